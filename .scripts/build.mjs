@@ -1,0 +1,38 @@
+// Bundles the extension, the language server and the command line into dist/.
+import { existsSync, readFileSync } from "node:fs";
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import "./generate.mjs";
+
+const root = fileURLToPath(new URL("..", import.meta.url));
+
+/** V8 reads JSON text several times faster than the same data as an object literal. */
+const jsonAsText = {
+  name: "json-as-text",
+  setup(bundler) {
+    bundler.onLoad({ filter: /[\\/]schemas[\\/].*\.json$/ }, ({ path }) => {
+      const text = JSON.stringify(JSON.parse(readFileSync(path, "utf8")));
+      return { contents: `export default /* @__PURE__ */ JSON.parse(${JSON.stringify(text)});`, loader: "js" };
+    });
+  },
+};
+
+const entryPoints = {
+  extension: "client/src/extension.ts",
+  server: "server/src/lsp/main.ts",
+  cli: "server/src/cli/main.ts",
+};
+
+await build({
+  absWorkingDir: root,
+  entryPoints: Object.fromEntries(Object.entries(entryPoints).filter(([, path]) => existsSync(root + path))),
+  outdir: "dist",
+  bundle: true,
+  minify: true,
+  platform: "node",
+  target: "node20",
+  mainFields: ["module", "main"],
+  external: ["vscode"],
+  plugins: [jsonAsText],
+  logLevel: "warning",
+});

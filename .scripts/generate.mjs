@@ -1,0 +1,20 @@
+// Compiles the JSON Schemas that the product validates with: ajv takes too long to do so at start-up.
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import Ajv from "ajv";
+import standalone from "ajv/dist/standalone/index.js";
+
+const validators = {
+  catalog: "validateCatalog",
+};
+
+const schemas = new URL("../schemas/", import.meta.url);
+mkdirSync(new URL("generated", schemas), { recursive: true });
+for (const [name, exported] of Object.entries(validators)) {
+  const ajv = new Ajv({ allErrors: true, allowUnionTypes: true, code: { source: true } });
+  ajv.addSchema(JSON.parse(readFileSync(new URL(`${name}.schema.json`, schemas), "utf8")), name);
+  writeFileSync(new URL(`generated/${name}.js`, schemas), standalone(ajv, { [exported]: name }));
+  writeFileSync(
+    new URL(`generated/${name}.d.ts`, schemas),
+    `import type { ValidateFunction } from "ajv";\nexport const ${exported}: ValidateFunction;\n`,
+  );
+}

@@ -1,0 +1,86 @@
+import routerFile from "../../../schemas/catalog/router.json";
+import serverFile from "../../../schemas/catalog/server.json";
+import { type Flag, FlagSet, flagOf } from "./flag-set";
+import type { CatalogFile, CatalogProgram } from "./format";
+import { factsAt } from "./history";
+import { compareVersions } from "./versions";
+
+/** The flags of one program over its releases. A release is expanded when it is first asked for. */
+export class Catalog {
+  /** Oldest first. */
+  readonly versions: readonly string[];
+  readonly newest: string;
+  private readonly expanded = new Map<string, FlagSet>();
+  private owners: Map<string, string[]> | undefined;
+  private readonly releasesByOption = new Map<string, readonly string[]>();
+
+  constructor(readonly file: CatalogFile) {
+    this.versions = file.releases.map((release) => release.version);
+    this.newest = this.versions.at(-1) ?? "";
+  }
+
+  /** The newest known release that is not after this one, or else the oldest. */
+  nearest(version: string): string {
+    return this.versions.findLast((known) => compareVersions(known, version) <= 0) ?? this.versions[0] ?? "";
+  }
+
+  at(version: string): FlagSet {
+    let flagSet = this.expanded.get(version);
+    if (!flagSet) {
+      const flags = Object.keys(this.file.flags).flatMap((name) => this.flagAt(name, version) ?? []);
+      flagSet = new FlagSet(this.file.program, version, flags, factsAt(this.file.parser, version) ?? {});
+      this.expanded.set(version, flagSet);
+    }
+    return flagSet;
+  }
+
+  /** Every option string of any release. */
+  options(): string[] {
+    return [...this.ownersByOption().keys()];
+  }
+
+  /** The flag that declares an option at a release, found without expanding that release. */
+  declaring(option: string, version: string): Flag | undefined {
+    const flags = (this.ownersByOption().get(option) ?? []).map((name) => this.flagAt(name, version));
+    return flags.find((flag) => flag?.options.includes(option));
+  }
+
+  /** The releases that accept an option. One that knows it only to refuse it is not among them. */
+  releasesWith(option: string): readonly string[] {
+    if (!this.ownersByOption().has(option)) return [];
+    let releases = this.releasesByOption.get(option);
+    if (!releases) {
+      releases = this.versions.filter((version) => {
+        const flag = this.declaring(option, version);
+        return flag !== undefined && flag.action !== "deprecated_error";
+      });
+      this.releasesByOption.set(option, releases);
+    }
+    return releases;
+  }
+
+  private flagAt(name: string, version: string): Flag | undefined {
+    const facts = factsAt(this.file.flags[name] ?? [], version);
+    return facts && flagOf(name, facts);
+  }
+
+  private ownersByOption(): Map<string, string[]> {
+    if (!this.owners) {
+      this.owners = new Map();
+      for (const [name, history] of Object.entries(this.file.flags)) {
+        for (const option of new Set([name, ...history.flatMap((step) => step.set?.aliases ?? [])])) {
+          this.owners.set(option, [...(this.owners.get(option) ?? []), name]);
+        }
+      }
+    }
+    return this.owners;
+  }
+}
+
+export type Catalogs = Readonly<Record<CatalogProgram, Catalog>>;
+
+/** The catalogs that ship with LaunchLint. The tests validate both files against their schema. */
+export const shipped: Catalogs = {
+  server: new Catalog(serverFile as CatalogFile),
+  router: new Catalog(routerFile as CatalogFile),
+};

@@ -1,0 +1,62 @@
+import type { Action, CatalogProgram, FlagFacts, ParserTraits, Value } from "./format";
+
+/** A flag as one release declares it. */
+export interface Flag extends FlagFacts {
+  /** The first option string. */
+  readonly name: string;
+  readonly options: readonly string[];
+  readonly dest: string;
+  readonly action: Action;
+  readonly default: Value;
+}
+
+export function destOf(name: string): string {
+  return name.replace(/^-+/, "").replaceAll("-", "_");
+}
+
+/** Fills in what the catalog leaves out. */
+export function flagOf(name: string, facts: FlagFacts): Flag {
+  return {
+    ...facts,
+    name,
+    options: [name, ...(facts.aliases ?? [])],
+    dest: facts.dest ?? destOf(name),
+    action: facts.action ?? (facts.type ? "store" : "store_true"),
+    default: facts.default === undefined ? (facts.type ? null : false) : facts.default,
+  };
+}
+
+export function isSwitch(flag: Flag): boolean {
+  return flag.type === undefined;
+}
+
+/** What one program accepts at one release. */
+export class FlagSet {
+  private readonly byOption = new Map<string, Flag>();
+
+  constructor(
+    readonly program: CatalogProgram,
+    readonly version: string,
+    readonly flags: readonly Flag[],
+    readonly traits: ParserTraits,
+  ) {
+    for (const flag of flags) for (const option of flag.options) this.byOption.set(option, flag);
+  }
+
+  /** The flag that declares exactly this option string. */
+  find(option: string): Flag | undefined {
+    return this.byOption.get(option);
+  }
+
+  /** The flag that argparse takes this spelling for: exactly, or as a unique prefix. */
+  resolve(spelling: string): Flag | undefined {
+    const exact = this.find(spelling);
+    if (exact || !spelling.startsWith("--")) return exact;
+    const [only, ...others] = this.options().filter((option) => option.startsWith(spelling));
+    return only && others.length === 0 ? this.find(only) : undefined;
+  }
+
+  options(): string[] {
+    return [...this.byOption.keys()];
+  }
+}

@@ -1,0 +1,37 @@
+import type { History, HistoryStep } from "./format";
+import { compareVersions } from "./versions";
+
+/** The facts that hold at a release; undefined if the thing does not exist there. */
+export function factsAt<Facts extends object>(history: History<Facts>, version: string): Facts | undefined {
+  let facts: Record<string, unknown> | undefined;
+  for (const step of history) {
+    if (compareVersions(step.from, version) > 0) break;
+    facts = step.gone ? undefined : { ...facts, ...step.set };
+    for (const key of step.unset ?? []) delete facts?.[key];
+  }
+  return facts as Facts | undefined;
+}
+
+/** The shortest history that gives these facts, which are listed oldest release first. */
+export function historyOf<Facts extends object>(
+  releases: readonly (readonly [version: string, facts: Facts | undefined])[],
+): History<Facts> {
+  const steps: HistoryStep<Facts>[] = [];
+  let previous: Map<string, unknown> | undefined;
+  for (const [from, facts] of releases) {
+    const current = facts && new Map(Object.entries(facts).filter(([, value]) => value !== undefined));
+    if (current) {
+      const set = [...current].filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(previous?.get(key)));
+      const unset = [...(previous?.keys() ?? [])].filter((key) => !current.has(key));
+      if (!previous || set.length > 0 || unset.length > 0) {
+        steps.push({
+          from,
+          ...(set.length > 0 && { set: Object.fromEntries(set) as Partial<Facts> }),
+          ...(unset.length > 0 && { unset }),
+        });
+      }
+    } else if (previous) steps.push({ from, gone: true });
+    previous = current;
+  }
+  return steps;
+}

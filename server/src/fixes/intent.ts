@@ -1,0 +1,38 @@
+import type { Argument } from "../launch/binding";
+import type { Variable } from "../launch/launch";
+import type { Word } from "../launch/word";
+import type { Origin } from "../text/source";
+
+/** A flag and its values, as the program should get them: `["--dp-size", "8"]`. */
+export type NewArgument = readonly [flag: string, ...values: string[]];
+
+/** A change to a launch, in no format's terms. The writers turn it into text, or decline. */
+export type Intent =
+  /** Another name, with the values as they are. For a trainer, `to` has its prefix. */
+  | { readonly kind: "rename"; readonly argument: Argument; readonly to: string }
+  /** Other values; none makes it a bare switch. */
+  | { readonly kind: "set"; readonly argument: Argument; readonly values: readonly string[] }
+  /** After `after`, or else after the launch's last own argument. */
+  | { readonly kind: "add"; readonly added: NewArgument; readonly after?: Argument }
+  | { readonly kind: "remove"; readonly argument: Argument }
+  /** Other arguments in its place. */
+  | { readonly kind: "replace"; readonly argument: Argument; readonly by: readonly NewArgument[] }
+  /** Words that belong to no flag, and what should stand there instead, if anything. */
+  | { readonly kind: "replace-words"; readonly words: readonly Word[]; readonly by: readonly string[] }
+  /** A comment about an argument, placed where it breaks nothing. */
+  | { readonly kind: "comment"; readonly argument: Argument; readonly text: string }
+  /** Takes the arguments away from this launch alone; the others that share their definition keep them. */
+  | { readonly kind: "gate"; readonly arguments: readonly Argument[] }
+  | { readonly kind: "rename-variable"; readonly variable: Variable; readonly to: string }
+  /** Changes the value, or adds the variable if the launch lacks it. */
+  | { readonly kind: "set-variable"; readonly name: string; readonly value: string }
+  | { readonly kind: "remove-variable"; readonly variable: Variable }
+  /** Plain text, for a repair of the syntax itself. Its effect on the launch is not foretold. */
+  | { readonly kind: "edit"; readonly at: Origin; readonly text: string };
+
+export interface Fix {
+  readonly title: string;
+  /** Whether the launch means the same afterwards. Only safe fixes run on save or under `--fix`. */
+  readonly safe: boolean;
+  readonly intents: readonly Intent[];
+}

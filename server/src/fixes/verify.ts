@@ -1,0 +1,99 @@
+import type { Value } from "../catalog/format";
+import { type Argument, wordsOf } from "../launch/binding";
+import type { BoundLaunch } from "../launch/bound-launch";
+import type { Reading } from "../launch/reading";
+import type { Word } from "../launch/word";
+import type { Change } from "./change";
+import type { Intent } from "./intent";
+
+interface State {
+  readonly reading: Reading;
+  readonly launches: readonly BoundLaunch[];
+}
+
+/**
+ * Compares a file's launches before and after a fix. Those that it is for must come out as its intents say, and all
+ * others as they were. After a safe fix, every launch must also store the same values.
+ */
+export function changesOnlyWhatWasMeant(
+  before: State,
+  after: State,
+  changes: readonly Change[],
+  safe: boolean,
+): boolean {
+  if (after.reading.syntaxErrors > before.reading.syntaxErrors) return false;
+  if (safe && !sameSets(before.launches.map(meaningOf), after.launches.map(meaningOf))) return false;
+  const intents = changes.flatMap((change) => change.intents);
+  if (intents.some(({ kind }) => kind === "edit")) return before.launches.length === 0 || after.launches.length > 0;
+  const byLaunch = new Map<BoundLaunch | undefined, Intent[]>();
+  for (const change of changes)
+    byLaunch.set(change.launch, [...(byLaunch.get(change.launch) ?? []), ...change.intents]);
+  const expected = before.launches.map((launch) => signatureOf(launch, byLaunch.get(launch) ?? []));
+  const actual = after.launches.map((launch) => signatureOf(launch, []));
+  // Paths through a script may split or fall together, so only the distinct launches are compared.
+  return sameSets(expected, actual);
+}
+
+function sameSets(a: readonly string[], b: readonly string[]): boolean {
+  const [first, second] = [new Set(a), new Set(b)];
+  return first.size === second.size && a.every((item) => second.has(item));
+}
+
+/** What the parser stores, and the variables. */
+function meaningOf(launch: BoundLaunch): string {
+  const stored = new Map<string, Value>();
+  for (const { flag, option, value, values } of launch.binding.uses) {
+    if (flag.action === "deprecated_noop") continue;
+    const key = `${option.owner} ${flag.dest}`;
+    const own = value ?? values.map(({ text }) => text);
+    stored.set(key, flag.action === "append" ? [stored.get(key) ?? null, own] : own);
+  }
+  const { entry, role, variant } = launch.written;
+  return JSON.stringify([entry, role, variant, [...stored].sort(([a], [b]) => (a < b ? -1 : 1))]);
+}
+
+/** A launch's arguments and variables once some intents are carried out, in an order that no format changes. */
+function signatureOf(launch: BoundLaunch, intents: readonly Intent[]): string {
+  const texts = new Map<Word, readonly string[]>();
+  const added: string[] = [];
+  const variables = new Map(launch.variables().map(({ name, value }) => [name.text, value.text]));
+  const edited = new Map<Argument, { name: string; values: readonly string[] }>();
+  const replace = (words: readonly Word[], by: readonly string[]): void => {
+    for (const [index, word] of words.entries()) texts.set(word, index === 0 ? by : []);
+  };
+  const edit = (argument: Argument, change: { name?: string; values?: readonly string[] }): void => {
+    const { spelling: name, values } = argument;
+    const now = { name, values: values.map(({ text }) => text), ...edited.get(argument), ...change };
+    edited.set(argument, now);
+    replace(wordsOf(argument), now.name === "" ? now.values : [now.name, ...now.values]);
+  };
+  for (const intent of intents) {
+    if (intent.kind === "rename") edit(intent.argument, { name: intent.to });
+    else if (intent.kind === "set") edit(intent.argument, { values: intent.values });
+    else if (intent.kind === "add") added.push(...intent.added);
+    else if (intent.kind === "remove") replace(wordsOf(intent.argument), []);
+    else if (intent.kind === "replace") replace(wordsOf(intent.argument), intent.by.flat());
+    else if (intent.kind === "replace-words") replace(intent.words, intent.by);
+    else if (intent.kind === "gate") replace(intent.arguments.flatMap(wordsOf), []);
+    else if (intent.kind === "set-variable") variables.set(intent.name, intent.value);
+    else if (intent.kind === "remove-variable") variables.delete(intent.variable.name.text);
+    else if (intent.kind === "rename-variable") {
+      variables.delete(intent.variable.name.text);
+      variables.set(intent.to, intent.variable.value.text);
+    }
+  }
+  // A launcher's own additions follow from the rest (more GPUs bring `--nnodes`), and are not the fix's to foretell.
+  const own = launch.words.filter((word) => word.addedBy !== "launcher" || word.site);
+  const words = [...own.flatMap((word) => texts.get(word) ?? [word.text]), ...added];
+  const { entry, role, variant } = launch.written;
+  return JSON.stringify([entry, role, variant, groupedByFlag(words), [...variables].sort()]);
+}
+
+function groupedByFlag(words: readonly string[]): string[] {
+  const groups: string[] = [];
+  for (const word of words) {
+    if (word.startsWith("--") || groups.length === 0) groups.push(word.replace(/^(--[^=\s]*)=/, "$1\0"));
+    else groups[groups.length - 1] += `\0${word}`;
+  }
+  return groups.sort();
+}

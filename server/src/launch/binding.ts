@@ -1,0 +1,69 @@
+import type { Flag } from "../catalog/flag-set";
+import type { Value } from "../catalog/format";
+import type { Place } from "../text/place";
+import type { Option } from "./option-table";
+import { placeOfWord, type Word } from "./word";
+
+/** A flag as it is written, with its values. */
+export interface Argument {
+  /** With `=value`, if it has that form. */
+  readonly word: Word;
+  /** As typed, up to any `=`. */
+  readonly spelling: string;
+  /** For `--x=v`, a slice of `word`. */
+  readonly values: readonly Word[];
+  readonly inline: boolean;
+}
+
+/** An argument that the parser knows. */
+export interface FlagUse extends Argument {
+  readonly flag: Flag;
+  readonly option: Option;
+  /** What it stores; undefined if that is unknown, or refused. */
+  readonly value: Value | undefined;
+  /** The position of its word in argv. */
+  readonly index: number;
+}
+
+/** A reason for which the parser refuses the words. */
+export type Fault =
+  | { readonly kind: "unknown"; readonly argument: Argument }
+  | { readonly kind: "ambiguous"; readonly argument: Argument; readonly matches: readonly Option[] }
+  | { readonly kind: "missing-value"; readonly argument: FlagUse }
+  | { readonly kind: "bad-type"; readonly argument: FlagUse; readonly value: Word; readonly expected: string }
+  | { readonly kind: "bad-choice"; readonly argument: FlagUse; readonly value: Word }
+  | { readonly kind: "unexpected-value"; readonly argument: FlagUse }
+  | { readonly kind: "removed"; readonly argument: FlagUse }
+  | { readonly kind: "stray"; readonly words: readonly Word[]; readonly after?: FlagUse };
+
+export interface Binding {
+  readonly uses: readonly FlagUse[];
+  readonly faults: readonly Fault[];
+  /** Flags of another parser: a trainer's, Dynamo's, or those that configuration adds for a fork. */
+  readonly foreign: readonly Argument[];
+  /** The last unknown word that may hold flags, with its position in argv. */
+  readonly opening?: { readonly word: Word; readonly index: number };
+  /** The program prints its help and starts nothing. */
+  readonly asksForHelp: boolean;
+}
+
+/** The words of argv that make up an argument. */
+export function wordsOf(argument: Argument): readonly Word[] {
+  return argument.inline || argument.spelling === "" ? [argument.word] : [argument.word, ...argument.values];
+}
+
+/** Where the flag's name is written. */
+export function placeOfName({ word, spelling, inline }: Argument): Place | undefined {
+  return placeOfWord(word, inline ? spelling.length : undefined);
+}
+
+/** Where its values are written, or else its name. */
+export function placeOfValue(argument: Argument): Place | undefined {
+  const [first] = argument.values;
+  return (first && placeOfWord(first)) ?? placeOfName(argument);
+}
+
+/** The word that a fault is about. */
+export function wordOfFault(fault: Fault): Word | undefined {
+  return fault.kind === "stray" ? fault.words[0] : fault.argument.word;
+}

@@ -1,0 +1,133 @@
+import type { Catalogs } from "../catalog/catalog";
+import { contains, type Place } from "../text/place";
+import { bind, type Extras } from "./bind";
+import { type Binding, wordOfFault } from "./binding";
+import { chooseRelease } from "./choose-release";
+import type { Directive } from "./directive";
+import { Doubts } from "./doubts";
+import { Effective } from "./effective";
+import { type Parser, parserFor } from "./entry-options";
+import { FlagValues } from "./flag-values";
+import { type Launch, type Program, programOf, type Role, type Variable } from "./launch";
+import { matchesAny, type Options } from "./options";
+import type { Release } from "./release";
+import type { Word } from "./word";
+
+/** A launch with its release chosen and its words assigned to flags: what rules and features work on. */
+export class BoundLaunch {
+  readonly program: Program;
+  readonly release: Release;
+  readonly catalogs: Catalogs;
+  readonly parser: Parser;
+  /** The whole of argv, with the words of a `--config` file first. */
+  readonly words: readonly Word[];
+  readonly refusedKeys: readonly Word[];
+  readonly binding: Binding;
+  /** Whether flags may come from somewhere that was not read. */
+  readonly incomplete: boolean;
+  /** The router's flags for a router, and otherwise the server's. */
+  readonly flags: FlagValues;
+  readonly effective: Effective;
+  /** The directives that cover it, outermost first. */
+  readonly directives: readonly Directive[];
+  private routerValues: FlagValues | undefined;
+
+  constructor(
+    readonly written: Launch,
+    directives: readonly Directive[],
+    readonly options: Options,
+    /** Shared by the launches of a file, as a rule may compare them. */
+    readonly doubts: Doubts = new Doubts(),
+  ) {
+    this.program = programOf(written.entry);
+    this.directives = directives.filter(({ covers }) => covers && this.isInside(covers));
+    const { release, catalogs } = chooseRelease(written.release, this.directive("sglang"), options);
+    const best = bindAtBestRelease(written, release, catalogs, extrasOf(options));
+    this.release = { ...release, version: best.version };
+    this.catalogs = catalogs;
+    this.parser = best.parser;
+    this.words = best.words;
+    this.refusedKeys = best.refusedKeys;
+    this.binding = best.binding;
+    const hasUnreadConfig = !written.config && written.words.some(({ text }) => text === "--config");
+    const hasDynamoConfig = this.binding.uses.some(({ flag }) => flag.name === "--disagg-config");
+    this.incomplete = written.partial !== undefined || hasUnreadConfig || hasDynamoConfig;
+    const owner = this.program === "router" ? "router" : "server";
+    this.flags = new FlagValues(this.parser.flags, this.binding, owner, this.incomplete, doubts);
+    this.effective = new Effective(this.flags, doubts);
+  }
+
+  /** The flags of the router that this launch starts, alone or beside its servers. */
+  get routerFlags(): FlagValues | undefined {
+    if (this.program === "router") return this.flags;
+    if (this.written.entry !== "trainer" && this.written.entry !== "router-and-servers") return undefined;
+    const { flags } = parserFor("router", this.catalogs, this.release.version);
+    this.routerValues ??= new FlagValues(flags, this.binding, "router", this.incomplete, this.doubts);
+    return this.routerValues;
+  }
+
+  /** Undefined for a router, and where the mode is unknown. */
+  get role(): Role | undefined {
+    if (this.program === "router") return undefined;
+    const mode = this.flags.use("--disaggregation-mode");
+    if (!mode) return this.written.role ?? (this.written.partial ? undefined : "aggregated");
+    if (mode.value === "prefill" || mode.value === "decode") return mode.value;
+    return mode.value === undefined || mode.value === "encode" ? this.written.role : "aggregated";
+  }
+
+  /** The innermost directive of a name. */
+  directive(name: string): Directive | undefined {
+    return this.directives.findLast((directive) => directive.name === name);
+  }
+
+  /** The assignment that the program sees. */
+  variable(name: string): Variable | undefined {
+    const variable = this.written.env?.findLast((each) => each.name.text === name);
+    if (variable) this.doubts.noteWord(variable.value);
+    return variable;
+  }
+
+  /** Each variable once, with the value that the program sees. */
+  variables(): Variable[] {
+    return [...new Map(this.written.env?.map((variable) => [variable.name.text, variable])).values()];
+  }
+
+  private isInside(place: Place): boolean {
+    return contains(place, this.written.place) || contains(place, this.written.extent);
+  }
+}
+
+function extrasOf({ extraFlags, extraChoices }: Options): Extras {
+  return {
+    isFlag: (spelling) => matchesAny(spelling, extraFlags),
+    isChoice: (flag, value) => flag.options.some((option) => extraChoices[option]?.includes(value)),
+  };
+}
+
+interface Attempt {
+  readonly version: string;
+  readonly parser: Parser;
+  readonly words: readonly Word[];
+  readonly refusedKeys: readonly Word[];
+  readonly binding: Binding;
+}
+
+/** A build between releases is read as the neighbour that fits best, and keeps only the faults that all of them see. */
+function bindAtBestRelease(launch: Launch, release: Release, catalogs: Catalogs, extras: Extras): Attempt {
+  const attempt = (version: string): Attempt => {
+    const parser = parserFor(launch.entry, catalogs, version);
+    const config = launch.config?.(parser.flags);
+    const words = config ? [...config.words, ...launch.words] : launch.words;
+    return { version, parser, words, refusedKeys: config?.refusedKeys ?? [], binding: bind(words, parser, extras) };
+  };
+  const first = attempt(release.version);
+  if (first.binding.faults.length === 0 || release.alternatives.length === 0) return first;
+  const attempts = [first, ...release.alternatives.map(attempt)];
+  const best = attempts.reduce((a, b) => (b.binding.faults.length < a.binding.faults.length ? b : a));
+  const faults = best.binding.faults.filter((fault) =>
+    attempts.every(({ binding }) =>
+      binding.faults.some((other) => wordOfFault(other)?.text === wordOfFault(fault)?.text),
+    ),
+  );
+  return { ...best, binding: { ...best.binding, faults } };
+}

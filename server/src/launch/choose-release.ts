@@ -1,0 +1,83 @@
+import { type Catalog, type Catalogs, shipped } from "../catalog/catalog";
+import { compareVersions, normalizeVersion } from "../catalog/versions";
+import type { Directive } from "./directive";
+import type { Options } from "./options";
+import type { Release, ReleaseEvidence } from "./release";
+
+export interface ReleaseChoice {
+  readonly release: Release;
+  readonly catalogs: Catalogs;
+}
+
+/** First match wins: the command line, a directive, the file's evidence, configuration, and then the newest. */
+export function chooseRelease(
+  evidence: ReleaseEvidence | undefined,
+  directive: Directive | undefined,
+  options: Options,
+): ReleaseChoice {
+  const inShipped = (release: Release): ReleaseChoice => ({ release, catalogs: shipped });
+  if (options.forcedRelease) return inShipped(stated(options.forcedRelease, "--sglang"));
+  const directed = directive && normalizeVersion(directive.value);
+  if (directed) {
+    const { origin, value, place } = directive;
+    const pin = { ...origin, start: origin.start + (/^v/i.test(value) ? 1 : 0) };
+    return inShipped({ ...stated(directed, "a launchlint comment"), place, pin });
+  }
+  const place = evidence?.place;
+  const local = options.localCatalog?.(evidence?.image);
+  if (local) {
+    const version = local.catalogs.server.newest;
+    const release = { version, exact: true, evidence: `the catalog ${local.name}`, place, alternatives: [] };
+    return { release, catalogs: local.catalogs };
+  }
+  const shown = evidence && fromEvidence(evidence);
+  if (shown) return inShipped({ ...shown, place, pin: evidence.pin });
+  if (options.defaultRelease) return inShipped(stated(options.defaultRelease.version, options.defaultRelease.from));
+  const why = evidence ? `${evidence.description} names no release` : "nothing names a release";
+  return inShipped({ version: shipped.server.newest, exact: false, evidence: why, place, alternatives: [] });
+}
+
+function stated(version: string, by: string): Release {
+  const { versions, newest } = shipped.server;
+  if (versions.includes(version)) return { version, exact: true, evidence: by, alternatives: [] };
+  const standIn = shipped.server.nearest(version);
+  const relation = compareVersions(version, newest) > 0 ? "is newer than" : "is not in";
+  const evidence = `${by} says ${version}, which ${relation} the catalog`;
+  return { version: standIn, exact: false, evidence, alternatives: following(shipped.server, standIn, 1) };
+}
+
+function fromEvidence({ kind, version, date, description }: ReleaseEvidence): Release | undefined {
+  if (kind === "exact" && version) return stated(version, description);
+  if (kind === "hint" && version) {
+    const release = stated(version, description);
+    // A dated build is of that release or of any up to its date.
+    const later = date ? between(release.version, around(date).at(-1)) : release.alternatives;
+    return { ...release, exact: false, alternatives: later };
+  }
+  if (kind !== "nightly" || !date) return undefined;
+  const [before = shipped.server.newest, ...alternatives] = around(date);
+  return { version: before, exact: false, evidence: `${description}, built on ${date}`, alternatives };
+}
+
+/** The release before a date and the two after: a build can hold work that the next release was cut without. */
+function around(date: string): string[] {
+  const { server } = shipped;
+  const before = server.file.releases.findLast((release) => (release.date ?? "") <= date) ?? server.file.releases[0];
+  return before ? [before.version, ...following(server, before.version, 2)] : [];
+}
+
+/** The next `count` releases. A `.postN` does not count, as it is patched from its base. */
+function following(catalog: Catalog, version: string, count: number): string[] {
+  const later = catalog.versions.slice(catalog.versions.indexOf(version) + 1);
+  const last = later
+    .filter((each) => !each.includes("post"))
+    .slice(0, count)
+    .at(-1);
+  return last ? later.slice(0, later.indexOf(last) + 1) : later;
+}
+
+function between(after: string, upTo: string | undefined): string[] {
+  return shipped.server.versions.filter(
+    (version) => compareVersions(version, after) > 0 && compareVersions(version, upTo ?? after) <= 0,
+  );
+}

@@ -1,0 +1,97 @@
+import type { Flag, FlagSet } from "../catalog/flag-set";
+import type { Value } from "../catalog/format";
+import { quoted } from "../text/prose";
+import type { Binding, FlagUse } from "./binding";
+import type { Doubts } from "./doubts";
+import type { Owner } from "./option-table";
+
+export type Presence = "set" | "absent" | "maybe";
+
+/**
+ * What argparse leaves in the namespace, asked by any declared spelling (`--tp-size`).
+ * Undefined means unknown, and must silence whatever depends on it. Null is Python's `None`.
+ * A flag that the release lacks is absent, with the value null.
+ */
+export class FlagValues {
+  private readonly byDest = new Map<string, FlagUse>();
+  private readonly hasStranger: boolean;
+
+  constructor(
+    private readonly flags: FlagSet,
+    private readonly binding: Binding,
+    owner: Owner,
+    /** Whether flags may come from somewhere that was not read, ahead of these words. */
+    private readonly incomplete: boolean,
+    private readonly doubts: Doubts,
+  ) {
+    for (const use of binding.uses) if (use.option.owner === owner) this.byDest.set(use.flag.dest, use);
+    this.hasStranger = binding.faults.some(({ kind }) => kind === "unknown" || kind === "ambiguous");
+  }
+
+  flag(name: string): Flag | undefined {
+    return this.flags.find(name);
+  }
+
+  /** The use that decides the value: the last one, in any spelling, deprecated aliases included. */
+  use(name: string): FlagUse | undefined {
+    return this.byDest.get(this.flag(name)?.dest ?? "");
+  }
+
+  /** Every use that stores where this flag does, in order. */
+  uses(name: string): FlagUse[] {
+    const last = this.use(name);
+    if (!last) return [];
+    return this.binding.uses.filter(
+      (use) => use.flag.dest === last.flag.dest && use.option.owner === last.option.owner,
+    );
+  }
+
+  presence(name: string): Presence {
+    if (!this.flag(name)) return "absent";
+    const use = this.use(name);
+    if (use) {
+      this.doubts.noteWord(use.word);
+      return "set";
+    }
+    if (this.incomplete || this.binding.opening) return "maybe";
+    if (this.hasStranger) this.doubts.note(`This assumes that no unrecognised flag stands for ${name}.`);
+    return "absent";
+  }
+
+  /** The written value, or the parser's default. */
+  value(name: string): Value | undefined {
+    const flag = this.flag(name);
+    const presence = this.presence(name);
+    const use = this.use(name);
+    if (!use) return presence === "maybe" || flag?.defaultEnv ? undefined : (flag?.default ?? null);
+    for (const word of use.values) this.doubts.noteWord(word);
+    const { opening } = this.binding;
+    // A later flag wins, though nothing turns a plain switch off again.
+    if (opening && opening.index > use.index && (use.flag.type || use.flag.action === "boolean_optional")) {
+      this.doubts.note(`This assumes that ${quoted(opening.word.text)} does not set ${name} again.`);
+    }
+    if (use.flag.action !== "append") return use.value;
+    const all = this.uses(name).map(({ value }) => value);
+    return !opening && all.every((value) => value !== undefined) ? all : undefined;
+  }
+
+  isOn(name: string): boolean | undefined {
+    const value = this.value(name);
+    return value === undefined ? undefined : value === true;
+  }
+
+  number(name: string): number | null | undefined {
+    const value = this.value(name);
+    return typeof value === "number" || value === null ? value : undefined;
+  }
+
+  text(name: string): string | null | undefined {
+    const value = this.value(name);
+    return typeof value === "string" || value === null ? value : undefined;
+  }
+
+  list(name: string): readonly Value[] | null | undefined {
+    const value = this.value(name);
+    return Array.isArray(value) || value === null ? value : undefined;
+  }
+}

@@ -1,0 +1,139 @@
+import type { FlagSet } from "../catalog/flag-set";
+import type { Place } from "../text/place";
+import type { Origin } from "../text/source";
+import type { ReleaseEvidence } from "./release";
+import type { Word } from "./word";
+
+export type Program = "server" | "router" | "trainer";
+export type Role = "prefill" | "decode" | "aggregated";
+
+/** The parser that gets the words. `router-and-servers` is `sglang_router.launch_server`. */
+export type Entry = "launch_server" | "serve" | "dynamo" | "router" | "router-and-servers" | "trainer";
+
+/** One run of one program, down one path: a shell branch, a recipe variant, a role. */
+export interface Launch extends Setting {
+  readonly entry: Entry;
+  /** The words that start the program, such as `python3 -m sglang.launch_server`. */
+  readonly command: readonly string[];
+  /** The entry point, or the key of the block: where the lens goes, and findings that have no word. */
+  readonly place: Place;
+  /** The whole command or block that runs. */
+  readonly extent: Place;
+  /** All that follows the entry point, in the order in which the program gets it. */
+  readonly words: readonly Word[];
+  /** Renders the `--config` file, whose rules depend on the release. Absent if there is none, or it cannot be read. */
+  readonly config?: (flags: FlagSet) => ConfigWords;
+  /**
+   * `flags`: some of a launch's flags (a `--config` file alone, a string of flags), so nothing counts as absent.
+   * `names`: loose flag names (in Python), so nothing but the names is checked, and there is no preview.
+   */
+  readonly partial?: "flags" | "names";
+  /** The role that a launcher gives. Otherwise it follows from `--disaggregation-mode`. */
+  readonly role?: Role;
+  /** srt-slurm's suffix, or the name of a cookbook configuration. */
+  readonly variant?: string;
+  /** Keys that are written but that the launcher discards or leaves out (`false`). They have hovers and no findings. */
+  readonly unsent?: readonly Word[];
+}
+
+/** What the text around a launch says about it. Each enclosing format adds its part and hands it inward. */
+export interface Setting {
+  /** In the order of assignment, so the last of a name wins. */
+  readonly env?: readonly Variable[];
+  readonly release?: ReleaseEvidence;
+  /** The branches that lead here. */
+  readonly conditions?: readonly Condition[];
+  /** Names that may tell the scenario, the most telling first. Readers give them all and judge none. */
+  readonly names?: readonly ScenarioName[];
+  readonly workload?: Workload;
+  readonly resources?: Resources;
+  /** Launches of one group run together, unless their conditions exclude each other. */
+  readonly group?: string;
+  /** Set in a container that has a network of its own: the ports that it publishes. */
+  readonly publishedPorts?: readonly Written<number>[];
+}
+
+export interface Variable {
+  readonly name: Word;
+  readonly value: Word;
+  /** The whole assignment, where that is text that can be deleted (`A=1`, `export A=1`, `-e A=1`). */
+  readonly assignment?: Origin;
+}
+
+export interface Condition {
+  /** Equal for the same test, wherever it is written. */
+  readonly id: string;
+  readonly holds: boolean;
+  /** The outcome for a reader: `$DPA = true`, `not $DPA = true`. */
+  readonly label: string;
+  readonly place?: Place;
+  /** Set when the test compares a variable with fixed text or patterns. */
+  readonly selects?: { readonly variable: string; readonly values: readonly string[] };
+}
+
+export interface ScenarioName {
+  /** A `field` is made to hold the scenario (`scenario`, `optimization`, `$SCENARIO`); a `title` names something else. */
+  readonly kind: "field" | "title";
+  readonly text: string;
+}
+
+/** A fact, with the text that states it. */
+export interface Written<Value> {
+  readonly value: Value;
+  readonly place: Place;
+  /** What the file calls it, for messages: `gpus_per_decode`. */
+  readonly label: string;
+}
+
+export interface Workload {
+  /** The highest. */
+  readonly concurrency?: Written<number>;
+  readonly inputLength?: Written<number>;
+  readonly outputLength?: Written<number>;
+}
+
+export interface Resources {
+  /** For the whole launch, over all of its nodes. */
+  readonly gpus?: Written<number>;
+  /** For the process on one node: a container's limit, or `#SBATCH --gpus-per-node`. */
+  readonly gpusPerNode?: Written<number>;
+  /** As written: `gb200`, `H100`, `mi355x`. */
+  readonly gpuType?: string;
+}
+
+export interface ConfigWords {
+  readonly words: readonly Word[];
+  /** Keys at which the loader itself stops, before argparse runs. */
+  readonly refusedKeys: readonly Word[];
+}
+
+export function programOf(entry: Entry): Program {
+  if (entry === "trainer") return "trainer";
+  return entry === "router" ? "router" : "server";
+}
+
+/** The inner setting, with what it leaves open taken from the outer one. */
+export function within(outer: Setting, inner: Setting): Setting {
+  return {
+    env: [...(outer.env ?? []), ...(inner.env ?? [])],
+    release: inner.release ?? outer.release,
+    conditions: [...(outer.conditions ?? []), ...(inner.conditions ?? [])],
+    names: [...(inner.names ?? []), ...(outer.names ?? [])],
+    workload: inner.workload ?? outer.workload,
+    resources: inner.resources || outer.resources ? { ...outer.resources, ...inner.resources } : undefined,
+    group: inner.group ?? outer.group,
+    publishedPorts: inner.publishedPorts ?? outer.publishedPorts,
+  };
+}
+
+/** Whether one run of the file can start both. */
+export function runTogether(a: Launch, b: Launch): boolean {
+  if (a.group === undefined || a.group !== b.group) return false;
+  return !a.conditions?.some((mine) => b.conditions?.some((theirs) => excludes(mine, theirs)));
+}
+
+function excludes(a: Condition, b: Condition): boolean {
+  if (a.id === b.id) return a.holds !== b.holds;
+  if (!a.holds || !b.holds || !a.selects || a.selects.variable !== b.selects?.variable) return false;
+  return !a.selects.values.some((value) => b.selects?.values.includes(value));
+}

@@ -1,0 +1,42 @@
+import type { Catalogs } from "../catalog/catalog";
+
+export type Severity = "error" | "warning" | "info" | "hint";
+
+/** The configuration in force for one file, with all of its sources merged. */
+export interface Options {
+  /** From `--sglang`: it beats everything. */
+  readonly forcedRelease?: string;
+  /** For launches that state none, with the name of the file or setting that gave it. */
+  readonly defaultRelease?: { readonly version: string; readonly from: string };
+  readonly severities: Readonly<Record<string, Severity | "off">>;
+  /** What forks and plugins add. A name may end in `*`. */
+  readonly extraFlags: readonly string[];
+  readonly extraChoices: Readonly<Record<string, readonly string[]>>;
+  readonly extraVariables: readonly string[];
+  /** The imported catalog for launches of this image, or for all launches of the file. */
+  readonly localCatalog?: (image: string | undefined) => LocalCatalog | undefined;
+  readonly flagStyle: "consistent" | "short" | "long";
+  /** The highest concurrency that still counts as low latency. */
+  readonly lowLatencyConcurrency: number;
+  readonly getattrObjects: "launch-arguments" | "all";
+}
+
+export interface LocalCatalog {
+  /** Its file, for messages. */
+  readonly name: string;
+  readonly catalogs: Catalogs;
+}
+
+export const defaultOptions: Options = {
+  severities: {},
+  extraFlags: [],
+  extraChoices: {},
+  extraVariables: [],
+  flagStyle: "consistent",
+  lowLatencyConcurrency: 32,
+  getattrObjects: "launch-arguments",
+};
+
+export function matchesAny(name: string, patterns: readonly string[]): boolean {
+  return patterns.some((pattern) => (pattern.endsWith("*") ? name.startsWith(pattern.slice(0, -1)) : name === pattern));
+}

@@ -1,0 +1,69 @@
+import type { YamlEntry, YamlList, YamlNode } from "../readers/yaml/tree";
+import type { Place } from "../text/place";
+import { type Doubt, type Fragment, locate, type MappedText, mappedText, type Origin, originOf } from "../text/source";
+
+/** One element of argv. Unknown parts keep the text that was written for them. */
+export interface Word extends MappedText {
+  /** The greatest doubt among its fragments. */
+  readonly doubt?: Doubt;
+  /** How it is written, which tells a fix how to rewrite it. Absent if no file holds it. */
+  readonly site?: Site;
+  /** Set on words that are not the launch's own: a launcher's additions, or the keys of a `--config` file. */
+  readonly addedBy?: "launcher" | "config";
+}
+
+export type Site = ShellSite | PairSite | ItemSite;
+
+export interface ShellSite {
+  readonly syntax: "shell";
+  /**
+   * The word as written, quotes included, where it first became a word of its own: in a command or an array,
+   * or (`string`) inside text that is later split at white space, where quotes mean nothing. For `--tp "$TP"` the value's
+   * site is `"$TP"`, and so it is for `--tp $TP`; a word of `$FLAGS` has its site in the string that defines it.
+   */
+  readonly at: Origin;
+  readonly holder: "command" | "array" | "string";
+  /** The innermost statement that holds `at`, in the source of the script. */
+  readonly statement?: Origin;
+  /** The test of the `if`, `elif` or `&&` whose true branch directly holds that statement. */
+  readonly guard?: Origin;
+}
+
+/** A YAML key that becomes a flag or a variable, or the value of that key. */
+export interface PairSite {
+  readonly syntax: "pair";
+  readonly entry: YamlEntry;
+  /** The node that gave this word: the key, the value, or an element of it (a list's item, or a zip's). */
+  readonly node: YamlNode;
+  /** `config` passes a key as written, `recipe` reads `_` as `-`, and `fields` are names that a launcher translates. */
+  readonly keys: "config" | "recipe" | "fields";
+}
+
+/** An item of a YAML or JSON list that holds a word an item. */
+export interface ItemSite {
+  readonly syntax: "item";
+  readonly list: YamlList;
+  readonly node: YamlNode;
+}
+
+const doubtOrder: readonly (Doubt | undefined)[] = [undefined, "assumed", "word", "words"];
+
+export function wordOf(fragments: readonly Fragment[], site?: Site, addedBy?: Word["addedBy"]): Word {
+  let doubt: Doubt | undefined;
+  for (const fragment of fragments) {
+    if (fragment.doubt && doubtOrder.indexOf(fragment.doubt) > doubtOrder.indexOf(doubt)) doubt = fragment.doubt;
+  }
+  return { text: mappedText(fragments).text, fragments, doubt, site, addedBy };
+}
+
+/** A word that a launcher makes up. `origin` is the text that it is derived from, if any. */
+export function launcherWord(text: string, doubt?: Doubt, origin?: Origin): Word {
+  return wordOf([{ text, doubt, origin }], undefined, "launcher");
+}
+
+/** Where a word, or its first `length` characters, is defined. */
+export function placeOfWord(word: Word, length = word.text.length): Place | undefined {
+  const defined = word.text.trim() === "" ? undefined : locate(originOf(word, 0, length));
+  if (defined || !word.site) return defined ?? locate(originOf(word));
+  return locate(word.site.syntax === "shell" ? word.site.at : word.site.node);
+}

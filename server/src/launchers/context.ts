@@ -1,0 +1,35 @@
+import type { Launch, Setting } from "../launch/launch";
+import type { Reading } from "../launch/reading";
+import { LimitExceeded, limits } from "../text/limits";
+import type { FileSource, Source } from "../text/source";
+
+export type Language = "shell" | "yaml" | "markdown" | "dockerfile" | "python";
+
+/** The other files of the workspace. Paths are absolute, with `/` between their parts. */
+export interface Workspace {
+  /** The folder that holds the file being read, and outside which nothing can be read. */
+  readonly root: string;
+  /** An unsaved buffer if there is one. Undefined if the file is missing, unreadable or outside the workspace. */
+  read(path: string): FileSource | undefined;
+  /** The names in a folder; none if it is missing or outside the workspace. */
+  list(folder: string): readonly string[];
+}
+
+export interface ReadContext {
+  /** The file being read. */
+  readonly file: string;
+  readonly workspace: Workspace;
+  readonly reading: Reading;
+  /** Reads embedded text. Launchers call each other through this, so any nesting works. */
+  read(language: Language, source: Source, setting: Setting): void;
+}
+
+/** Finds the launches of one language and adds them to the reading. */
+export type Launcher = (source: Source, setting: Setting, context: ReadContext) => void;
+
+export function addLaunch({ reading }: ReadContext, launch: Launch): void {
+  if (reading.launches.length >= limits.launches) {
+    throw new LimitExceeded(`This file has more than ${limits.launches.toLocaleString("en")} launches`);
+  }
+  reading.launches.push(launch);
+}

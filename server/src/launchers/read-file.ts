@@ -1,0 +1,30 @@
+import { posix } from "node:path";
+import { emptyReading, type Reading } from "../launch/reading";
+import { LimitExceeded, limits } from "../text/limits";
+import type { FileSource } from "../text/source";
+import type { Language, Launcher, ReadContext, Workspace } from "./context";
+
+const launchers: Partial<Record<Language, Launcher>> = {};
+
+/** Finds all that a file launches. Throws `LimitExceeded`. */
+export function readFile(source: FileSource, language: Language, workspace: Workspace): Reading {
+  let depth = 0;
+  const context: ReadContext = {
+    file: source.file,
+    workspace,
+    reading: emptyReading(),
+    read(innerLanguage, innerSource, setting) {
+      if (depth >= limits.nesting) throw new LimitExceeded(`This file nests more than ${limits.nesting} levels deep`);
+      depth++;
+      try {
+        launchers[innerLanguage]?.(innerSource, setting, context);
+      } finally {
+        depth--;
+      }
+    },
+  };
+  // The file's own name tells more than its folders, and nothing above the workspace counts.
+  const titles = posix.relative(workspace.root, source.file).split("/").reverse();
+  context.read(language, source, { names: titles.map((text) => ({ kind: "title", text })) });
+  return context.reading;
+}

@@ -1,0 +1,77 @@
+import { posix } from "node:path";
+import { BoundLaunch } from "../launch/bound-launch";
+import { Doubts } from "../launch/doubts";
+import type { Options } from "../launch/options";
+import { emptyReading, type Reading } from "../launch/reading";
+import type { Language, Workspace } from "../launchers/context";
+import { concernsSglang, languageOf } from "../launchers/detect";
+import { readFile } from "../launchers/read-file";
+import type { Finding } from "../rules/finding";
+import { internalError, limitExceeded } from "../rules/own-faults";
+import { runRules } from "../rules/run-rules";
+import { LimitExceeded, limits } from "../text/limits";
+import type { FileSource } from "../text/source";
+import type { FileHost } from "./file-host";
+
+export interface Document {
+  /** Absolute, with `/` between its parts. */
+  readonly path: string;
+  /** Without a BOM. */
+  readonly text: string;
+  /** The editor's name for its language, which helps where the path does not. */
+  readonly languageId?: string;
+}
+
+/** All that is known of one version of one file. */
+export interface Analysis {
+  readonly document: Document;
+  /** Undefined for a kind of file that we do not read. */
+  readonly language: Language | undefined;
+  readonly options: Options;
+  readonly reading: Reading;
+  readonly launches: readonly BoundLaunch[];
+  readonly findings: readonly Finding[];
+  /** Each file that was looked for, this one included, as it was then. A change to any makes the analysis stale. */
+  readonly files: ReadonlyMap<string, FileSource | undefined>;
+}
+
+/** Never throws: what goes wrong becomes a finding. */
+export function analyze(document: Document, options: Options, host: FileHost): Analysis {
+  const { path, text } = document;
+  const source: FileSource = { file: path, text };
+  const files = new Map<string, FileSource | undefined>([[path, source]]);
+  const language = languageOf(path, text, document.languageId);
+  const nothing: Analysis = { document, language, options, reading: emptyReading(), launches: [], findings: [], files };
+  if (!language || !concernsSglang(text, language)) return nothing;
+  try {
+    if (text.length > limits.fileBytes) throw new LimitExceeded("This file is larger than 5 MB");
+    const reading = readFile(source, language, workspaceOf(path, host, files));
+    const doubts = new Doubts();
+    const launches = reading.launches.map((launch) => new BoundLaunch(launch, reading.directives, options, doubts));
+    return { ...nothing, reading, launches, findings: runRules({ file: path, reading, launches, options, doubts }) };
+  } catch (error) {
+    const place = { file: path, start: 0, end: 0 };
+    const fault = error instanceof LimitExceeded ? limitExceeded(place, error) : internalError(place, "Reading", error);
+    return { ...nothing, findings: [fault] };
+  }
+}
+
+function workspaceOf(path: string, host: FileHost, files: Map<string, FileSource | undefined>): Workspace {
+  const root = host.rootOf(path);
+  const isInside = (other: string): boolean => `${other}/`.startsWith(root.endsWith("/") ? root : `${root}/`);
+  return {
+    root,
+    read(wanted) {
+      const file = posix.normalize(wanted);
+      if (!files.has(file) && isInside(file)) {
+        const text = host.read(file, root);
+        files.set(file, text === undefined ? undefined : { file, text });
+      }
+      return files.get(file);
+    },
+    list(wanted) {
+      const folder = posix.normalize(wanted);
+      return isInside(folder) ? host.list(folder, root) : [];
+    },
+  };
+}

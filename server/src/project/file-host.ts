@@ -1,0 +1,12 @@
+/** The core's only way to other files. Paths are absolute, with `/` between their parts (`/a/b`, `c:/a/b`). */
+export interface FileHost {
+  /** The workspace folder of a file: nothing outside it is read on that file's behalf. */
+  rootOf(path: string): string;
+  /**
+   * The decoded text, without a BOM, from an unsaved buffer if there is one.
+   * Undefined for what is missing, no regular text file, too big, or (once links are followed) outside `root`.
+   */
+  read(path: string, root: string): string | undefined;
+  /** The names in a folder, under the same conditions. */
+  list(folder: string, root: string): readonly string[];
+}

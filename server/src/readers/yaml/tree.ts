@@ -1,0 +1,68 @@
+import type { Span } from "../../text/place";
+import type { Source } from "../../text/source";
+
+/** YAML as PyYAML understands it, with aliases and merge keys resolved. Spans are offsets into `source`. */
+export type YamlNode = YamlScalar | YamlMap | YamlList;
+
+interface NodeBase extends Span {
+  readonly source: Source;
+  readonly anchor?: string;
+}
+
+export interface YamlScalar extends NodeBase {
+  readonly kind: "scalar";
+  readonly style: "plain" | "single" | "double" | "literal" | "folded";
+  readonly type: "str" | "int" | "float" | "bool" | "null" | "timestamp";
+  /** What Python's `str` gives for the value: `True`, `None`, `0.9` for `0.90`, `8` for `010`. */
+  readonly text: string;
+}
+
+export interface YamlMap extends NodeBase {
+  readonly kind: "map";
+  readonly flow: boolean;
+  /** As in the Python dict: one entry a key, merged keys included, in the dict's order. */
+  readonly entries: readonly YamlEntry[];
+  /** As in the text: with repeated keys and `<<`, without merged keys. */
+  readonly written: readonly YamlEntry[];
+}
+
+/** Its span runs from the key to the end of the value as written, which for an alias is the alias. */
+export interface YamlEntry extends Span {
+  readonly key: YamlScalar;
+  /** An empty value is a null scalar of no width. */
+  readonly value: YamlNode;
+  /** The `*alias` that stands here, when `value` is defined elsewhere. */
+  readonly alias?: Span;
+  /** The mapping in which it is written, which for a merged key is the anchored one. */
+  readonly parent: YamlMap;
+}
+
+export interface YamlList extends NodeBase {
+  readonly kind: "list";
+  readonly flow: boolean;
+  readonly items: readonly YamlNode[];
+}
+
+export function entryOf(node: YamlNode | undefined, key: string): YamlEntry | undefined {
+  return node?.kind === "map" ? node.entries.find((entry) => entry.key.text === key) : undefined;
+}
+
+export function nodeAt(node: YamlNode | undefined, ...keys: string[]): YamlNode | undefined {
+  return keys.reduce((inner: YamlNode | undefined, key) => entryOf(inner, key)?.value, node);
+}
+
+/** The scalar at a path of keys, unless it is null. */
+export function scalarAt(node: YamlNode | undefined, ...keys: string[]): YamlScalar | undefined {
+  const found = nodeAt(node, ...keys);
+  return found?.kind === "scalar" && found.type !== "null" ? found : undefined;
+}
+
+export function entriesAt(node: YamlNode | undefined, ...keys: string[]): readonly YamlEntry[] {
+  const found = nodeAt(node, ...keys);
+  return found?.kind === "map" ? found.entries : [];
+}
+
+export function itemsAt(node: YamlNode | undefined, ...keys: string[]): readonly YamlNode[] {
+  const found = nodeAt(node, ...keys);
+  return found?.kind === "list" ? found.items : [];
+}

@@ -1,0 +1,54 @@
+import type { OfferedFix } from "../fixes/change";
+import type { BoundLaunch } from "../launch/bound-launch";
+import { placeKey } from "../text/place";
+import { type Finding, reaches } from "./finding";
+
+/** One finding for each rule and place, however many launches pass through that text. */
+export function mergeFindings(findings: readonly Finding[], launches: readonly BoundLaunch[]): Finding[] {
+  const groups = new Map<string, Finding[]>();
+  for (const finding of findings) {
+    const key = `${finding.rule} ${placeKey(finding.place)}`;
+    const group = groups.get(key);
+    if (group) group.push(finding);
+    else groups.set(key, [finding]);
+  }
+  const siblings = new Map<string, number>();
+  for (const launch of launches) siblings.set(siblingKey(launch), (siblings.get(siblingKey(launch)) ?? 0) + 1);
+  return [...groups.values()].map((group) => merged(group, siblings));
+}
+
+/** Equal for the variants of one role, and for the paths to one command. */
+function siblingKey({ written, program }: BoundLaunch): string {
+  return written.variant === undefined ? placeKey(written.extent) : `${program} ${written.role}`;
+}
+
+function merged(group: readonly Finding[], siblings: ReadonlyMap<string, number>): Finding {
+  const worst = group.reduce((a, b) => (reaches(a.severity, b.severity) ? a : b));
+  const launches = [...new Set(group.flatMap((finding) => finding.launches))];
+  const total = [...new Set(launches.map(siblingKey))].reduce((sum, key) => sum + (siblings.get(key) ?? 0), 0);
+  const fixes = worst.fixes.flatMap(({ title }) => sharedFix(title, group) ?? []);
+  return { ...worst, launches, fixes, message: worst.message + reach(launches, total) };
+}
+
+/** A fix of shared text must be right for all who share it. */
+function sharedFix(title: string, group: readonly Finding[]): OfferedFix | undefined {
+  const all = group.map((finding) => finding.fixes.find((fix) => fix.title === title));
+  if (!all.every((fix) => fix !== undefined)) return undefined;
+  return { title, safe: all.every((fix) => fix.safe), changes: all.flatMap((fix) => fix.changes) };
+}
+
+function reach(launches: readonly BoundLaunch[], total: number): string {
+  const [first] = launches;
+  if (!first || launches.length >= total) return "";
+  const { variant, conditions = [] } = first.written;
+  if (variant !== undefined) {
+    return launches.length === 1
+      ? ` (In variant ${variant}, 1 of ${total}.)`
+      : ` (In ${launches.length} of ${total} variants.)`;
+  }
+  const common = conditions.filter(({ id, holds }) =>
+    launches.every(({ written }) => written.conditions?.some((other) => other.id === id && other.holds === holds)),
+  );
+  const when = common.length > 0 && common.length <= 2 ? `: ${common.map(({ label }) => label).join(", ")}` : "";
+  return ` (On ${launches.length} of ${total} paths${when}.)`;
+}

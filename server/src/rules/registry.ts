@@ -1,0 +1,8 @@
+import { unusedDirective } from "./directives";
+import type { Rule } from "./rule";
+
+export const allRules: readonly Rule[] = [unusedDirective];
+
+export function ruleById(id: string): Rule | undefined {
+  return allRules.find((rule) => rule.id === id);
+}

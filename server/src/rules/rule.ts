@@ -1,0 +1,70 @@
+import type { Fix } from "../fixes/intent";
+import type { BoundLaunch } from "../launch/bound-launch";
+import type { Options, Severity } from "../launch/options";
+import type { Reading } from "../launch/reading";
+import type { Word } from "../launch/word";
+import type { Place } from "../text/place";
+
+export type Category = "syntax" | "arguments" | "startup" | "ineffective" | "advice";
+
+export interface Rule {
+  readonly id: string;
+  readonly category: Category;
+  /** The highest that it reports, unless configuration says otherwise. */
+  readonly severity: Severity;
+  /** One sentence: what it finds. */
+  readonly summary: string;
+  /** For its page and `explain`, in Markdown: why it matters, when it is silent, and what its fixes do. */
+  readonly details?: string;
+  /** The tests check that `bad` has this finding and `good` has not. */
+  readonly example: Example;
+  /** Whether it also runs on loose flag names, of which nothing else is known. */
+  readonly checksNames?: boolean;
+  /** Called for each launch. */
+  check?(launch: BoundLaunch, context: RuleContext): void;
+  /** Called once a file, for what belongs to no single launch. */
+  checkFile?(context: RuleContext): void;
+}
+
+export interface Example {
+  /** Its name decides the format. `serve.sh` if absent. */
+  readonly file?: string;
+  /** As if given with `--sglang`. The newest if absent. */
+  readonly release?: string;
+  readonly bad: string;
+  readonly good: string;
+  /** Other files of the workspace, by relative path. */
+  readonly beside?: Readonly<Record<string, string>>;
+}
+
+export interface RuleContext {
+  readonly launches: readonly BoundLaunch[];
+  readonly reading: Reading;
+  readonly options: Options;
+  report(report: Report): void;
+}
+
+export interface Report {
+  /** The text to change. If absent, the launch's entry point. */
+  readonly place: Place | undefined;
+  /** The cause and the remedy, with the user's own numbers, in two short sentences. */
+  readonly message: string;
+  /** Lower than the rule's own. */
+  readonly severity?: Severity;
+  /** It might not hold at another release. Unless the release is exact, it is then at most a warning and says so. */
+  readonly dependsOnRelease?: boolean;
+  /** Words that it rests on and that were not read through `launch.flags`, in case one is only assumed. */
+  readonly restsOn?: readonly Word[];
+  readonly related?: readonly Related[];
+  /** The least destructive first. */
+  readonly fixes?: readonly Fix[];
+  /** From `checkFile`: the launch that it concerns, if any. */
+  readonly launch?: BoundLaunch;
+  /** The text has no effect, or is on its way out; editors fade it or strike it through. */
+  readonly tag?: "unnecessary" | "deprecated";
+}
+
+export interface Related {
+  readonly place: Place | undefined;
+  readonly message: string;
+}

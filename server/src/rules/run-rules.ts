@@ -1,0 +1,72 @@
+import type { BoundLaunch } from "../launch/bound-launch";
+import type { Doubts } from "../launch/doubts";
+import type { Options } from "../launch/options";
+import type { Reading } from "../launch/reading";
+import { comparePlaces, type Place } from "../text/place";
+import { applyDirectives } from "./directives";
+import { atMost, type Finding } from "./finding";
+import { mergeFindings } from "./merge";
+import { internalError } from "./own-faults";
+import { allRules } from "./registry";
+import type { Report, Rule, RuleContext } from "./rule";
+
+export interface Subject {
+  readonly file: string;
+  readonly reading: Reading;
+  readonly launches: readonly BoundLaunch[];
+  readonly options: Options;
+  readonly doubts: Doubts;
+}
+
+export function runRules(subject: Subject, rules: readonly Rule[] = allRules): Finding[] {
+  const { reading, options, doubts } = subject;
+  const launches = subject.launches.filter((launch) => !launch.binding.asksForHelp);
+  const fileStart: Place = { file: subject.file, start: 0, end: 0 };
+  const findings: Finding[] = [];
+  for (const rule of rules) {
+    if (options.severities[rule.id] === "off") continue;
+    let current: BoundLaunch | undefined;
+    const report = (made: Report): void => {
+      findings.push(findingOf(rule, made, made.launch ?? current, subject, fileStart));
+    };
+    const context: RuleContext = { launches, reading, options, report };
+    try {
+      doubts.reason = undefined;
+      rule.checkFile?.(context);
+      for (current of rule.check ? launches : []) {
+        doubts.reason = undefined;
+        if (current.written.partial !== "names" || rule.checksNames) rule.check?.(current, context);
+      }
+    } catch (error) {
+      findings.push(internalError(current?.written.place ?? fileStart, `The rule ${rule.id}`, error));
+    }
+  }
+  const shown = mergeFindings(applyDirectives(findings, reading.directives, rules, options), launches);
+  return shown.sort((a, b) => comparePlaces(a.place, b.place));
+}
+
+function findingOf(
+  rule: Rule,
+  report: Report,
+  launch: BoundLaunch | undefined,
+  { options, doubts }: Subject,
+  fileStart: Place,
+): Finding {
+  const own = atMost(report.severity ?? rule.severity, rule.severity);
+  const release = report.dependsOnRelease && launch && !launch.release.exact ? launch.release : undefined;
+  const doubt = doubts.about(report.restsOn ?? []);
+  const caveat = release ? ` Assuming SGLang ${release.version}: ${release.evidence}.` : "";
+  const configured = options.severities[rule.id];
+  const softened = release || doubt ? atMost(own, "warning") : own;
+  return {
+    rule: rule.id,
+    category: rule.category,
+    severity: configured && configured !== "off" ? configured : softened,
+    message: report.message + caveat + (doubt && own === "error" ? ` ${doubt}` : ""),
+    place: report.place ?? launch?.written.place ?? fileStart,
+    related: (report.related ?? []).flatMap(({ place, message }) => (place ? [{ place, message }] : [])),
+    fixes: (report.fixes ?? []).map(({ title, safe, intents }) => ({ title, safe, changes: [{ launch, intents }] })),
+    launches: launch ? [launch] : [],
+    tag: report.tag,
+  };
+}

@@ -1,0 +1,31 @@
+import { comparePlaces, type Place } from "./place";
+
+export interface TextEdit extends Place {
+  readonly text: string;
+}
+
+/** Sorted, with repeats dropped. Undefined if two different edits overlap. */
+export function combineEdits(edits: readonly TextEdit[]): TextEdit[] | undefined {
+  const combined: TextEdit[] = [];
+  const seen = new Set<string>();
+  for (const edit of edits.toSorted(comparePlaces)) {
+    const key = JSON.stringify([edit.file, edit.start, edit.end, edit.text]);
+    if (seen.has(key)) continue;
+    seen.add(key);
+    const previous = combined.at(-1);
+    if (previous?.file === edit.file && edit.start < previous.end) return undefined;
+    combined.push(edit);
+  }
+  return combined;
+}
+
+/** Applies one file's edits, which must not overlap. */
+export function applyEdits(text: string, edits: readonly TextEdit[]): string {
+  let result = "";
+  let done = 0;
+  for (const edit of edits.toSorted(comparePlaces)) {
+    result += text.slice(done, edit.start) + edit.text;
+    done = edit.end;
+  }
+  return result + text.slice(done);
+}

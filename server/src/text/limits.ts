@@ -1,0 +1,10 @@
+export const limits = {
+  fileBytes: 5 * 1024 * 1024,
+  nesting: 200,
+  launches: 10_000,
+  /** A script with more paths is still checked, with the excess treated as unknown. */
+  paths: 256,
+} as const;
+
+/** Thrown by a reader to give up on a file. Its message names the limit, and becomes the file's one finding. */
+export class LimitExceeded extends Error {}

@@ -1,0 +1,29 @@
+/** "a, b and c". Past `most` items, the rest are counted. */
+export function listOf(items: readonly string[], conjunction = "and", most = Number.POSITIVE_INFINITY): string {
+  const shown = items.length > most ? [...items.slice(0, most), `${items.length - most} more`] : items;
+  return shown.length < 2 ? shown.join("") : `${shown.slice(0, -1).join(", ")} ${conjunction} ${shown.at(-1)}`;
+}
+
+export function counted(count: number, noun: string, plural = `${noun}s`): string {
+  return `${count} ${count === 1 ? noun : plural}`;
+}
+
+/** A user's text for a message: on one line, of bounded length, with invisible characters spelled out. */
+export function quoted(text: string): string {
+  const short = text.length > 80 ? `${text.slice(0, 77)}…` : text;
+  return `\`${visible(short)}\``;
+}
+
+/** Spells out the characters that a terminal would obey or a reader could not see. */
+export function visible(text: string): string {
+  const names: Record<string, string> = { "\n": "\\n", "\r": "\\r", "\t": "\\t" };
+  return text.replace(
+    /[\p{Cc}\p{Cf}\u00a0\u2028\u2029]/gu,
+    (character) => names[character] ?? `\\u${(character.codePointAt(0) ?? 0).toString(16).padStart(4, "0")}`,
+  );
+}
+
+/** A number without floating-point dust. */
+export function rounded(value: number): number {
+  return Number(value.toPrecision(10));
+}
