@@ -1,9 +1,15 @@
-// Rebuilds schemas/catalog from a folder of parser snapshots: DIR/server/*.json and DIR/router/*.json.
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+// Rebuilds schemas/catalog from a folder of snapshots: DIR/server/*.json, DIR/router/*.json and DIR/env/*.json.
+import { readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
-import { serializeCatalog } from "../../server/src/catalog/serialize";
 import { emptyCatalog, type Snapshot, withSnapshots } from "../../server/src/catalog/snapshot";
-import { validateCatalog } from "../generated/catalog.js";
+import { noVariables, type VariableSnapshot, withVariableSnapshots } from "../../server/src/catalog/variable-snapshot";
+import { shippedFolder, writeCatalogFiles } from "./catalog-files";
+
+function snapshotsIn<Kind>(folder: string): Kind[] {
+  return readdirSync(folder)
+    .filter((name) => name.endsWith(".json"))
+    .map((name): Kind => JSON.parse(readFileSync(join(folder, name), "utf8")));
+}
 
 const [folder] = process.argv.slice(2);
 if (!folder) {
@@ -11,13 +17,10 @@ if (!folder) {
   process.exit(2);
 }
 
-for (const program of ["server", "router"] as const) {
-  const snapshots = readdirSync(join(folder, program))
-    .filter((name) => name.endsWith(".json"))
-    .map((name): Snapshot => JSON.parse(readFileSync(join(folder, program, name), "utf8")));
-  const text = serializeCatalog(withSnapshots(emptyCatalog(program), snapshots));
-  // An action or a type that the binder does not know must stop here, not pass for something else.
-  if (!validateCatalog(JSON.parse(text))) throw new Error(JSON.stringify(validateCatalog.errors, null, 2));
-  writeFileSync(join(__dirname, "../catalog", `${program}.json`), text);
-  console.log(`${program}: ${snapshots.length} releases`);
-}
+const files = {
+  server: withSnapshots(emptyCatalog("server"), snapshotsIn<Snapshot>(join(folder, "server"))),
+  router: withSnapshots(emptyCatalog("router"), snapshotsIn<Snapshot>(join(folder, "router"))),
+  variables: withVariableSnapshots(noVariables, snapshotsIn<VariableSnapshot>(join(folder, "env"))),
+};
+writeCatalogFiles(shippedFolder, files);
+for (const [name, file] of Object.entries(files)) console.log(`${name}: ${file.releases.length} releases`);
