@@ -12,7 +12,9 @@ const jsonAsText = {
   setup(bundler) {
     bundler.onLoad({ filter: /[\\/]schemas[\\/].*\.json$/ }, ({ path }) => {
       const text = JSON.stringify(JSON.parse(readFileSync(path, "utf8")));
-      return { contents: `export default /* @__PURE__ */ JSON.parse(${JSON.stringify(text)});`, loader: "js" };
+      // Descriptions are loaded with `require`, on first use.
+      const target = /[\\/]descriptions[\\/][^\\/]*$/.test(path) ? "module.exports =" : "export default";
+      return { contents: `${target} /* @__PURE__ */ JSON.parse(${JSON.stringify(text)});`, loader: "js" };
     });
   },
 };

@@ -5,6 +5,7 @@ import standalone from "ajv/dist/standalone/index.js";
 
 const validators = {
   catalog: "validateCatalog",
+  launchlint: "validateConfiguration",
   variables: "validateVariables",
 };
 

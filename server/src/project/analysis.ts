@@ -10,6 +10,7 @@ import type { Finding } from "../rules/finding";
 import { internalError, limitExceeded } from "../rules/own-faults";
 import { runRules } from "../rules/run-rules";
 import { LimitExceeded, limits } from "../text/limits";
+import { isInside } from "../text/paths";
 import type { FileSource } from "../text/source";
 import type { FileHost } from "./file-host";
 
@@ -58,12 +59,11 @@ export function analyze(document: Document, options: Options, host: FileHost): A
 
 function workspaceOf(path: string, host: FileHost, files: Map<string, FileSource | undefined>): Workspace {
   const root = host.rootOf(path);
-  const isInside = (other: string): boolean => `${other}/`.startsWith(root.endsWith("/") ? root : `${root}/`);
   return {
     root,
     read(wanted) {
       const file = posix.normalize(wanted);
-      if (!files.has(file) && isInside(file)) {
+      if (!files.has(file) && isInside(file, root)) {
         const text = host.read(file, root);
         files.set(file, text === undefined ? undefined : { file, text });
       }
@@ -71,7 +71,7 @@ function workspaceOf(path: string, host: FileHost, files: Map<string, FileSource
     },
     list(wanted) {
       const folder = posix.normalize(wanted);
-      return isInside(folder) ? host.list(folder, root) : [];
+      return isInside(folder, root) ? host.list(folder, root) : [];
     },
   };
 }

@@ -1,0 +1,182 @@
+import { type Catalog, type Catalogs, shipped } from "../catalog/catalog";
+import { descriptionOf } from "../catalog/descriptions";
+import type { Flag, FlagSet } from "../catalog/flag-set";
+import type { CatalogProgram, Value, ValueType } from "../catalog/format";
+import type { Severity } from "../launch/options";
+import { ownFaults } from "../rules/own-faults";
+import { ruleById } from "../rules/registry";
+import type { Category, Example } from "../rules/rule";
+import { listOf } from "../text/prose";
+
+/** Releases in a row. `to` is absent where the run reaches the newest in the catalog. */
+export interface ReleaseRange {
+  readonly from: string;
+  readonly to?: string;
+}
+
+/** What hovers and `explain` say about a flag. `text`, `trap` and the lines of choices are Markdown. */
+export interface FlagDescription {
+  readonly name: string;
+  readonly program: CatalogProgram;
+  /** The release that these facts are from. */
+  readonly version: string;
+  /** False where the release that was asked for lacks the flag, so that the facts are from the nearest that has it. */
+  readonly available: boolean;
+  readonly text?: string;
+  /** `text` is an imported installation's own help, which is plain text. */
+  readonly textIsHelp: boolean;
+  readonly trap?: string;
+  /** For a reader: `integer`, `switch`, `text, one or more`. */
+  readonly type: string;
+  /** For a reader. Absent for a switch, and where SGLang leaves it unset. */
+  readonly default?: string;
+  /** The variable that supplies the default. */
+  readonly defaultEnv?: string;
+  readonly required: boolean;
+  readonly choices: readonly { readonly value: string; readonly text?: string }[];
+  /** Plugins can add choices. */
+  readonly openChoices: boolean;
+  /** Those that work at this release, with customary prefixes such as `--tp`. */
+  readonly spellings: readonly string[];
+  readonly releases: readonly ReleaseRange[];
+  /** `refused`: the release knows it only to stop with an error. `replacement` holds flags and variables, all needed. */
+  readonly deprecation?: { readonly refused: boolean; readonly replacement: readonly string[] };
+  readonly related: readonly string[];
+}
+
+export interface VariableDescription {
+  readonly name: string;
+  readonly text?: string;
+  readonly trap?: string;
+}
+
+export interface RuleDescription {
+  readonly id: string;
+  readonly category: Category;
+  readonly severity: Severity;
+  readonly summary: string;
+  readonly details?: string;
+  readonly example?: Example;
+}
+
+/** A flag by any spelling, at a release of the catalog. Undefined if no release has it. */
+export function describeFlag(
+  spelling: string,
+  program: CatalogProgram,
+  version: string,
+  catalogs: Catalogs = shipped,
+): FlagDescription | undefined {
+  const catalog = catalogs[program];
+  const having = catalog.releasesWith(spelling);
+  // A flag of another release is likelier to be meant than a longer one that it happens to be a prefix of.
+  const here = having.length > 0 ? catalog.declaring(spelling, version) : catalog.at(version).resolve(spelling);
+  const position = catalog.versions.indexOf(version);
+  const source = here ? version : (having.findLast((each) => catalog.versions.indexOf(each) < position) ?? having[0]);
+  const flag = here ?? (source === undefined ? undefined : catalog.declaring(spelling, source));
+  return flag && source ? { ...factsOf(flag, catalog, source), available: here !== undefined } : undefined;
+}
+
+function factsOf(flag: Flag, catalog: Catalog, version: string): Omit<FlagDescription, "available"> {
+  const { program } = catalog.file;
+  const flags = catalog.at(version);
+  const description = descriptionOf(program, [...flag.options, ...laterSpellings(flag, program)]);
+  const like = description?.choicesLike ? descriptionOf(program, [description.choicesLike]) : undefined;
+  const lines = new Map(Object.entries({ ...like?.choices, ...description?.choices }));
+  const isDeprecated = flag.deprecated || flag.action.startsWith("deprecated_");
+  const replacement = [...(flag.replacement ?? []), ...(flag.replacementEnv ?? [])];
+  return {
+    name: flag.name,
+    program,
+    version,
+    text: description?.text ?? flag.help,
+    textIsHelp: !description && flag.help !== undefined,
+    trap: description?.trap,
+    type: typeOf(flag),
+    default: flag.type && flag.default !== null ? shownValue(flag.default, flag.type) : undefined,
+    defaultEnv: flag.defaultEnv,
+    required: flag.required ?? false,
+    choices: (flag.choices ?? [])
+      .filter((choice) => choice !== null)
+      .map((choice) => ({ value: String(choice), text: lines.get(String(choice)) })),
+    openChoices: flag.openChoices ?? false,
+    spellings: spellingsOf(flag, flags),
+    releases: rangesOf(
+      flag.options.flatMap((option) => catalog.releasesWith(option)),
+      catalog.versions,
+    ),
+    deprecation: isDeprecated ? { refused: flag.action === "deprecated_error", replacement } : undefined,
+    related: (description?.related ?? []).filter((name) => {
+      const other = flags.find(name);
+      return other !== undefined && other.action !== "deprecated_error" && other.name !== flag.name;
+    }),
+  };
+}
+
+/** An old release may know a flag only by its long name, while its description stands under the short one. */
+function laterSpellings(flag: Flag, program: CatalogProgram): readonly string[] {
+  return shipped[program].declaring(flag.name, shipped[program].newest)?.options ?? [];
+}
+
+/** Prefixes that argparse completes and that recipes use as if they were names. */
+const customaryPrefixes = ["--tp", "--dp", "--ep", "--pp", "--model"];
+
+function spellingsOf(flag: Flag, flags: FlagSet): string[] {
+  const prefixes = customaryPrefixes.filter(
+    (prefix) => flag.options.some((option) => option.startsWith(prefix)) && flags.resolve(prefix)?.name === flag.name,
+  );
+  return [...new Set([...flag.options, ...prefixes])];
+}
+
+const typeNames: Readonly<Record<ValueType, string>> = {
+  int: "integer",
+  float: "number",
+  str: "text",
+  nullable_str: "text",
+  human_int: "integer, with an optional suffix such as k or Mi",
+  json: "JSON",
+  json_list: "JSON list",
+  cuda_graph_config: "JSON object",
+};
+
+function typeOf({ type, nargs, action }: Flag): string {
+  if (!type) return "switch";
+  const counts = { "?": "optional", "*": "any number", "+": "one or more" };
+  const count = typeof nargs === "number" ? `${nargs} of them` : nargs && counts[nargs];
+  return [typeNames[type], count, action === "append" && "may be repeated"].filter(Boolean).join(", ");
+}
+
+function shownValue(value: Value, type: ValueType): string {
+  if (typeof value === "string" && value !== "") return value;
+  return type === "float" && Number.isInteger(value) ? `${value}.0` : JSON.stringify(value);
+}
+
+function rangesOf(having: readonly string[], all: readonly string[]): ReleaseRange[] {
+  const has = new Set<string | undefined>(having);
+  return all.flatMap((from, index) => {
+    if (!has.has(from) || has.has(all[index - 1])) return [];
+    const end = all.findIndex((version, later) => later > index && !has.has(version));
+    return [end < 0 ? { from } : { from, to: all[end - 1] }];
+  });
+}
+
+/** "0.4.6 to 0.5.2 and 0.5.9 onwards". */
+export function releasesText(ranges: readonly ReleaseRange[]): string {
+  return listOf(
+    ranges.map(({ from, to }) => (to === undefined ? `${from} onwards` : to === from ? from : `${from} to ${to}`)),
+  );
+}
+
+export function describeVariable(name: string, _version: string): VariableDescription | undefined {
+  const description = descriptionOf("variables", [name]);
+  return description && { name, text: description.text, trap: description.trap };
+}
+
+export function describeRule(id: string): RuleDescription | undefined {
+  const rule = ruleById(id);
+  if (rule) {
+    const { category, severity, summary, details, example } = rule;
+    return { id, category, severity, summary, details, example };
+  }
+  const summary = Object.entries(ownFaults).find(([fault]) => fault === id)?.[1];
+  return summary === undefined ? undefined : { id, category: "syntax", severity: "warning", summary };
+}

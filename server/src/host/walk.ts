@@ -1,0 +1,103 @@
+import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
+import ignore, { type Ignore } from "ignore";
+import { languageOf } from "../launchers/detect";
+import { childOf, foldersAbove, isInside, pathBelow } from "../text/paths";
+import { toSystemPath } from "./paths";
+import { readTextFile, realPathOf, reasonOf, textIfReadable } from "./text-file";
+
+export interface WalkOptions {
+  /** A link to a file is followed only to somewhere inside this folder. */
+  readonly root: string;
+  /** Files and folders that configuration leaves out. */
+  readonly isIgnored?: (path: string) => boolean;
+  readonly onUnreadable?: (folder: string, reason: string) => void;
+}
+
+interface IgnoreFile {
+  readonly folder: string;
+  readonly patterns: Ignore;
+}
+
+/** Other people's code, and version control's own files. */
+const skippedFolders = new Set([".git", ".hg", ".svn", "node_modules", "site-packages", "__pycache__"]);
+
+/**
+ * The files below a folder that are in a format that we read and that git would not ignore, each once.
+ * As in git, links to folders are not followed, so there are no loops.
+ */
+export function* walk(start: string, options: WalkOptions): Generator<string> {
+  const links: string[] = [];
+  const realStart = realPathOf(start) ?? start;
+  const realRoot = realPathOf(options.root) ?? options.root;
+  const seen = new Set<string>();
+  for (const path of filesIn(start, inheritedIgnores(start), options, links)) {
+    seen.add(childOf(realStart, pathBelow(start, path)));
+    if (hasKnownFormat(path)) yield path;
+  }
+  for (const link of links) {
+    const real = realPathOf(link);
+    if (!real || seen.has(real) || !isInside(real, realRoot)) continue;
+    seen.add(real);
+    if (statSync(toSystemPath(real), { throwIfNoEntry: false })?.isFile() && hasKnownFormat(link)) yield link;
+  }
+}
+
+function* filesIn(
+  folder: string,
+  inherited: readonly IgnoreFile[],
+  options: WalkOptions,
+  links: string[],
+): Generator<string> {
+  let entries: Dirent[];
+  try {
+    entries = readdirSync(toSystemPath(folder), { withFileTypes: true });
+  } catch (error) {
+    options.onUnreadable?.(folder, reasonOf(error));
+    return;
+  }
+  const hasOwn = entries.some(({ name }) => name === ".gitignore");
+  const ignores = hasOwn ? [...inherited, ...ignoreFile(folder, ".gitignore")] : inherited;
+  for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
+    const path = childOf(folder, entry.name);
+    if (skippedFolders.has(entry.name) || isGitIgnored(entry.isDirectory() ? `${path}/` : path, ignores)) continue;
+    if (options.isIgnored?.(path)) continue;
+    if (entry.isDirectory()) yield* filesIn(path, ignores, options, links);
+    else if (entry.isFile()) yield path;
+    else if (entry.isSymbolicLink()) links.push(path);
+  }
+}
+
+/** From the top of the repository down. A folder that was asked for by name is walked even though they ignore it. */
+function inheritedIgnores(start: string): IgnoreFile[] {
+  const folders = [start, ...foldersAbove(start)];
+  const depth = folders.findIndex((folder) => existsSync(toSystemPath(childOf(folder, ".git"))));
+  const top = folders[depth];
+  if (top === undefined) return [];
+  const above = folders.slice(1, depth + 1).reverse();
+  const files = [...ignoreFile(top, ".git/info/exclude"), ...above.flatMap((each) => ignoreFile(each, ".gitignore"))];
+  return files.filter((file) => file.folder === start || !isGitIgnored(`${start}/`, [file]));
+}
+
+function ignoreFile(folder: string, name: string): IgnoreFile[] {
+  const text = textIfReadable(childOf(folder, name));
+  return text ? [{ folder, patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) }] : [];
+}
+
+/** The nearest file that has an opinion decides. A folder's path ends in `/`. */
+function isGitIgnored(path: string, files: readonly IgnoreFile[]): boolean {
+  for (const { folder, patterns } of files.toReversed()) {
+    const { ignored, unignored } = patterns.test(pathBelow(folder, path));
+    if (ignored || unignored) return ignored;
+  }
+  return false;
+}
+
+function hasKnownFormat(path: string): boolean {
+  if (languageOf(path, "")) return true;
+  try {
+    const longestShebang = 256;
+    return languageOf(path, readTextFile(path, longestShebang).text) !== undefined;
+  } catch {
+    return false;
+  }
+}

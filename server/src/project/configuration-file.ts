@@ -1,0 +1,141 @@
+import type { ErrorObject } from "ajv";
+import { type Document, isMap, isNode, isScalar, parseDocument } from "yaml";
+import { validateConfiguration } from "../../../schemas/generated/launchlint";
+import schema from "../../../schemas/launchlint.schema.json";
+import { requestedRelease } from "../catalog/requested-release";
+import { allRules } from "../rules/registry";
+import type { Place, Span } from "../text/place";
+import { listOf, quoted, visible } from "../text/prose";
+import { nearest } from "../text/similar";
+import { type Settings, validKeysOf } from "./settings";
+
+export const configurationName = ".launchlint.yaml";
+
+/** As schemas/launchlint.schema.json describes it. Paths and globs start at the file's folder. */
+export interface Configuration extends Partial<Settings> {
+  readonly catalogs?: readonly CatalogEntry[];
+  readonly overrides?: readonly Override[];
+}
+
+export interface CatalogEntry {
+  readonly path: string;
+  readonly images?: readonly string[];
+  readonly files?: readonly string[];
+}
+
+export interface Override extends Partial<Omit<Settings, "ignore">> {
+  readonly files: readonly string[];
+}
+
+export interface ConfigurationFile {
+  readonly path: string;
+  readonly text: string;
+  /** Less the keys that fail the schema. */
+  readonly content: Configuration;
+  readonly problems: readonly ConfigurationProblem[];
+}
+
+export interface ConfigurationProblem {
+  readonly place: Place;
+  readonly message: string;
+}
+
+/** A mistake in the value at a path of keys, or in the last key itself. */
+interface Mistake {
+  readonly keys: readonly string[];
+  readonly inKey?: boolean;
+  readonly message: string;
+}
+
+export function parseConfiguration(path: string, text: string): ConfigurationFile {
+  const problem = (span: Span, message: string): ConfigurationProblem => ({ place: { file: path, ...span }, message });
+  const unreadable = (start: number, end: number, reason: string): ConfigurationFile => {
+    const span = { start: Math.min(start, text.length), end: Math.min(end, text.length) };
+    return { path, text, content: {}, problems: [problem(span, `This is not valid YAML: ${visible(reason)}.`)] };
+  };
+  let document: Document;
+  let data: unknown;
+  try {
+    document = parseDocument(text, { prettyErrors: false, merge: true, logLevel: "error" });
+    const [error] = document.errors;
+    if (error) return unreadable(...error.pos, error.message);
+    data = document.toJS() ?? {};
+  } catch (error) {
+    return unreadable(0, 0, (error as Error).message);
+  }
+  validateConfiguration(data);
+  const mistakes = (validateConfiguration.errors ?? []).map(mistakeOf);
+  const content: Configuration = validKeysOf(data);
+  mistakes.push(...unknownNames(content, []));
+  content.overrides?.forEach((override, index) => {
+    mistakes.push(...unknownNames(override, ["overrides", String(index)]));
+  });
+  const problems = mistakes.map((mistake) => problem(spanOf(mistake, document), mistake.message));
+  return { path, text, content, problems: problems.sort((a, b) => a.place.start - b.place.start) };
+}
+
+function unknownNames({ sglang, rules = {} }: Partial<Settings>, keys: readonly string[]): Mistake[] {
+  const known = allRules.map(({ id }) => id);
+  const mistakes: Mistake[] = Object.keys(rules)
+    .filter((id) => !known.includes(id))
+    .map((id) => ({
+      keys: [...keys, "rules", id],
+      inKey: true,
+      message: `Unknown rule ${quoted(id)}. ${guess(id, known) ?? "`launchlint explain rules` lists them."}`,
+    }));
+  const release = sglang === undefined ? undefined : requestedRelease(sglang);
+  if (release && "problem" in release) mistakes.push({ keys: [...keys, "sglang"], message: release.problem });
+  return mistakes;
+}
+
+const typeNames: Readonly<Record<string, string>> = {
+  array: "a list",
+  integer: "a whole number",
+  object: "a mapping of keys to values",
+  string: "text",
+};
+
+function mistakeOf({ instancePath, keyword, params, message }: ErrorObject): Mistake {
+  const keys = instancePath
+    .split("/")
+    .slice(1)
+    .map((key) => key.replaceAll("~1", "/").replaceAll("~0", "~"));
+  const name = quoted(keys.findLast((key) => !/^\d+$/.test(key)) ?? configurationName);
+  const subject = /^\d+$/.test(keys.at(-1) ?? "") ? `Each item of ${name}` : name;
+  if (keyword === "additionalProperties") {
+    const key: string = params.additionalProperty;
+    const known = keysAllowedIn(keys[0]);
+    const hint = guess(key, known) ?? `The keys here are ${listOf(known.map(quoted))}.`;
+    return { keys: [...keys, key], inKey: true, message: `Unknown key ${quoted(key)}. ${hint}` };
+  }
+  if (keyword === "required") return { keys, message: `${subject} needs the key ${quoted(params.missingProperty)}.` };
+  const wanted: Record<string, () => string> = {
+    enum: () => `must be ${listOf(params.allowedValues.map(quoted), "or")}`,
+    type: () =>
+      `must be ${keys.at(-1) === "sglang" ? "a full release number" : typeNames[String(params.type).replace(",null", "")]}`,
+    pattern: () => (keys.includes("extraFlags") ? "must start with `--`" : "must not be empty"),
+  };
+  return { keys, message: `${subject} ${wanted[keyword]?.() ?? message}.` };
+}
+
+function keysAllowedIn(section: string | undefined): string[] {
+  const { properties } = schema;
+  const isList = section === "catalogs" || section === "overrides";
+  return Object.keys(isList ? properties[section].items.properties : properties);
+}
+
+function guess(name: string, known: readonly string[]): string | undefined {
+  const near = nearest(name, known);
+  return near && `Did you mean ${quoted(near)}?`;
+}
+
+/** Where an alias or a merge key hides the place, the nearest enclosing node stands in. */
+function spanOf({ keys, inKey }: Mistake, document: Document): Span {
+  const parent = document.getIn(keys.slice(0, -1), true);
+  const pairs = inKey && isMap(parent) ? parent.items : [];
+  const pair = pairs.find(({ key }) => isScalar(key) && String(key.value) === keys.at(-1));
+  const enclosing = keys.map((_, dropped) => document.getIn(keys.slice(0, keys.length - dropped), true));
+  const node = [pair?.key, ...enclosing, document.contents].find(isNode);
+  const [start, end] = node?.range ?? [0, 0];
+  return { start, end };
+}

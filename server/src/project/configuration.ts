@@ -1,0 +1,94 @@
+import { posix } from "node:path";
+import { normalizeVersion } from "../catalog/versions";
+import { defaultOptions, type Options } from "../launch/options";
+import { childOf, foldersAbove, isInside } from "../text/paths";
+import { type ConfigurationFile, configurationName, parseConfiguration } from "./configuration-file";
+import type { FileHost } from "./file-host";
+import { matchesGlobs } from "./globs";
+import { defaultSettings, type Settings } from "./settings";
+
+export interface Sources {
+  /** The editor's settings for a file. */
+  readonly settingsFor?: (path: string) => Settings;
+  /** From `--sglang`. */
+  readonly forcedRelease?: string;
+}
+
+/** The configuration of each file: the nearest `.launchlint.yaml` in its workspace, over the editor's settings. */
+export class Configurations {
+  private readonly byFolder = new Map<string, ConfigurationFile | undefined>();
+
+  constructor(
+    private readonly host: FileHost,
+    private readonly sources: Sources = {},
+  ) {}
+
+  optionsFor(path: string): Options {
+    const base: Options = { ...defaultOptions, forcedRelease: this.sources.forcedRelease };
+    const options = withSettings(base, this.settingsFor(path), "the setting launchlint.sglang");
+    const file = this.fileFor(path);
+    if (!file) return options;
+    const folder = posix.dirname(file.path);
+    const overrides = file.content.overrides?.filter(({ files }) => matchesGlobs(path, folder, files)) ?? [];
+    return [file.content, ...overrides].reduce<Options>(
+      (merged, layer) => withSettings(merged, layer, configurationName),
+      options,
+    );
+  }
+
+  isIgnored(path: string): boolean {
+    const file = this.fileFor(path);
+    if (file && matchesGlobs(path, posix.dirname(file.path), file.content.ignore ?? [])) return true;
+    return matchesGlobs(path, this.host.rootOf(path), this.settingsFor(path).ignore);
+  }
+
+  /** The `.launchlint.yaml` that governs a path. */
+  fileFor(path: string): ConfigurationFile | undefined {
+    const root = this.host.rootOf(path);
+    for (const folder of foldersAbove(path).filter((each) => isInside(each, root))) {
+      if (!this.byFolder.has(folder)) this.byFolder.set(folder, this.load(folder, root));
+      const file = this.byFolder.get(folder);
+      if (file) return file;
+    }
+    return undefined;
+  }
+
+  /** To be called when a `.launchlint.yaml` changes, comes or goes. */
+  forget(): void {
+    this.byFolder.clear();
+  }
+
+  private settingsFor(path: string): Settings {
+    return this.sources.settingsFor?.(path) ?? defaultSettings;
+  }
+
+  private load(folder: string, root: string): ConfigurationFile | undefined {
+    const path = childOf(folder, configurationName);
+    const text = this.host.read(path, root);
+    if (text !== undefined) return parseConfiguration(path, text);
+    if (!this.host.list(folder, root).includes(configurationName)) return undefined;
+    const message = "This cannot be read. It must be a text file inside the workspace.";
+    return { path, text: "", content: {}, problems: [{ place: { file: path, start: 0, end: 0 }, message }] };
+  }
+}
+
+/** Lists add up, and any other key replaces. */
+function withSettings(options: Options, settings: Partial<Settings>, from: string): Options {
+  const version = normalizeVersion(settings.sglang ?? "");
+  const extraChoices = { ...options.extraChoices };
+  for (const [name, choices] of Object.entries(settings.extraChoices ?? {})) {
+    const flag = name.replace(/^-*/, "--");
+    extraChoices[flag] = [...(extraChoices[flag] ?? []), ...choices];
+  }
+  return {
+    ...options,
+    defaultRelease: version ? { version, from } : options.defaultRelease,
+    severities: { ...options.severities, ...settings.rules },
+    extraFlags: [...options.extraFlags, ...(settings.extraFlags ?? [])],
+    extraChoices,
+    extraVariables: [...options.extraVariables, ...(settings.extraVariables ?? [])],
+    flagStyle: settings.flagStyle ?? options.flagStyle,
+    lowLatencyConcurrency: settings.lowLatencyConcurrency ?? options.lowLatencyConcurrency,
+    getattrObjects: settings.getattrObjects ?? options.getattrObjects,
+  };
+}

@@ -1,0 +1,25 @@
+import picomatch from "picomatch/posix";
+import { isInside, pathBelow } from "../text/paths";
+
+const matchers = new WeakMap<readonly string[], (path: string) => boolean>();
+
+/**
+ * Whether a path matches globs that start at a folder. As in `.gitignore`, a glob with no `/` inside it matches at any
+ * depth, a folder stands for all that it holds, and a later `!glob` takes paths out again.
+ */
+export function matchesGlobs(path: string, folder: string, globs: readonly string[]): boolean {
+  if (globs.length === 0 || !isInside(path, folder)) return false;
+  let matcher = matchers.get(globs);
+  if (!matcher) {
+    const all = globs.map((glob) => ({ negated: glob.startsWith("!"), matches: compile(glob.replace(/^!/, "")) }));
+    matcher = (relative) => all.findLast(({ matches }) => matches(relative))?.negated === false;
+    matchers.set(globs, matcher);
+  }
+  return matcher(pathBelow(folder, path));
+}
+
+function compile(glob: string): (path: string) => boolean {
+  const bare = glob.replace(/\/+$/, "");
+  const anchored = bare.includes("/") ? bare.replace(/^\.?\/+/, "") : `**/${bare}`;
+  return bare === "." || bare === "" ? () => true : picomatch([anchored, `${anchored}/**`], { dot: true });
+}

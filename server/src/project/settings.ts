@@ -1,0 +1,43 @@
+import { validateConfiguration } from "../../../schemas/generated/launchlint";
+import { defaultOptions, type Options, type Severity } from "../launch/options";
+
+/** The editor's `launchlint.*` settings. `.launchlint.yaml` has the same keys, and wins where it sets them. */
+export interface Settings {
+  /** The release for launches that state none. Empty for the newest. */
+  readonly sglang: string;
+  readonly rules: Readonly<Record<string, Severity | "off">>;
+  /** Globs. */
+  readonly ignore: readonly string[];
+  readonly extraFlags: readonly string[];
+  readonly extraChoices: Readonly<Record<string, readonly string[]>>;
+  readonly extraVariables: readonly string[];
+  readonly flagStyle: Options["flagStyle"];
+  readonly lowLatencyConcurrency: number;
+  readonly getattrObjects: Options["getattrObjects"];
+}
+
+export const defaultSettings: Settings = {
+  sglang: "",
+  rules: {},
+  ignore: [],
+  extraFlags: [],
+  extraChoices: {},
+  extraVariables: [],
+  flagStyle: defaultOptions.flagStyle,
+  lowLatencyConcurrency: defaultOptions.lowLatencyConcurrency,
+  getattrObjects: defaultOptions.getattrObjects,
+};
+
+/** Whatever an editor sent as its `launchlint` section, with the default in place of what is missing or invalid. */
+export function settingsFrom(sent: unknown): Settings {
+  const known = Object.entries(validKeysOf(sent)).filter(([key]) => Object.hasOwn(defaultSettings, key));
+  return { ...defaultSettings, ...Object.fromEntries(known) };
+}
+
+/** The keys of a configuration that pass the schema, so that one mistake does not cost the others. */
+export function validKeysOf(data: unknown): object {
+  if (typeof data !== "object" || data === null) return {};
+  return Object.fromEntries(
+    Object.entries(data).filter(([key, value]) => value !== null && validateConfiguration({ [key]: value })),
+  );
+}
