@@ -2,7 +2,7 @@ import type { Place } from "../text/place";
 import type { Word } from "./word";
 
 /** Something that a launcher saw beside the launches, for a rule to judge. Facts only: the wording is the rule's. */
-export type Observation = ShadowedKey;
+export type Observation = ShadowedKey | NullValue;
 
 /** A YAML key of a launch that a later one of the same name replaces before any program sees it. */
 export interface ShadowedKey {
@@ -10,4 +10,11 @@ export interface ShadowedKey {
   readonly key: Word;
   readonly sameValue: boolean;
   readonly winner: Place;
+}
+
+/** A YAML null that reaches the program as the word `None`. */
+export interface NullValue {
+  readonly kind: "null-value";
+  readonly key: Word;
+  readonly value: Word;
 }

@@ -3,8 +3,9 @@ import { emptyReading, type Reading } from "../launch/reading";
 import { LimitExceeded, limits } from "../text/limits";
 import type { FileSource } from "../text/source";
 import type { Language, Launcher, ReadContext, Workspace } from "./context";
+import { readYaml } from "./yaml";
 
-const launchers: Partial<Record<Language, Launcher>> = {};
+const launchers: Partial<Record<Language, Launcher>> = { yaml: readYaml };
 
 /** Finds all that a file launches. Throws `LimitExceeded`. */
 export function readFile(source: FileSource, language: Language, workspace: Workspace): Reading {

@@ -15,6 +15,12 @@ export interface YamlScalar extends NodeBase {
   readonly type: "str" | "int" | "float" | "bool" | "null" | "timestamp";
   /** What Python's `str` gives for the value: `True`, `None`, `0.9` for `0.90`, `8` for `010`. */
   readonly text: string;
+  /** Inside `[]` or `{}`, where a plain scalar cannot hold commas or brackets. */
+  readonly inFlow?: boolean;
+  /** The column of a block scalar's content. */
+  readonly indent?: number;
+  /** Its value cannot be told: an alias of nothing, a custom tag, broken YAML. `text` is what was written. */
+  readonly unreadable?: boolean;
 }
 
 export interface YamlMap extends NodeBase {

@@ -1,0 +1,83 @@
+import type { Variable, Written } from "../launch/launch";
+import { type PairSite, placeOfWord, type Word, wordOf } from "../launch/word";
+import { isMergeKey } from "../readers/yaml/build";
+import { pythonRepr } from "../readers/yaml/python";
+import { scalarText } from "../readers/yaml/scalar-text";
+import type { YamlEntry, YamlMap, YamlNode } from "../readers/yaml/tree";
+import type { Place } from "../text/place";
+import { type Fragment, fragmentsAt, isUnknown, placeIn } from "../text/source";
+import type { ReadContext } from "./context";
+
+type Keys = PairSite["keys"];
+
+export function placeOfNode({ source, start, end }: YamlNode): Place {
+  return placeIn(source, start, end);
+}
+
+export function placeOfEntry({ key, start, end }: YamlEntry): Place {
+  return placeIn(key.source, start, end);
+}
+
+/** Whether a template, an expansion or broken YAML hides some of its value. */
+export function isUnknownNode(node: YamlNode): boolean {
+  if (node.kind === "scalar" && node.unreadable) return true;
+  return !("file" in node.source) && fragmentsAt(node, undefined).some(isUnknown);
+}
+
+/** The text that Python makes of a node, as part of one word. */
+export function nodeFragments(node: YamlNode, print: (node: YamlNode) => string = pythonRepr): readonly Fragment[] {
+  const origin = { source: node.source, start: node.start, end: node.end };
+  if (node.kind !== "scalar") return [{ text: print(node), origin, doubt: isUnknownNode(node) ? "word" : undefined }];
+  const { text, fragments } = scalarText(node);
+  if (text !== node.text) return [{ text: node.text, origin }];
+  return fragments.map((fragment) => (fragment.doubt === "words" ? { ...fragment, doubt: "word" } : fragment));
+}
+
+/** The flag of a key: `--` and the key itself, or the `name` that a launcher makes of it. */
+export function flagWord(entry: YamlEntry, keys: Keys, name = entry.key.text, addedBy?: Word["addedBy"]): Word {
+  const { key } = entry;
+  const written = nodeFragments(key);
+  const quote = key.style === "plain" ? 0 : 1;
+  const origin = { source: key.source, start: key.start + quote, end: key.end - quote };
+  const fragments = name === key.text || written.some(isUnknown) ? written : [{ text: name, origin }];
+  return wordOf([{ text: "--" }, ...fragments], { syntax: "pair", entry, node: key, keys }, addedBy);
+}
+
+/** The word of a key, of its value or of an element of that. */
+export function nodeWord(entry: YamlEntry, node: YamlNode, keys: Keys, addedBy?: Word["addedBy"]): Word {
+  return wordOf(nodeFragments(node), { syntax: "pair", entry, node, keys }, addedBy);
+}
+
+export function variableOf(entry: YamlEntry): Variable {
+  return { name: nodeWord(entry, entry.key, "config"), value: nodeWord(entry, entry.value, "config") };
+}
+
+/** A whole number, quoted or not. */
+export function integerOf(node: YamlNode | undefined): number | undefined {
+  return node?.kind === "scalar" && /^-?\d+$/.test(node.text) ? Number(node.text) : undefined;
+}
+
+export function writtenInteger(node: YamlNode | undefined, label: string): Written<number> | undefined {
+  const value = integerOf(node);
+  return node && value !== undefined ? { value, place: placeOfNode(node), label } : undefined;
+}
+
+/** Notes the keys that a later one of the same name replaces. `wordOfKey` tells a flag from a variable. */
+export function observeShadowedKeys(map: YamlMap, wordOfKey: (entry: YamlEntry) => Word, context: ReadContext): void {
+  if (map.entries === map.written) return;
+  const winners = new Map(map.written.map((entry) => [entry.key.text, entry]));
+  for (const entry of map.written) {
+    const last = winners.get(entry.key.text);
+    const winner = last && last !== entry && !isMergeKey(entry) && placeOfWord(wordOfKey(last));
+    if (!winner) continue;
+    const sameValue = pythonRepr(entry.value) === pythonRepr(last.value);
+    context.reading.observations.push({ kind: "shadowed-key", key: wordOfKey(entry), sameValue, winner });
+  }
+}
+
+/** Notes a null that reaches the program as the word `None`. */
+export function observeNull(key: Word, value: Word, context: ReadContext): void {
+  const node = value.site?.syntax === "pair" ? value.site.node : undefined;
+  if (node?.kind === "scalar" && node.type === "null")
+    context.reading.observations.push({ kind: "null-value", key, value });
+}

@@ -1,0 +1,19 @@
+import { directiveMarker, directivesIn } from "../launch/directive";
+import type { Setting } from "../launch/launch";
+import { parseYaml } from "../readers/yaml/parse";
+import type { YamlNode } from "../readers/yaml/tree";
+import type { Launcher, ReadContext } from "./context";
+
+/** Reads one document if it is of its format, and says whether it was. */
+export type Recogniser = (root: YamlNode, setting: Setting, context: ReadContext) => boolean;
+
+/** The first that knows a document has it. */
+const recognisers: readonly Recogniser[] = [];
+
+export const readYaml: Launcher = (source, setting, context) => {
+  const { documents, errors, comments } = parseYaml(source, directiveMarker);
+  const { reading } = context;
+  reading.syntaxErrors += errors;
+  for (const comment of comments) reading.directives.push(...directivesIn(comment));
+  for (const root of documents) recognisers.some((recognise) => recognise(root, setting, context));
+};

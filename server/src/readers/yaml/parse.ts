@@ -1,0 +1,81 @@
+import type { CST } from "yaml";
+import { lineStart, startsLine } from "../../text/lines";
+import type { Span } from "../../text/place";
+import { type Origin, originOf, type Source } from "../../text/source";
+import { TreeBuilder } from "./build";
+import { type Masked, maskTemplates } from "./templates";
+import { commentTokens, type Section, sectionsOf } from "./tokens";
+import type { YamlNode } from "./tree";
+
+export interface ParsedYaml {
+  /** The root of each document that has one. Where there are templates, the nodes' `source` wraps the one given. */
+  readonly documents: readonly YamlNode[];
+  readonly errors: number;
+  readonly comments: readonly YamlComment[];
+}
+
+export interface YamlComment {
+  readonly origin: Origin;
+  /** The entry or item that it stands above, or whose first line it ends. */
+  readonly subject?: Origin;
+  /** Whether it comes ahead of all keys. */
+  readonly leading: boolean;
+}
+
+/** Reads what it can of broken YAML. Of comments, it gives those that hold `marker`. Throws `LimitExceeded`. */
+export function parseYaml(source: Source, marker?: string): ParsedYaml {
+  const masked = maskTemplates(source);
+  const sections = sectionsOf(masked.text);
+  const builder = new TreeBuilder(masked);
+  const wantsComments = marker !== undefined && masked.text.includes(marker);
+  if (wantsComments) builder.subjects = [];
+  const documents = sections.length > 1 ? [joinedRoot(sections, builder)] : roots(sections[0]?.tokens ?? [], builder);
+  const comments = wantsComments ? commentsOf(sections, marker, builder.subjects ?? [], masked) : [];
+  return { documents, errors: builder.errors, comments };
+}
+
+function documentsIn(tokens: readonly CST.Token[], builder: TreeBuilder): CST.Document[] {
+  const documents = tokens.filter((token) => token.type === "document");
+  builder.errors += tokens.filter(({ type }) => type === "error").length;
+  for (const { end } of documents) builder.checkEnd(end);
+  return documents;
+}
+
+function roots(tokens: readonly CST.Token[], builder: TreeBuilder): YamlNode[] {
+  return documentsIn(tokens, builder).flatMap(({ value, start }) => (value ? [builder.node(value, start, 0)] : []));
+}
+
+function joinedRoot(sections: readonly Section[], builder: TreeBuilder): YamlNode {
+  const first = sections[0]?.tokens.find((token) => token.type === "document");
+  return builder.map(first?.value?.offset ?? 0, false, (root, written) => {
+    for (const { base, tokens } of sections) {
+      builder.base = base;
+      for (const { value } of documentsIn(tokens, builder)) {
+        if (value?.type === "block-map") builder.addEntries(value.items, 0, root, written);
+        else if (value) builder.errors++;
+      }
+    }
+  });
+}
+
+function commentsOf(sections: readonly Section[], marker: string, found: Span[], masked: Masked): YamlComment[] {
+  const { source, text } = masked;
+  const subjects = found.sort((a, b) => a.start - b.start || b.end - a.end);
+  const spans = sections.flatMap(({ base, tokens }) =>
+    commentTokens(tokens)
+      .filter((token) => token.source.includes(marker))
+      .map((token) => originOf(source, base + token.offset, base + token.offset + token.source.trimEnd().length)),
+  );
+  let next = 0;
+  return spans
+    .sort((a, b) => a.start - b.start)
+    .map((origin) => {
+      const line = { start: lineStart(text, origin.start), end: origin.start };
+      while ((subjects[next]?.start ?? text.length) < line.start) next++;
+      const following = subjects[next];
+      const isAlone = startsLine(text, origin.start);
+      const subject = isAlone || (following && following.start < origin.start) ? following : line;
+      const leading = isAlone && next === 0;
+      return { origin, subject: subject && originOf(source, subject.start, subject.end), leading };
+    });
+}

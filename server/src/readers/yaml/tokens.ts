@@ -1,0 +1,79 @@
+import { type CST, Lexer, Parser } from "yaml";
+import { LimitExceeded, limits } from "../../text/limits";
+
+/** The syntax tree of a stretch of text. Its offsets count from `base`. */
+export interface Section {
+  readonly base: number;
+  readonly tokens: readonly CST.Token[];
+}
+
+const largeText = 32 * 1024;
+const rememberedCharacters = 2 * 1024 * 1024;
+
+const remembered = new Map<string, readonly CST.Token[]>();
+let rememberedSize = 0;
+
+/**
+ * One section, or for a large mapping a section for each top-level key. Those are remembered by their text,
+ * so that an edit costs only the section that it touches.
+ */
+export function sectionsOf(text: string): Section[] {
+  const starts = text.length < largeText ? [] : topLevelKeys(text);
+  if (starts.length < 2) return [{ base: 0, tokens: tokensOf(text) }];
+  return starts.map((start, index) => {
+    const base = index === 0 ? 0 : start;
+    return { base, tokens: rememberedTokens(text.slice(base, starts[index + 1])) };
+  });
+}
+
+/** None unless the text is one document that starts with a key. */
+function topLevelKeys(text: string): number[] {
+  const starts = [...text.matchAll(/(?<=^|\n)\w[^\s#]*:\s/g)].map(({ index }) => index);
+  const [first = 0] = starts;
+  const startsWithKey = !/^[ \t]*(?!---\s*$)[^\s#]/m.test(text.slice(0, first));
+  return startsWithKey && !/\n(?:---|\.\.\.)/.test(text.slice(first)) ? starts : [];
+}
+
+function rememberedTokens(section: string): readonly CST.Token[] {
+  let tokens = remembered.get(section);
+  if (!tokens) {
+    // A slice would keep the whole of each version of the file alive.
+    const copy = structuredClone(section);
+    tokens = tokensOf(copy);
+    remembered.set(copy, tokens);
+    rememberedSize += copy.length;
+    for (const oldest of remembered.keys()) {
+      if (rememberedSize <= rememberedCharacters) break;
+      remembered.delete(oldest);
+      rememberedSize -= oldest.length;
+    }
+  }
+  return tokens;
+}
+
+function tokensOf(text: string): CST.Token[] {
+  const parser = new Parser();
+  const tokens: CST.Token[] = [];
+  for (const lexeme of new Lexer().lex(text)) {
+    for (const token of parser.next(lexeme)) tokens.push(token);
+    // The stack also holds the document and the innermost scalar.
+    if (parser.stack.length > limits.nesting + 2) {
+      throw new LimitExceeded(`This file nests more than ${limits.nesting} levels deep`);
+    }
+  }
+  for (const token of parser.end()) tokens.push(token);
+  return tokens;
+}
+
+/** Every comment in the tokens. */
+export function commentTokens(tokens: readonly (CST.Token | null | undefined)[] = []): CST.SourceToken[] {
+  return tokens.flatMap((token): CST.SourceToken[] => {
+    if (!token) return [];
+    if (token.type === "comment") return [token];
+    if (token.type === "block-scalar") return commentTokens(token.props);
+    if (token.type === "document") return commentTokens([...token.start, token.value, ...(token.end ?? [])]);
+    const items: readonly CST.CollectionItem[] = "items" in token ? token.items : [];
+    const inside = items.flatMap(({ start, key, sep = [], value }) => [...start, key, ...sep, value]);
+    return commentTokens([...inside, ...(("end" in token && token.end) || [])]);
+  });
+}
