@@ -1,6 +1,6 @@
 import { wordsOf } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
-import type { EffectiveValue } from "../launch/effective";
+import type { EffectiveValue, Layout } from "../launch/effective";
 import type { Program, Role } from "../launch/launch";
 import { hasTrainerPrefix } from "../launch/trainer";
 import type { Word } from "../launch/word";
@@ -28,6 +28,8 @@ export interface Preview {
   /** The same, for views that mark its parts. */
   readonly lines: readonly PreviewLine[];
   readonly effective: readonly EffectiveValue[];
+  /** Which rank runs where, if the sizes are known and fit together. */
+  readonly layout: Layout | null;
 }
 
 export interface PreviewLine {
@@ -67,6 +69,7 @@ export function previewOf(launch: BoundLaunch): Preview {
     command: commandOf(lines),
     lines,
     effective: launch.effective.all(),
+    layout: launch.effective.layout() ?? null,
   };
 }
 

@@ -54,7 +54,7 @@ export class BoundLaunch {
     this.incomplete = written.partial !== undefined || hasUnreadConfig || hasDynamoConfig;
     const owner = this.program === "router" ? "router" : "server";
     this.flags = new FlagValues(this.parser.flags, this.binding, owner, this.incomplete, doubts);
-    this.effective = new Effective(this.flags, doubts);
+    this.effective = new Effective(this);
   }
 
   /** The flags of the router that this launch starts, alone or beside its servers. */

@@ -40,7 +40,11 @@ export interface Launch extends Setting {
 export interface Setting {
   /** In the order of assignment, so the last of a name wins. */
   readonly env?: readonly Variable[];
+  /** More variables come from somewhere that was not read: a sourced script, `envFrom`, `--env-file`. */
+  readonly unreadEnv?: boolean;
   readonly release?: ReleaseEvidence;
+  /** The model's name, where `--model-path` is only a mount point: a recipe's `model.path`. */
+  readonly model?: string;
   /** The branches that lead here. */
   readonly conditions?: readonly Condition[];
   /** Names that may tell the scenario, the most telling first. Readers give them all and judge none. */
@@ -116,7 +120,9 @@ export function programOf(entry: Entry): Program {
 export function within(outer: Setting, inner: Setting): Setting {
   return {
     env: [...(outer.env ?? []), ...(inner.env ?? [])],
+    unreadEnv: inner.unreadEnv || outer.unreadEnv,
     release: inner.release ?? outer.release,
+    model: inner.model ?? outer.model,
     conditions: [...(outer.conditions ?? []), ...(inner.conditions ?? [])],
     names: [...(inner.names ?? []), ...(outer.names ?? [])],
     workload: inner.workload ?? outer.workload,

@@ -1,0 +1,56 @@
+import type { Effective } from "./effective";
+
+/** A page size, and what made it differ from the written one or the default. */
+export interface Page {
+  readonly size: number;
+  /** `DeepSeek-V4`, `flashmla`. */
+  readonly forcedBy?: string;
+}
+
+const unfollowed = ["fa4", "hpc_ops", "cutedsl_mla", "tokenspeed_mla", "ascend", "intel_xpu"];
+
+/** The page sizes that a backend's kernels have. The first is what any other size becomes. Undefined if it takes any. */
+export function pagesOf(backend: string, effective: Effective): readonly number[] | undefined {
+  if (backend === "flashmla") return [64];
+  if (backend === "cutlass_mla") return [128];
+  if (backend === "trtllm_mla") return [64, 32];
+  if (backend === "trtllm_mha") return effective.since("0.5.17") ? [64, 16, 32, 128] : [64, 16, 32];
+  return undefined;
+}
+
+/** The model's rule comes first, then that of each backend. */
+export function resolvePage(effective: Effective): Page | undefined {
+  const { flags } = effective;
+  const model = effective.knownModel();
+  const written = flags.number("--page-size");
+  if (!model || model.ownPages || written === undefined || !effective.isCovered()) return undefined;
+  let page: Page = { size: written ?? 1 };
+  const force = (size: number, forcedBy: string): void => {
+    if (size !== page.size) page = { size, forcedBy };
+  };
+  if (model.family === "deepseek-v4") force(256, model.label);
+  if (model.family === "dsa") {
+    if (effective.gpu() === "amd" || !effective.since("0.5.4")) return undefined;
+    if (effective.gpu() === undefined) effective.doubts.note("This assumes NVIDIA GPUs.");
+    force(64, model.label);
+  }
+  const [both, prefill, decode, draft] = [
+    effective.backend() ?? flags.text("--attention-backend"),
+    flags.text("--prefill-attention-backend"),
+    flags.text("--decode-attention-backend"),
+    flags.text("--speculative-draft-attention-backend"),
+  ];
+  const named = [both, prefill, decode, draft];
+  if (named.some((name) => name === undefined || unfollowed.includes(name ?? ""))) return undefined;
+  for (const backend of ["flashmla", "cutlass_mla", "trtllm_mla", "trtllm_mha"]) {
+    const isUsed = both === backend || decode === backend || (backend === "trtllm_mha" && prefill === backend);
+    const sizes = pagesOf(backend, effective) ?? [];
+    if (sizes.includes(page.size)) continue;
+    if (isUsed) force(sizes[0] ?? 64, backend);
+    else if (backend === "trtllm_mha" && draft === backend) return undefined;
+  }
+  if (written === null && effective.env.isSet("SGLANG_AITER_KV_CACHE_LAYOUT") !== false) return undefined;
+  const blackwellMayPick = both === null && (effective.gpu() ?? "blackwell") === "blackwell";
+  const picked = pagesOf(model.mla ? "trtllm_mla" : "trtllm_mha", effective);
+  return blackwellMayPick && !picked?.includes(page.size) ? undefined : page;
+}

@@ -1,0 +1,106 @@
+import { compareVersions } from "../../catalog/versions";
+import type { Fix } from "../../fixes/intent";
+import type { BoundLaunch } from "../../launch/bound-launch";
+import type { Entry, Program } from "../../launch/launch";
+import type { Severity } from "../../launch/options";
+import type { Place } from "../../text/place";
+import type { Category, Example, Related, Report, Rule, RuleContext } from "../rule";
+import { type Scene, sceneOf } from "./scene";
+
+/** `refuses` also covers a launch that starts and can never serve. */
+export type Effect = "refuses" | "ignored" | "overridden" | "degrades";
+
+/** Something that a program does with flags that it has parsed. */
+export interface Constraint {
+  readonly id: string;
+  readonly effect: Effect;
+  /** The first release. Absent if it holds from the oldest; `<=0.5.6` if nobody has read the releases before that. */
+  readonly since?: string;
+  /** The first release in which it no longer holds. */
+  readonly until?: string;
+  /** The server and a trainer's engines, if absent. */
+  readonly programs?: readonly Program[];
+  /** Entry points that never come to this check. */
+  readonly skippedBy?: readonly Entry[];
+  /** Lower than its effect gives, for what is harmless and common. */
+  readonly severity?: Severity;
+  readonly summary: string;
+  readonly details?: string;
+  readonly example: Example;
+  check(scene: Scene, context: RuleContext): Violation | undefined;
+}
+
+export interface Violation extends Partial<Omit<Report, "fixes">> {
+  /**
+   * The flags and variables involved, the one to change first. The first that the user wrote is underlined (unless
+   * `place` is given) and the others are linked. Those that the launch lacks are passed over.
+   */
+  readonly at: readonly string[];
+  readonly message: string;
+  /** Undefined ones are left out. */
+  readonly fixes?: readonly (Fix | undefined)[];
+}
+
+const categories: Readonly<Record<Effect, Category>> = {
+  refuses: "startup",
+  ignored: "ineffective",
+  overridden: "ineffective",
+  degrades: "advice",
+};
+
+export function constraint(given: Constraint): Rule {
+  const { id, effect, until, programs = ["server", "trainer"], skippedBy = [], summary, example } = given;
+  const checkedFrom = given.since?.replace(/^(?:<=)?v?/, "");
+  const since = given.since?.startsWith("<=") ? undefined : checkedFrom;
+  const holdsAt = (version: string): boolean =>
+    (!since || compareVersions(version, since) >= 0) && (!until || compareVersions(version, until) < 0);
+  return {
+    id,
+    category: categories[effect],
+    severity: given.severity ?? (effect === "refuses" ? "error" : "warning"),
+    summary,
+    details: [given.details, rangeOf(since, until)].filter(Boolean).join("\n\n") || undefined,
+    example,
+    check(launch: BoundLaunch, context: RuleContext): void {
+      const { version, alternatives } = launch.release;
+      if (!programs.includes(launch.program) || skippedBy.includes(launch.written.entry) || !holdsAt(version)) return;
+      const violation = given.check(sceneOf(launch), context);
+      if (!violation || !alternatives.every(holdsAt)) return;
+      if (launch.program !== "router" && !launch.effective.isCovered()) return;
+      const isUnchecked = effect === "refuses" && checkedFrom && compareVersions(version, checkedFrom) < 0;
+      const start = effect === "refuses" ? checkedFrom : since;
+      const variesByRelease = until !== undefined || (start !== undefined && !isNewSince(start, violation, launch));
+      context.report({
+        ...violation,
+        ...placesOf(violation, launch),
+        message: violation.message + (isUnchecked ? ` This is confirmed from SGLang ${checkedFrom} on.` : ""),
+        severity: violation.severity ?? (isUnchecked ? "warning" : undefined),
+        dependsOnRelease: violation.dependsOnRelease || variesByRelease,
+        fixes: violation.fixes?.filter((fix) => fix !== undefined),
+      });
+    },
+  };
+}
+
+/** Whether the releases before a constraint's first refuse one of its flags, so that none of them does better. */
+function isNewSince(start: string, { at }: Violation, launch: BoundLaunch): boolean {
+  const catalog = launch.program === "router" ? launch.catalogs.router : launch.catalogs.server;
+  return at.some((name) => {
+    const option = launch.flags.use(name)?.option.bare;
+    const [first] = option ? catalog.releasesWith(option) : [];
+    return first !== undefined && compareVersions(first, start) >= 0;
+  });
+}
+
+function placesOf(violation: Violation, launch: BoundLaunch): { place: Place | undefined; related: Related[] } {
+  const { mention } = sceneOf(launch);
+  const mentions = [...new Set(violation.at)].flatMap((name) => mention(name) ?? []);
+  const main = violation.place ? undefined : (mentions.find(({ isOwn }) => isOwn) ?? mentions[0]);
+  const others = mentions.filter((each) => each !== main).map(({ place, text }) => ({ place, message: text }));
+  return { place: violation.place ?? main?.place, related: [...others, ...(violation.related ?? [])] };
+}
+
+function rangeOf(since: string | undefined, until: string | undefined): string | undefined {
+  if (!until) return since && `Applies from SGLang ${since} on.`;
+  return `Applies ${since ? `from SGLang ${since} and ` : ""}before ${since ? "" : "SGLang "}${until}.`;
+}

@@ -1,0 +1,21 @@
+import type { Example } from "../rule";
+
+export interface Surroundings {
+  readonly model?: string;
+  readonly release?: string;
+}
+
+/**
+ * An example of two server launches that differ in their flags. Assignments that lead either text become exports:
+ * `served("A=1 --tp 8", "--tp 8")`.
+ */
+export function served(bad: string, good: string, surroundings: Surroundings = {}): Example {
+  const { model = "deepseek-ai/DeepSeek-R1", release } = surroundings;
+  const script = (text: string): string => {
+    const [variables = "", ...flags] = ` ${text}`.split(/ (?=--)/);
+    const exports = variables.split(" ").flatMap((assignment) => (assignment ? `export ${assignment}\n` : []));
+    const lines = ["python3 -m sglang.launch_server", `--model-path ${model}`, ...flags];
+    return `${exports.join("")}${lines.join(" \\\n  ")}\n`;
+  };
+  return { release, bad: script(bad), good: script(good) };
+}
