@@ -1,7 +1,8 @@
+import { constraintRules } from "./constraints";
 import { unusedDirective } from "./directives";
 import type { Rule } from "./rule";
 
-export const allRules: readonly Rule[] = [unusedDirective];
+export const allRules: readonly Rule[] = [...constraintRules, unusedDirective];
 
 export function ruleById(id: string): Rule | undefined {
   return allRules.find((rule) => rule.id === id);
