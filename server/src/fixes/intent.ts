@@ -1,5 +1,5 @@
 import type { Argument } from "../launch/binding";
-import type { Variable } from "../launch/launch";
+import type { Condition, Variable } from "../launch/launch";
 import type { Word } from "../launch/word";
 import type { Origin } from "../text/source";
 
@@ -21,8 +21,11 @@ export type Intent =
   | { readonly kind: "replace-words"; readonly words: readonly Word[]; readonly by: readonly string[] }
   /** A comment about an argument, placed where it breaks nothing. */
   | { readonly kind: "comment"; readonly argument: Argument; readonly text: string }
-  /** Takes the arguments away from this launch alone; the others that share their definition keep them. */
-  | { readonly kind: "gate"; readonly arguments: readonly Argument[] }
+  /**
+   * Narrows a shared definition, so that the arguments no longer reach this launch and all others keep them.
+   * In a script, `branch` is the condition that singles this launch out.
+   */
+  | { readonly kind: "gate"; readonly arguments: readonly Argument[]; readonly branch?: Condition }
   | { readonly kind: "rename-variable"; readonly variable: Variable; readonly to: string }
   /** Changes the value, or adds the variable if the launch lacks it. */
   | { readonly kind: "set-variable"; readonly name: string; readonly value: string }

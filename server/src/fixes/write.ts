@@ -1,13 +1,190 @@
+import { type Argument, wordsOf } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
+import type { Word } from "../launch/word";
 import { combineEdits, type TextEdit } from "../text/edits";
-import { editAt } from "../text/source";
+import { editAt, originOf } from "../text/source";
 import type { Change } from "./change";
+import { commentOn } from "./comments";
+import { gateInShell, gateInYaml } from "./gate";
+import type { Intent, NewArgument } from "./intent";
+import { addItems, itemSite, removeItems, replaceItemArgument, replaceItems } from "./item-writer";
+import {
+  insertEntries,
+  insertInOwnBlock,
+  pairSite,
+  removeEntries,
+  renameKey,
+  replaceEntry,
+  setEntryValue,
+  setPairValues,
+} from "./pair-writer";
+import {
+  addShellArgument,
+  editDefinition,
+  removeShellWords,
+  replaceShellArgument,
+  replaceShellWords,
+  shellSite,
+} from "./shell-writer";
+import { removeVariable, renameVariable, setVariable } from "./variable-writer";
+import { together, type Way } from "./ways";
+import { yamlKey, yamlValue } from "./yaml-text";
 
-/** The ways in which changes can be written, the most natural first. None if a writer declines. */
-export function writeChanges(changes: readonly Change[], _launches: readonly BoundLaunch[]): TextEdit[][] {
-  const all = changes
-    .flatMap(({ intents }) => intents)
-    .map((intent) => intent.kind === "edit" && editAt(intent.at, intent.text));
-  const edits = all.every((each) => !!each) ? combineEdits(all.flat()) : undefined;
-  return edits ? [edits] : [];
+/**
+ * The ways in which changes can be written, the most natural first; none if a writer declines. A later way
+ * usually leaves a shared definition alone, and only reading the result tells whether that is needed.
+ */
+export function writeChanges(changes: readonly Change[], launches: readonly BoundLaunch[]): TextEdit[][] {
+  const targets = new Set(changes.map(({ launch }) => launch));
+  const choices: Way[][] = [];
+  const removals: Removal[] = [];
+  for (const { launch, intents } of changes) {
+    for (const intent of intents) {
+      const words = removedBy(intent);
+      if (words) removals.push({ launch, words });
+      else choices.push(waysOf(intent, launch, () => launches.filter((other) => !targets.has(other))));
+    }
+  }
+  // Neighbours share their spacing, so all removals are written as one.
+  if (removals.length > 0)
+    choices.push([removeWords(removals.flatMap(({ words }) => words)), removeForOwnLaunch(removals)]);
+  const possible = choices.map((ways) => ways.filter((way) => way !== undefined));
+  if (possible.some((ways) => ways.length === 0)) return [];
+  const most = possible.reduce((count, ways) => Math.max(count, ways.length), 0);
+  return Array.from({ length: most }, (_, index) =>
+    combineEdits(possible.flatMap((ways) => ways[Math.min(index, ways.length - 1)] ?? [])),
+  ).filter((edits): edits is TextEdit[] => edits !== undefined && edits.length > 0);
+}
+
+interface Removal {
+  readonly launch: BoundLaunch | undefined;
+  readonly words: readonly Word[];
+}
+
+function removedBy(intent: Intent): readonly Word[] | undefined {
+  if (intent.kind === "remove" || (intent.kind === "replace" && intent.by.length === 0))
+    return wordsOf(intent.argument);
+  return intent.kind === "replace-words" && intent.by.length === 0 ? intent.words : undefined;
+}
+
+function removeWords(words: readonly Word[]): Way {
+  if (!words.every(({ site }) => site)) return undefined;
+  return together([
+    removeShellWords(words.flatMap((word) => shellSite(word)?.at ?? [])),
+    removeEntries(words.flatMap((word) => pairSite(word)?.entry ?? [])),
+    removeItems(words.flatMap((word) => itemSite(word) ?? [])),
+  ]);
+}
+
+/** A recipe can take back an inherited key with `false`, and so leave the shared block alone. */
+function removeForOwnLaunch(removals: readonly Removal[]): Way {
+  const own: Word[] = [];
+  const overrides = new Map<BoundLaunch, Set<string>>();
+  for (const { launch, words } of removals) {
+    const site = pairSite(words[0]);
+    if (launch && site && isInherited(launch, words[0])) {
+      const pair = `${site.entry.key.text}: ${words.length > 1 ? "null" : "false"}`;
+      overrides.set(launch, (overrides.get(launch) ?? new Set()).add(pair));
+    } else own.push(...words);
+  }
+  if (overrides.size === 0) return undefined;
+  return together([
+    removeWords(own),
+    ...[...overrides].map(([{ written }, pairs]) => insertInOwnBlock(written, [...pairs])),
+  ]);
+}
+
+function isInherited({ written: { ownBlock } }: BoundLaunch, word: Word | undefined): boolean {
+  if (!ownBlock) return false;
+  return ownBlock.entry.alias !== undefined || pairSite(word)?.entry.parent !== ownBlock.entry.value;
+}
+
+function waysOf(intent: Intent, launch: BoundLaunch | undefined, others: () => readonly BoundLaunch[]): Way[] {
+  switch (intent.kind) {
+    case "edit":
+      return [editAt(intent.at, intent.text)];
+    case "rename":
+      return [rename(intent.argument, intent.to)];
+    case "set":
+      return set(intent.argument, intent.values, launch);
+    case "add":
+      return launch ? add(intent.added, intent.after, launch) : [];
+    case "replace":
+      return [replace(intent.argument, intent.by)];
+    case "replace-words":
+      return [replaceWords(intent.words, intent.by)];
+    case "remove":
+      return [removeWords(wordsOf(intent.argument))];
+    case "comment":
+      // The change that it explains is still worth making where no comment fits.
+      return [...commentOn(intent.argument, intent.text), []];
+    case "gate":
+      return [...gateInShell(intent.arguments, intent.branch), gateInYaml(intent.arguments, others())];
+    case "rename-variable":
+      return [renameVariable(intent.variable, intent.to)];
+    case "set-variable":
+      return launch ? setVariable(launch, intent.name, intent.value) : [];
+    case "remove-variable":
+      return [removeVariable(intent.variable)];
+  }
+}
+
+function rename({ word, spelling }: Argument, to: string): Way {
+  const site = pairSite(word);
+  return site ? renameKey(site.entry, yamlKey(to, site)) : editAt(originOf(word, 0, spelling.length), to);
+}
+
+function set(argument: Argument, values: readonly string[], launch: BoundLaunch | undefined): Way[] {
+  const site = pairSite(argument.word);
+  if (site) {
+    const pair = `${site.entry.key.text}: ${yamlValue(values)}`;
+    const override =
+      launch && isInherited(launch, argument.word) ? insertInOwnBlock(launch.written, [pair]) : undefined;
+    return [setPairValues(argument, values), override];
+  }
+  const inPlace = argument.values.map((word, index) => {
+    const text = values[index] ?? "";
+    return word.text === text ? [] : editDefinition(word, text);
+  });
+  // A list of YAML items must stay strings, which editing inside a plain scalar would not ensure.
+  const fits = values.length === argument.values.length && !itemSite(argument.word);
+  const whole = argument.spelling
+    ? replace(argument, [[argument.spelling, ...values]])
+    : replaceWords([argument.word], values);
+  return [fits ? together(inPlace) : undefined, whole];
+}
+
+function replace(argument: Argument, by: readonly NewArgument[]): Way {
+  const site = pairSite(argument.word);
+  if (site)
+    return replaceEntry(
+      site.entry,
+      by.map(([flag, ...values]) => [yamlKey(flag, site), yamlValue(values)]),
+    );
+  return itemSite(argument.word) ? replaceItemArgument(argument, by) : replaceShellArgument(argument, by);
+}
+
+function replaceWords(words: readonly Word[], by: readonly string[]): Way {
+  return itemSite(words[0]) ? replaceItems(words, by) : replaceShellWords(words, by);
+}
+
+function add(added: NewArgument, after: Argument | undefined, launch: BoundLaunch): Way[] {
+  const [flag, ...values] = added;
+  const { uses } = launch.binding;
+  const last =
+    uses.findLast(({ word }) => word.site && word.addedBy === undefined) ?? uses.findLast(({ word }) => word.site);
+  const anchors = [...new Set([after?.word.site ? after : last, last])].filter((anchor) => anchor !== undefined);
+  const isOff = (word: Word): boolean => word.text === flag && pairSite(word)?.entry.value.kind === "scalar";
+  const switchedOff = pairSite(launch.written.unsent?.find(isOff));
+  const model = pairSite(last?.word);
+  const pair = `${model ? yamlKey(flag, model) : flag.slice(2)}: ${yamlValue(values)}`;
+  const besideAnchors = anchors.map((anchor) => {
+    const site = pairSite(anchor.word);
+    if (site) return insertEntries(site.entry, [pair]);
+    return itemSite(anchor.word) ? addItems(anchor, added) : addShellArgument(anchor, added);
+  });
+  return [
+    ...(switchedOff ? [setEntryValue(switchedOff.entry, yamlValue(values))] : besideAnchors),
+    insertInOwnBlock(launch.written, [pair]),
+  ];
 }

@@ -1,4 +1,5 @@
 import type { FlagSet } from "../catalog/flag-set";
+import type { YamlEntry } from "../readers/yaml/tree";
 import type { Place } from "../text/place";
 import type { Origin } from "../text/source";
 import type { ReleaseEvidence } from "./release";
@@ -34,6 +35,11 @@ export interface Launch extends Setting {
   readonly variant?: string;
   /** Keys that are written but that the launcher discards or leaves out (`false`). They have hovers and no findings. */
   readonly unsent?: readonly Word[];
+  /**
+   * Where a key goes that is for this launch alone: under `entry`, and then under `missing`, the keys that
+   * are not written yet. A recipe's variant need not have a block for each role.
+   */
+  readonly ownBlock?: { readonly entry: YamlEntry; readonly missing: readonly string[] };
 }
 
 /** What the text around a launch says about it. Each enclosing format adds its part and hands it inward. */

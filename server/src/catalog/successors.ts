@@ -1,0 +1,64 @@
+import foreignFile from "../../../schemas/foreign-flags.json";
+import successorsFile from "../../../schemas/successors.json";
+import type { Catalog } from "./catalog";
+import type { CatalogProgram } from "./format";
+
+/** What takes the place of a flag. */
+export interface Successor {
+  /** All together. `--new` takes over the value, `--new=v` has its own, and `--new={--other}` has another flag's. */
+  readonly use: readonly string[];
+  readonly env?: readonly string[];
+  readonly note?: string;
+  /** No rewriting keeps the meaning; the note tells a person what to do. */
+  readonly manual?: boolean;
+}
+
+export interface ChoiceSuccessor {
+  readonly use?: string;
+  readonly note?: string;
+  readonly manual?: boolean;
+}
+
+type Table<Item> = Readonly<Record<string, Item | undefined>>;
+
+interface Successors {
+  readonly flags: Table<Successor>;
+  readonly choices: Table<Table<ChoiceSuccessor>>;
+  /** Values that change their name along with their flag. */
+  readonly values: Table<Table<string>>;
+}
+
+const successors: Readonly<Record<CatalogProgram, Successors>> = successorsFile;
+const foreign: Readonly<Record<"vllm" | "benchmark", Table<ChoiceSuccessor>>> = foreignFile;
+
+function lookUp<Item>(table: Table<Item> | undefined, key: string): Item | undefined {
+  return table && Object.hasOwn(table, key) ? table[key] : undefined;
+}
+
+/** The next step from a deprecated or removed option: by our table, or else as the last release that had it says. */
+export function successorOf(catalog: Catalog, option: string, version: string): Successor | undefined {
+  const flag =
+    catalog.declaring(option, version) ?? catalog.declaring(option, catalog.releasesWith(option).at(-1) ?? "");
+  const { flags } = successors[catalog.file.program];
+  const known = lookUp(flags, option) ?? (flag && lookUp(flags, flag.name));
+  if (known || !flag?.deprecated) return known;
+  if (flag.replacement || flag.replacementEnv) return { use: flag.replacement ?? [], env: flag.replacementEnv };
+  return flag.action === "deprecated_noop" ? { use: [] } : undefined;
+}
+
+export function successorOfChoice(program: CatalogProgram, flag: string, choice: string): ChoiceSuccessor | undefined {
+  return lookUp(lookUp(successors[program].choices, flag), choice);
+}
+
+export function renamedValues(program: CatalogProgram, flag: string): Table<string> | undefined {
+  return lookUp(successors[program].values, flag);
+}
+
+/** A flag of another program that people paste into launches. */
+export function foreignFlag(option: string): (Successor & { readonly of: "vllm" | "benchmark" }) | undefined {
+  for (const of of ["vllm", "benchmark"] as const) {
+    const known = lookUp(foreign[of], option);
+    if (known) return { ...known, of, use: known.use ? [known.use] : [] };
+  }
+  return undefined;
+}

@@ -1,0 +1,57 @@
+import { type Argument, wordsOf } from "../launch/binding";
+import type { Word } from "../launch/word";
+import { lineEnd, lineStart, startsLine } from "../text/lines";
+import type { Origin } from "../text/source";
+import { entryOrigin } from "./pair-writer";
+import { insertLinesAbove, logicalLineStart, shellSite } from "./shell-writer";
+import { insertAt, type Way } from "./ways";
+
+function writtenAt({ site }: Word): Origin | undefined {
+  if (site?.syntax === "pair") return entryOrigin(site.entry);
+  return site?.syntax === "shell" ? site.at : site?.node;
+}
+
+function restOfLine({ source, end }: Origin): string {
+  return source.text.slice(end, lineEnd(source.text, end));
+}
+
+/** The comment lines directly above a line. */
+function commentAbove(text: string, start: number): string {
+  let top = start;
+  while (top > 0 && /^\s*#(?!!|\s*launchlint:)/.test(text.slice(lineStart(text, top - 1), top)))
+    top = lineStart(text, top - 1);
+  return text.slice(top, start);
+}
+
+/**
+ * Whether a comment speaks of an argument: any beside it or its value's definition, or one that matches `topic` above
+ * its whole statement.
+ */
+export function hasComment(argument: Argument, topic: RegExp): boolean {
+  const definitions = argument.values.flatMap(({ fragments }) => fragments.flatMap(({ origin }) => origin ?? []));
+  const statement = shellSite(argument.word)?.statement;
+  const above = statement ? commentAbove(statement.source.text, logicalLineStart(statement)) : "";
+  return (
+    topic.test(above) ||
+    [...wordsOf(argument).flatMap((word) => writtenAt(word) ?? []), ...definitions].some((origin) => {
+      const { text } = origin.source;
+      const start = lineStart(text, origin.start);
+      const before = commentAbove(text, start);
+      const isAlone = !/\s--\w.*\s--\w/.test(` ${text.slice(start, lineEnd(text, start))}`);
+      return /\s#/.test(restOfLine(origin)) || (isAlone ? before !== "" : topic.test(before));
+    })
+  );
+}
+
+/** At the end of its line where that is safe. A comment would end a continued command, so there it goes above. */
+export function commentOn(argument: Argument, text: string): Way[] {
+  const last = wordsOf(argument).at(-1);
+  const end = last && writtenAt(last);
+  if (!end) return [];
+  const site = shellSite(argument.word);
+  const isFree = /^\s*[,}\]]*\s*$/.test(restOfLine(end));
+  const trailing = isFree ? insertAt(end, lineEnd(end.source.text, end.end), `  # ${text}`) : undefined;
+  const inArray = site?.holder === "array" && startsLine(site.at.source.text, site.at.start);
+  if (site) return [inArray ? trailing : undefined, site.statement && insertLinesAbove(site.statement, [`# ${text}`])];
+  return [trailing, insertLinesAbove(end, [`# ${text}`])];
+}

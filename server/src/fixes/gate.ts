@@ -1,0 +1,72 @@
+import { type Argument, wordsOf } from "../launch/binding";
+import type { BoundLaunch } from "../launch/bound-launch";
+import type { Condition } from "../launch/launch";
+import { editAt, type Origin } from "../text/source";
+import { entryOrigin, insertInOwnBlock, pairSite, removeEntries } from "./pair-writer";
+import { insertLinesAbove, removeShellWords, shellGap, shellOrigins, shellSite } from "./shell-writer";
+import { insertAt, joinNeighbours, textAt, together, type Way } from "./ways";
+
+type Selector = NonNullable<Condition["selects"]>;
+
+/** In a script: narrows the test that the arguments are under, or else puts them under a test of their own. */
+export function gateInShell(gated: readonly Argument[], branch: Condition | undefined): Way[] {
+  const selector = branch?.selects;
+  if (!selector?.values.every((value) => /^[\w.*-]+$/.test(value))) return [];
+  const guards = gated.map(({ word }) => shellSite(word)?.guard);
+  return [together(guards.map((guard) => guard && narrowed(guard, selector))), throughVariable(gated, selector)];
+}
+
+function exclusion({ variable, values }: Selector): string {
+  return values.map((value) => `$${variable} != ${value}`).join(" && ");
+}
+
+function portableExclusion(selector: Selector): string {
+  if (selector.values.some((value) => value.includes("*"))) return `[[ ${exclusion(selector)} ]]`;
+  return selector.values.map((value) => `[ "$${selector.variable}" != ${value} ]`).join(" && ");
+}
+
+function narrowed(guard: Origin, selector: Selector): Way {
+  const test = textAt(guard).replace(/[\s;]+$/, "");
+  if (!test.startsWith("[[")) return insertAt(guard, guard.start + test.length, ` && ${portableExclusion(selector)}`);
+  const isConjunction = test.indexOf("]]") === test.length - 2 && !test.includes("||");
+  return isConjunction
+    ? insertAt(guard, guard.start + test.slice(0, -2).trimEnd().length, ` && ${exclusion(selector)}`)
+    : insertAt(guard, guard.start + test.length, ` && [[ ${exclusion(selector)} ]]`);
+}
+
+/** The arguments move into a variable that stands where the first of them stood. */
+function throughVariable(gated: readonly Argument[], selector: Selector): Way {
+  const [first, ...others] = joinNeighbours(shellOrigins(gated.flatMap(wordsOf)) ?? [], shellGap);
+  const sites = gated.map(({ word }) => shellSite(word));
+  const site = sites.find((each) => each?.at.start === first?.start);
+  if (!first || !site?.statement || others.some(({ source }) => source !== first.source)) return undefined;
+  const { text } = first.source;
+  let name = "DP_ATTENTION_ARGS";
+  while (text.includes(name)) name += "_2";
+  const words = [first, ...others]
+    .map(textAt)
+    .join(" ")
+    .replace(/(?:\s|\\\r?\n)+/g, " ");
+  const asArray = site.holder !== "string" && !/^#!\S*(?:\/| )sh\b/.test(text);
+  const [empty, full] = asArray ? ["()", `(${words})`] : ['""', `"${words.replaceAll('"', "")}"`];
+  return together([
+    insertLinesAbove(site.statement, [
+      `${name}=${empty}`,
+      `if ${portableExclusion(selector)}; then ${name}=${full}; fi`,
+    ]),
+    editAt(first, asArray ? `"\${${name}[@]}"` : `$${name}`),
+    removeShellWords(others),
+  ]);
+}
+
+/** In YAML: moves the keys out of the shared block, into the blocks of the launches that are to keep them. */
+export function gateInYaml(gated: readonly Argument[], keepers: readonly BoundLaunch[]): Way {
+  const entries = gated.flatMap(({ word }) => pairSite(word)?.entry ?? []);
+  if (entries.length < gated.length) return undefined;
+  const copies = keepers.map(({ written }) => {
+    const used = new Set(written.words.map((word) => pairSite(word)?.entry));
+    const pairs = entries.filter((entry) => used.has(entry)).map((entry) => textAt(entryOrigin(entry)));
+    return pairs.length === 0 ? [] : insertInOwnBlock(written, pairs);
+  });
+  return together([removeEntries(entries), ...copies]);
+}

@@ -1,0 +1,70 @@
+import { type Argument, wordsOf } from "../launch/binding";
+import type { ItemSite, Word } from "../launch/word";
+import { lineEnd, lineStart } from "../text/lines";
+import { editAt, type Origin } from "../text/source";
+import type { NewArgument } from "./intent";
+import { removeBlockParts, removeFlowParts } from "./pair-writer";
+import { insertAt, together, type Way } from "./ways";
+import { doubleQuoted, yamlString } from "./yaml-text";
+
+export function itemSite(word: Word | undefined): ItemSite | undefined {
+  return word?.site?.syntax === "item" ? word.site : undefined;
+}
+
+/** Quoted like its neighbour, as the list may be JSON. */
+function itemText(text: string, { node }: ItemSite): string {
+  return node.kind === "scalar" && node.style === "double" ? doubleQuoted(text) : yamlString(text);
+}
+
+function dashOf({ node }: ItemSite): number {
+  return node.source.text.lastIndexOf("-", node.start - 1);
+}
+
+function insertItems(after: ItemSite, texts: readonly string[]): Way {
+  const { node, list } = after;
+  const { text } = node.source;
+  if (texts.length === 0) return [];
+  if (list.flow) return insertAt(node, node.end, texts.map((each) => `, ${itemText(each, after)}`).join(""));
+  const column = " ".repeat(dashOf(after) - lineStart(text, node.start));
+  return insertAt(node, lineEnd(text, node.end), texts.map((each) => `\n${column}- ${itemText(each, after)}`).join(""));
+}
+
+function itemsLike(model: Argument, added: readonly NewArgument[]): string[] {
+  return added.flatMap(([flag, ...values]) =>
+    model.inline && values.length === 1 ? [`${flag}=${values[0]}`] : [flag, ...values],
+  );
+}
+
+export function addItems(after: Argument, added: NewArgument): Way {
+  const last = itemSite(wordsOf(after).at(-1));
+  return last && insertItems(last, itemsLike(after, [added]));
+}
+
+export function replaceItemArgument(argument: Argument, by: readonly NewArgument[]): Way {
+  return replaceItems(wordsOf(argument), itemsLike(argument, by));
+}
+
+export function replaceItems(words: readonly Word[], by: readonly string[]): Way {
+  const sites = words.flatMap((word) => itemSite(word) ?? []);
+  const last = sites.at(-1);
+  if (!last || sites.length < words.length) return undefined;
+  const changed = sites.slice(0, by.length).map((site, index) => {
+    const text = by[index] ?? "";
+    return words[index]?.text === text ? [] : editAt(site.node, itemText(text, site));
+  });
+  return together([...changed, removeItems(sites.slice(by.length)), insertItems(last, by.slice(sites.length))]);
+}
+
+export function removeItems(sites: readonly ItemSite[]): Way {
+  const lists = new Set(sites.map(({ list }) => list));
+  return together(
+    [...lists].map((list) => {
+      const own = sites.filter((site) => site.list === list);
+      if (list.flow) return removeFlowParts(own.map(({ node }) => node));
+      const origins = own.map(
+        (site): Origin => ({ source: site.node.source, start: dashOf(site), end: site.node.end }),
+      );
+      return removeBlockParts(origins, new Set(own.map(({ node }) => node)).size === list.items.length ? "[]" : "");
+    }),
+  );
+}

@@ -1,0 +1,124 @@
+import { type Argument, wordsOf } from "../launch/binding";
+import type { ShellSite, Word } from "../launch/word";
+import { indentationAt, lineEnd, lineStart, nextLineStart, startsLine } from "../text/lines";
+import { shellQuote } from "../text/shell-quote";
+import { editAt, type Origin, originOf } from "../text/source";
+import type { NewArgument } from "./intent";
+import { insertAt, joinNeighbours, textAt, together, type Way } from "./ways";
+
+/** White space and line continuations. */
+export const shellGap = /^(?:\s|\\\r?\n)*$/;
+
+export function shellSite(word: Word | undefined): ShellSite | undefined {
+  return word?.site?.syntax === "shell" ? word.site : undefined;
+}
+
+/** Where the words are written, if all of them are shell words. */
+export function shellOrigins(words: readonly Word[]): Origin[] | undefined {
+  const origins = words.map((word) => shellSite(word)?.at);
+  return origins.every((origin) => origin !== undefined) ? origins : undefined;
+}
+
+export function removeShellWords(origins: readonly Origin[]): Way {
+  return together(joinNeighbours(origins, shellGap).map((origin) => editAt(withItsSpacing(origin), "")));
+}
+
+/** The words with the spacing that would be left over: their whole line if they have it to themselves. */
+function withItsSpacing({ source, start, end }: Origin): Origin {
+  const { text } = source;
+  const rest = text.slice(end, lineEnd(text, end));
+  const next = end + rest.length - rest.trimStart().length;
+  const continued = /\\\r?\n$/.test(text.slice(Math.max(lineStart(text, start) - 3, 0), lineStart(text, start)));
+  if (startsLine(text, start)) {
+    const ownsLine = rest.trim() === "\\" || (rest.trim() === "" && !continued);
+    if (ownsLine) return { source, start: lineStart(text, start), end: nextLineStart(text, end) };
+    if (!continued || /^\s+[^\s#]/.test(rest)) return { source, start, end: next };
+  }
+  let before = start;
+  while (text[before - 1] === " " || text[before - 1] === "\t") before--;
+  if (before === start && !startsLine(text, start)) return { source, start, end: next };
+  if (continued && before === lineStart(text, start))
+    before = text.slice(0, text.lastIndexOf("\\", before)).trimEnd().length;
+  return { source, start: before, end };
+}
+
+/** New words as they must be written where `model` is. In a string of flags, no word can hold white space. */
+function written(texts: readonly string[], model: Word): string | undefined {
+  if (shellSite(model)?.holder !== "string") return texts.map(shellQuote).join(" ");
+  if (texts.some((text) => text === "" || /[\s*?]/.test(text))) return undefined;
+  return model.fragments.find(({ encode }) => encode)?.encode?.(texts.join(" "));
+}
+
+/** What goes between this argument and a new one after it: a new line if it has a line to itself. */
+function separatorAfter(argument: Argument): string {
+  const first = shellSite(argument.word);
+  const last = shellSite(wordsOf(argument).at(-1))?.at;
+  if (!first || last?.source !== first.at.source) return " ";
+  const { text } = last.source;
+  const rest = text.slice(last.end, lineEnd(text, last.end)).trim();
+  if (!startsLine(text, first.at.start) || first.holder === "string" || !["", "\\", "&"].includes(rest)) return " ";
+  return `${first.holder === "command" ? " \\" : ""}\n${indentationAt(text, first.at.start)}`;
+}
+
+function writtenLike(model: Argument, added: readonly NewArgument[]): string | undefined {
+  const texts = added.map(([flag, ...values]) =>
+    written(model.inline && values.length === 1 ? [`${flag}=${values[0]}`] : [flag, ...values], model.word),
+  );
+  return texts.includes(undefined) ? undefined : texts.join(separatorAfter(model));
+}
+
+export function addShellArgument(after: Argument, added: NewArgument): Way {
+  const last = shellSite(wordsOf(after).at(-1))?.at;
+  const text = writtenLike(after, [added]);
+  return last && text !== undefined ? insertAt(last, last.end, separatorAfter(after) + text) : undefined;
+}
+
+export function replaceShellArgument(argument: Argument, by: readonly NewArgument[]): Way {
+  return replaceStretch(wordsOf(argument), writtenLike(argument, by));
+}
+
+export function replaceShellWords(words: readonly Word[], by: readonly string[]): Way {
+  return words[0] && replaceStretch(words, written(by, words[0]));
+}
+
+function replaceStretch(words: readonly Word[], text: string | undefined): Way {
+  const [stretch, apart] = joinNeighbours(shellOrigins(words) ?? [], shellGap);
+  return stretch && !apart && text !== undefined ? editAt(stretch, text) : undefined;
+}
+
+/** Changes a value where it is defined, unless that is a variable which something else reads too. */
+export function editDefinition(value: Word, text: string): Way {
+  const isPrivate = value.fragments.every(({ usedAt, origin }) => !usedAt || (origin && hasOneReader(usedAt, origin)));
+  const isOnePiece = value.fragments.every(({ usedAt }) => usedAt === value.fragments[0]?.usedAt);
+  return isPrivate && isOnePiece && text !== "" ? editAt(originOf(value), text) : undefined;
+}
+
+function hasOneReader(use: Origin, definition: Origin): boolean {
+  if (use.source !== definition.source) return false;
+  if (use.start <= definition.start && definition.end <= use.end) return true;
+  const { text } = use.source;
+  const name = /^\$\{?([A-Za-z_]\w*)/.exec(textAt(use))?.[1];
+  const [from, to] = [lineStart(text, definition.start), lineEnd(text, definition.end)];
+  const assigned = /(\w+)\+?=[^=]*$/.exec(text.slice(from, definition.start).replace(/\$\{\w+:?=/g, ""))?.[1];
+  if (!name || assigned !== name || /\bexport\b/.test(text.slice(from, to))) return false;
+  const mentions = [...text.matchAll(new RegExp(`(?<![\\w-])${name}\\b(?!\\+?=)`, "g"))];
+  return mentions.every(
+    ({ index }) => (index >= use.start && index < use.end) || (index >= from && index < definition.start),
+  );
+}
+
+/** The start of the line on which a statement begins, counting continued lines as one. */
+export function logicalLineStart({ source, start }: Origin): number {
+  const { text } = source;
+  let at = lineStart(text, start);
+  while (at > 0 && /(?:\\|&&|\|)\s*$/.test(text.slice(lineStart(text, at - 1), at))) at = lineStart(text, at - 1);
+  return at;
+}
+
+/** Puts whole lines ahead of a statement, at its indentation. */
+export function insertLinesAbove(statement: Origin, lines: readonly string[]): Way {
+  const { text } = statement.source;
+  const start = logicalLineStart(statement);
+  const indentation = indentationAt(text, start);
+  return insertAt(statement, start + indentation.length, lines.map((line) => `${line}\n${indentation}`).join(""));
+}

@@ -1,0 +1,44 @@
+import type { BoundLaunch } from "../launch/bound-launch";
+import type { Variable } from "../launch/launch";
+import { shellQuote } from "../text/shell-quote";
+import { editAt, originOf } from "../text/source";
+import { itemSite, removeItems } from "./item-writer";
+import { insertEntries, pairSite, removeEntries, renameKey, setEntryValue } from "./pair-writer";
+import { editDefinition, removeShellWords, shellSite } from "./shell-writer";
+import { insertAt, type Way } from "./ways";
+import { doubleQuoted } from "./yaml-text";
+
+/** The entry of `NAME: value`, as opposed to Kubernetes' `name: NAME`. */
+function ownEntry({ name }: Variable): ReturnType<typeof pairSite> {
+  const site = pairSite(name);
+  return site?.entry.key.text === name.text ? site : undefined;
+}
+
+export function renameVariable(variable: Variable, to: string): Way {
+  const site = ownEntry(variable);
+  return site ? renameKey(site.entry, to) : editAt(originOf(variable.name), to);
+}
+
+export function removeVariable(variable: Variable): Way {
+  const own = ownEntry(variable);
+  if (own) return removeEntries([own.entry]);
+  const item = itemSite(variable.name);
+  if (item) return removeItems([item]);
+  return variable.assignment && removeShellWords([variable.assignment]);
+}
+
+export function setVariable(launch: BoundLaunch, name: string, value: string): Way[] {
+  const variables = launch.variables();
+  const existing = variables.find((variable) => variable.name.text === name);
+  if (existing) {
+    const site = pairSite(existing.value);
+    return [site ? setEntryValue(site.entry, doubleQuoted(value)) : editDefinition(existing.value, value)];
+  }
+  // A recipe has a block for the role and one for all roles.
+  const blocks = new Map(
+    variables.flatMap((each) => ownEntry(each)?.entry ?? []).map((entry) => [entry.parent, entry]),
+  );
+  const inYaml = [...blocks.values()].map((entry) => insertEntries(entry, [`${name}: ${doubleQuoted(value)}`]));
+  const command = launch.written.words.map(shellSite).find((site) => site?.holder === "command")?.statement;
+  return [...inYaml, command && insertAt(command, command.start, `${name}=${shellQuote(value)} `)];
+}

@@ -1,0 +1,31 @@
+import type { TextEdit } from "../text/edits";
+import { editAt, type Origin } from "../text/source";
+
+/** One way to write something. Undefined where it cannot be written so. */
+export type Way = readonly TextEdit[] | undefined;
+
+/** All of the parts, or nothing. */
+export function together(parts: readonly Way[]): Way {
+  return parts.every((part) => part !== undefined) ? parts.flat() : undefined;
+}
+
+export function insertAt(origin: Pick<Origin, "source">, offset: number, text: string): Way {
+  return editAt({ source: origin.source, start: offset, end: offset }, text);
+}
+
+export function textAt({ source, start, end }: Origin): string {
+  return source.text.slice(start, end);
+}
+
+/** The distinct spans in order, with those joined that only `gap` separates. */
+export function joinNeighbours(origins: readonly Origin[], gap: RegExp): Origin[] {
+  const joined: Origin[] = [];
+  for (const origin of origins.toSorted((a, b) => a.start - b.start)) {
+    const index = joined.findLastIndex(({ source }) => source === origin.source);
+    const last = joined[index];
+    if (last && (origin.start <= last.end || gap.test(last.source.text.slice(last.end, origin.start)))) {
+      joined[index] = { ...last, end: Math.max(last.end, origin.end) };
+    } else joined.push({ source: origin.source, start: origin.start, end: origin.end });
+  }
+  return joined;
+}

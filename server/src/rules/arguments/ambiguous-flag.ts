@@ -1,0 +1,47 @@
+import type { Fix } from "../../fixes/intent";
+import { placeOfName } from "../../launch/binding";
+import type { Option } from "../../launch/option-table";
+import { optionAt, spellingIn } from "../../launch/spellings";
+import { listOf, quoted } from "../../text/prose";
+import type { Rule } from "../rule";
+
+export const ambiguousFlag: Rule = {
+  id: "ambiguous-flag",
+  category: "arguments",
+  severity: "error",
+  summary: "An abbreviation that fits several flags.",
+  details:
+    "The parser takes any unique prefix of a flag, which is why `--tp` works. A prefix stops working when a release " +
+    "adds a second flag that starts the same way. The first fix writes out what it meant in earlier releases.",
+  example: {
+    bad: "sglang serve --model-path acme/large --tp 4 --pp 2\n",
+    good: "sglang serve --model-path acme/large --tp 4 --pp-size 2\n",
+  },
+  checksNames: true,
+  check(launch, { report }) {
+    for (const fault of launch.binding.faults) {
+      if (fault.kind !== "ambiguous") continue;
+      const { argument } = fault;
+      const { bare, catalog } = spellingIn(launch, argument.spelling);
+      const rivals = catalog.options().filter((option) => option.startsWith(bare));
+      const accepted = catalog.versions.findLast((version) => {
+        const present = rivals.filter((option) => catalog.declaring(option, version));
+        return present.length === 1 || present.includes(bare);
+      });
+      const wasMeant = ({ bare: option }: Option): number => (accepted && catalog.declaring(option, accepted) ? 0 : 1);
+      const matches = fault.matches.toSorted((a, b) => wasMeant(a) - wasMeant(b) || a.text.length - b.text.length);
+      const names = matches.map(({ text }) => text);
+      const fixes = names
+        .filter((name) => name !== "--help" && optionAt(launch, argument, name))
+        .slice(0, 4)
+        .map((to): Fix => ({ title: `Change to ${to}`, safe: false, intents: [{ kind: "rename", argument, to }] }));
+      report({
+        place: placeOfName(argument),
+        message: `${quoted(argument.spelling)} could mean ${listOf(names, "or", 4)}. Write the whole name.`,
+        dependsOnRelease: accepted !== undefined,
+        restsOn: [argument.word],
+        fixes,
+      });
+    }
+  },
+};

@@ -1,0 +1,64 @@
+import { placeOfName } from "../../launch/binding";
+import type { BoundLaunch } from "../../launch/bound-launch";
+import { listOf } from "../../text/prose";
+import { slips } from "../../text/similar";
+import type { Report, Rule } from "../rule";
+
+export const missingModel: Rule = {
+  id: "missing-model",
+  category: "arguments",
+  severity: "error",
+  summary: "A server with no model.",
+  details:
+    "`sglang serve` looks for the model before it parses anything, so there it must be on the command line in its full " +
+    "spelling, even when a `--config` file names it. Silent when unknown words may hold the flag.",
+  example: { bad: "sglang serve --tp 2\n", good: "sglang serve --model-path acme/small --tp 2\n" },
+  check(launch, { report }) {
+    if (launch.program !== "server" || launch.written.partial || launch.binding.opening) return;
+    const finding = launch.written.entry === "serve" ? forServe(launch) : undefined;
+    if (finding) report(finding);
+    else if (launch.flags.presence("--model-path") === "absent" && !triesToNameModel(launch)) {
+      report({ place: launch.written.place, message: "No model is given. Add --model-path." });
+    }
+  },
+};
+
+/** Another finding already says what is wrong with the attempt. */
+function triesToNameModel({ binding, written }: BoundLaunch): boolean {
+  return binding.faults.some((fault) => {
+    if (fault.kind === "stray") return fault.words.some((word) => word === written.words[0] || /model/.test(word.text));
+    const name = fault.argument.spelling.toLowerCase().replace(/^-+/, "--");
+    return slips(name, "--model-path") <= 2 || "--model-path".startsWith(name);
+  });
+}
+
+function forServe(launch: BoundLaunch): Report | undefined {
+  const spellings = launch.parser.flags.traits.serve?.modelOptions;
+  if (!spellings) return undefined;
+  const uses = launch.flags.uses("--model-path").filter(({ word }) => word.addedBy !== "config");
+  if (uses.some(({ spelling }) => spelling === "" || spellings.includes(spelling))) return undefined;
+  const [argument] = uses;
+  if (argument) {
+    return {
+      place: placeOfName(argument),
+      message: `sglang serve finds the model only under ${listOf(spellings, "or")}, not ${argument.spelling}. Write --model-path.`,
+      dependsOnRelease: argument.spelling === "--model",
+      fixes: [
+        { title: "Change to --model-path", safe: false, intents: [{ kind: "rename", argument, to: "--model-path" }] },
+      ],
+    };
+  }
+  const config = launch.flags.use("--config");
+  if (!config || triesToNameModel(launch)) return undefined;
+  const [model] = launch.flags.use("--model-path")?.values ?? [];
+  const added = ["--model-path", model?.text ?? ""] as const;
+  return {
+    place: placeOfName(config),
+    message:
+      "sglang serve looks for the model before it reads the --config file. Put --model-path on the command line.",
+    fixes:
+      model && !model.doubt
+        ? [{ title: "Add --model-path", safe: false, intents: [{ kind: "add", added, after: config }] }]
+        : [],
+  };
+}

@@ -1,0 +1,33 @@
+import { compareVersions } from "../../catalog/versions";
+import type { Fix } from "../../fixes/intent";
+import type { Migration } from "../../fixes/migration";
+import type { Argument } from "../../launch/binding";
+import type { BoundLaunch } from "../../launch/bound-launch";
+import { spellingIn } from "../../launch/spellings";
+import { listOf, visible } from "../../text/prose";
+
+export function removal(argument: Argument, safe = false): Fix {
+  return { title: `Remove ${visible(argument.spelling)}`, safe, intents: [{ kind: "remove", argument }] };
+}
+
+/** The second sentence about a flag that is gone or going. */
+export function whatNow(migration: Migration | undefined): string {
+  if (!migration) return "Remove it.";
+  const { replacement, note, intents } = migration;
+  if (replacement.length === 0) return note ?? "Remove it.";
+  return !intents && note ? note : `Use ${listOf(replacement)}.`;
+}
+
+/** Unless the release is exact, the title warns that the new name would break an older image. */
+export function migrationFixes(launch: BoundLaunch, argument: Argument, migration: Migration, safe: boolean): Fix[] {
+  const { intents, replacement, options } = migration;
+  if (!intents) return [];
+  if (replacement.length === 0) return [{ ...removal(argument, safe && launch.release.exact), intents }];
+  const { catalog } = spellingIn(launch, argument.spelling);
+  const [since] = options
+    .flatMap((option) => catalog.releasesWith(option)[0] ?? [])
+    .sort((a, b) => compareVersions(b, a));
+  const needs =
+    !launch.release.exact && since && since !== catalog.versions[0] ? ` (needs SGLang ${since} or later)` : "";
+  return [{ title: `Change to ${listOf(replacement)}${needs}`, safe: safe && launch.release.exact, intents }];
+}

@@ -1,0 +1,35 @@
+import { successorOf } from "../../catalog/successors";
+import { migrationOf } from "../../fixes/migration";
+import { placeOfName } from "../../launch/binding";
+import { spellingIn } from "../../launch/spellings";
+import type { Rule } from "../rule";
+import { migrationFixes, removal, whatNow } from "./remedies";
+
+export const removedFlag: Rule = {
+  id: "removed-flag",
+  category: "arguments",
+  severity: "error",
+  summary: "A flag that this release knows only in order to refuse it.",
+  details: "A flag that has vanished altogether is reported by `unknown-flag`.",
+  example: {
+    bad: "sglang serve --model-path acme/moe --enable-expert-distribution-metrics\n",
+    good: "sglang serve --model-path acme/moe --expert-balancedness-report-mode server_log\n",
+  },
+  checksNames: true,
+  check(launch, { report }) {
+    for (const fault of launch.binding.faults) {
+      if (fault.kind !== "removed" || launch.refusedKeys.includes(fault.argument.word)) continue;
+      const { argument } = fault;
+      const { bare } = argument.option;
+      const successor = successorOf(spellingIn(launch, argument.spelling).catalog, bare, launch.release.version);
+      const migration = successor && migrationOf(launch, argument, bare, successor);
+      report({
+        place: placeOfName(argument),
+        message: `SGLang ${launch.release.version} refuses ${argument.spelling}. ${whatNow(migration)}`,
+        dependsOnRelease: true,
+        restsOn: [argument.word],
+        fixes: migration ? migrationFixes(launch, argument, migration, false) : [removal(argument)],
+      });
+    }
+  },
+};

@@ -1,0 +1,176 @@
+import { foreignFlag, successorOf } from "../../catalog/successors";
+import { compareVersions } from "../../catalog/versions";
+import type { Fix } from "../../fixes/intent";
+import { migrationOf } from "../../fixes/migration";
+import { type Argument, placeOfName } from "../../launch/binding";
+import type { BoundLaunch } from "../../launch/bound-launch";
+import { soundsLikeDynamo } from "../../launch/dynamo";
+import { optionAt, spellingIn } from "../../launch/spellings";
+import { unregisteredFlags } from "../../launch/trainer";
+import { quoted } from "../../text/prose";
+import { nearest } from "../../text/similar";
+import type { Report, Rule } from "../rule";
+import { isTypoOf, someReleaseTakes } from "./certainty";
+import { migrationFixes, removal, whatNow } from "./remedies";
+
+export const unknownFlag: Rule = {
+  id: "unknown-flag",
+  category: "arguments",
+  severity: "error",
+  summary: "A flag that this release does not have.",
+  details:
+    "The parser stops at once. The message says which kind it is: a typo, underscores for hyphens, a flag of vLLM or " +
+    "of a benchmark, or a flag that another release added or removed.\n\n" +
+    "Without an exact release it is a warning, unless no release or fork could take the spelling. " +
+    "List a fork's own flags in `.launchlint.yaml`.",
+  example: {
+    bad: "sglang serve --model-path acme/small --max-model-len 8192\n",
+    good: "sglang serve --model-path acme/small --context-length 8192\n",
+  },
+  checksNames: true,
+  check(launch, { report }) {
+    for (const fault of launch.binding.faults) {
+      if (fault.kind !== "unknown" || launch.refusedKeys.includes(fault.argument.word)) continue;
+      const { argument } = fault;
+      const verdict = judge(launch, argument);
+      if (verdict) report({ place: placeOfName(argument), restsOn: [argument.word], ...verdict });
+    }
+  },
+};
+
+type Verdict = Omit<Report, "place">;
+
+function judge(launch: BoundLaunch, argument: Argument): Verdict | undefined {
+  return (
+    misspelling(launch, argument) ??
+    notRegistered(launch, argument) ??
+    ofAnotherRelease(launch, argument) ??
+    ofAnotherProgram(launch, argument) ??
+    stranger(launch, argument)
+  );
+}
+
+function renaming(argument: Argument, to: string): Fix {
+  return { title: `Change to ${to}`, safe: false, intents: [{ kind: "rename", argument, to }] };
+}
+
+/** The right words in the wrong form. */
+function misspelling(launch: BoundLaunch, argument: Argument): Verdict | undefined {
+  const { spelling } = argument;
+  const tidy = `--${spelling.replace(/^-+/, "").replaceAll("_", "-").toLowerCase()}`;
+  if (tidy === spelling || tidy.length < 4) return undefined;
+  const { bare, catalog } = spellingIn(launch, tidy);
+  const works = launch.parser.options.resolve(tidy) !== undefined;
+  if (!works && catalog.releasesWith(bare).length === 0) return undefined;
+  const cause = /^--[^-]/.test(spelling)
+    ? `SGLang's flags are written in lower case with hyphens`
+    : "a flag starts with exactly two dashes";
+  return {
+    message: `${quoted(spelling)} is not a flag: ${cause}. Write ${tidy}.`,
+    fixes: [renaming(argument, tidy)],
+  };
+}
+
+function notRegistered(launch: BoundLaunch, argument: Argument): Verdict | undefined {
+  if (launch.program !== "trainer") return undefined;
+  const { bare, catalog, prefixed } = spellingIn(launch, argument.spelling);
+  const flag = catalog.at(catalog.nearest(launch.release.version)).resolve(bare);
+  if (!flag) return undefined;
+  const name = flag.options.find((option) => option in unregisteredFlags);
+  const full = prefixed(flag.options.find((option) => option.startsWith(bare)) ?? flag.name);
+  // Other trainers share the prefix, and differ in what they leave out and in whether they take abbreviations.
+  if (name || !launch.parser.options.find(full)) {
+    const instead = name && unregisteredFlags[name];
+    const remedy = instead ? `Use ${instead}.` : "Remove it.";
+    const message = `Miles sets ${bare} itself, and does not take ${quoted(argument.spelling)}. ${remedy}`;
+    return { severity: "warning", message, fixes: [removal(argument)] };
+  }
+  const message = `Miles takes no abbreviations, so ${quoted(argument.spelling)} is not recognised. Write ${full}.`;
+  return { severity: "warning", message, fixes: [renaming(argument, full)] };
+}
+
+function ofAnotherRelease(launch: BoundLaunch, argument: Argument): Verdict | undefined {
+  const { bare, catalog } = spellingIn(launch, argument.spelling);
+  const { version } = launch.release;
+  const releases = catalog.releasesWith(bare);
+  const later = releases.find((each) => compareVersions(each, version) > 0);
+  const earlier = releases.findLast((each) => compareVersions(each, version) < 0);
+  const name = quoted(argument.spelling);
+  if (later && !earlier) {
+    const older = olderName(launch, argument, bare, later);
+    const remedy = older ? `Write ${older} for this release` : "Remove it";
+    return {
+      message: `${name} was added in SGLang ${later}, after ${version}. ${remedy}, or run ${later} or later.`,
+      dependsOnRelease: true,
+      fixes: [older ? renaming(argument, older) : removal(argument)],
+    };
+  }
+  if (!earlier) return undefined;
+  const removedIn = catalog.versions[catalog.versions.indexOf(earlier) + 1];
+  const successor = successorOf(catalog, bare, version);
+  const migration = successor && migrationOf(launch, argument, bare, successor);
+  // The catalog has gaps, so the next release in it need not be the one that removed the flag.
+  const when = compareVersions(earlier, "0.5.1") < 0 ? `after SGLang ${earlier}` : `in SGLang ${removedIn}`;
+  return {
+    message: `${name} was removed ${when}. ${whatNow(migration)}`,
+    dependsOnRelease: true,
+    fixes: migration ? migrationFixes(launch, argument, migration, false) : [removal(argument)],
+  };
+}
+
+/** What a flag was called before the release that brought its present name. */
+function olderName(launch: BoundLaunch, argument: Argument, bare: string, since: string): string | undefined {
+  const { catalog, prefixed } = spellingIn(launch, argument.spelling);
+  const { flags } = catalog.at(since);
+  const current = flags.find((flag) => flag.options.includes(bare));
+  const aliases = flags.filter((flag) => flag.dest === current?.dest && flag.type === current.type && !flag.const);
+  return aliases.flatMap((flag) => flag.options.map(prefixed)).find((option) => launch.parser.options.find(option));
+}
+
+function ofAnotherProgram(launch: BoundLaunch, argument: Argument): Verdict | undefined {
+  const { bare, catalog } = spellingIn(launch, argument.spelling);
+  const name = quoted(argument.spelling);
+  const isRouter = catalog.file.program === "router";
+  const foreign = isRouter || launch.program === "trainer" ? undefined : foreignFlag(bare);
+  if (foreign?.of === "vllm") {
+    const migration = migrationOf(launch, argument, bare, foreign);
+    const fixes = migrationFixes(launch, argument, migration, false);
+    return { message: `${name} is a vLLM flag. ${whatNow(migration)}`, dependsOnRelease: true, fixes };
+  }
+  const other = launch.catalogs[isRouter ? "server" : "router"];
+  if (!foreign && (launch.program === "trainer" || other.releasesWith(bare).length === 0)) return undefined;
+  const owner = foreign ? "benchmark client" : other.file.program;
+  return {
+    message: `${name} is a flag of SGLang's ${owner}, not of the ${catalog.file.program}. Pass it to that command.`,
+    dependsOnRelease: true,
+    fixes: [removal(argument)],
+  };
+}
+
+function stranger(launch: BoundLaunch, argument: Argument): Verdict | undefined {
+  const { spelling } = argument;
+  const { bare, catalog } = spellingIn(launch, spelling);
+  const usable = launch.parser.options.all().filter(({ text }) => optionAt(launch, argument, text));
+  const byField = usable.find(({ flag }) => !flag.deprecated && `--${flag.dest.replaceAll("_", "-")}` === bare);
+  const meant =
+    byField?.text ??
+    nearest(
+      spelling,
+      usable.map(({ text }) => text),
+    );
+  const isSlip = meant !== undefined && isTypoOf(spelling, meant) && !someReleaseTakes(catalog, bare);
+  const isMalformed = !/^--[a-z0-9][a-z0-9-]*$/.test(spelling) && meant !== undefined;
+  const isCertain = isSlip || isMalformed;
+  // A trainer's own flags share the prefix, and we know those of Miles alone.
+  if (launch.program === "trainer" && !meant) return undefined;
+  const mayBeOwn = launch.program === "trainer" || (launch.written.entry === "dynamo" && soundsLikeDynamo(spelling));
+  const program = catalog.file.program === "router" ? "The SGLang router" : "SGLang";
+  const subject = isCertain ? program : `${program} ${launch.release.version}`;
+  const remedy = meant ? `Did you mean ${meant}?` : "Remove it, or list it in .launchlint.yaml if a fork adds it.";
+  return {
+    message: `${subject} has no flag ${quoted(spelling)}. ${remedy}`,
+    severity: mayBeOwn && !isCertain ? "warning" : undefined,
+    dependsOnRelease: !isCertain,
+    fixes: meant ? [renaming(argument, meant)] : [],
+  };
+}
