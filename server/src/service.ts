@@ -1,6 +1,15 @@
+import type { FindingAction } from "./features/actions";
+import { definitionsAt } from "./features/cursor";
+import { type Hint, hintsOf } from "./features/hints";
+import { type Hover, hoverAt } from "./features/hover";
+import { type PreviewPage, previewPage, type Wanted } from "./features/preview-view";
+import { type LaunchSite, sitesOf } from "./features/sites";
 import type { OfferedFix } from "./fixes/change";
 import type { Options } from "./launch/options";
+import type { Link } from "./launch/reading";
+import { actionsOf, safeEdits } from "./project/actions";
 import { type Analysis, analyze, type Document } from "./project/analysis";
+import { pinningEdits } from "./project/directing";
 import type { FileHost } from "./project/file-host";
 import { type FixOutcome, fixAll, verifiedEdits, writableFixes } from "./project/fixing";
 import type { Finding } from "./rules/finding";
@@ -30,5 +39,41 @@ export class Service {
   /** Applies the first eligible fix of each finding, until none is left. */
   fixAll(analysis: Analysis, eligible: (fix: OfferedFix, finding: Finding) => boolean): FixOutcome {
     return fixAll(analysis, eligible, this.host);
+  }
+
+  /** A finding's verified fixes, and then the comments that disable it. */
+  actionsOf(analysis: Analysis, finding: Finding): readonly FindingAction[] {
+    return actionsOf(analysis, finding, this.host);
+  }
+
+  /** All safe fixes of one file, given the analyses that read it, its own last. */
+  safeEdits(readers: readonly Analysis[], file: string): { analysis: Analysis; edits: TextEdit[] } | undefined {
+    return safeEdits(readers, file, this.host);
+  }
+
+  pinningEdits(analysis: Analysis, version: string): TextEdit[] | undefined {
+    return pinningEdits(analysis, version, this.host);
+  }
+
+  /** `file` is the analysed one, or one that it reads. */
+  hoverAt(analysis: Analysis, file: string, offset: number): Hover | undefined {
+    return hoverAt(analysis, file, offset);
+  }
+
+  definitionsAt(analysis: Analysis, file: string, offset: number): Link[] {
+    return definitionsAt(analysis, file, offset);
+  }
+
+  /** From the first of a file's readers that has any. */
+  hintsOf(readers: readonly Analysis[], file: string): Hint[] {
+    return readers.map(({ launches }) => hintsOf(launches, file)).find((hints) => hints.length > 0) ?? [];
+  }
+
+  sitesOf({ launches, document }: Analysis): LaunchSite[] {
+    return sitesOf(launches, document.path);
+  }
+
+  previewPage(analysis: Analysis, wanted: Wanted): PreviewPage {
+    return previewPage(analysis, wanted);
   }
 }

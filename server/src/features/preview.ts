@@ -47,14 +47,7 @@ export function previewOf(launch: BoundLaunch): Preview {
   const words = launch.program === "trainer" ? prefixedWords(launch) : written.words;
   const isLaunchers = (word: Word): boolean => word.addedBy === "launcher";
   const variables = launch.variables();
-  const lines: PreviewLine[] = [
-    ...variables.flatMap(({ name, value }): PreviewLine[] => {
-      if (!/^[A-Za-z_]\w*$/.test(name.text)) return [];
-      return [{ kind: "variable", words: [{ text: `${name.text}=${forBash(value)}`, unknown: isUnknown(value) }] }];
-    }),
-    { kind: "program", words: written.command.map((text) => ({ text: shellQuote(text), unknown: false })) },
-    ...argumentLines(written.words),
-  ];
+  const lines = linesOf(launch);
   return {
     place: written.place,
     program: launch.program,
@@ -71,6 +64,21 @@ export function previewOf(launch: BoundLaunch): Preview {
     effective: launch.effective.all(),
     layout: launch.effective.layout() ?? null,
   };
+}
+
+/** `shown` may put other words in the place of values, for a screen. */
+export function linesOf(launch: BoundLaunch, shown: (word: Word) => Word = (word) => word): PreviewLine[] {
+  const { written } = launch;
+  return [
+    ...launch.variables().flatMap(({ name, value }): PreviewLine[] => {
+      if (!/^[A-Za-z_]\w*$/.test(name.text)) return [];
+      return [
+        { kind: "variable", words: [{ text: `${name.text}=${forBash(shown(value))}`, unknown: isUnknown(value) }] },
+      ];
+    }),
+    { kind: "program", words: written.command.map((text) => ({ text: shellQuote(text), unknown: false })) },
+    ...argumentLines(written.words.map(shown)),
+  ];
 }
 
 export function commandOf(lines: readonly PreviewLine[], layout: "lines" | "one-line" = "lines"): string {

@@ -31,6 +31,8 @@ const byEditorLanguage: Readonly<Record<string, Language>> = {
   python: "python",
 };
 
+export const editorLanguages: readonly string[] = Object.keys(byEditorLanguage);
+
 /** The language of a file: by its name, else the editor's word for it, else its shebang. */
 export function languageOf(path: string, text: string, editorLanguage = ""): Language | undefined {
   const named = byName.find(([pattern]) => pattern.test(path))?.[1];

@@ -1,0 +1,72 @@
+import * as vscode from "vscode";
+import {
+  CloseAction,
+  ErrorAction,
+  type ErrorHandler,
+  LanguageClient,
+  RevealOutputChannelOn,
+  State,
+  TransportKind,
+} from "vscode-languageclient/node";
+import { documentSelector } from "./documents";
+
+const mostCrashes = 5;
+const crashWindow = 3 * 60 * 1000;
+
+/** The status item shows the server's health, so faults go to the log alone. */
+class QuietClient extends LanguageClient {
+  override error(message: string, data?: unknown): void {
+    super.error(message, data, false);
+  }
+}
+
+export function createClient(
+  module: string,
+  log: vscode.LogOutputChannel,
+  onHealth: (health: "starting" | "running" | "failed") => void,
+): LanguageClient {
+  const client = new QuietClient(
+    "launchlint",
+    "LaunchLint",
+    { module, transport: TransportKind.stdio },
+    {
+      documentSelector,
+      outputChannel: log,
+      revealOutputChannelOn: RevealOutputChannelOn.Never,
+      diagnosticCollectionName: "launchlint",
+      errorHandler: restarter(),
+      initializationFailedHandler: () => false,
+      middleware: { handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(withRenderedPage)) },
+    },
+  );
+  client.onDidChangeState(({ newState }) => {
+    onHealth(newState === State.Running ? "running" : newState === State.Starting ? "starting" : "failed");
+  });
+  return client;
+}
+
+/** Starts a server that has died again, unless it keeps dying. */
+function restarter(): ErrorHandler {
+  let crashes: number[] = [];
+  return {
+    error: () => ({ action: ErrorAction.Continue, handled: true }),
+    closed() {
+      crashes = [...crashes.filter((time) => Date.now() - time < crashWindow), Date.now()];
+      return { action: crashes.length < mostCrashes ? CloseAction.Restart : CloseAction.DoNotRestart, handled: true };
+    },
+  };
+}
+
+/** The server links to a Markdown file, which would open as its source. */
+function withRenderedPage(diagnostic: vscode.Diagnostic): vscode.Diagnostic {
+  const { code } = diagnostic;
+  if (typeof code === "object") {
+    const target = vscode.Uri.from({
+      scheme: "command",
+      path: "launchlint.openRule",
+      query: JSON.stringify([code.value]),
+    });
+    diagnostic.code = { value: code.value, target };
+  }
+  return diagnostic;
+}

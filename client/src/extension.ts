@@ -1,0 +1,58 @@
+import * as vscode from "vscode";
+import type { Location, Position } from "vscode-languageclient";
+import { commands, fixAllKind } from "../../server/src/lsp/protocol";
+import { isOurs } from "./documents";
+import { PreviewPanel } from "./preview/panel";
+import { selectRelease, showRelease } from "./release-picker";
+import { Server } from "./server";
+import { Status } from "./status";
+import { checkWorkspace } from "./workspace-check";
+
+/** The extension's exports, through which the editor tests see what no VS Code API shows. */
+export interface Parts {
+  readonly server: Server;
+  readonly status: Status;
+  readonly preview: PreviewPanel;
+}
+
+let running: Server | undefined;
+
+export function activate(context: vscode.ExtensionContext): Parts {
+  const server = new Server(context.asAbsolutePath("dist/server.js"));
+  const status = new Status(server);
+  const preview = new PreviewPanel(server, context.extensionUri);
+  running = server;
+  const activeUri = (): string | undefined => vscode.window.activeTextEditor?.document.uri.toString();
+  const handlers = {
+    // From the title bar, the argument is a `Uri`.
+    [commands.preview]: (uri?: string | vscode.Uri, position?: Position) => preview.show(uri?.toString(), position),
+    [commands.showRelease]: (uri: string, evidence?: Location) => showRelease(server, uri, evidence),
+    "launchlint.selectRelease": () => selectRelease(server, activeUri()),
+    "launchlint.fixAll": () =>
+      vscode.commands.executeCommand("editor.action.sourceAction", { kind: fixAllKind, apply: "first" }),
+    "launchlint.checkWorkspace": () => checkWorkspace(server),
+    "launchlint.restart": () => server.restart(),
+    "launchlint.showLog": () => server.log.show(true),
+    "launchlint.openRule": (rule: string) => {
+      const page = vscode.Uri.joinPath(context.extensionUri, "docs", "rules", `${rule.replace(/[^\w-]/g, "")}.md`);
+      return vscode.commands.executeCommand("markdown.showPreviewToSide", page);
+    },
+  };
+  const wake = (document: vscode.TextDocument): void => {
+    if (server.health === "asleep" && isOurs(document)) void server.start();
+  };
+  context.subscriptions.push(
+    server,
+    status,
+    preview,
+    ...Object.entries(handlers).map(([name, handler]) => vscode.commands.registerCommand(name, handler)),
+    vscode.workspace.onDidOpenTextDocument(wake),
+    vscode.workspace.onDidChangeTextDocument(({ document }) => wake(document)),
+  );
+  vscode.workspace.textDocuments.forEach(wake);
+  return { server, status, preview };
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}

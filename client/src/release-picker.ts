@@ -1,0 +1,56 @@
+import * as vscode from "vscode";
+import type { Location } from "vscode-languageclient";
+import type { Server } from "./server";
+
+/** Goes to the text that names a launch's release. Where no text does, offers to name one. */
+export async function showRelease(server: Server, uri: string, evidence?: Location): Promise<void> {
+  if (evidence) await reveal(evidence);
+  else await selectRelease(server, uri);
+}
+
+export async function reveal({ uri, range: { start, end } }: Location): Promise<void> {
+  const viewColumn = vscode.window.visibleTextEditors.find(
+    ({ document }) => document.uri.toString() === uri,
+  )?.viewColumn;
+  const selection = new vscode.Range(start.line, start.character, end.line, end.character);
+  await vscode.window.showTextDocument(vscode.Uri.parse(uri), { selection, viewColumn });
+}
+
+export async function selectRelease(server: Server, uri: string | undefined): Promise<void> {
+  const releases = await server.request("launchlint/releases", { uri });
+  if (!releases) return;
+  const { known, inUse } = releases;
+  const release = await vscode.window.showQuickPick(
+    known.map(({ version, date }) => ({ label: version, description: date })),
+    { title: "SGLang release", placeHolder: inUse?.reasons[0] ?? "The release to check launches against" },
+  );
+  if (!release) return;
+  const version = release.label;
+  const scope = uri === undefined ? undefined : vscode.Uri.parse(uri);
+  const inFolder = scope !== undefined && vscode.workspace.getWorkspaceFolder(scope) !== undefined;
+  const pin = {
+    label: "This file",
+    detail: `Writes a launchlint: sglang=${version} comment, which beats the image tag.`,
+  };
+  const setting = {
+    label: inFolder ? "Default for this folder" : "Default everywhere",
+    detail: "Sets launchlint.sglang, for launches whose file and .launchlint.yaml name no release.",
+  };
+  const target = await vscode.window.showQuickPick(inUse ? [pin, setting] : [setting], {
+    title: `Check against SGLang ${version}`,
+  });
+  if (target === setting) {
+    const where = vscode.ConfigurationTarget[inFolder ? "WorkspaceFolder" : "Global"];
+    await vscode.workspace.getConfiguration("launchlint", scope).update("sglang", version, where);
+  } else if (target === pin && uri !== undefined && !(await pinRelease(server, uri, version))) {
+    vscode.window.setStatusBarMessage("LaunchLint found no place for the comment in this file.", 8000);
+  }
+}
+
+async function pinRelease(server: Server, uri: string, version: string): Promise<boolean> {
+  const document = await vscode.workspace.openTextDocument(vscode.Uri.parse(uri));
+  const before = document.version;
+  const answer = await server.request("launchlint/pinRelease", { uri, version });
+  const edit = answer && (await (await server.start())?.protocol2CodeConverter.asWorkspaceEdit(answer));
+  return !!edit && document.version === before && vscode.workspace.applyEdit(edit);
+}

@@ -1,0 +1,43 @@
+import type { BoundLaunch } from "../launch/bound-launch";
+import { placeOfWord, type Word } from "../launch/word";
+import type { Place } from "../text/place";
+import { listOf } from "../text/prose";
+import { locate } from "../text/source";
+import { isMadeUp } from "./cursor";
+
+/** What SGLang makes of a written value, to show after it. */
+export interface Hint {
+  readonly file: string;
+  readonly offset: number;
+  readonly text: string;
+  readonly explanation: string;
+}
+
+/** One hint for each value in a file, which lists the outcomes where launches differ. */
+export function hintsOf(launches: readonly BoundLaunch[], file: string): Hint[] {
+  const byOffset = new Map<number, { texts: Set<string>; explanations: Set<string> }>();
+  for (const launch of launches) {
+    for (const { flag, hint, label, derivation } of launch.effective.all()) {
+      const use = flag && hint !== undefined ? launch.flags.use(flag) : undefined;
+      const place = use && !isMadeUp(use.word) ? writtenAt(use.values.at(-1) ?? use.word) : undefined;
+      if (place?.file !== file || hint === undefined) continue;
+      const group = byOffset.get(place.end) ?? { texts: new Set(), explanations: new Set() };
+      byOffset.set(place.end, group);
+      group.texts.add(hint);
+      group.explanations.add(`${label}: ${derivation}`);
+    }
+  }
+  return [...byOffset].map(([offset, { texts, explanations }]) => ({
+    file,
+    offset,
+    text: `→ ${listOf([...texts], "or", 3)}`,
+    explanation: [...explanations].slice(0, 5).join("\n"),
+  }));
+}
+
+/** The word with its quotes, where it is passed rather than where a variable defines it. */
+function writtenAt(word: Word): Place | undefined {
+  const { site } = word;
+  if (site?.syntax === "pair") return locate(site.node === site.entry.key ? site.entry.value : site.node);
+  return (site && locate(site.syntax === "shell" ? site.at : site.node)) ?? placeOfWord(word);
+}

@@ -1,0 +1,172 @@
+import type { CatalogProgram } from "../catalog/format";
+import type { FlagUse } from "../launch/binding";
+import type { BoundLaunch } from "../launch/bound-launch";
+import type { Directive } from "../launch/directive";
+import type { Word } from "../launch/word";
+import type { Place } from "../text/place";
+import { counted, listOf } from "../text/prose";
+import { isUnknown } from "../text/source";
+import { directiveAt, type Launches, type Subject, subjectsAt } from "./cursor";
+import { describeFlag, describeRule, describeVariable, type FlagDescription, releasesText } from "./describe";
+import { code, plain } from "./markdown";
+import { maskerOf } from "./secrets";
+import { releaseLabel, titleOf } from "./sites";
+
+export interface Hover {
+  readonly place: Place;
+  readonly markdown: string;
+}
+
+type Paragraphs = (string | false | undefined)[];
+
+/** Of the launches that share a word, this many are looked at. */
+const mostLaunches = 200;
+
+export function hoverAt(analysis: Launches, file: string, offset: number): Hover | undefined {
+  const directive = directiveAt(analysis, file, offset);
+  const subjects = directive ? [] : subjectsAt(analysis, file, offset);
+  const [first] = subjects;
+  const place = directive?.place ?? first?.place;
+  const paragraphs = directive ? aboutDirective(directive) : first && aboutSubject(first, subjects);
+  const markdown = paragraphs?.filter(Boolean).join("\n\n");
+  return place && markdown ? { place, markdown } : undefined;
+}
+
+function aboutDirective({ name, value }: Directive): Paragraphs {
+  if (name === "sglang") return [`Checks the launches that this comment covers against SGLang ${code(value)}.`];
+  if (name === "scenario") return [`Says that the launches which this comment covers are for ${code(value)} serving.`];
+  const rule = describeRule(value);
+  return rule ? [`**${code(rule.id)}** · ${rule.category} · ${rule.severity}`, rule.summary, rule.details] : [];
+}
+
+function aboutSubject(subject: Subject, all: readonly Subject[]): Paragraphs {
+  const { launch } = subject;
+  if (subject.kind === "variable") {
+    const variable = describeVariable(subject.variable.name.text, launch.release.version);
+    if (!variable) return [];
+    const title = `**${code(variable.name)}** · environment variable`;
+    return [title, inThisLaunch(all), variable.text, variable.trap && `**Watch out:** ${variable.trap}`];
+  }
+  const flag = flagOf(subject);
+  if (!flag) return [];
+  if (subject.kind !== "value") return aboutFlag(flag, launch, inThisLaunch(all));
+  const choice = flag.choices.find(({ value }) => value === subject.value.text);
+  if (!choice?.text) return [heading(flag), inThisLaunch(all), textOf(flag), choicesOf(flag, false)];
+  return [`**${code(choice.value)}** · a choice of ${code(flag.name)}`, choice.text, choicesOf(flag, false)];
+}
+
+function flagOf(subject: Exclude<Subject, { kind: "variable" }>): FlagDescription | undefined {
+  const { parser, catalogs, release, program } = subject.launch;
+  const describe = (spelling: string, owner: CatalogProgram): FlagDescription | undefined =>
+    describeFlag(spelling, owner, catalogs[owner].nearest(release.version), catalogs);
+  const spelling = subject.kind === "name" ? subject.spelling.replace(/^-*/, "--").replaceAll("_", "-") : "";
+  const option = subject.kind === "name" ? parser.options.find(spelling) : subject.use.option;
+  if (option?.owner === "launcher") return undefined;
+  if (option) return describe(option.bare, option.owner === "router" ? "router" : "server");
+  // It may be a flag of another release, but a half-typed name is no flag yet.
+  const bare = program === "trainer" ? spelling.replace(/^--sglang-/, "--") : spelling;
+  const flag = describe(bare, program === "router" ? "router" : "server");
+  return flag?.spellings.includes(bare) ? flag : undefined;
+}
+
+function aboutFlag(flag: FlagDescription, launch: BoundLaunch, here: string | undefined): Paragraphs {
+  const others = flag.spellings.filter((spelling) => spelling !== flag.name);
+  const facts = [
+    others.length > 0 && `Also written ${others.map(code).join(", ")}`,
+    flag.related.length > 0 && `Related: ${flag.related.map(code).join(", ")}`,
+    `Releases: ${releasesText(flag.releases)} · checked against ${plain(releaseLabel([launch.release]))}`,
+  ];
+  return [
+    heading(flag),
+    !flag.available && `**Not in SGLang ${plain(launch.release.version)}.** This describes ${plain(flag.version)}.`,
+    deprecationOf(flag),
+    here,
+    textOf(flag),
+    flag.trap && `**Watch out:** ${flag.trap}`,
+    "---",
+    facts.filter(Boolean).join("  \n"),
+    choicesOf(flag, true),
+  ];
+}
+
+function heading(flag: FlagDescription): string {
+  const byDefault = flag.default === undefined ? "unset by default" : `default ${code(flag.default)}`;
+  const usual = flag.required ? "required" : flag.defaultEnv ? `default from ${code(flag.defaultEnv)}` : byDefault;
+  return [`**${code(flag.name)}**`, flag.type, flag.type !== "switch" && usual].filter(Boolean).join(" · ");
+}
+
+function textOf({ text, textIsHelp }: FlagDescription): string | undefined {
+  return text && textIsHelp ? plain(text) : text;
+}
+
+function deprecationOf({ deprecation }: FlagDescription): string | undefined {
+  if (!deprecation) return undefined;
+  const remedy = deprecation.replacement.length > 0 ? ` Use ${listOf(deprecation.replacement.map(code))}.` : "";
+  return `**${deprecation.refused ? "Removed" : "Deprecated"}.**${remedy}`;
+}
+
+function choicesOf({ choices, openChoices }: FlagDescription, explained: boolean): string | undefined {
+  if (choices.length === 0) return undefined;
+  const title = openChoices ? "Choices (plugins can add more):" : "Choices:";
+  if (!explained || !choices.some(({ text }) => text))
+    return `${title} ${choices.map(({ value }) => code(value)).join(", ")}`;
+  return [title, ...choices.map(({ value, text }) => `- ${code(value)}${text ? `: ${text}` : ""}`)].join("\n");
+}
+
+/** One line, or a line for each outcome where the launches that share the word differ. */
+function inThisLaunch(subjects: readonly Subject[]): string | undefined {
+  const outcomes = new Map<string, BoundLaunch[]>();
+  for (const subject of subjects.slice(0, mostLaunches)) {
+    const outcome = outcomeOf(subject);
+    if (outcome) outcomes.set(outcome, [...(outcomes.get(outcome) ?? []), subject.launch]);
+  }
+  const [only, second] = outcomes.keys();
+  if (!second) return only && `**In this launch:** ${only}`;
+  const lines = [...outcomes].slice(0, 5).map(([outcome, launches]) => `- ${plain(namesOf(launches))}: ${outcome}`);
+  const rest = outcomes.size > lines.length ? [`- ${counted(outcomes.size - lines.length, "more outcome")}`] : [];
+  return ["**In these launches:**", ...lines, ...rest].join("\n");
+}
+
+function namesOf(launches: readonly BoundLaunch[]): string {
+  const names = launches.map((launch) => {
+    const { variant, conditions = [] } = launch.written;
+    const which = variant ?? conditions.map(({ label }) => label).join(", ");
+    return which ? `${titleOf(launch)} (${which})` : titleOf(launch);
+  });
+  return listOf([...new Set(names)], "and", 1);
+}
+
+function outcomeOf(subject: Subject): string | undefined {
+  const { launch } = subject;
+  if (launch.written.partial === "names") return undefined;
+  if (subject.kind === "name") return subject.unsent ? "not sent to SGLang" : undefined;
+  if (subject.kind === "variable")
+    return shown([(launch.variable(subject.variable.name.text) ?? subject.variable).value], launch);
+  const { use } = subject;
+  const isOwn = use.option.owner === (launch.program === "router" ? "router" : "server");
+  const last = (isOwn && use.flag.action !== "append" && launch.flags.use(use.flag.name)) || use;
+  const written = writtenValue(last, launch) + (last === use ? "" : `, from a later ${code(last.spelling)}`);
+  const derived = (isOwn ? launch.effective.all() : [])
+    .filter(({ flag }) => flag && launch.flags.flag(flag)?.dest === use.flag.dest)
+    .map(
+      ({ label, value, hint, derivation }) =>
+        `${plain(label)}: **${plain(hint ?? String(value))}** (${plain(derivation)})`,
+    );
+  return [written, ...derived].join(" · ");
+}
+
+function writtenValue(use: FlagUse, launch: BoundLaunch): string {
+  if (use.values.length === 0) return use.flag.type ? "no value" : use.value === false ? "off" : "on";
+  return shown(use.values, launch);
+}
+
+function shown(words: readonly Word[], launch: BoundLaunch): string {
+  const text = code(
+    words
+      .map(maskerOf(launch))
+      .map((word) => word.text)
+      .join(" "),
+  );
+  if (words.some(isUnknown)) return `${text}, known only when it runs`;
+  return words.some(({ doubt }) => doubt === "assumed") ? `${text}, unless the caller sets it` : text;
+}

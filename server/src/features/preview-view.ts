@@ -1,0 +1,106 @@
+import type { BoundLaunch } from "../launch/bound-launch";
+import type { EffectiveValue } from "../launch/effective";
+import { LineIndex } from "../text/lines";
+import { type Place, placeKey, touches } from "../text/place";
+import { type ConfigYaml, configYamlOf } from "./config-yaml";
+import { commandOf, hasPreview, linesOf, type PreviewLine } from "./preview";
+import { maskerOf } from "./secrets";
+import { releaseLabel, releaseReason, titleOf } from "./sites";
+
+/** An entry of the picker. */
+export interface PreviewChoice {
+  /** Stays the same while the file is edited. */
+  readonly key: string;
+  /** `Decode server`, with its line if that tells it from others. */
+  readonly launch: string;
+  /** Empty where there is none. */
+  readonly variant: string;
+  readonly branch: string;
+}
+
+/** One launch for a screen. Only `copies` holds secrets. */
+export interface PreviewView {
+  readonly key: string;
+  readonly place: Place;
+  readonly title: string;
+  readonly release: { readonly label: string; readonly reason: string };
+  readonly lines: readonly PreviewLine[];
+  readonly hasSecrets: boolean;
+  /** Some of its flags are written somewhere that was not read. */
+  readonly incomplete: boolean;
+  readonly effective: readonly EffectiveValue[];
+  readonly copies: { readonly shell: string; readonly oneLine: string; readonly config: ConfigYaml };
+}
+
+export interface PreviewPage {
+  readonly choices: readonly PreviewChoice[];
+  readonly selected?: PreviewView;
+}
+
+/** The launch with that key; else the first at that offset; else the first. */
+export interface Wanted {
+  readonly key?: string;
+  readonly offset?: number;
+}
+
+interface Previewed {
+  readonly document: { readonly path: string; readonly text: string };
+  readonly launches: readonly BoundLaunch[];
+}
+
+export function previewPage({ document, launches: all }: Previewed, { key, offset = -1 }: Wanted): PreviewPage {
+  const launches = all.filter(hasPreview);
+  const choices = choicesOf(launches, document);
+  const index =
+    [
+      choices.findIndex((choice) => choice.key === key),
+      launches.findIndex(({ written }) => touches(written.place, document.path, offset)),
+      launches.findIndex(({ written }) => touches(written.extent, document.path, offset)),
+    ].find((found) => found >= 0) ?? 0;
+  const [launch, choice] = [launches[index], choices[index]];
+  return { choices, selected: launch && choice && viewOf(launch, choice.key) };
+}
+
+function choicesOf(launches: readonly BoundLaunch[], document: Previewed["document"]): PreviewChoice[] {
+  const lines = new LineIndex(document.text);
+  const places = new Map<string, Map<string, number>>();
+  const entries = launches.map((launch) => {
+    const { place, variant = "", conditions = [] } = launch.written;
+    const title = titleOf(launch);
+    const namesakes = places.get(`${title} ${variant}`) ?? new Map<string, number>();
+    places.set(`${title} ${variant}`, namesakes);
+    if (!namesakes.has(placeKey(place))) namesakes.set(placeKey(place), namesakes.size);
+    return { place, title, variant, namesakes, branch: conditions.map(({ label }) => label).join(", ") };
+  });
+  const repeats = new Map<string, number>();
+  return entries.map(({ place, title, variant, namesakes, branch }) => {
+    const key = JSON.stringify([title, namesakes.get(placeKey(place)), variant, branch]);
+    const repeat = (repeats.get(key) ?? 0) + 1;
+    repeats.set(key, repeat);
+    const where =
+      place.file === document.path ? `line ${lines.position(place.start).line}` : place.file.split("/").at(-1);
+    return {
+      key: `${key}${repeat}`,
+      launch: namesakes.size > 1 ? `${title}, ${where}` : title,
+      variant,
+      // A loop or a function runs one command several times.
+      branch: repeat > 1 ? `${branch} (run ${repeat})`.trim() : branch,
+    };
+  });
+}
+
+function viewOf(launch: BoundLaunch, key: string): PreviewView {
+  const [real, lines] = [linesOf(launch), linesOf(launch, maskerOf(launch))];
+  const shell = commandOf(real);
+  return {
+    key,
+    place: launch.written.place,
+    title: titleOf(launch),
+    release: { label: releaseLabel([launch.release]), reason: releaseReason(launch.release) },
+    lines,
+    hasSecrets: commandOf(lines) !== shell,
+    incomplete: launch.incomplete,
+    effective: launch.effective.all(),
+    copies: { shell, oneLine: commandOf(real, "one-line"), config: configYamlOf(launch) },
+  };
+}

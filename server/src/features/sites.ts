@@ -1,0 +1,71 @@
+import type { BoundLaunch } from "../launch/bound-launch";
+import type { Release } from "../launch/release";
+import { comparePlaces, type Place, placeKey } from "../text/place";
+import { counted, listOf } from "../text/prose";
+import { hasPreview } from "./preview";
+
+/** A place in a file that starts a program, with all of its variants and paths: a lens, and an entry of the outline. */
+export interface LaunchSite {
+  readonly place: Place;
+  readonly extent: Place;
+  /** `Decode server`. */
+  readonly title: string;
+  /** `8 GPUs`, `3 variants`. */
+  readonly facts: readonly string[];
+  /** The distinct ones. */
+  readonly releases: readonly Release[];
+  readonly launches: readonly BoundLaunch[];
+}
+
+export function sitesOf(launches: readonly BoundLaunch[], file: string): LaunchSite[] {
+  const groups = new Map<string, [BoundLaunch, ...BoundLaunch[]]>();
+  for (const launch of launches) {
+    if (launch.written.place.file !== file || !hasPreview(launch)) continue;
+    const key = placeKey(launch.written.place);
+    const group = groups.get(key);
+    if (group) group.push(launch);
+    else groups.set(key, [launch]);
+  }
+  return [...groups.values()].map(siteOf).sort((a, b) => comparePlaces(a.place, b.place));
+}
+
+function siteOf(launches: readonly [BoundLaunch, ...BoundLaunch[]]): LaunchSite {
+  const { place, extent } = launches[0].written;
+  const variants = new Set(launches.map(({ written }) => written.variant)).size;
+  const count = variants > 1 ? counted(variants, "variant") : launches.length > 1 && `${launches.length} paths`;
+  return {
+    place,
+    extent,
+    title: listOf([...new Set(launches.map(titleOf))], "or"),
+    facts: [gpusOf(launches), count].filter((fact) => typeof fact === "string"),
+    releases: [...new Map(launches.map(({ release }) => [releaseLabel([release]), release])).values()],
+    launches,
+  };
+}
+
+export function titleOf({ program, role, written }: BoundLaunch): string {
+  if (program === "router") return "Router";
+  if (program === "trainer") return "Trainer";
+  if (role === "prefill") return "Prefill server";
+  if (role === "decode") return "Decode server";
+  return written.partial ? "Server flags" : "Server";
+}
+
+/** Only where every launch's number is known. */
+function gpusOf(launches: readonly BoundLaunch[]): string | undefined {
+  const counts = launches.map(({ effective }) => effective.all().find(({ key }) => key === "gpus")?.value);
+  if (!counts.every((count) => typeof count === "number")) return undefined;
+  const [least, most] = [Math.min(...counts), Math.max(...counts)];
+  return least === most ? counted(most, "GPU") : `${least} to ${most} GPUs`;
+}
+
+/** `SGLang 0.5.14`, `SGLang 0.5.18 (assumed)`. */
+export function releaseLabel(releases: readonly Pick<Release, "version" | "exact">[]): string {
+  const names = releases.map(({ version, exact }) => (exact ? version : `${version} (assumed)`));
+  return `SGLang ${listOf([...new Set(names)], "and", 2)}`;
+}
+
+/** A sentence that says why a launch is checked against its release. */
+export function releaseReason({ version, exact, evidence }: Pick<Release, "version" | "exact" | "evidence">): string {
+  return exact ? `SGLang ${version}, from ${evidence}.` : `Assuming SGLang ${version}: ${evidence}.`;
+}

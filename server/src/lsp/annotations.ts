@@ -1,0 +1,106 @@
+import {
+  type CodeLens,
+  type DocumentSymbol,
+  type InlayHint,
+  MarkupKind,
+  type ServerCapabilities,
+  SymbolKind,
+} from "vscode-languageserver";
+import { releaseLabel, releaseReason } from "../features/sites";
+import { contains } from "../text/place";
+import { commands } from "./protocol";
+import type { Session, View } from "./session";
+
+export function hovers(session: Session): ServerCapabilities {
+  session.connection.onHover(({ textDocument, position }, token) =>
+    session.answer(textDocument.uri, token, ({ document, path, readers }) => {
+      for (const analysis of readers) {
+        const hover = session.project.service.hoverAt(analysis, path, document.offsetAt(position));
+        if (!hover) continue;
+        const range = session.locator(analysis).range(hover.place);
+        return { range, contents: { kind: MarkupKind.Markdown, value: hover.markdown } };
+      }
+      return null;
+    }),
+  );
+  return { hoverProvider: true };
+}
+
+export function definitions(session: Session): ServerCapabilities {
+  session.connection.onDefinition(({ textDocument, position }, token) =>
+    session.answer(textDocument.uri, token, ({ document, path, readers }) => {
+      for (const analysis of readers) {
+        const locator = session.locator(analysis);
+        const found = session.project.service.definitionsAt(analysis, path, document.offsetAt(position));
+        if (found.length === 0) continue;
+        if (!session.capabilities.textDocument?.definition?.linkSupport)
+          return found.map(({ to }) => locator.location(to));
+        return found.map(({ from, to }) => ({
+          originSelectionRange: locator.range(from),
+          targetUri: session.uriOf(to.file),
+          targetRange: locator.range(to),
+          targetSelectionRange: locator.range(to),
+        }));
+      }
+      return null;
+    }),
+  );
+  return { definitionProvider: true };
+}
+
+export function inlayHints(session: Session): ServerCapabilities {
+  session.connection.languages.inlayHint.on(({ textDocument, range }, token) =>
+    session.answer(textDocument.uri, token, ({ document, path, readers }): InlayHint[] => {
+      const [start, end] = [document.offsetAt(range.start), document.offsetAt(range.end)];
+      return session.project.service
+        .hintsOf(readers, path)
+        .filter(({ offset }) => start <= offset && offset <= end)
+        .map(({ offset, text, explanation }) => ({
+          position: document.positionAt(offset),
+          label: text,
+          tooltip: explanation,
+          paddingLeft: true,
+        }));
+    }),
+  );
+  return { inlayHintProvider: true };
+}
+
+export function lenses(session: Session): ServerCapabilities {
+  session.connection.onCodeLens(({ textDocument }, token) =>
+    session.answer(textDocument.uri, token, (view) => lensesOf(session, view)),
+  );
+  return { codeLensProvider: {} };
+}
+
+function lensesOf(session: Session, { analysis, document: { uri } }: View): CodeLens[] {
+  const locator = session.locator(analysis);
+  return session.project.service.sitesOf(analysis).flatMap(({ place, title, facts, releases }) => {
+    const range = locator.range(place);
+    const evidence = releases.find((release) => release.place)?.place;
+    const preview = { title: "Preview command", command: commands.preview, arguments: [uri, range.start] };
+    const release = {
+      title: [title, ...facts, releaseLabel(releases)].join(" · "),
+      tooltip: releases.map(releaseReason).join("\n"),
+      command: commands.showRelease,
+      arguments: evidence ? [uri, locator.location(evidence)] : [uri],
+    };
+    return [preview, release].map((command) => ({ range, command }));
+  });
+}
+
+export function outline(session: Session): ServerCapabilities {
+  session.connection.onDocumentSymbol(({ textDocument }, token) =>
+    session.answer(textDocument.uri, token, ({ analysis }): DocumentSymbol[] => {
+      const locator = session.locator(analysis);
+      return session.project.service.sitesOf(analysis).map(({ place, extent, title, facts, releases }) => ({
+        name: title,
+        detail: [...facts, releaseLabel(releases)].join(" · "),
+        kind: SymbolKind.Event,
+        range: locator.range(contains(extent, place) ? extent : place),
+        selectionRange: locator.range(place),
+      }));
+    }),
+  );
+  return { documentSymbolProvider: { label: "SGLang launches" } };
+}

@@ -1,0 +1,74 @@
+import {
+  type CodeAction,
+  CodeActionKind,
+  type CodeActionParams,
+  LSPErrorCodes,
+  ResponseError,
+  type ServerCapabilities,
+  type WorkspaceEdit,
+} from "vscode-languageserver";
+import { type FindingAction, findingsIn } from "../features/actions";
+import type { Analysis } from "../project/analysis";
+import type { TextEdit } from "../text/edits";
+import { diagnosticOf } from "./diagnostics";
+import { isUnchanged, type Stamps, stampsOf, workspaceEditOf } from "./edits";
+import { fixAllKind } from "./protocol";
+import type { Session, View } from "./session";
+
+/** Each action costs a reading, so a large selection gets those of its first findings. */
+const mostFindings = 10;
+
+interface HeldEdit {
+  readonly edit: WorkspaceEdit;
+  readonly stamps: Stamps;
+}
+
+export function codeActions(session: Session): ServerCapabilities {
+  const { connection } = session;
+  connection.onCodeAction((params, token) =>
+    session.answer(params.textDocument.uri, token, (view) => actionsFor(session, view, params)),
+  );
+  connection.onCodeActionResolve((action) => {
+    const held: HeldEdit | undefined = action.data;
+    if (!held) return action;
+    if (isUnchanged(session, held.stamps)) return { ...action, edit: held.edit };
+    throw new ResponseError(LSPErrorCodes.ContentModified, "The text has changed since this fix was offered.");
+  });
+  return { codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, fixAllKind], resolveProvider: true } };
+}
+
+function actionsFor(session: Session, view: View, { range, context }: CodeActionParams): CodeAction[] {
+  const { service } = session.project;
+  const wants = (kind: string): boolean => !!context.only?.some((only) => `${kind}.`.startsWith(`${only}.`));
+  const stamps = new Map<Analysis, Stamps>();
+  // VS Code ignores the version of an edit. So where an editor can ask for the edit as it applies it, we check then.
+  const editOf = (analysis: Analysis, edits: readonly TextEdit[]): Pick<CodeAction, "edit" | "data"> => {
+    const edit = workspaceEditOf(session, analysis, edits);
+    if (!session.capabilities.textDocument?.codeAction?.resolveSupport?.properties.includes("edit")) return { edit };
+    const held: HeldEdit = { edit, stamps: stamps.get(analysis) ?? stampsOf(analysis) };
+    stamps.set(analysis, held.stamps);
+    return { data: held };
+  };
+  const actions: CodeAction[] = [];
+  if (!context.only || wants(CodeActionKind.QuickFix)) {
+    const [start, end] = [view.document.offsetAt(range.start), view.document.offsetAt(range.end)];
+    const offered = findingsIn(view.readers, { file: view.path, start, end })
+      .slice(0, mostFindings)
+      .flatMap(({ analysis, finding }) => {
+        const diagnostics = [diagnosticOf(finding, session.locator(analysis))];
+        return service.actionsOf(analysis, finding).map((action) => ({ ...action, analysis, diagnostics }));
+      });
+    const rank = ({ kind }: FindingAction): number => (kind === "disable" ? 1 : 0);
+    for (const { title, kind, edits, analysis, diagnostics } of offered.sort((a, b) => rank(a) - rank(b))) {
+      if (kind === "disable" && actions.some((action) => action.title === title)) continue;
+      const isPreferred = kind === "safe-fix";
+      actions.push({ title, kind: CodeActionKind.QuickFix, diagnostics, isPreferred, ...editOf(analysis, edits) });
+    }
+  }
+  if (wants(fixAllKind)) {
+    const { analysis, edits } = service.safeEdits(view.readers, view.path) ?? {};
+    if (analysis && edits)
+      actions.push({ title: "Fix all safe problems", kind: fixAllKind, ...editOf(analysis, edits) });
+  }
+  return actions;
+}

@@ -1,0 +1,119 @@
+import { join } from "node:path";
+import { pathToFileURL } from "node:url";
+import { type Diagnostic, DiagnosticSeverity, DiagnosticTag } from "vscode-languageserver";
+import { filesWithWordsOf, isOutOfContext } from "../features/shared-files";
+import type { Analysis } from "../project/analysis";
+import type { Finding } from "../rules/finding";
+import type { Locator } from "./locator";
+import type { Session } from "./session";
+
+const severities = {
+  error: DiagnosticSeverity.Error,
+  warning: DiagnosticSeverity.Warning,
+  info: DiagnosticSeverity.Information,
+  hint: DiagnosticSeverity.Hint,
+};
+const tags = { unnecessary: DiagnosticTag.Unnecessary, deprecated: DiagnosticTag.Deprecated };
+
+export const diagnosticSource = "LaunchLint";
+
+/** The pages are shipped beside dist/. */
+export function rulePageOf(rule: string): string {
+  return pathToFileURL(join(__dirname, "..", "docs", "rules", `${rule}.md`)).href;
+}
+
+export function diagnosticOf(finding: Finding, locator: Locator): Diagnostic {
+  const { place, severity, rule, message, related, tag } = finding;
+  return {
+    range: locator.range(place),
+    severity: severities[severity],
+    code: rule,
+    codeDescription: { href: rulePageOf(rule) },
+    source: diagnosticSource,
+    message,
+    tags: tag && [tags[tag]],
+    relatedInformation:
+      related.length > 0
+        ? related.map((each) => ({ location: locator.location(each.place), message: each.message }))
+        : undefined,
+  };
+}
+
+/** What one reader says of one file. It holds no analysis, so that a checked workspace takes little memory. */
+interface Share {
+  readonly entries: { readonly diagnostic: Diagnostic; readonly outOfContext: boolean }[];
+  /** Whether the reader is another file, whose launches have words in this one. */
+  readonly givesContext: boolean;
+}
+
+/** Publishes each finding once, in the file where its text is written, whichever files led there. */
+export class Diagnostics {
+  /** By file, and then by reader. */
+  private readonly shares = new Map<string, Map<string, Share>>();
+  private readonly filesByReader = new Map<string, readonly string[]>();
+
+  constructor(private readonly session: Session) {}
+
+  show(analysis: Analysis): void {
+    const reader = analysis.document.path;
+    const locator = this.session.locator(analysis);
+    const shares = new Map<string, Share>();
+    for (const file of filesWithWordsOf(analysis)) shares.set(file, { entries: [], givesContext: true });
+    for (const finding of analysis.findings) {
+      const { file } = finding.place;
+      const share = shares.get(file) ?? { entries: [], givesContext: false };
+      shares.set(file, share);
+      const diagnostic = diagnosticOf(finding, locator);
+      if (file !== reader) {
+        const from = finding.launches[0]?.written.place ?? { file: reader, start: 0, end: 0 };
+        const origin = { location: locator.location(from), message: "Read from here." };
+        diagnostic.relatedInformation = [...(diagnostic.relatedInformation ?? []), origin];
+      }
+      share.entries.push({ diagnostic, outOfContext: file === reader && isOutOfContext(finding) });
+    }
+    this.replace(reader, shares, this.session.documentAt(reader) !== undefined);
+  }
+
+  /** Diagnostics that come from no analysis, under a name that no file has. */
+  showOthers(name: string, byFile: ReadonlyMap<string, readonly Diagnostic[]>): void {
+    const shares = [...byFile].map(([file, diagnostics]): [string, Share] => [
+      file,
+      { entries: diagnostics.map((diagnostic) => ({ diagnostic, outOfContext: false })), givesContext: false },
+    ]);
+    this.replace(name, new Map(shares), false);
+  }
+
+  clear(reader: string): void {
+    this.replace(reader, new Map(), false);
+  }
+
+  private replace(reader: string, shares: ReadonlyMap<string, Share>, alwaysPublish: boolean): void {
+    const files = new Set([...(this.filesByReader.get(reader) ?? []), ...shares.keys()]);
+    if (alwaysPublish) files.add(reader);
+    if (shares.size > 0) this.filesByReader.set(reader, [...shares.keys()]);
+    else this.filesByReader.delete(reader);
+    for (const file of files) {
+      const byReader = this.shares.get(file) ?? new Map<string, Share>();
+      const share = shares.get(file);
+      if (share) byReader.set(reader, share);
+      else byReader.delete(reader);
+      if (byReader.size > 0) this.shares.set(file, byReader);
+      else this.shares.delete(file);
+      this.publish(file, [...byReader.values()]);
+    }
+  }
+
+  private publish(file: string, shares: readonly Share[]): void {
+    const hasContext = shares.some((share) => share.givesContext);
+    const distinct = new Map<string, Diagnostic>();
+    for (const { diagnostic, outOfContext } of shares.flatMap((share) => share.entries)) {
+      if (hasContext && outOfContext) continue;
+      const { code, range, severity = 0, message } = diagnostic;
+      const key = JSON.stringify([code ?? message, range]);
+      if (severity < (distinct.get(key)?.severity ?? Number.POSITIVE_INFINITY)) distinct.set(key, diagnostic);
+    }
+    const { connection, uriOf } = this.session;
+    const version = this.session.documentAt(file)?.version;
+    void connection.sendDiagnostics({ uri: uriOf(file), version, diagnostics: [...distinct.values()] });
+  }
+}

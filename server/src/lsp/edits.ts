@@ -1,0 +1,36 @@
+import { createHash } from "node:crypto";
+import type { WorkspaceEdit } from "vscode-languageserver";
+import type { Analysis } from "../project/analysis";
+import type { TextEdit } from "../text/edits";
+import type { Session } from "./session";
+
+/** Edits tied to the versions of the documents that they were computed for. */
+export function workspaceEditOf(session: Session, analysis: Analysis, edits: readonly TextEdit[]): WorkspaceEdit {
+  const locator = session.locator(analysis);
+  const documentChanges = [...new Set(edits.map(({ file }) => file))].map((file) => ({
+    textDocument: { uri: session.uriOf(file), version: session.documentAt(file)?.version ?? null },
+    edits: edits
+      .filter((edit) => edit.file === file)
+      .map((edit) => ({ range: locator.range(edit), newText: edit.text })),
+  }));
+  if (session.capabilities.workspace?.workspaceEdit?.documentChanges) return { documentChanges };
+  return { changes: Object.fromEntries(documentChanges.map((each) => [each.textDocument.uri, each.edits])) };
+}
+
+/** A digest of each file that an analysis read, by path. */
+export type Stamps = Readonly<Record<string, string>>;
+
+export function stampsOf({ files }: Analysis): Stamps {
+  return Object.fromEntries([...files].flatMap(([path, file]) => (file ? [[path, digestOf(file.text)]] : [])));
+}
+
+export function isUnchanged(session: Session, stamps: Stamps): boolean {
+  return Object.entries(stamps).every(([path, digest]) => {
+    const text = session.documentAt(path)?.getText() ?? session.project.read(path);
+    return text !== undefined && digestOf(text) === digest;
+  });
+}
+
+function digestOf(text: string): string {
+  return createHash("sha256").update(text).digest("base64");
+}

@@ -1,0 +1,72 @@
+import { posix } from "node:path";
+import { DiskHost } from "../host/disk-host";
+import type { Analysis, Document } from "../project/analysis";
+import { Configurations } from "../project/configuration";
+import { configurationName } from "../project/configuration-file";
+import type { FileHost } from "../project/file-host";
+import { defaultSettings, type Settings } from "../project/settings";
+import { Service } from "../service";
+import { isInside } from "../text/paths";
+
+/** The workspace folders with their configuration, and the service that reads files by it. */
+export class Project {
+  readonly service: Service;
+  readonly configurations: Configurations;
+  folders: readonly string[] = [];
+  /** Settled while the settings are known. */
+  ready: Promise<void> = Promise.resolve();
+  private readonly host: DiskHost;
+  private settings: { general: Settings; byFolder: ReadonlyMap<string, Settings> };
+  /** The files that configuration has read, such as imported catalogs. */
+  private readonly configuredBy = new Set<string>();
+
+  constructor(buffer: (path: string) => string | undefined) {
+    const host = new DiskHost({ buffer, folders: () => this.folders });
+    const recording: FileHost = {
+      rootOf: (path) => host.rootOf(path),
+      list: (folder, root) => host.list(folder, root),
+      read: (path, root) => {
+        this.configuredBy.add(path);
+        return host.read(path, root);
+      },
+    };
+    this.host = host;
+    this.settings = { general: defaultSettings, byFolder: new Map() };
+    this.configurations = new Configurations(recording, { settingsFor: (path) => this.settingsFor(path) });
+    this.service = new Service(host, (path) => this.configurations.optionsFor(path));
+  }
+
+  /** An ignored file is read as an empty one. */
+  analyze(document: Document): Analysis {
+    return this.service.analyze(this.configurations.isIgnored(document.path) ? { ...document, text: "" } : document);
+  }
+
+  read(path: string): string | undefined {
+    return this.host.read(path, this.host.rootOf(path));
+  }
+
+  configure(general: Settings, byFolder: ReadonlyMap<string, Settings> = new Map()): void {
+    this.settings = { general, byFolder };
+    this.forget();
+  }
+
+  /** Whether the file bears on configuration, which is then read again. */
+  fileChanged(path: string): boolean {
+    const matters = this.configuredBy.has(path) || [configurationName, ".git"].includes(posix.basename(path));
+    if (matters) this.forget();
+    return matters;
+  }
+
+  private forget(): void {
+    this.configuredBy.clear();
+    this.host.forget();
+    this.configurations.forget();
+  }
+
+  private settingsFor(path: string): Settings {
+    const { general, byFolder } = this.settings;
+    const holders = this.folders.filter((folder) => isInside(path, folder));
+    const innermost = holders.reduce((a, b) => (a.length >= b.length ? a : b), "");
+    return byFolder.get(innermost) ?? general;
+  }
+}

@@ -1,0 +1,45 @@
+import type { CancellationToken, ServerCapabilities } from "vscode-languageserver";
+import { shipped } from "../catalog/catalog";
+import { releaseLabel, releaseReason } from "../features/sites";
+import { workspaceEditOf } from "./edits";
+import type { Requests } from "./protocol";
+import type { Session } from "./session";
+
+export function onRequest<Method extends keyof Requests>(
+  { connection }: Session,
+  method: Method,
+  handler: (params: Requests[Method]["params"], token: CancellationToken) => Promise<Requests[Method]["result"]>,
+): void {
+  connection.onRequest<unknown, unknown>(method, handler);
+}
+
+export function previews(session: Session): ServerCapabilities {
+  onRequest(session, "launchlint/preview", async ({ uri, key, position }) => {
+    const view = await session.latest(uri);
+    if (!view) return { choices: [] };
+    const offset = position && view.document.offsetAt(position);
+    const { choices, selected } = session.project.service.previewPage(view.analysis, { key, offset });
+    return {
+      choices,
+      selected: selected && { ...selected, location: session.locator(view.analysis).location(selected.place) },
+    };
+  });
+  return {};
+}
+
+export function releases(session: Session): ServerCapabilities {
+  onRequest(session, "launchlint/releases", async ({ uri }) => {
+    const known = shipped.server.file.releases.map(({ version, date }) => ({ version, date })).reverse();
+    const launches = (uri === undefined ? undefined : await session.latest(uri))?.analysis.launches ?? [];
+    if (launches.length === 0) return { known };
+    const used = launches.map(({ release }) => release);
+    const reasons = [...new Set(used.map(releaseReason))];
+    return { known, inUse: { label: releaseLabel(used), reasons, launches: launches.length } };
+  });
+  onRequest(session, "launchlint/pinRelease", async ({ uri, version }) => {
+    const view = await session.latest(uri);
+    const edits = view && session.project.service.pinningEdits(view.analysis, version);
+    return view && edits ? workspaceEditOf(session, view.analysis, edits) : null;
+  });
+  return {};
+}

@@ -1,0 +1,23 @@
+import { URI } from "vscode-uri";
+
+/** The core's path for a URI (`/a/b`, `c:/a/b`, `//host/share/b`). Undefined if it names nothing on disk. */
+export function pathOfUri(uri: string): string | undefined {
+  const { scheme, authority, path } = URI.parse(uri);
+  // An untitled document may already have the name under which it will be saved.
+  if (scheme !== "file" && !(scheme === "untitled" && path.startsWith("/"))) return undefined;
+  if (authority && authority !== "localhost") return `//${authority}${path}`;
+  const bare = path.length > 1 && !/^\/[a-z]:\/$/i.test(path) ? path.replace(/\/$/, "") : path;
+  return bare.replace(/^\/([a-z]):/i, (_, drive: string) => `${drive.toLowerCase()}:`);
+}
+
+export function uriOfPath(path: string): string {
+  const share = /^\/\/([^/]+)(.*)$/s.exec(path);
+  if (share) return URI.from({ scheme: "file", authority: share[1], path: share[2] }).toString();
+  return URI.from({ scheme: "file", path: path.startsWith("/") ? path : `/${path}` }).toString();
+}
+
+/** A name for a document that is not on disk, which keeps its extension and can be no other document's. */
+export function nameOfVirtual(uri: string): string {
+  const { scheme, path, query, fragment } = URI.parse(uri);
+  return encodeURIComponent(`${scheme}:${query}${fragment}:${path}`);
+}

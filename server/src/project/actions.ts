@@ -1,0 +1,73 @@
+import { diffLines } from "diff";
+import type { FindingAction } from "../features/actions";
+import { filesWithWordsOf } from "../features/shared-files";
+import type { OfferedFix } from "../fixes/change";
+import { writeChanges } from "../fixes/write";
+import type { Finding } from "../rules/finding";
+import type { TextEdit } from "../text/edits";
+import type { Analysis } from "./analysis";
+import { disablingEdits } from "./directing";
+import type { FileHost } from "./file-host";
+import { fixAll, verifiedEdits } from "./fixing";
+
+/** An editor asks again at each move of the cursor. */
+const known = new WeakMap<Finding, readonly FindingAction[]>();
+
+/** A finding's fixes, and then the ways to disable it. Whatever cannot be verified is left out. */
+export function actionsOf(analysis: Analysis, finding: Finding, host: FileHost): readonly FindingAction[] {
+  const cached = known.get(finding);
+  if (cached) return cached;
+  const actions: FindingAction[] = [];
+  const offer = (title: string, kind: FindingAction["kind"], edits: TextEdit[] | undefined): void => {
+    if (edits?.length) actions.push({ title, kind, edits });
+  };
+  for (const fix of finding.fixes) {
+    offer(fix.title, fix.safe ? "safe-fix" : "unsafe-fix", verifiedEdits(analysis, fix, host));
+  }
+  const where = finding.launches.length > 0 ? "for this launch" : "here";
+  offer(`Disable ${finding.rule} ${where}`, "disable", disablingEdits(analysis, finding, "launch", host));
+  offer(`Disable ${finding.rule} for this file`, "disable", disablingEdits(analysis, finding, "file", host));
+  known.set(finding, actions);
+  return actions;
+}
+
+/**
+ * All safe fixes of one file, which leave every other file alone. `readers` are the analyses that read it, its own last.
+ * Flags that another file's launch uses are fixed for that launch's release, and not at all if several files use them.
+ */
+export function safeEdits(
+  readers: readonly Analysis[],
+  file: string,
+  host: FileHost,
+): { analysis: Analysis; edits: TextEdit[] } | undefined {
+  const [analysis = readers.at(-1), rival] = readers.filter((reader) => filesWithWordsOf(reader).has(file));
+  if (!analysis || rival) return undefined;
+  const isEligible = (fix: OfferedFix, finding: Finding): boolean =>
+    fix.safe &&
+    finding.place.file === file &&
+    (analysis.files.size === 1 ||
+      writeChanges(fix.changes, [])
+        .flat()
+        .every((edit) => edit.file === file));
+  const { texts } = fixAll(analysis, isEligible, host);
+  const [before, after] = [analysis.files.get(file)?.text, texts.get(file)];
+  if (before === undefined || after === undefined || texts.size > 1) return undefined;
+  return { analysis, edits: changedLines(file, before, after) };
+}
+
+/** Small edits keep the cursor and the folds where they are. */
+function changedLines(file: string, before: string, after: string): TextEdit[] {
+  const parts = diffLines(before, after, { maxEditLength: 2000 });
+  if (!parts) return [{ file, start: 0, end: before.length, text: after }];
+  const edits: { file: string; start: number; end: number; text: string }[] = [];
+  let offset = 0;
+  for (const { added, removed, value } of parts) {
+    const start = offset;
+    if (!added) offset += value.length;
+    if (!added && !removed) continue;
+    const [last, text] = [edits.at(-1), added ? value : ""];
+    if (last?.end === start) Object.assign(last, { end: offset, text: last.text + text });
+    else edits.push({ file, start, end: offset, text });
+  }
+  return edits;
+}

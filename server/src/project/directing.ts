@@ -1,0 +1,75 @@
+import { commentAtTop, commentsAbove } from "../features/directive-comments";
+import { changesOnlyWhatWasMeant } from "../fixes/verify";
+import type { Language } from "../launchers/context";
+import { languageOf } from "../launchers/detect";
+import type { Finding } from "../rules/finding";
+import type { TextEdit } from "../text/edits";
+import type { Place } from "../text/place";
+import { editAt, type FileSource } from "../text/source";
+import type { Analysis } from "./analysis";
+import type { FileHost } from "./file-host";
+import { withEdits } from "./fixing";
+
+export type DisableScope = "launch" | "file";
+
+/** A comment that silences a finding, once a second reading has shown that it does so and nothing else. */
+export function disablingEdits(
+  before: Analysis,
+  finding: Finding,
+  scope: DisableScope,
+  host: FileHost,
+): TextEdit[] | undefined {
+  const { rule, place } = finding;
+  const first = finding.launches[0]?.written;
+  const places = first ? (scope === "file" ? [place, first.place] : [first.place, place]) : [place];
+  const candidates = places.flatMap((at) => {
+    const { file, language } = fileOf(before, at);
+    if (!file || !language) return [];
+    if (scope === "file") return [commentAtTop(file, language, `disable-file=${rule}`)];
+    return commentsAbove(file, language, at.start, `disable=${rule}`);
+  });
+  return candidates.find((edits) => {
+    const after = withEdits(before, edits, host)?.analysis;
+    if (!after || !changesOnlyWhatWasMeant(before, after, [], true)) return false;
+    const start = shifted(place, edits);
+    const isLeft = after.findings.some((each) => each.rule === rule && each.place.start === start);
+    return !isLeft && others(after, rule) === others(before, rule);
+  });
+}
+
+/** Comments that check all of a file's launches against a release. */
+export function pinningEdits(before: Analysis, version: string, host: FileHost): TextEdit[] | undefined {
+  const { path } = before.document;
+  const { file, language } = fileOf(before, { file: path });
+  if (!file || !language) return undefined;
+  const pins = before.reading.directives.filter(
+    ({ name, value, place }) => name === "sglang" && value && place.file === path,
+  );
+  const moved = pins.flatMap(({ origin }) => editAt(origin, version) ?? []);
+  const words = ({ launches }: Analysis): string =>
+    JSON.stringify(launches.map(({ written }) => written.words.map(({ text }) => text)));
+  return [moved, [...commentAtTop(file, language, `sglang=${version}`), ...moved]].find((edits) => {
+    const after = edits.length > 0 ? withEdits(before, edits, host)?.analysis : undefined;
+    if (!after || after.reading.syntaxErrors > before.reading.syntaxErrors || words(after) !== words(before))
+      return false;
+    return after.launches.every((launch) => launch.directive("sglang")?.value === version);
+  });
+}
+
+function fileOf(analysis: Analysis, { file: path }: Pick<Place, "file">): { file?: FileSource; language?: Language } {
+  const file = analysis.files.get(path);
+  const isOwn = path === analysis.document.path;
+  return { file, language: isOwn ? analysis.language : (languageOf(path, file?.text ?? "") ?? "shell") };
+}
+
+function shifted({ file, start }: Place, insertions: readonly TextEdit[]): number {
+  return insertions.reduce(
+    (at, edit) => (edit.file === file && edit.start <= start ? at + edit.text.length : at),
+    start,
+  );
+}
+
+/** A wider comment may leave a narrower one unused, which is no reason to refuse it. */
+function others({ findings }: Analysis, rule: string): number {
+  return findings.filter((finding) => finding.rule !== rule && finding.rule !== "unused-directive").length;
+}
