@@ -13,7 +13,7 @@ interface State {
 
 /**
  * Compares a file's launches before and after a fix. Those that it is for must come out as its intents say, and all
- * others as they were. After a safe fix, every launch must also store the same values.
+ * others as they were. A safe fix may respell shared text for all, as long as every launch stores the same values.
  */
 export function changesOnlyWhatWasMeant(
   before: State,
@@ -28,8 +28,8 @@ export function changesOnlyWhatWasMeant(
   const byLaunch = new Map<BoundLaunch | undefined, Intent[]>();
   for (const change of changes)
     byLaunch.set(change.launch, [...(byLaunch.get(change.launch) ?? []), ...change.intents]);
-  const expected = before.launches.map((launch) => signatureOf(launch, byLaunch.get(launch) ?? []));
-  const actual = after.launches.map((launch) => signatureOf(launch, []));
+  const expected = before.launches.map((launch) => signatureOf(launch, byLaunch.get(launch) ?? [], safe));
+  const actual = after.launches.map((launch) => signatureOf(launch, [], safe));
   // Paths through a script may split or fall together, so only the distinct launches are compared.
   return sameSets(expected, actual);
 }
@@ -39,7 +39,7 @@ function sameSets(a: readonly string[], b: readonly string[]): boolean {
   return first.size === second.size && a.every((item) => second.has(item));
 }
 
-/** What the parser stores, and the variables. */
+/** What the parser stores, and the words that it does not. */
 function meaningOf(launch: BoundLaunch): string {
   const stored = new Map<string, Value>();
   for (const { flag, option, value, values } of launch.binding.uses) {
@@ -48,12 +48,15 @@ function meaningOf(launch: BoundLaunch): string {
     const own = value ?? values.map(({ text }) => text);
     stored.set(key, flag.action === "append" ? [stored.get(key) ?? null, own] : own);
   }
+  const bound = new Set(launch.binding.uses.flatMap(wordsOf));
+  const others = launch.words.filter((word) => !bound.has(word)).map(({ text }) => text);
   const { entry, role, variant } = launch.written;
-  return JSON.stringify([entry, role, variant, [...stored].sort(([a], [b]) => (a < b ? -1 : 1))]);
+  const values = [...stored].sort(([a], [b]) => (a < b ? -1 : 1));
+  return JSON.stringify([entry, role, variant, values, others.sort(), launch.refusedKeys.length]);
 }
 
 /** A launch's arguments and variables once some intents are carried out, in an order that no format changes. */
-function signatureOf(launch: BoundLaunch, intents: readonly Intent[]): string {
+function signatureOf(launch: BoundLaunch, intents: readonly Intent[], anySpelling: boolean): string {
   const texts = new Map<Word, readonly string[]>();
   const added: string[] = [];
   const variables = new Map(launch.variables().map(({ name, value }) => [name.text, value.text]));
@@ -86,7 +89,7 @@ function signatureOf(launch: BoundLaunch, intents: readonly Intent[]): string {
   const own = launch.words.filter((word) => word.addedBy !== "launcher" || word.site);
   const words = [...own.flatMap((word) => texts.get(word) ?? [word.text]), ...added];
   const { entry, role, variant } = launch.written;
-  return JSON.stringify([entry, role, variant, groupedByFlag(words), [...variables].sort()]);
+  return JSON.stringify([entry, role, variant, anySpelling || groupedByFlag(words), [...variables].sort()]);
 }
 
 function groupedByFlag(words: readonly string[]): string[] {

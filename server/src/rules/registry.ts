@@ -1,9 +1,10 @@
+import { adviceRules } from "./advice";
 import { argumentRules } from "./arguments";
 import { constraintRules } from "./constraints";
 import { unusedDirective } from "./directives";
 import type { Rule } from "./rule";
 
-export const allRules: readonly Rule[] = [...argumentRules, ...constraintRules, unusedDirective];
+export const allRules: readonly Rule[] = [...argumentRules, ...adviceRules, ...constraintRules, unusedDirective];
 
 export function ruleById(id: string): Rule | undefined {
   return allRules.find((rule) => rule.id === id);

@@ -1,0 +1,93 @@
+import type { Value } from "../../catalog/format";
+import { commentOn, hasComment } from "../../fixes/comments";
+import type { Intent } from "../../fixes/intent";
+import { type FlagUse, placeOfValue } from "../../launch/binding";
+import type { BoundLaunch } from "../../launch/bound-launch";
+import { removal } from "../arguments/remedies";
+import type { Rule } from "../rule";
+
+/** 1 / 0.3, to any precision from one decimal on. */
+export function isCalibrated(value: Value | undefined): boolean {
+  return typeof value === "number" && value >= 3.3 && value <= 3.34;
+}
+
+function writtenUse(launch: BoundLaunch, dpAttention: boolean): FlagUse | undefined {
+  const use = launch.flags.use("--schedule-conservativeness");
+  return use && launch.effective.dpAttention() === dpAttention ? use : undefined;
+}
+
+function explanation(argument: FlagUse, value: number): Intent[] {
+  if (hasComment(argument, /conservativ|0\.3|3\.33/i)) return [];
+  return [{ kind: "comment", argument, text: `DP attention scales conservativeness by 0.3, so ${value} acts as 1.0` }];
+}
+
+const withDpAttention = "sglang serve --model-path acme/moe --tp 8 --dp 8 --enable-dp-attention";
+const commented = `# DP attention scales conservativeness by 0.3, so 3.33 acts as 1.0
+${withDpAttention} --schedule-conservativeness 3.33
+`;
+
+export const roundedConservativeness: Rule = {
+  id: "rounded-conservativeness",
+  category: "advice",
+  severity: "warning",
+  summary: "A whole number for `--schedule-conservativeness` under DP attention.",
+  details:
+    "DP attention multiplies the value by 0.3, so 3.33 is what gives the usual 1.0, and a rounded 3 gives 0.9. " +
+    "The fix writes 3.33 with a comment that says why. Silent when the value is unset, and when DP attention is off or " +
+    "has one rank.",
+  example: { bad: `${withDpAttention} --schedule-conservativeness 3\n`, good: commented },
+  check(launch, { report }) {
+    const argument = writtenUse(launch, true);
+    if (!argument || !Number.isInteger(argument.value)) return;
+    const intents: Intent[] = [{ kind: "set", argument, values: ["3.33"] }, ...explanation(argument, 3.33)];
+    report({
+      place: placeOfValue(argument),
+      message: `DP attention multiplies conservativeness by 0.3, so ${argument.value} acts as ${launch.effective.conservativeness()}. Write 3.33 to get the usual 1.0.`,
+      fixes: [{ title: "Change to 3.33", safe: false, intents }],
+    });
+  },
+};
+
+export const uncommentedConservativeness: Rule = {
+  id: "uncommented-conservativeness",
+  category: "advice",
+  severity: "hint",
+  summary: "A calibrated conservativeness with no comment to say why.",
+  details: "3.33 looks arbitrary, so the next reader may round it. The safe fix adds the reason.",
+  example: { bad: `${withDpAttention} --schedule-conservativeness 3.33\n`, good: commented },
+  check(launch, { report }) {
+    const argument = writtenUse(launch, true);
+    if (!argument || !isCalibrated(argument.value)) return;
+    const intents = explanation(argument, Number(argument.value));
+    // Some formats have no room for a comment.
+    if (intents.length === 0 || !commentOn(argument, "note").some((way) => way !== undefined)) return;
+    report({
+      place: placeOfValue(argument),
+      message: `${argument.value} undoes DP attention's factor of 0.3. Say so in a comment, or someone may round it.`,
+      fixes: [{ title: "Add a comment that explains the value", safe: true, intents }],
+    });
+  },
+};
+
+export const leftoverConservativeness: Rule = {
+  id: "leftover-conservativeness",
+  category: "advice",
+  severity: "warning",
+  summary: "A conservativeness of 3.33 with no DP attention to scale it.",
+  details:
+    "3.33 only makes sense against DP attention's factor of 0.3. Without it the scheduler admits requests far more " +
+    "cautiously than usual. The fix removes the flag.",
+  example: {
+    bad: "sglang serve --model-path acme/moe --tp 8 --schedule-conservativeness 3.33\n",
+    good: "sglang serve --model-path acme/moe --tp 8\n",
+  },
+  check(launch, { report }) {
+    const argument = writtenUse(launch, false);
+    if (!argument || !isCalibrated(argument.value)) return;
+    report({
+      place: placeOfValue(argument),
+      message: `${argument.value} is meant to undo DP attention's factor of 0.3, but DP attention is off here, so it applies in full. Remove it to get the usual 1.0.`,
+      fixes: [removal(argument)],
+    });
+  },
+};

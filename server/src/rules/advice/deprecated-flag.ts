@@ -1,0 +1,46 @@
+import { successorOf } from "../../catalog/successors";
+import { migrationOf } from "../../fixes/migration";
+import { placeOfName } from "../../launch/binding";
+import { optionAt, spellingIn } from "../../launch/spellings";
+import { listOf } from "../../text/prose";
+import { migrationFixes, whatNow } from "../arguments/remedies";
+import type { Rule } from "../rule";
+
+export const deprecatedFlag: Rule = {
+  id: "deprecated-flag",
+  category: "advice",
+  severity: "warning",
+  summary: "A flag that still works at this release and is on its way out.",
+  details:
+    "The fix is safe only at an exact release, and only where the new flag stores the very same value: the new name " +
+    "would break an older image. A `--config` file often accepts the old name alone, so there it is only noted.",
+  example: {
+    bad: "sglang serve --model-path acme/small --cuda-graph-max-bs 64\n",
+    good: "sglang serve --model-path acme/small --cuda-graph-max-bs-decode 64\n",
+  },
+  checksNames: true,
+  check(launch, { report }) {
+    for (const argument of launch.binding.uses) {
+      const { flag, option, spelling, word } = argument;
+      if (!flag.deprecated || flag.action === "deprecated_error" || launch.refusedKeys.includes(word)) continue;
+      const { catalog, prefixed } = spellingIn(launch, spelling);
+      const successor = successorOf(catalog, option.bare, catalog.nearest(launch.release.version));
+      const migration = successor && migrationOf(launch, argument, option.bare, successor);
+      const heirs = (migration?.options ?? []).map((name) => optionAt(launch, argument, prefixed(name))?.flag);
+      const isOnlyName = word.site?.syntax === "pair" && word.site.keys === "config" && heirs.includes(undefined);
+      const keepsMeaning =
+        flag.action === "deprecated_noop" ? heirs.length === 0 : heirs.length === 1 && heirs[0]?.dest === flag.dest;
+      const remedy = isOnlyName
+        ? `Keep it here, since a --config file refuses ${listOf(migration?.replacement ?? [])}.`
+        : migration && whatNow(migration);
+      report({
+        place: placeOfName(argument),
+        message: `${spelling} is deprecated in SGLang ${launch.release.version}. ${remedy ?? "A later release may remove it."}`,
+        severity: isOnlyName ? "info" : undefined,
+        dependsOnRelease: true,
+        tag: "deprecated",
+        fixes: migration ? migrationFixes(launch, argument, migration, keepsMeaning) : [],
+      });
+    }
+  },
+};

@@ -1,0 +1,119 @@
+import type { Fix, Intent } from "../../fixes/intent";
+import { type FlagUse, placeOfName } from "../../launch/binding";
+import type { BoundLaunch } from "../../launch/bound-launch";
+import { type Scenario, scenarioOf } from "../../launch/scenario";
+import { placeKey } from "../../text/place";
+import { listOf } from "../../text/prose";
+import type { Rule } from "../rule";
+import { isCalibrated } from "./conservativeness";
+
+export const dpAttentionLowLatency: Rule = {
+  id: "dp-attention-low-latency",
+  category: "advice",
+  severity: "warning",
+  summary: "DP attention on a decode or aggregated server that is meant for low latency.",
+  details: `DP attention raises throughput at high concurrency and adds latency at low. A prefill server is never reported.
+
+The scenario is the first of these that is known:
+
+1. A \`# launchlint: scenario=…\` comment.
+2. The workload's highest concurrency, from a recipe's benchmark, a master config's row or a benchmark command in the same script. Up to 32 is low latency; the threshold is an option.
+3. A \`scenario\` or \`optimization\` field, a shell branch that selects it, or the name of the recipe, function, heading or file.
+4. \`--max-running-requests\` up to the threshold.
+
+The switch is *unscoped* when a shared definition also gives it to the low-latency launches. It is then reported once, at that definition.
+
+The fixes scope it to the other scenarios, or remove it. The DP size, the DP LM head, the local control broadcast and a calibrated conservativeness go with it.`,
+  example: {
+    bad: `case "$SCENARIO" in low-latency) RECV=10 ;; high-throughput) RECV=30 ;; esac
+ARGS=(--tp 8 --scheduler-recv-interval "$RECV")
+if [[ $GPU == b200 ]]; then
+  ARGS+=(--dp 8 --enable-dp-attention)
+fi
+sglang serve --model-path acme/moe "\${ARGS[@]}"
+`,
+    good: `case "$SCENARIO" in low-latency) RECV=10 ;; high-throughput) RECV=30 ;; esac
+ARGS=(--tp 8 --scheduler-recv-interval "$RECV")
+if [[ $GPU == b200 && $SCENARIO != low-latency ]]; then
+  ARGS+=(--dp 8 --enable-dp-attention)
+fi
+sglang serve --model-path acme/moe "\${ARGS[@]}"
+`,
+  },
+  checkFile({ launches, report }) {
+    for (const users of usersBySwitch(launches)) {
+      const reached = users.filter(({ scenario, launch }) => scenario?.isLowLatency && decodes(launch));
+      const names = listOf([...new Set(reached.map(nameOf))], "and", 3);
+      const isShared = reached.length < users.length;
+      for (const user of reached) {
+        const { launch, use, scenario } = user;
+        const size = launch.effective.dp();
+        report({
+          launch,
+          place: placeOfName(use),
+          message: isShared
+            ? `DP attention is not scoped to a scenario here, so it also reaches low latency: ${names}. It adds latency there; keep it for the other launches only.`
+            : `DP attention over ${size} ranks adds latency in a low-latency launch (${scenario?.evidence}). Use plain tensor parallelism here.`,
+          related: [{ place: scenario?.place, message: "This makes it a low-latency launch." }],
+          fixes: fixesFor(user, isShared),
+        });
+      }
+    }
+  },
+};
+
+interface User {
+  readonly launch: BoundLaunch;
+  readonly use: FlagUse;
+  readonly scenario: Scenario | undefined;
+}
+
+/** The launches that have DP attention in effect, grouped by the text that switches it on. */
+function usersBySwitch(launches: readonly BoundLaunch[]): User[][] {
+  const groups = new Map<string, User[]>();
+  for (const launch of launches) {
+    const use = launch.flags.use("--enable-dp-attention");
+    const place = use && placeOfName(use);
+    if (!use || !place || launch.written.partial === "names" || !launch.effective.dpAttention()) continue;
+    const group = groups.get(placeKey(place)) ?? [];
+    group.push({ launch, use, scenario: scenarioOf(launch) });
+    groups.set(placeKey(place), group);
+  }
+  return [...groups.values()];
+}
+
+function decodes({ role, flags }: BoundLaunch): boolean {
+  return role === undefined ? !flags.use("--disaggregation-mode") : role !== "prefill";
+}
+
+function nameOf({ launch, scenario }: User): string {
+  const { variant, role } = launch.written;
+  const name = [variant, role].filter(Boolean).join(" ");
+  return name ? `${name} (${scenario?.evidence})` : (scenario?.evidence ?? "");
+}
+
+function fixesFor({ launch, scenario }: User, isShared: boolean): Fix[] {
+  const { flags } = launch;
+  const companions = [
+    "--enable-dp-attention",
+    "--dp-size",
+    "--enable-dp-lm-head",
+    "--enable-dp-attention-local-control-broadcast",
+  ].flatMap((name) => flags.uses(name));
+  const calibrated = flags
+    .uses("--schedule-conservativeness")
+    .filter(({ value }) => isCalibrated(value) || value === 3);
+  const gone = [...companions, ...calibrated].sort((a, b) => a.index - b.index);
+  const scope: Fix = {
+    title: "Scope DP attention to the other scenarios",
+    safe: false,
+    intents: [{ kind: "gate", arguments: gone, branch: scenario?.branch }],
+  };
+  const remove: Fix = {
+    title: "Remove DP attention from this launch",
+    safe: false,
+    intents: gone.map((argument): Intent => ({ kind: "remove", argument })),
+  };
+  if (!isShared) return [remove];
+  return launch.written.ownBlock ? [scope, remove] : [scope];
+}

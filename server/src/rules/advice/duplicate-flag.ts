@@ -1,0 +1,73 @@
+import { type FlagUse, placeOfName } from "../../launch/binding";
+import { placeOfWord } from "../../launch/word";
+import { quoted } from "../../text/prose";
+import type { Report, Rule } from "../rule";
+
+export const duplicateFlag: Rule = {
+  id: "duplicate-flag",
+  category: "ineffective",
+  severity: "warning",
+  summary: "A flag or a YAML key that is given twice.",
+  details:
+    "The last one wins without a word, under any of the flag's spellings. A repeat with the same value is only noted, and " +
+    "its fix is safe. The command line overriding a `--config` file, and a recipe overriding its launcher, are silent.",
+  example: {
+    bad: "sglang serve --model-path acme/small --tp 2 --port 30000 --tp-size 4\n",
+    good: "sglang serve --model-path acme/small --port 30000 --tp-size 4\n",
+  },
+  check({ binding }, { report }) {
+    const latest = new Map<string, FlagUse>();
+    for (const use of binding.uses) {
+      if (use.word.addedBy === "launcher" || use.flag.action === "append") continue;
+      const key = `${use.option.owner} ${use.flag.dest} ${use.word.addedBy}`;
+      const earlier = latest.get(key);
+      latest.set(key, use);
+      if (earlier) report(repeated(earlier, use));
+    }
+  },
+  checkFile({ reading, report }) {
+    for (const observation of reading.observations) {
+      if (observation.kind !== "shadowed-key") continue;
+      const { key, sameValue, winner } = observation;
+      const name = quoted(key.site?.syntax === "pair" ? key.site.entry.key.text : key.text);
+      report({
+        place: winner,
+        message: `${name} is set twice in this block${sameValue ? "" : ", and YAML silently drops the first value"}. Keep one.`,
+        severity: sameValue ? "info" : undefined,
+        related: [{ place: placeOfWord(key), message: "This one is dropped." }],
+        fixes: [
+          {
+            title: "Remove the earlier one",
+            safe: sameValue,
+            intents: [{ kind: "replace-words", words: [key], by: [] }],
+          },
+        ],
+      });
+    }
+  },
+};
+
+function repeated(earlier: FlagUse, later: FlagUse): Report {
+  const shown = ({ values, spelling }: FlagUse): string => values.map(({ text }) => text).join(" ") || spelling;
+  const isKnown = earlier.value !== undefined && ![...earlier.values, ...later.values].some(({ doubt }) => doubt);
+  const isSame = isKnown
+    ? JSON.stringify(earlier.value) === JSON.stringify(later.value)
+    : shown(earlier) === shown(later);
+  const name = later.spelling || later.flag.name;
+  const twice =
+    earlier.spelling === later.spelling
+      ? `${name} is given twice`
+      : `${name} repeats ${earlier.spelling || "the model"}`;
+  return {
+    place: placeOfName(later),
+    message: isSame
+      ? `${twice}. Keep one.`
+      : `${twice}, so ${quoted(shown(later))} replaces ${quoted(shown(earlier))}. Keep the one you mean.`,
+    severity: isSame ? "info" : undefined,
+    related: [{ place: placeOfName(earlier), message: "This one has no effect." }],
+    fixes: [
+      { title: "Remove the earlier one", safe: isSame && isKnown, intents: [{ kind: "remove", argument: earlier }] },
+      { title: "Remove this one", safe: isSame && isKnown, intents: [{ kind: "remove", argument: later }] },
+    ],
+  };
+}

@@ -1,0 +1,16 @@
+import type { Rule } from "../rule";
+import { leftoverConservativeness, roundedConservativeness, uncommentedConservativeness } from "./conservativeness";
+import { deprecatedFlag } from "./deprecated-flag";
+import { dpAttentionLowLatency } from "./dp-attention-low-latency";
+import { duplicateFlag } from "./duplicate-flag";
+import { flagStyle } from "./flag-style";
+
+export const adviceRules: readonly Rule[] = [
+  dpAttentionLowLatency,
+  flagStyle,
+  roundedConservativeness,
+  uncommentedConservativeness,
+  leftoverConservativeness,
+  deprecatedFlag,
+  duplicateFlag,
+];
