@@ -2,6 +2,9 @@ import { type Catalog, type Catalogs, shipped } from "../catalog/catalog";
 import { descriptionOf } from "../catalog/descriptions";
 import type { Flag, FlagSet } from "../catalog/flag-set";
 import type { CatalogProgram, Value, ValueType } from "../catalog/format";
+import { successorOf } from "../catalog/successors";
+import type { VariableType } from "../catalog/variable-format";
+import { defaultOf, shippedVariables } from "../catalog/variables";
 import type { Severity } from "../launch/options";
 import { ownFaults } from "../rules/own-faults";
 import { ruleById } from "../rules/registry";
@@ -41,6 +44,8 @@ export interface FlagDescription {
   readonly releases: readonly ReleaseRange[];
   /** `refused`: the release knows it only to stop with an error. `replacement` holds flags and variables, all needed. */
   readonly deprecation?: { readonly refused: boolean; readonly replacement: readonly string[] };
+  /** What takes its place, where it is deprecated or a later release drops it. `note` is Markdown. */
+  readonly successor?: { readonly use: readonly string[]; readonly note?: string };
   readonly related: readonly string[];
 }
 
@@ -48,6 +53,14 @@ export interface VariableDescription {
   readonly name: string;
   readonly text?: string;
   readonly trap?: string;
+  /** False for a variable of SGLang's that this release does not read; the facts are then from one that does. */
+  readonly available: boolean;
+  /** For a reader. Absent where SGLang does not declare it. */
+  readonly type?: string;
+  readonly default?: string;
+  /** Empty for another program's variable. */
+  readonly releases: readonly ReleaseRange[];
+  readonly deprecation?: { readonly replacement: readonly string[] };
 }
 
 export interface RuleDescription {
@@ -83,7 +96,9 @@ function factsOf(flag: Flag, catalog: Catalog, version: string): Omit<FlagDescri
   const like = description?.choicesLike ? descriptionOf(program, [description.choicesLike]) : undefined;
   const lines = new Map(Object.entries({ ...like?.choices, ...description?.choices }));
   const isDeprecated = flag.deprecated || flag.action.startsWith("deprecated_");
-  const replacement = [...(flag.replacement ?? []), ...(flag.replacementEnv ?? [])];
+  const isOnItsWayOut = isDeprecated || !catalog.declaring(flag.name, catalog.newest);
+  const successor = isOnItsWayOut ? successorOf(catalog, flag.name, version) : undefined;
+  const replacement = [...(successor?.use ?? []), ...(successor?.env ?? [])];
   return {
     name: flag.name,
     program,
@@ -105,6 +120,7 @@ function factsOf(flag: Flag, catalog: Catalog, version: string): Omit<FlagDescri
       catalog.versions,
     ),
     deprecation: isDeprecated ? { refused: flag.action === "deprecated_error", replacement } : undefined,
+    successor: successor && { use: replacement, note: successor.note },
     related: (description?.related ?? []).filter((name) => {
       const other = flags.find(name);
       return other !== undefined && other.action !== "deprecated_error" && other.name !== flag.name;
@@ -145,7 +161,7 @@ function typeOf({ type, nargs, action }: Flag): string {
   return [typeNames[type], count, action === "append" && "may be repeated"].filter(Boolean).join(", ");
 }
 
-function shownValue(value: Value, type: ValueType): string {
+function shownValue(value: Value, type: ValueType | VariableType | undefined): string {
   if (typeof value === "string" && value !== "") return value;
   return type === "float" && Number.isInteger(value) ? `${value}.0` : JSON.stringify(value);
 }
@@ -166,9 +182,34 @@ export function releasesText(ranges: readonly ReleaseRange[]): string {
   );
 }
 
-export function describeVariable(name: string, _version: string): VariableDescription | undefined {
+const variableTypeNames: Readonly<Record<VariableType, string>> = {
+  bool: "boolean",
+  int: "integer",
+  float: "number",
+  str: "text",
+  csv: "comma-separated list",
+  json: "JSON",
+};
+
+export function describeVariable(name: string, version: string): VariableDescription | undefined {
   const description = descriptionOf("variables", [name]);
-  return description && { name, text: description.text, trap: description.trap };
+  const release = shippedVariables.nearest(version);
+  const reading = shippedVariables.releasesReading(name);
+  const facts = shippedVariables.at(name, release) ?? shippedVariables.at(name, reading.at(-1) ?? release);
+  if (!description && !facts && reading.length === 0) return undefined;
+  const fallback = (facts && defaultOf(facts)) ?? null;
+  const newName = facts?.renamedTo ?? shippedVariables.forwardedName(name, release);
+  const replacement = [...(newName ? [newName] : []), ...(facts?.replacement ?? [])];
+  return {
+    name,
+    text: description?.text,
+    trap: description?.trap,
+    available: reading.includes(release) || (reading.length === 0 && !facts),
+    type: facts?.type && variableTypeNames[facts.type],
+    default: fallback === null ? undefined : shownValue(fallback, facts?.type),
+    releases: rangesOf(reading, shippedVariables.versions),
+    deprecation: facts?.deprecated || replacement.length > 0 ? { replacement } : undefined,
+  };
 }
 
 export function describeRule(id: string): RuleDescription | undefined {

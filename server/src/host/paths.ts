@@ -14,3 +14,8 @@ export function toCorePath(path: string, windows = onWindows): string {
 export function toSystemPath(path: string, windows = onWindows): string {
   return windows ? path.replace(/^[a-z]:$/i, "$&/").replaceAll("/", "\\") : path;
 }
+
+/** From one core path to another, with `/` between its parts. Absolute if they are on different drives. */
+export function relativePath(folder: string, path: string, windows = onWindows): string {
+  return (windows ? win32.relative(`${folder}/`, path).replaceAll("\\", "/") : posix.relative(folder, path)) || ".";
+}

@@ -12,6 +12,8 @@ export interface TextFile extends Decoded {
 /** Why a file cannot be read or written, as the end of a sentence: `no such file or folder`. */
 export class FileProblem extends Error {}
 
+export class BinaryFile extends FileProblem {}
+
 const reasons: Readonly<Record<string, string>> = {
   ENOENT: "no such file or folder",
   ENOTDIR: "no such file or folder",
@@ -42,7 +44,7 @@ export function realPathOf(path: string): string | undefined {
 export function readTextFile(path: string, most: number = limits.fileBytes): TextFile {
   const { bytes, size } = attempt(() => readStart(toSystemPath(path), most));
   const decoded = decode(bytes);
-  if (!decoded) throw new FileProblem("it is a binary file");
+  if (!decoded) throw new BinaryFile("it is a binary file");
   return { ...decoded, truncated: size > most };
 }
 

@@ -44,8 +44,8 @@ export function analyze(document: Document, options: Options, host: FileHost): A
   const language = languageOf(path, text, document.languageId);
   const nothing: Analysis = { document, language, options, reading: emptyReading(), launches: [], findings: [], files };
   if (!language || !concernsSglang(text, language)) return nothing;
+  if (text.length > limits.fileBytes) return analysisPastSizeLimit(document, options);
   try {
-    if (text.length > limits.fileBytes) throw new LimitExceeded("This file is larger than 5 MB");
     const reading = readFile(source, language, workspaceOf(path, host, files));
     const doubts = new Doubts();
     const launches = reading.launches.map((launch) => new BoundLaunch(launch, reading.directives, options, doubts));
@@ -55,6 +55,21 @@ export function analyze(document: Document, options: Options, host: FileHost): A
     const fault = error instanceof LimitExceeded ? limitExceeded(place, error) : internalError(place, "Reading", error);
     return { ...nothing, findings: [fault] };
   }
+}
+
+/** For a file that is too big. The document need hold no more than its start. */
+export function analysisPastSizeLimit(document: Document, options: Options): Analysis {
+  const { path, text, languageId } = document;
+  const limit = new LimitExceeded("This file is larger than 5 MB");
+  return {
+    document,
+    language: languageOf(path, text, languageId),
+    options,
+    reading: emptyReading(),
+    launches: [],
+    findings: [limitExceeded({ file: path, start: 0, end: 0 }, limit)],
+    files: new Map([[path, { file: path, text }]]),
+  };
 }
 
 function workspaceOf(path: string, host: FileHost, files: Map<string, FileSource | undefined>): Workspace {

@@ -1,0 +1,89 @@
+import type { Command } from "commander";
+import { hasPreview, type Preview, previewOf } from "../../features/preview";
+import { ownFaults } from "../../rules/own-faults";
+import { listOf, visible } from "../../text/prose";
+import { type InputOptions, Inputs } from "../inputs";
+import { Locator } from "../locations";
+import { formatOption, sglangOption, stdinFilenameOption } from "../options";
+import { ExitStatus } from "../status";
+import { colorsFor, jsonText, note } from "../terminal";
+
+interface PreviewOptions extends InputOptions {
+  readonly format: "text" | "json";
+}
+
+interface Located extends Preview {
+  readonly file: string;
+  readonly line: number;
+}
+
+export function addPreview(program: Command): void {
+  program
+    .command("preview")
+    .summary("print each launch as a command that can be pasted")
+    .description("Print each launch as a command that can be pasted into bash, with its effective values.")
+    .argument("<path...>", "files and folders, or - for standard input")
+    .addOption(formatOption(["text", "json"]))
+    .addOption(sglangOption())
+    .addOption(stdinFilenameOption())
+    .action(async (paths: string[], options: PreviewOptions) => {
+      process.exitCode = await preview(paths, options);
+    });
+}
+
+async function preview(paths: readonly string[], options: PreviewOptions): Promise<number> {
+  const inputs = new Inputs(options);
+  const previews: Located[] = [];
+  const firstReader = new Map<string, string>();
+  let files = 0;
+  for (const [{ path }, analysis] of inputs.analyses(await inputs.find(paths), "Read")) {
+    files++;
+    const locator = new Locator(analysis, (each) => inputs.shown(each));
+    for (const each of analysis.launches.filter(hasPreview).map(previewOf)) {
+      // A launch in a sourced file is reached from that file too.
+      const key = JSON.stringify([each.place, each.command, each.release.version]);
+      if ((firstReader.get(key) ?? path) !== path) continue;
+      firstReader.set(key, path);
+      const { file, line } = locator.locate(each.place);
+      previews.push({ ...each, file, line });
+    }
+    for (const { rule, message } of analysis.findings) {
+      if (Object.hasOwn(ownFaults, rule)) note(`${inputs.shown(path)}: ${message}`);
+    }
+  }
+  if (files === 0 && inputs.troubled) return ExitStatus.trouble;
+  if (options.format === "json") process.stdout.write(jsonText({ launches: previews.map(jsonOf) }));
+  else if (previews.length > 0) process.stdout.write(previews.map(textOf).join("\n"));
+  else note("Found no SGLang launch.");
+  return inputs.troubled ? ExitStatus.trouble : ExitStatus.clean;
+}
+
+function jsonOf(preview: Located): object {
+  const { file, line, program, role, variant, conditions, release, env, launcherArgv, argv, unknown, command } =
+    preview;
+  return {
+    ...{ file, line, program, role, variant, conditions, release, env, launcherArgv, argv, unknown, command },
+    effective: Object.fromEntries(preview.effective.map(({ key, value }) => [key, value])),
+    derivations: Object.fromEntries(preview.effective.map(({ key, derivation }) => [key, derivation])),
+  };
+}
+
+function textOf(preview: Located): string {
+  const { file, line, program, role, variant, conditions, release, unknown, lines, command, effective } = preview;
+  const { bold, dim } = colorsFor(process.stdout);
+  const comment = (text: string): string => `# ${visible(text)}`;
+  const what = [role ? `${role} ${program}` : program, ...(variant === null ? [] : [`variant ${variant}`])];
+  const added = lines.filter(({ kind }) => kind === "launcher").map(({ words }) => words[0]?.text ?? "");
+  const facts = [
+    `SGLang ${release.version}${release.exact ? "" : ", assumed"} (${release.evidence})`,
+    ...(conditions.length > 0 ? [`When ${listOf(conditions)}`] : []),
+    ...(added.length > 0 ? [`Added by the launcher: ${added.join(", ")}`] : []),
+    ...(unknown.length > 0 ? [`Not known until it runs: ${[...new Set(unknown)].join(", ")}`] : []),
+    ...effective.map(({ label, value, derivation }) => `${label}: ${value}${derivation ? ` (${derivation})` : ""}`),
+  ];
+  return [
+    bold(comment(`${file}:${line}: ${what.join(", ")}`)),
+    ...facts.map((fact) => dim(comment(fact))),
+    `${command}\n`,
+  ].join("\n");
+}

@@ -1,0 +1,201 @@
+import { statSync } from "node:fs";
+import { isAbsolute } from "node:path";
+import { shipped } from "../catalog/catalog";
+import { DiskHost } from "../host/disk-host";
+import { decode } from "../host/encoding";
+import { relativePath, toCorePath, toSystemPath } from "../host/paths";
+import { BinaryFile, readTextFile, realPathOf, reasonOf, type TextFile } from "../host/text-file";
+import { walk } from "../host/walk";
+import { concernsSglang, languageOf } from "../launchers/detect";
+import { type Analysis, analysisPastSizeLimit } from "../project/analysis";
+import { Configurations } from "../project/configuration";
+import { Service } from "../service";
+import { limits } from "../text/limits";
+import { LineIndex } from "../text/lines";
+import { childOf, foldersAbove } from "../text/paths";
+import { UsageError } from "./status";
+import { clearProgress, complain, note, showProgress } from "./terminal";
+
+export interface InputOptions {
+  readonly sglang?: string;
+  readonly stdinFilename?: string;
+}
+
+export interface Input {
+  readonly path: string;
+  /** Named on the command line, as opposed to found in a folder. */
+  readonly named: boolean;
+  /** What `-` read. */
+  readonly piped?: TextFile & { readonly bytes: Buffer };
+}
+
+/** Tried in turn on standard input that has no name. */
+const formatsToTry = ["yaml", "markdown", "shellscript", "dockerfile", "python"];
+
+/** The files that a command is given: it finds, reads and analyses them, and says which it cannot. */
+export class Inputs {
+  /** Texts that stand in for those on disk, such as the result of a fix that is not written. */
+  readonly unsaved = new Map<string, string>();
+  readonly workingDirectory = toCorePath(".");
+  readonly host = new DiskHost({ buffer: (path) => this.unsaved.get(path), workingDirectory: this.workingDirectory });
+  readonly configurations: Configurations;
+  readonly service: Service;
+  /** What `-` read, even if it is then skipped. */
+  piped: Input["piped"];
+  private readonly complaints = new Set<string>();
+  private readonly skipped = new Set<string>();
+  private readonly absoluteArguments = new Set<string>();
+
+  constructor(private readonly options: InputOptions) {
+    this.configurations = new Configurations(this.host, { forcedRelease: options.sglang });
+    this.service = new Service(this.host, (path) => this.configurations.optionsFor(path));
+    const { versions, newest } = shipped.server;
+    if (options.sglang && !versions.includes(options.sglang)) {
+      note(`SGLang ${options.sglang} is newer than the catalog, so ${newest} stands in for it.`);
+    }
+  }
+
+  /** Whether something could not be read or written, which makes the exit status 2. */
+  get troubled(): boolean {
+    return this.complaints.size > 0;
+  }
+
+  /** Reports trouble with one file. The others go on. */
+  complain(message: string): void {
+    if (!this.complaints.has(message)) complain(message);
+    this.complaints.add(message);
+  }
+
+  /** Relative to the working directory, unless the user named it or its folder absolutely. */
+  shown(path: string): string {
+    const isAbsolutelyNamed = [path, ...foldersAbove(path)].some((each) => this.absoluteArguments.has(each));
+    return isAbsolutelyNamed ? toSystemPath(path) : relativePath(this.workingDirectory, path);
+  }
+
+  /** Each file once, less those that configuration ignores. */
+  async find(names: readonly string[]): Promise<Input[]> {
+    const { stdinFilename } = this.options;
+    if (names.includes("-") && names.length > 1) throw new UsageError("- cannot be combined with other paths.");
+    if (stdinFilename !== undefined && names.some((name) => name !== "-")) {
+      throw new UsageError("--stdin-filename names standard input, so the only path can be -.");
+    }
+    const found = names[0] === "-" || stdinFilename !== undefined ? [await this.standardInput()] : this.onDisk(names);
+    return found.filter(({ path, named }) => {
+      if (!this.isConfigured(path)) return false;
+      if (!named || !this.configurations.isIgnored(path)) return true;
+      note(`Skipped ${this.shown(path)}, which the configuration ignores.`);
+      return false;
+    });
+  }
+
+  /** One at a time, so that memory does not grow with the number of files. */
+  *analyses(inputs: readonly Input[], activity: string): Generator<[Input, Analysis]> {
+    for (const [done, input] of inputs.entries()) {
+      showProgress(activity, done, inputs.length);
+      const analysis = this.analyze(input);
+      if (analysis) yield [input, analysis];
+    }
+    clearProgress();
+  }
+
+  /** Undefined, after a complaint, for a file that cannot be read. */
+  analyze(input: Input): Analysis | undefined {
+    const { path, named, piped } = input;
+    const file = this.read(input);
+    if (!file) return undefined;
+    const document = { path, text: file.text };
+    if (file.truncated && (named || concernsSglang(file.text, languageOf(path, file.text) ?? "shell"))) {
+      return analysisPastSizeLimit(document, this.configurations.optionsFor(path));
+    }
+    const analysis = this.service.analyze(document);
+    if (analysis.language) return analysis;
+    for (const languageId of piped ? formatsToTry : []) {
+      const attempt = this.service.analyze({ ...document, languageId });
+      if (attempt.launches.length > 0 || attempt.findings.length > 0) return attempt;
+    }
+    if (!piped && !this.skipped.has(path) && concernsSglang(file.text, "shell")) {
+      this.skipped.add(path);
+      note(
+        `Skipped ${this.shown(path)}: its name and first line do not show shell, YAML, Markdown, Python or a Dockerfile.`,
+      );
+    }
+    return analysis;
+  }
+
+  private read({ path, named, piped }: Input): Pick<TextFile, "text" | "truncated"> | undefined {
+    const unsaved = this.unsaved.get(path);
+    if (unsaved !== undefined) return { text: unsaved, truncated: false };
+    try {
+      return piped ?? readTextFile(path);
+    } catch (error) {
+      // A folder may well hold a self-extracting installer or a subtitle file.
+      if (named || !(error instanceof BinaryFile)) this.cannotRead(path, reasonOf(error));
+      return undefined;
+    }
+  }
+
+  private onDisk(names: readonly string[]): Input[] {
+    const found = new Map<string, Input>();
+    for (const name of names.length > 0 ? names : ["."]) {
+      if (name === "") throw new UsageError("A path is empty.");
+      const path = toCorePath(name);
+      if (isAbsolute(name)) this.absoluteArguments.add(path);
+      for (const input of this.at(path)) {
+        const key = names.length > 1 ? (realPathOf(input.path) ?? input.path) : input.path;
+        if (!found.has(key)) found.set(key, input);
+      }
+    }
+    return [...found.values()];
+  }
+
+  private at(path: string): Input[] {
+    try {
+      if (!statSync(toSystemPath(path)).isDirectory()) return [{ path, named: true }];
+    } catch (error) {
+      this.cannotRead(path, reasonOf(error));
+      return [];
+    }
+    const anyFile = childOf(path, "*");
+    this.isConfigured(anyFile);
+    const files = walk(path, {
+      root: this.host.rootOf(anyFile),
+      isIgnored: (each) => this.configurations.isIgnored(each),
+      onUnreadable: (folder, reason) => this.cannotRead(folder, reason),
+    });
+    return Array.from(files, (each) => ({ path: each, named: false }));
+  }
+
+  private async standardInput(): Promise<Input> {
+    const name = this.options.stdinFilename ?? "-";
+    const path = toCorePath(name);
+    if (isAbsolute(name)) this.absoluteArguments.add(path);
+    const chunks: Buffer[] = [];
+    let size = 0;
+    for await (const chunk of process.stdin) {
+      chunks.push(chunk);
+      size += chunk.length;
+      if (size > limits.fileBytes) break;
+    }
+    const bytes = Buffer.concat(chunks);
+    const decoded = decode(bytes);
+    if (!decoded) throw new UsageError("Cannot read standard input: it is binary data.");
+    this.piped = { ...decoded, bytes, truncated: size > limits.fileBytes };
+    return { path, named: true, piped: this.piped };
+  }
+
+  /** Findings under a configuration that was misread would mislead, and fixes could do harm. */
+  private isConfigured(path: string): boolean {
+    const file = this.configurations.fileFor(path);
+    if (!file || file.problems.length === 0) return true;
+    const lines = new LineIndex(file.text);
+    for (const { place, message } of file.problems) {
+      const { line, column } = lines.position(place.start);
+      this.complain(`${this.shown(file.path)}:${line}:${column}: ${message}`);
+    }
+    return false;
+  }
+
+  private cannotRead(path: string, reason: string): void {
+    this.complain(`Cannot read ${this.shown(path)}: ${reason}.`);
+  }
+}

@@ -1,0 +1,44 @@
+import { Command } from "commander";
+import { description, version } from "../../../package.json";
+import { addCheck } from "./commands/check";
+import { addExplain } from "./commands/explain";
+import { addLsp } from "./commands/lsp";
+import { addPreview } from "./commands/preview";
+import { complain } from "./terminal";
+
+/** In the order of `--help`. What is slow to load and rarely needed is imported by the action that needs it. */
+const commands: readonly ((program: Command) => void)[] = [addCheck, addPreview, addExplain, addLsp];
+
+const afterword = `
+Examples:
+  launchlint check                          every recipe and script below this folder
+  launchlint check serve.sh --sglang 0.5.14 --fix
+  launchlint preview recipe.yaml
+  launchlint explain --enable-dp-attention
+
+Exit status:
+  0  nothing reaches --fail-on
+  1  something does
+  2  bad usage, or a file that cannot be read`;
+
+export function createProgram(): Command {
+  const program = new Command("launchlint")
+    .description(description)
+    .version(version, "-V, --version", "print LaunchLint's version")
+    .helpOption("-h, --help", "print this help")
+    .helpCommand("help [command]", "print the help of a command")
+    .enablePositionalOptions()
+    .exitOverride()
+    .configureOutput({
+      outputError: (text) =>
+        complain(
+          text
+            .replace(/^error: /, "")
+            .trim()
+            .replaceAll("\n", " "),
+        ),
+    })
+    .addHelpText("after", afterword);
+  for (const add of commands) add(program);
+  return program;
+}

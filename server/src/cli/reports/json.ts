@@ -1,0 +1,17 @@
+import type { Location } from "../locations";
+import { jsonText } from "../terminal";
+import type { Reported } from "./reported";
+
+export function jsonReport(findings: readonly Reported[]): string {
+  return jsonText({
+    findings: findings.map((finding) => {
+      const { rule, category, severity, message, fixes } = finding;
+      const related = finding.related.map((other) => ({ ...rangeOf(other), message: other.message }));
+      return { ...rangeOf(finding), rule, category, severity, message, fixes, related };
+    }),
+  });
+}
+
+function rangeOf({ file, line, column, endLine, endColumn }: Location): Omit<Location, "path"> {
+  return { file, line, column, endLine, endColumn };
+}

@@ -1,0 +1,61 @@
+import type { Severity } from "../../launch/options";
+import { counted, listOf, visible } from "../../text/prose";
+import type { Location } from "../locations";
+import type { Colors } from "../terminal";
+import { excerptOf } from "./excerpt";
+import type { Checked, Reported } from "./reported";
+
+const colorNames = { error: "red", warning: "yellow", info: "cyan", hint: "gray" } as const;
+
+export function textReport(findings: readonly Reported[], colors: Colors): string {
+  return findings.map((finding) => `${linesOf(finding, colors).join("\n")}\n\n`).join("");
+}
+
+function linesOf(finding: Reported, colors: Colors): string[] {
+  const { severity, rule, message, related, fixes, lines } = finding;
+  const paint = (text: string): string => colors.bold(colors[colorNames[severity]](text));
+  const remarks = [
+    ...related.map((other) => `${colors.bold("see")} ${positionOf(other)}: ${visible(other.message)}`),
+    ...fixes.map(({ title, safe }) => `${colors.bold(safe ? "fix" : "unsafe fix")}: ${visible(title)}`),
+  ];
+  return [
+    `${colors.bold(positionOf(finding))}: ${paint(`${severity}[${rule}]`)}: ${visible(message)}`,
+    ...excerptOf(finding, lines, remarks, paint, colors),
+  ];
+}
+
+function positionOf({ file, line, column }: Location): string {
+  // GitHub's runner obeys a line that starts with `::`.
+  return `${/^\s*::/.test(file) ? "./" : ""}${visible(file)}:${line}:${column}`;
+}
+
+const nouns: readonly (readonly [Severity, string])[] = [
+  ["error", "error"],
+  ["warning", "warning"],
+  ["info", "note"],
+  ["hint", "hint"],
+];
+
+export function summaryOf({ findings, files, launches }: Checked, inBaseline: number): string {
+  const counts = nouns.flatMap(([severity, noun]) => {
+    const count = findings.filter((finding) => finding.severity === severity).length;
+    return count > 0 ? [counted(count, noun)] : [];
+  });
+  const found = counts.length > 0 ? listOf(counts) : inBaseline > 0 ? "nothing new" : "no problems";
+  const known = inBaseline > 0 ? ` (${inBaseline} in the baseline)` : "";
+  return `Checked ${counted(launches, "launch", "launches")} in ${counted(files, "file")}: ${found}${known}.`;
+}
+
+/** What `--fix` and `--unsafe-fixes` would do, as far as they were not given. */
+export function fixAdvice(findings: readonly Reported[], tried: "none" | "safe" | "all"): string | undefined {
+  const fixable = findings.filter(({ fixes }) => fixes.length > 0);
+  const safe = fixable.filter(({ fixes }) => fixes.some((fix) => fix.safe)).length;
+  const unsafe = fixable.length - safe;
+  const advice = [
+    ...(safe > 0 && tried === "none" ? [`${safe} can be fixed with --fix`] : []),
+    ...(unsafe > 0 && tried !== "all"
+      ? [`${unsafe} can be fixed with --fix --unsafe-fixes, which may change the launch`]
+      : []),
+  ];
+  return advice.length > 0 ? `${advice.join("; ")}.` : undefined;
+}

@@ -1,0 +1,51 @@
+import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
+import { encode } from "../host/encoding";
+import { relativePath } from "../host/paths";
+import { readTextFile, reasonOf, rewriteTextFile } from "../host/text-file";
+import { visible } from "../text/prose";
+import type { Inputs } from "./inputs";
+import { colorsFor } from "./terminal";
+
+/** The new text of a file, and the text that it was worked out from. */
+export interface Rewrite {
+  readonly path: string;
+  readonly before: string;
+  readonly after: string;
+}
+
+/** Whether it was written. If not, the file is as it was, and the reason has been reported. */
+export function save({ path, before, after }: Rewrite, inputs: Inputs): boolean {
+  try {
+    rewriteTextFile(path, before, after);
+    return true;
+  } catch (error) {
+    inputs.complain(`Cannot write ${inputs.shown(path)}: ${reasonOf(error)}.`);
+    return false;
+  }
+}
+
+/** A unified diff: exact in a pipe, for `git apply`, and harmless on a terminal. */
+export function printDiff({ path, before, after }: Rewrite, inputs: Inputs): void {
+  const name = visible(relativePath(inputs.workingDirectory, path));
+  const bom = !process.stdout.isTTY && startsWithBom(path) ? "\ufeff" : "";
+  const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
+  const patch = createTwoFilesPatch(`a/${name}`, `b/${name}`, bom + before, bom + after, undefined, undefined, options);
+  process.stdout.write(process.stdout.isTTY ? painted(patch) : encode(patch, { charset: "utf-8", bom: false }));
+}
+
+function startsWithBom(path: string): boolean {
+  try {
+    return readTextFile(path, 3).encoding.bom;
+  } catch {
+    return false;
+  }
+}
+
+function painted(patch: string): string {
+  const { green, red, cyan } = colorsFor(process.stdout);
+  const paints: Record<string, (text: string) => string> = { "+": green, "-": red, "@": cyan };
+  return patch
+    .split(/\r?\n/)
+    .map((line) => (paints[line.charAt(0)] ?? String)(visible(line.replaceAll("\t", "    "))))
+    .join("\n");
+}
