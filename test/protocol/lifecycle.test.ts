@@ -12,8 +12,8 @@ test("announces its features, and exits cleanly when told to", async () => {
     documentSymbolProvider: {},
     codeActionProvider: { codeActionKinds: ["quickfix", "source.fixAll.launchlint"] },
   });
-  editor.open("config.yaml", "model-path: acme/small\ntp-size: eight\n");
-  await editor.expectFindings("config.yaml", ["invalid-value «eight»"]);
+  editor.open(".launchlint.yaml", "flagStile: short\n");
+  await editor.expectFindings(".launchlint.yaml", ["«flagStile»"]);
   await editor.connection.sendRequest("shutdown");
   const exited = once(editor.child, "exit");
   await editor.connection.sendNotification("exit");
