@@ -1,8 +1,9 @@
 import type { Place } from "../text/place";
+import type { FieldLookup, GluedFlag } from "./python-observations";
 import type { Word } from "./word";
 
 /** Something that a launcher saw beside the launches, for a rule to judge. Facts only: the wording is the rule's. */
-export type Observation = ShadowedKey | NullValue;
+export type Observation = ShadowedKey | NullValue | FieldLookup | GluedFlag;
 
 /** A YAML key of a launch that a later one of the same name replaces before any program sees it. */
 export interface ShadowedKey {

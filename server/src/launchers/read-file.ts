@@ -3,9 +3,11 @@ import { emptyReading, type Reading } from "../launch/reading";
 import { LimitExceeded, limits } from "../text/limits";
 import type { FileSource } from "../text/source";
 import type { Language, Launcher, ReadContext, Workspace } from "./context";
+import { readMarkdown } from "./markdown";
+import { readPython } from "./python";
 import { readYaml } from "./yaml";
 
-const launchers: Partial<Record<Language, Launcher>> = { yaml: readYaml };
+const launchers: Partial<Record<Language, Launcher>> = { markdown: readMarkdown, python: readPython, yaml: readYaml };
 
 /** Finds all that a file launches. Throws `LimitExceeded`. */
 export function readFile(source: FileSource, language: Language, workspace: Workspace): Reading {

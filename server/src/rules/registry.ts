@@ -2,9 +2,16 @@ import { adviceRules } from "./advice";
 import { argumentRules } from "./arguments";
 import { constraintRules } from "./constraints";
 import { unusedDirective } from "./directives";
+import { pythonRules } from "./python";
 import type { Rule } from "./rule";
 
-export const allRules: readonly Rule[] = [...argumentRules, ...adviceRules, ...constraintRules, unusedDirective];
+export const allRules: readonly Rule[] = [
+  ...argumentRules,
+  ...adviceRules,
+  ...constraintRules,
+  ...pythonRules,
+  unusedDirective,
+];
 
 export function ruleById(id: string): Rule | undefined {
   return allRules.find((rule) => rule.id === id);

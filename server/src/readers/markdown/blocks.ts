@@ -1,0 +1,109 @@
+import { lineEnd, nextLineStart } from "../../text/lines";
+import type { Span } from "../../text/place";
+
+export type Block = Fence | Heading | Tab | MarkdownComment;
+
+export interface Fence extends Span {
+  readonly kind: "fence";
+  /** The language tag in lower case, if any. */
+  readonly tag: string;
+  /** What follows the tag. */
+  readonly title: string;
+  /** What a new line needs in front to belong to it: indentation, and the `>` of a block quote. */
+  readonly margin: string;
+  /** Each without its margin and line end. */
+  readonly lines: readonly Span[];
+  /** Where the closing line's own text starts, or else where the fence ends. */
+  readonly close: number;
+}
+
+export interface Heading {
+  readonly kind: "heading";
+  readonly level: number;
+  readonly text: string;
+}
+
+/** Opens a titled part of a page, such as a tab; without a title, closes one. */
+export interface Tab {
+  readonly kind: "tab";
+  readonly title?: string;
+}
+
+export interface MarkdownComment extends Span {
+  readonly kind: "comment";
+}
+
+const fenceOpening = /^((?:[ \t>]|[-*+](?=[ \t])|\d{1,9}[.)](?=[ \t]))*)(`{3,}(?!.*`)|~{3,})[ \t]*(.*)$/;
+const panel = "(?:Tab|TabItem|Accordion|Step)";
+const panelTag = new RegExp(`</${panel}>|<${panel}\\s[^<>]*>`, "g");
+
+/** The parts of a Markdown or MDX text that bear on launches, in order. MDX lets a fence have any indentation. */
+export function blocksOf(text: string, isMdx: boolean): Block[] {
+  const blocks: Block[] = [];
+  const frontMatter = /^---\r?\n(?:.*\r?\n){0,100}?---\r?\n/.exec(text)?.[0] ?? "";
+  const title = /^title:[ \t]*(.+)$/m.exec(frontMatter)?.[1];
+  if (title) blocks.push({ kind: "heading", level: 0, text: title });
+  const lastCommentEnds = { "-->": text.lastIndexOf("-->"), "*/}": text.lastIndexOf("*/}") };
+  let previous = "";
+  for (let start = frontMatter.length; start < text.length; ) {
+    const line = text.slice(start, lineEnd(text, start));
+    let end = start + line.length;
+    const fence = fenceAt(text, start, line, isMdx);
+    const comment = /^([ \t>]*)(<!--|\{\/\*)/.exec(line);
+    const closer = comment?.[2] === "<!--" ? "-->" : "*/}";
+    if (fence) {
+      blocks.push(fence);
+      end = fence.end;
+    } else if (comment && lastCommentEnds[closer] > start) {
+      end = text.indexOf(closer, start) + closer.length;
+      blocks.push({ kind: "comment", start: start + (comment[1]?.length ?? 0), end });
+    } else blocks.push(...titlesOf(line, previous));
+    previous = fence || comment ? "" : line;
+    start = nextLineStart(text, end);
+  }
+  return blocks;
+}
+
+function titlesOf(line: string, previous: string): (Heading | Tab)[] {
+  const [, marks, text] = /^[ \t>]*(#{1,6})[ \t]+(.*)/.exec(line) ?? [];
+  if (marks && text) return [{ kind: "heading", level: marks.length, text }];
+  if (/^(?:={3,}|-{3,})\s*$/.test(line) && /^[\w*`]/.test(previous)) {
+    return [{ kind: "heading", level: line.startsWith("=") ? 1 : 2, text: previous }];
+  }
+  // MkDocs and MyST tabs last until the next one, like the lowest of headings.
+  const tab = /^\s*(?:===\+? +"(.*)"|[:`]{3,}\{tab-item\}(.*))/.exec(line);
+  if (tab) return [{ kind: "heading", level: 7, text: (tab[1] ?? tab[2] ?? "").trim() }];
+  if (!line.includes("<")) return [];
+  return [...line.matchAll(panelTag)].flatMap(([tag]): Tab[] => {
+    if (tag.endsWith("/>")) return [];
+    const title = /\b(?:title|label)=["']([^"']*)/.exec(tag) ?? /\bvalue=["']([^"']*)/.exec(tag);
+    return [{ kind: "tab", title: tag.startsWith("</") ? undefined : (title?.[1] ?? "") }];
+  });
+}
+
+function fenceAt(text: string, start: number, line: string, isMdx: boolean): Fence | undefined {
+  const [, lead = "", marks, info = ""] = (/```|~~~/.test(line) && fenceOpening.exec(line)) || [];
+  // Other MyST directives hold Markdown, whose own fences are found as the scan goes on.
+  if (!marks || /^\{(?!code|\.)[\w-]+\}/.test(info)) return undefined;
+  const [, tag = "", title = ""] = /^(?:\{code[\w-]*\}\s*|\{\s*\.)?([\w+-]*)(.*)/.exec(info) ?? [];
+  const margin = lead.replace(/[^>\s]/g, " ");
+  const quotes = margin.lastIndexOf(">") + 1;
+  const quoteMarks = new RegExp(`^(?:[ \\t]*>){${margin.split(">").length - 1}}`);
+  const lines: Span[] = [];
+  const fence = (close: number, end: number): Fence => {
+    return { kind: "fence", start, end, tag: tag.toLowerCase(), title: title.trim(), margin, lines, close };
+  };
+  for (let at = nextLineStart(text, start); at < text.length; at = nextLineStart(text, at)) {
+    const end = lineEnd(text, at);
+    const quoted = quoteMarks.exec(text.slice(at, end))?.[0];
+    if (quoted === undefined) return fence(at, at - 1);
+    const rest = text.slice(at + quoted.length, end);
+    const content = rest.trimStart();
+    const indentation = rest.length - content.length;
+    const own = at + quoted.length + Math.min(indentation, margin.length - quotes);
+    const closes = content.startsWith(marks) && /^(?:`+|~+)\s*$/.test(content);
+    if (closes && (isMdx || indentation < margin.length - quotes + 4)) return fence(own, end);
+    lines.push({ start: own, end });
+  }
+  return fence(text.length, text.length);
+}

@@ -1,0 +1,120 @@
+import type { Fix, Intent } from "../../fixes/intent";
+import { chooseRelease } from "../../launch/choose-release";
+import type { FieldLookup } from "../../launch/python-observations";
+import { contains } from "../../text/place";
+import { quoted } from "../../text/prose";
+import { nearest } from "../../text/similar";
+import type { Origin } from "../../text/source";
+import type { Report, Rule, RuleContext } from "../rule";
+import { type Field, fieldsOf, isFieldOfSomeRelease } from "./fields";
+
+export const defensiveGetattr: Rule = {
+  id: "defensive-getattr",
+  category: "advice",
+  severity: "warning",
+  summary: "`getattr` or `hasattr` with a literal name on SGLang's launch arguments.",
+  details:
+    "A fallback turns a renamed or misspelt field into a wrong value, where plain access would raise at once. The rule " +
+    "looks at `server_args`, `router_args`, any `ServerArgs`, and `args` with a `sglang_` or `router_` field, in Python " +
+    "files and in Python inside scripts and documents. Its option widens it to every object.\n\n" +
+    "Where the field always exists, the fix reads it directly. Where the field's own default is `None`, the fallback " +
+    "never applies, and the fix tests for `None`. Where the name is close to a field's, the fix uses that field. Any " +
+    "other name gets no fix, since the objects also have fields that no flag sets. The fixes are unsafe when they drop " +
+    "a fallback, as the object may be `None` or a test's stand-in.\n\n" +
+    "It is silent for computed names, names that start with `_`, and the diffusion runtime's own `ServerArgs`.",
+  example: {
+    file: "loader.py",
+    bad: 'revision = getattr(server_args, "revision", None)\n',
+    good: "revision = server_args.revision\n",
+  },
+  checkFile(context) {
+    for (const lookup of context.reading.observations) {
+      if (lookup.kind !== "field-lookup") continue;
+      if (lookup.owner || context.options.getattrObjects === "all") {
+        context.report({ place: lookup.place, ...judge(lookup, context) });
+      }
+    }
+  },
+};
+
+function judge(lookup: FieldLookup, { reading, options }: RuleContext): Pick<Report, "message" | "fixes"> {
+  const { builtin, owner, field: name, fallback, place } = lookup;
+  const general = `${builtin} hides a rename of ${quoted(name)}, or a typo in it. If the field is always there, read it directly.`;
+  if (!owner) return { message: general };
+  const directive = reading.directives.findLast(
+    (each) => each.name === "sglang" && each.covers && contains(each.covers, place),
+  );
+  const { release, catalogs } = chooseRelease(lookup.release, directive, options);
+  const fields = fieldsOf(owner, catalogs, release.version);
+  const known = fields.get(name);
+  const isPlausible = lookup.assigned || isFieldOfSomeRelease(owner, name, catalogs);
+  const field = known ?? (isPlausible ? undefined : nearMiss(name, fields));
+  if (!field) return { message: general };
+  const fixes = lookup.rewritable ? fixesFor(lookup, field) : [];
+  const access = quoted(`${lookup.object.text}.${field.name}`);
+  if (field.name !== name) {
+    const cause = known ? `is an old name of ${field.name}` : `looks like a misspelling of ${field.name}`;
+    const effect = builtin === "hasattr" ? "the test never holds" : fallback ? "the fallback always wins" : "it raises";
+    return { message: `${quoted(name)} ${cause}, so ${effect}. Use ${access}.`, fixes };
+  }
+  const exists = `${name} always exists in SGLang ${release.version}`;
+  if (!testsForNone(lookup, field)) {
+    const effect = builtin === "hasattr" ? "the test always holds" : "getattr can only hide a rename";
+    return { message: `${exists}, so ${effect}. Read ${access} directly.`, fixes };
+  }
+  const effect = fallback
+    ? `the fallback ${quoted(fallback.text)} never applies and None reaches the caller`
+    : "the test holds even when it is unset";
+  return { message: `${exists} and defaults to None, so ${effect}. Check ${access} for None.`, fixes };
+}
+
+/** A trainer's prefix is left out, as it would make any two short names look alike. */
+function nearMiss(name: string, fields: ReadonlyMap<string, Field>): Field | undefined {
+  const prefix = /^(?:sglang|router)_/.exec(name)?.[0] ?? "";
+  const others = [...fields.keys()].filter((other) => other.startsWith(prefix));
+  const meant = nearest(
+    name.slice(prefix.length),
+    others.map((other) => other.slice(prefix.length)),
+  );
+  return meant === undefined ? undefined : fields.get(prefix + meant);
+}
+
+function testsForNone({ builtin, fallback }: FieldLookup, { defaultsToNone }: Field): boolean {
+  return defaultsToNone && (builtin === "hasattr" || (fallback !== undefined && fallback.text !== "None"));
+}
+
+function edit(at: Origin, text: string): Intent {
+  return { kind: "edit", at, text };
+}
+
+function fixesFor(lookup: FieldLookup, field: Field): Fix[] {
+  if (lookup.builtin === "hasattr") return fixesForTest(lookup, field);
+  const { call, object, fallback, room } = lookup;
+  const access = `${object.text}.${field.name}`;
+  const fixes: Fix[] = [];
+  // The check names the object twice.
+  if (testsForNone(lookup, field) && object.pure) {
+    const check = `${access} if ${access} is not None else ${fallback?.text}`;
+    const intents = [edit(call, room === "any" ? check : `(${check})`)];
+    fixes.push({ title: `Check ${field.name} for None`, safe: false, intents });
+  }
+  const isSame = field.name === lookup.field;
+  const title = isSame ? `Read ${field.name} directly` : `Read ${field.name} instead`;
+  // A fallback is evaluated even when it is not needed, so one that does something cannot just go.
+  if (!fallback || fallback.pure) fixes.push({ title, safe: isSame && !fallback, intents: [edit(call, access)] });
+  return fixes;
+}
+
+function fixesForTest({ call, object, guard, room, reads, field: written }: FieldLookup, field: Field): Fix[] {
+  const fix = (title: string, at: Origin, text: string): Fix => {
+    const misspelt = written === field.name ? [] : reads.filter(({ start, end }) => end <= at.start || start >= at.end);
+    return { title, safe: false, intents: [edit(at, text), ...misspelt.map((read) => edit(read, field.name))] };
+  };
+  const check = `${object.text}.${field.name} is not None`;
+  const fixes = field.defaultsToNone
+    ? [fix(`Check ${field.name} for None`, call, room === "atom" ? `(${check})` : check)]
+    : [];
+  if (!object.pure) return fixes;
+  if (guard) return [...fixes, fix(`Read ${field.name} directly`, guard, "")];
+  return [...fixes, fix(`Take ${field.name} as always there`, call, "True")];
+}

@@ -1,0 +1,47 @@
+import type { Catalogs } from "../../catalog/catalog";
+import { destOf, type Flag } from "../../catalog/flag-set";
+import { parserFor } from "../../launch/entry-options";
+import type { Program } from "../../launch/launch";
+import type { OptionTable } from "../../launch/option-table";
+
+export interface Field {
+  readonly name: string;
+  readonly defaultsToNone: boolean;
+}
+
+const entries = { server: "launch_server", router: "router", trainer: "trainer" } as const;
+
+const cache = new WeakMap<OptionTable, Map<string, Field>>();
+
+function isOldName({ action }: Flag): boolean {
+  return action.startsWith("deprecated_");
+}
+
+/**
+ * The fields of a program's argument object, by each name that leads to one: its dest, and every spelling with
+ * underscores. An old spelling leads to the field that it stores into.
+ */
+export function fieldsOf(owner: Program, catalogs: Catalogs, version: string): ReadonlyMap<string, Field> {
+  const { options } = parserFor(entries[owner], catalogs, version);
+  let fields = cache.get(options);
+  if (fields) return fields;
+  fields = new Map();
+  const stored = options.all().filter(({ text, bare }) => !/^(?:-h|--help|--config)$/.test(text) && bare !== "");
+  for (const { text, bare, flag } of stored.toSorted((a, b) => Number(isOldName(a.flag)) - Number(isOldName(b.flag)))) {
+    if (flag.action === "boolean_optional" && bare.startsWith("--no-")) continue;
+    const dest = destOf(text.slice(0, text.length - bare.length + 2)) + flag.dest;
+    const defaultsToNone = flag.default === null && !flag.required && !flag.defaultEnv;
+    if (!fields.has(dest) && !isOldName(flag)) fields.set(dest, { name: dest, defaultsToNone });
+    const field = isOldName(flag) ? fields.get(dest) : { name: destOf(text), defaultsToNone };
+    if (field && !fields.has(destOf(text))) fields.set(destOf(text), field);
+  }
+  cache.set(options, fields);
+  return fields;
+}
+
+/** Whether any release has a flag for a field. */
+export function isFieldOfSomeRelease(owner: Program, name: string, catalogs: Catalogs): boolean {
+  const [, prefix = owner, bare = name] = (owner === "trainer" && /^(sglang|router)_(.*)$/.exec(name)) || [];
+  const catalog = prefix === "router" ? catalogs.router : catalogs.server;
+  return !bare.includes("-") && catalog.releasesWith(`--${bare.replaceAll("_", "-")}`).length > 0;
+}
