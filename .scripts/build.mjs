@@ -1,8 +1,9 @@
 // Bundles the extension, the language server and the command line into dist/.
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import "./generate.mjs";
+import { noticesOf } from "./notices.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
@@ -25,9 +26,9 @@ const entryPoints = {
   cli: "server/src/cli/main.ts",
 };
 
-await build({
+const { metafile } = await build({
   absWorkingDir: root,
-  entryPoints: Object.fromEntries(Object.entries(entryPoints).filter(([, path]) => existsSync(root + path))),
+  entryPoints,
   outdir: "dist",
   bundle: true,
   minify: true,
@@ -37,4 +38,7 @@ await build({
   external: ["vscode"],
   plugins: [jsonAsText],
   logLevel: "warning",
+  metafile: true,
 });
+
+writeFileSync(`${root}THIRD-PARTY-NOTICES.txt`, noticesOf(metafile, root));

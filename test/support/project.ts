@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import { expect } from "vitest";
 import { hasPreview, previewOf } from "../../server/src/features/preview";
 import { defaultOptions, type Options } from "../../server/src/launch/options";
+import { memoryHost } from "../../server/src/project/memory-host";
 import { Service } from "../../server/src/service";
 import { applyEdits } from "../../server/src/text/edits";
 
@@ -17,22 +18,10 @@ export interface Given {
   options?: Partial<Options>;
 }
 
-export function memoryHost(files: Readonly<Record<string, string>>) {
-  const texts = new Map(Object.entries(files).map(([name, text]) => [posix.join(root, name), text]));
-  return {
-    rootOf: () => root,
-    read: (path) => texts.get(path),
-    list: (folder) => {
-      const inside = [...texts.keys()].filter((path) => path.startsWith(`${folder}/`));
-      return [...new Set(inside.map((path) => path.slice(folder.length + 1).split("/")[0]))];
-    },
-  };
-}
-
 /** Analyses a text in a workspace that exists only in memory. */
 export function open(text: string, { file = "serve.sh", release, beside = {}, options }: Given = {}) {
   const forcedRelease = release?.replace(/^v/, "");
-  const service = new Service(memoryHost(beside), () => ({ ...defaultOptions, forcedRelease, ...options }));
+  const service = new Service(memoryHost(root, beside), () => ({ ...defaultOptions, forcedRelease, ...options }));
   const analysis = service.analyze({ path: posix.join(root, file), text });
   const crash = analysis.findings.find((finding) => finding.rule === "internal-error");
   if (crash) throw new Error(crash.message);

@@ -2,6 +2,7 @@ import type { Severity } from "../../launch/options";
 import type { Analysis } from "../../project/analysis";
 import { type Finding, reaches } from "../../rules/finding";
 import type { Category } from "../../rules/rule";
+import type { Service } from "../../service";
 import type { LineIndex } from "../../text/lines";
 import { comparePlaces, type Place, placeKey } from "../../text/place";
 import type { Input, Inputs } from "../inputs";
@@ -38,7 +39,7 @@ export function checkAll(inputs: Inputs, found: readonly Input[]): Checked {
     const locator = new Locator(analysis, (each) => inputs.shown(each));
     const findings = analysis.findings
       .filter(({ place }) => place.file === path || !inputs.configurations.isIgnored(place.file))
-      .map((finding) => reportedOf(finding, analysis, locator, inputs));
+      .map((finding) => reportedOf(finding, analysis, locator, inputs.service));
     results.push({ path, isFragment: isFragment(analysis), findings });
     for (const file of configFilesOf(analysis)) included.add(file);
     launches += analysis.launches.filter(({ written }) => !written.partial).length;
@@ -72,7 +73,7 @@ export function configFilesOf({ launches, reading, document }: Analysis): string
   return reading.links.map(({ to }) => to.file).filter((file) => file !== document.path);
 }
 
-function reportedOf(finding: Finding, analysis: Analysis, locator: Locator, { service }: Inputs): Reported {
+export function reportedOf(finding: Finding, analysis: Analysis, locator: Locator, service: Service): Reported {
   const { place, rule, category, severity, message } = finding;
   return {
     ...locator.locate(place),
