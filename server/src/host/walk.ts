@@ -56,7 +56,10 @@ function* filesIn(
     return;
   }
   const hasOwn = entries.some(({ name }) => name === ".gitignore");
-  const ignores = hasOwn ? [...inherited, ...ignoreFile(folder, ".gitignore")] : inherited;
+  const ignores = [
+    ...inherited.map((file) => admitting(folder, file)),
+    ...(hasOwn ? ignoreFile(folder, ".gitignore") : []),
+  ];
   for (const entry of entries.sort((a, b) => (a.name < b.name ? -1 : 1))) {
     const path = childOf(folder, entry.name);
     if (skippedFolders.has(entry.name) || isGitIgnored(entry.isDirectory() ? `${path}/` : path, ignores)) continue;
@@ -67,20 +70,33 @@ function* filesIn(
   }
 }
 
-/** From the top of the repository down. A folder that was asked for by name is walked even though they ignore it. */
+/** From the top of the repository down. */
 function inheritedIgnores(start: string): IgnoreFile[] {
   const folders = [start, ...foldersAbove(start)];
   const depth = folders.findIndex((folder) => existsSync(toSystemPath(childOf(folder, ".git"))));
   const top = folders[depth];
   if (top === undefined) return [];
   const above = folders.slice(1, depth + 1).reverse();
-  const files = [...ignoreFile(top, ".git/info/exclude"), ...above.flatMap((each) => ignoreFile(each, ".gitignore"))];
-  return files.filter((file) => file.folder === start || !isGitIgnored(`${start}/`, [file]));
+  return [...ignoreFile(top, ".git/info/exclude"), ...above.flatMap((each) => ignoreFile(each, ".gitignore"))];
+}
+
+/** A folder that is named, or taken back by a deeper `.gitignore`, is walked although this file ignores it. */
+function admitting(folder: string, file: IgnoreFile): IgnoreFile {
+  if (folder === file.folder || !isGitIgnored(`${folder}/`, [file])) return file;
+  const parts = pathBelow(file.folder, folder)
+    .split("/")
+    .map((part) => part.replace(/[\\*?[\]]/g, "\\$&"));
+  const exceptions = parts.map((_, index) => `!/${parts.slice(0, index + 1).join("/")}/`);
+  return { ...file, patterns: noPatterns().add(file.patterns).add(exceptions) };
+}
+
+function noPatterns(): Ignore {
+  return ignore({ ignorecase: false, allowRelativePaths: true });
 }
 
 function ignoreFile(folder: string, name: string): IgnoreFile[] {
   const text = textIfReadable(childOf(folder, name));
-  return text ? [{ folder, patterns: ignore({ ignorecase: false, allowRelativePaths: true }).add(text) }] : [];
+  return text ? [{ folder, patterns: noPatterns().add(text) }] : [];
 }
 
 /** The nearest file that has an opinion decides. A folder's path ends in `/`. */

@@ -1,5 +1,5 @@
 import type { ErrorObject } from "ajv";
-import { type Document, isMap, isNode, isScalar, parseDocument } from "yaml";
+import { type Alias, type Document, isAlias, isMap, isNode, isScalar, parseDocument, visit } from "yaml";
 import { validateConfiguration } from "../../../schemas/generated/launchlint";
 import schema from "../../../schemas/launchlint.schema.json";
 import { requestedRelease } from "../catalog/requested-release";
@@ -58,7 +58,11 @@ export function parseConfiguration(path: string, text: string): ConfigurationFil
   try {
     document = parseDocument(text, { prettyErrors: false, merge: true, logLevel: "error" });
     const [error] = document.errors;
-    if (error) return unreadable(...error.pos, error.message);
+    if (error)
+      return unreadable(...error.pos, error.code === "MULTIPLE_DOCS" ? "it may hold only one document" : error.message);
+    const [start, end] = danglingAlias(document)?.range ?? [];
+    if (start !== undefined && end !== undefined)
+      return unreadable(start, end, "text that starts with `*` needs quotes");
     data = document.toJS() ?? {};
   } catch (error) {
     return unreadable(0, 0, (error as Error).message);
@@ -72,6 +76,19 @@ export function parseConfiguration(path: string, text: string): ConfigurationFil
   });
   const problems = mistakes.map((mistake) => problem(spanOf(mistake, document), mistake.message));
   return { path, text, content, problems: problems.sort((a, b) => a.place.start - b.place.start) };
+}
+
+/** An unquoted glob such as `*.md` reads as an alias of nothing. */
+function danglingAlias(document: Document): Alias | undefined {
+  const anchors = new Set<string | undefined>();
+  let dangling: Alias | undefined;
+  visit(document, {
+    Node(_, node) {
+      if (!isAlias(node)) anchors.add(node.anchor);
+      else if (!anchors.has(node.source)) dangling ??= node;
+    },
+  });
+  return dangling;
 }
 
 function unknownNames({ sglang, rules = {} }: Partial<Settings>, keys: readonly string[]): Mistake[] {
