@@ -24,7 +24,8 @@ describe.each(rows.filter((row) => ruleById(row.id)).map((row) => [row.id, { ...
     test("finds the bad line", () => {
       const { own } = run(row, "bad");
       expect(own).toHaveLength(1);
-      expect(own[0].severity === "error").toBe(row.effect === "refuses");
+      // Outside a recipe it is only inferred which launches are a pair.
+      expect(own[0].severity === "error").toBe(row.effect === "refuses" && row.program !== "pair");
       expect(own[0].message).not.toMatch(/undefined|null\b|NaN/);
     });
 

@@ -11,6 +11,7 @@ import { FlagValues } from "./flag-values";
 import { type Launch, type Program, programOf, type Role, type Variable } from "./launch";
 import { matchesAny, type Options } from "./options";
 import type { Release } from "./release";
+import { mayAbbreviate } from "./trainer";
 import type { Word } from "./word";
 
 /** A launch with its release chosen and its words assigned to flags: what rules and features work on. */
@@ -115,7 +116,9 @@ interface Attempt {
 /** A build between releases is read as the neighbour that fits best, and keeps only the faults that all of them see. */
 function bindAtBestRelease(launch: Launch, release: Release, catalogs: Catalogs, extras: Extras): Attempt {
   const attempt = (version: string): Attempt => {
-    const parser = parserFor(launch.entry, catalogs, version);
+    const usual = parserFor(launch.entry, catalogs, version);
+    const abbreviates = launch.entry === "trainer" && mayAbbreviate(launch.words);
+    const parser = abbreviates ? { ...usual, options: usual.options.abbreviating() } : usual;
     const config = launch.config?.(parser.flags);
     const words = config ? [...config.words, ...launch.words] : launch.words;
     return { version, parser, words, refusedKeys: config?.refusedKeys ?? [], binding: bind(words, parser, extras) };

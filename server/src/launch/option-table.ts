@@ -18,6 +18,7 @@ export interface Option {
 export class OptionTable {
   private readonly byText = new Map<string, Option>();
   private readonly completions = new Map<string, readonly Option[]>();
+  private withPrefixes: OptionTable | undefined;
 
   constructor(
     options: Iterable<Option>,
@@ -26,6 +27,12 @@ export class OptionTable {
     readonly isForeign: (spelling: string) => boolean = () => false,
   ) {
     for (const option of options) this.byText.set(option.text, option);
+  }
+
+  /** The same options, for a parser that also takes prefixes. */
+  abbreviating(): OptionTable {
+    this.withPrefixes ??= new OptionTable(this.byText.values(), true, this.isForeign);
+    return this.withPrefixes;
   }
 
   find(text: string): Option | undefined {

@@ -1,5 +1,7 @@
 import { type Flag, type FlagSet, flagOf, isSwitch } from "../catalog/flag-set";
+import { isUnknown } from "../text/source";
 import { type Option, optionsOf } from "./option-table";
+import type { Word } from "./word";
 
 /** Server settings that Miles fills in itself and so does not register, with the trainer flag that decides them. */
 export const unregisteredFlags: Readonly<Record<string, string | undefined>> = {
@@ -34,6 +36,14 @@ function ownFlags(): Flag[] {
 
 export function hasTrainerPrefix(spelling: string): boolean {
   return /^--(?:(?:no-)?(?:eval-)?sglang|router)[-_]/.test(spelling);
+}
+
+/** Megatron's parser, the default, takes full names alone. The one for FSDP takes prefixes too. */
+export function mayAbbreviate(words: readonly Word[]): boolean {
+  const index = words.findLastIndex(({ text }) => /^--train-backend(?:=|$)/.test(text));
+  const flag = words[index];
+  const value = flag?.text.includes("=") ? flag : flag && words[index + 1];
+  return value !== undefined && (isUnknown(value) || value.text.endsWith("fsdp"));
 }
 
 function prefixed(flag: Flag, prefix: string, owner: Option["owner"]): Option[] {

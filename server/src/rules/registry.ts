@@ -3,12 +3,14 @@ import { argumentRules } from "./arguments";
 import { constraintRules } from "./constraints";
 import { unusedDirective } from "./directives";
 import { pythonRules } from "./python";
+import { resourceRules } from "./resources";
 import type { Rule } from "./rule";
 
 export const allRules: readonly Rule[] = [
   ...argumentRules,
   ...adviceRules,
   ...constraintRules,
+  ...resourceRules,
   ...pythonRules,
   unusedDirective,
 ];

@@ -1,5 +1,6 @@
 import { counted } from "../../text/prose";
 import type { Effective } from "./effective";
+import { trainerValues } from "./trainer";
 
 export interface EffectiveValue {
   /** Its name under `effective` in the preview's JSON: `gpus`, `scheduleConservativeness`. */
@@ -159,5 +160,5 @@ const inOrder: readonly Shown[] = [
 ];
 
 export function shownValues(effective: Effective): EffectiveValue[] {
-  return inOrder.flatMap((shown) => shown(effective) ?? []);
+  return [...inOrder.flatMap((shown) => shown(effective) ?? []), ...trainerValues(effective)];
 }

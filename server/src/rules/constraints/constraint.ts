@@ -22,6 +22,8 @@ export interface Constraint {
   readonly programs?: readonly Program[];
   /** Entry points that never come to this check. */
   readonly skippedBy?: readonly Entry[];
+  /** It is a launcher's own check, which holds even for a server that skips the usual steps. */
+  readonly precedesServer?: boolean;
   /** Lower than its effect gives, for what is harmless and common. */
   readonly severity?: Severity;
   readonly summary: string;
@@ -66,7 +68,7 @@ export function constraint(given: Constraint): Rule {
       if (!programs.includes(launch.program) || skippedBy.includes(launch.written.entry) || !holdsAt(version)) return;
       const violation = given.check(sceneOf(launch), context);
       if (!violation || !alternatives.every(holdsAt)) return;
-      if (launch.program !== "router" && !launch.effective.isCovered()) return;
+      if (launch.program !== "router" && !given.precedesServer && !launch.effective.isCovered()) return;
       const isUnchecked = effect === "refuses" && checkedFrom && compareVersions(version, checkedFrom) < 0;
       const start = effect === "refuses" ? checkedFrom : since;
       const variesByRelease = until !== undefined || (start !== undefined && !isNewSince(start, violation, launch));

@@ -1,0 +1,292 @@
+import type { BoundLaunch } from "../../launch/bound-launch";
+import { type Candidates, deploymentsOf } from "../../launch/deployments";
+import { pythonInt } from "../../launch/python-values";
+import { rolesBehind } from "../../launch/router-addresses";
+import { placeOfWord } from "../../launch/word";
+import type { Example, Related, Rule } from "../rule";
+import { type Constraint, constraint, type Violation } from "./constraint";
+import { type Scene, sceneOf } from "./scene";
+
+const mode = "--disaggregation-mode";
+const transfer = "--disaggregation-transfer-backend";
+const bootstrapPort = "--disaggregation-bootstrap-port";
+const server = "python3 -m sglang.launch_server --model-path";
+const router = "python3 -m sglang_router.launch_router --port 8000";
+
+const pairing =
+  "Prefill and decode servers are compared when one run of the file starts both for the same model, and no router there sends them elsewhere. " +
+  "In a recipe the pairing is certain. Elsewhere it is inferred, and the finding is a warning at most.";
+
+function paired(prefill: string, bad: string, good: string, model = "Qwen/Qwen3-8B"): Example {
+  const script = (decode: string): string =>
+    `${server} ${model} \\\n  ${mode} prefill ${prefill} &\n` +
+    `${server} ${model} --port 30001 \\\n  ${mode} decode ${decode}\n`;
+  return { bad: script(bad), good: script(good) };
+}
+
+function linkTo(other: Scene, flags: readonly string[]): Related[] {
+  const mention = flags.map(other.mention).find((each) => each !== undefined);
+  const message = `The ${other.launch.role} server.${mention ? ` ${mention.text}` : ""}`;
+  return [{ place: mention?.place ?? other.launch.written.place, message }];
+}
+
+/** What is wrong with the first candidate, provided that something is wrong with each. */
+function withEach(
+  [first, ...others]: Candidates,
+  check: (other: Scene) => Violation | undefined,
+): Violation | undefined {
+  const violation = check(sceneOf(first));
+  return violation && others.every((other) => check(sceneOf(other))) ? violation : undefined;
+}
+
+/** A recipe's launcher starts its roles together. In a script we can only infer that. */
+function isPairedByLauncher({ written }: BoundLaunch): boolean {
+  return written.role !== undefined;
+}
+
+interface PairConstraint extends Omit<Constraint, "check" | "programs"> {
+  /** Reported on the decode server. The first flag of `at` that the prefill server has is linked. */
+  compare(decode: Scene, prefill: Scene): Violation | undefined;
+}
+
+function pairConstraint({ compare, details, ...given }: PairConstraint): Rule {
+  return constraint({
+    ...given,
+    programs: ["server"],
+    details: [details, pairing].filter(Boolean).join("\n\n"),
+    check(decode, { launches }) {
+      const { launch, flags } = decode;
+      if (launch.role !== "decode" || flags.use(transfer)?.value === "fake") return undefined;
+      for (const candidates of deploymentsOf(launches).prefillsOf(launch)) {
+        const found = withEach(candidates, (other) =>
+          other.effective.isCovered() ? compare(decode, other) : undefined,
+        );
+        if (!found) continue;
+        return {
+          severity: isPairedByLauncher(launch) ? undefined : "warning",
+          ...found,
+          at: found.at.some(decode.given) ? found.at : [mode],
+          related: linkTo(sceneOf(candidates[0]), found.at),
+        };
+      }
+      return undefined;
+    },
+  });
+}
+
+/** Where the model is not known, sizes that are both written out are still worth comparing. */
+function pageOf({ effective, flags, launch }: Scene): number | undefined {
+  const page = effective.page();
+  const backends = ["--attention-backend", "--prefill-attention-backend", "--decode-attention-backend"];
+  if (page !== undefined || effective.knownModel() || backends.some((flag) => flags.use(flag))) return page;
+  launch.doubts.note("This assumes that the model does not choose its own page size.");
+  return flags.use("--page-size") && (flags.number("--page-size") ?? undefined);
+}
+
+/** `auto` can turn out to be FP8, and for some models bfloat16, which also has two names there. */
+function mayBeOneType(types: readonly string[], { effective }: Scene): boolean {
+  const mayBeSparse = (effective.model() ?? "dsa") === "dsa";
+  const alike = mayBeSparse ? ["auto", "bf16", "bfloat16"] : [];
+  return (types.includes("auto") && types.includes("fp8_e4m3")) || types.every((type) => alike.includes(type));
+}
+
+function attentionTps(decode: Scene, prefill: Scene): [ours: number, theirs: number] | undefined {
+  if (decode.effective.mla() !== false) return undefined;
+  const [ours, theirs] = [decode.effective.attentionTp(), prefill.effective.attentionTp()];
+  return ours && theirs && ours !== theirs ? [ours, theirs] : undefined;
+}
+
+/** Whether the sliding-window layers have a pool of their own, which these backends cannot re-slice. */
+function hasWindowPool({ effective, absent, since }: Scene): boolean {
+  return (
+    effective.model() === "gpt-oss" &&
+    since("0.5.10") &&
+    absent("--disable-hybrid-swa-memory") &&
+    ["mooncake", "nixl"].includes(effective.transport() ?? "")
+  );
+}
+
+function scattersPrefixes({ effective }: Scene): boolean {
+  return effective.dpAttention() === true && effective.radixOff() === false;
+}
+
+/** The one bootstrap port of a router's decode servers, which they use for an address that has none. */
+function fallbackPort(scene: Scene, launches: readonly BoundLaunch[]): number | undefined {
+  const decodes = deploymentsOf(launches).routesOf(scene.launch, "decode");
+  const ports = new Set(decodes.flatMap(({ servers }) => servers.map(({ flags }) => flags.number(bootstrapPort))));
+  return ports.size === 1 ? ([...ports][0] ?? undefined) : undefined;
+}
+
+export const deploymentRules: readonly Rule[] = [
+  pairConstraint({
+    id: "pd-page-size-mismatch",
+    effect: "refuses",
+    since: "0.5.8",
+    summary: "The prefill and decode servers have different page sizes.",
+    example: paired("--page-size 64", "--page-size 16", "--page-size 64"),
+    compare(decode, prefill) {
+      const [ours, theirs] = [pageOf(decode), pageOf(prefill)];
+      if (!ours || !theirs || ours === theirs) return undefined;
+      const forcedBy = decode.effective.resolvedPage()?.forcedBy;
+      return {
+        at: ["--page-size", "--attention-backend"].slice(0, forcedBy ? 2 : 1),
+        message: `This decode server has pages of ${ours}${forcedBy ? `, as ${forcedBy} requires,` : ""} and the prefill server of ${theirs}, so every transfer fails. Give both the same size.`,
+        fixes: [forcedBy ? undefined : decode.fix({ "--page-size": theirs })],
+      };
+    },
+  }),
+  pairConstraint({
+    id: "pd-kv-cache-dtype-mismatch",
+    effect: "refuses",
+    since: "0.5.10",
+    summary: "The prefill and decode servers have different cache types.",
+    example: paired("--kv-cache-dtype fp8_e4m3", "--kv-cache-dtype bf16", "--kv-cache-dtype fp8_e4m3"),
+    compare(decode, prefill) {
+      const [ours, theirs] = [decode.effective.kv(), prefill.effective.kv()];
+      if (!ours || !theirs || ours === theirs || mayBeOneType([ours, theirs], decode)) return undefined;
+      return {
+        at: ["--kv-cache-dtype"],
+        message: `This decode server's cache type is ${ours} and the prefill server's is ${theirs}, so every transfer fails. Write the same name on both.`,
+        fixes: [decode.fix({ "--kv-cache-dtype": theirs })],
+      };
+    },
+  }),
+  pairConstraint({
+    id: "pd-transfer-backend-mismatch",
+    effect: "refuses",
+    summary: "The prefill and decode servers have different transfer backends.",
+    example: paired(`${transfer} nixl`, `${transfer} mooncake`, `${transfer} nixl`),
+    compare(decode, prefill) {
+      const [ours, theirs] = [decode.effective.transport(), prefill.effective.transport()];
+      if (!ours || !theirs || ours === theirs || theirs === "fake") return undefined;
+      return {
+        at: [transfer],
+        message: `This decode server receives over ${ours}${decode.given(transfer) ? "" : ", the default,"} and the prefill server sends over ${theirs}, so no transfer completes. Use one backend on both.`,
+        fixes: [decode.fix({ [transfer]: prefill.flags.text(transfer) ?? theirs })],
+      };
+    },
+  }),
+  pairConstraint({
+    id: "pd-pipeline-size-mismatch",
+    effect: "refuses",
+    since: "0.5.7",
+    summary: "A decode server has neither one pipeline stage nor as many as the prefill server.",
+    example: paired("--pp-size 4", "--pp-size 2", "--pp-size 1"),
+    compare(decode, prefill) {
+      const [ours, theirs] = [decode.effective.pp(), prefill.effective.pp()];
+      if (!ours || !theirs || ours === 1 || ours === theirs) return undefined;
+      return {
+        at: ["--pp-size"],
+        message: `This decode server has ${ours} pipeline stages and the prefill server ${theirs}, so it fails at their first contact. Use ${theirs === 1 ? "1" : `1 or ${theirs}`} here.`,
+        fixes: [decode.fix({ "--pp-size": 1 })],
+      };
+    },
+  }),
+  pairConstraint({
+    id: "pd-attention-tp-mismatch-non-mla",
+    effect: "degrades",
+    since: "0.4.10",
+    summary: "The prefill and decode servers split the KV heads of a non-MLA model differently.",
+    example: paired("--tp 4", "--tp 8", "--tp 4"),
+    compare(decode, prefill) {
+      const sizes = attentionTps(decode, prefill);
+      if (!sizes || hasWindowPool(decode)) return undefined;
+      return {
+        at: ["--tp-size", "--dp-size"],
+        // Whoever turns the staging buffer on has chosen unequal sizes knowingly.
+        severity: decode.env.isOn("SGLANG_DISAGG_STAGING_BUFFER") ? "info" : "warning",
+        message: `Attention TP is ${sizes[0]} here and ${sizes[1]} on the prefill server, so KV heads are re-sliced in transit, which is slower. Use the same size on both if you can.`,
+      };
+    },
+  }),
+  pairConstraint({
+    id: "pd-attention-tp-mismatch-sliding-window",
+    effect: "refuses",
+    since: "0.5.10",
+    summary: "The prefill and decode servers of gpt-oss have different attention TP sizes.",
+    example: paired("--tp 2", "--tp 4", "--tp 2", "openai/gpt-oss-20b"),
+    compare(decode, prefill) {
+      const sizes = attentionTps(decode, prefill);
+      if (!sizes || !hasWindowPool(decode) || !hasWindowPool(prefill)) return undefined;
+      const isPlain = decode.effective.tp() === sizes[0];
+      return {
+        at: ["--tp-size", "--dp-size"],
+        message: `The sliding-window cache of gpt-oss cannot move from attention TP ${sizes[1]} on the prefill server to ${sizes[0]} here, so requests hang. Use the same size on both.`,
+        fixes: [isPlain ? decode.fix({ "--tp-size": sizes[1] }) : undefined],
+      };
+    },
+  }),
+  constraint({
+    id: "router-bootstrap-port-mismatch",
+    effect: "refuses",
+    programs: ["router"],
+    severity: "warning",
+    summary: "The router sends decode servers to a bootstrap port on which the prefill server does not listen.",
+    details: "An address is matched to a server of the same file by its port, so this is a warning.",
+    example: {
+      bad: `${server} Qwen/Qwen3-8B ${mode} prefill ${bootstrapPort} 9000 &\n${router} --pd-disaggregation \\\n  --prefill http://127.0.0.1:30000 8998 --decode http://decode-0:30000\n`,
+      good: `${server} Qwen/Qwen3-8B ${mode} prefill ${bootstrapPort} 9000 &\n${router} --pd-disaggregation \\\n  --prefill http://127.0.0.1:30000 9000 --decode http://decode-0:30000\n`,
+    },
+    check(scene, { launches }) {
+      if (!scene.given("--pd-disaggregation")) return undefined;
+      const fallback = fallbackPort(scene, launches);
+      for (const { address, servers } of deploymentsOf(launches).routesOf(scene.launch, "prefill")) {
+        // A launcher that writes the address also knows the port.
+        if (!address || address.word.addedBy === "launcher" || address.port === undefined) continue;
+        const { use, word, bootstrap } = address;
+        const sent = !bootstrap || bootstrap.text.toLowerCase() === "none" ? fallback : pythonInt(bootstrap.text);
+        const found = withEach(servers, (prefill) => {
+          const port = prefill.flags.number(bootstrapPort);
+          if (!sent || !port || port === sent || prefill.flags.number("--port") !== address.port) return undefined;
+          if (prefill.env.isOn("SGLANG_RUST_SERVER") !== false) return undefined;
+          const intents = [{ kind: "set", argument: use, values: [word.text, String(port)] } as const];
+          return {
+            at: [],
+            place: placeOfWord(bootstrap ?? word),
+            related: linkTo(prefill, [bootstrapPort]),
+            message: `Decode servers will look for this prefill server on bootstrap port ${sent}, and it listens on ${port}, so requests fail. Write ${port} after the address.`,
+            fixes: [{ title: `Use bootstrap port ${port}`, safe: false, intents }],
+          };
+        });
+        if (found) return found;
+      }
+      return undefined;
+    },
+  }),
+  constraint({
+    id: "router-not-dp-aware-for-dp-attention",
+    effect: "degrades",
+    programs: ["router"],
+    summary: "A cache-aware router in front of DP-attention workers does not know their ranks.",
+    details:
+      "Each DP rank keeps its own prefix cache. The rule is silent where the router cannot be DP-aware: " +
+      "in prefill/decode mode before SGLang 0.5.15, and with service discovery before 0.5.6.post1. Miles turns the switch on by itself.",
+    example: {
+      bad: `${server} Qwen/Qwen3-30B-A3B --tp 4 --dp 4 --enable-dp-attention &\n${router} --worker-urls http://127.0.0.1:30000\n`,
+      good: `${server} Qwen/Qwen3-30B-A3B --tp 4 --dp 4 --enable-dp-attention &\n${router} --worker-urls http://127.0.0.1:30000 --dp-aware\n`,
+    },
+    check({ given, absent, name, since, flags, launch, fix }, { launches }) {
+      const [role] = rolesBehind(flags) ?? [];
+      if (!role || !flags.flag("--dp-aware") || !absent("--dp-aware") || !absent("--mini-lb")) return undefined;
+      const isPd = role === "prefill";
+      const needs = isPd ? "0.5.15" : given("--service-discovery") ? "0.5.6.post1" : undefined;
+      if (needs && !since(needs)) return undefined;
+      const policy = isPd && given("--prefill-policy") ? "--prefill-policy" : "--policy";
+      if (flags.text(policy) !== "cache_aware") return undefined;
+      for (const { servers } of deploymentsOf(launches).routesOf(launch, role)) {
+        const found = withEach(servers, (worker) => {
+          if (!scattersPrefixes(worker)) return undefined;
+          return {
+            at: [policy, isPd ? "--prefill" : "--worker-urls"],
+            related: linkTo(worker, ["--enable-dp-attention"]),
+            dependsOnRelease: needs !== undefined,
+            message: `The router picks a server but not one of its ${worker.effective.dp()} DP ranks, which each keep their own prefix cache, so cache hits drop. Add ${name("--dp-aware")}.`,
+            fixes: [fix({ "--dp-aware": true })],
+          };
+        });
+        if (found) return found;
+      }
+      return undefined;
+    },
+  }),
+];

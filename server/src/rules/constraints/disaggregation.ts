@@ -1,0 +1,216 @@
+import type { Rule } from "../rule";
+import { constraint } from "./constraint";
+import { served } from "./examples";
+import { modeOf } from "./mode";
+
+const mode = "--disaggregation-mode";
+const transfer = "--disaggregation-transfer-backend";
+const decodeRadix = "--disaggregation-decode-enable-radix-cache";
+const offload = "--disaggregation-decode-enable-offload-kvcache";
+const roundRobin = "--prefill-round-robin-balance";
+const staging = "SGLANG_DISAGG_STAGING_BUFFER";
+const [prefill, decode] = [`${mode} prefill`, `${mode} decode`];
+const eagle = "--speculative-algorithm EAGLE";
+
+/** One prefill or decode server, taken alone. */
+export const disaggregationRules: readonly Rule[] = [
+  constraint({
+    id: "decode-radix-cache-with-speculation",
+    effect: "refuses",
+    since: "0.5.11",
+    summary: "A decode server has both a radix cache and speculative decoding.",
+    example: served(`${decode} ${eagle} ${decodeRadix}`, `${decode} ${eagle}`),
+    check(scene) {
+      const { given, name, shown, effective, fix } = scene;
+      if (!given(decodeRadix) || modeOf(scene) !== "decode" || !effective.algorithm()) return undefined;
+      return {
+        at: [decodeRadix, "--speculative-algorithm"],
+        message: `A decode server cannot keep a radix cache with ${shown("--speculative-algorithm")}, so start-up fails. Remove ${name(decodeRadix)}.`,
+        fixes: [fix({ [decodeRadix]: null })],
+      };
+    },
+  }),
+  constraint({
+    id: "decode-radix-cache-with-fake-transfer",
+    effect: "refuses",
+    since: "<=0.5.14",
+    summary: "A decode server has a radix cache and the `fake` transfer backend.",
+    example: served(`${decode} ${transfer} fake ${decodeRadix}`, `${decode} ${transfer} fake`),
+    check(scene) {
+      const { given, name, effective, fix } = scene;
+      if (!given(decodeRadix) || modeOf(scene) !== "decode" || effective.transport() !== "fake") return undefined;
+      return {
+        at: [decodeRadix, transfer],
+        message: `The fake transfer backend brings no KV data to cache, so start-up fails. Remove ${name(decodeRadix)}.`,
+        fixes: [fix({ [decodeRadix]: null })],
+      };
+    },
+  }),
+  constraint({
+    id: "decode-kv-offload-requirements",
+    effect: "refuses",
+    summary: "KV offloading is on outside a decode server, or has nowhere to store.",
+    details: "The storage backend is required from SGLang 0.5.10 on.",
+    example: served(`${prefill} ${offload}`, `${decode} ${offload} --hicache-storage-backend file`),
+    check(scene) {
+      const { given, absent, name, since, fix } = scene;
+      const current = given(offload) ? modeOf(scene) : undefined;
+      if (!current) return undefined;
+      const fixes = [fix({ [offload]: null })];
+      if (current !== "decode") {
+        const message = `${name(offload)} belongs on a decode server, and start-up fails on any other. Remove it here.`;
+        return { at: [offload, mode], message, fixes };
+      }
+      if (!since("0.5.10") || !absent("--hicache-storage-backend")) return undefined;
+      const message = `${name(offload)} has nowhere to put the cache, so start-up fails. Name a ${name("--hicache-storage-backend")}, or remove it.`;
+      return { at: [offload], message, fixes, dependsOnRelease: true };
+    },
+  }),
+  constraint({
+    id: "prefill-server-with-fake-transfer",
+    effect: "refuses",
+    since: "0.5.10",
+    summary: "A prefill server has the `fake` transfer backend.",
+    example: served(`${prefill} ${transfer} fake`, `${decode} ${transfer} fake`),
+    check(scene) {
+      if (!scene.given(transfer) || scene.effective.transport() !== "fake" || modeOf(scene) !== "prefill")
+        return undefined;
+      return {
+        at: [transfer, mode],
+        message:
+          "The fake transfer backend is for benchmarking a decode server alone, and a prefill server fails to start with it. Use a real one, such as mooncake or nixl.",
+        fixes: [scene.fix({ [transfer]: "mooncake" }), scene.fix({ [transfer]: "nixl" })],
+      };
+    },
+  }),
+  constraint({
+    id: "decode-dp-needs-round-robin-flag",
+    effect: "refuses",
+    since: "0.5.2",
+    until: "0.5.8",
+    summary: "A decode server with several DP ranks is not told that prefill balances round-robin.",
+    example: served(`${decode} --dp 2`, `${decode} --dp 2 ${roundRobin}`, { release: "0.5.6" }),
+    check(scene) {
+      const { absent, name, shown, effective, fix } = scene;
+      if (modeOf(scene) !== "decode" || (effective.dp() ?? 1) <= 1 || !absent(roundRobin)) return undefined;
+      return {
+        at: ["--dp-size", mode],
+        message: `A decode server with ${shown("--dp-size")} fails to start without ${name(roundRobin)}. Add it, and give the prefill server \`--load-balance-method round_robin\`.`,
+        fixes: [fix({ [roundRobin]: true })],
+      };
+    },
+  }),
+  constraint({
+    id: "transfer-backend-without-disaggregation",
+    effect: "ignored",
+    summary: "A transfer backend is chosen for a server that is neither prefill nor decode.",
+    example: served(`${transfer} nixl`, `${prefill} ${transfer} nixl`),
+    check(scene) {
+      const { given, absent, name, shown, fix } = scene;
+      if (!given(transfer) || modeOf(scene) !== "off") return undefined;
+      if (!absent("--encoder-only") || !absent("--language-only")) return undefined;
+      return {
+        at: [transfer],
+        message: `This server does both prefill and decode, so ${shown(transfer)} is never used. Set ${name(mode)}, or remove it.`,
+        tag: "unnecessary",
+        fixes: [fix({ [transfer]: null })],
+      };
+    },
+  }),
+  constraint({
+    id: "context-parallel-on-decode-server",
+    effect: "refuses",
+    since: "0.5.10",
+    summary: "A decode server has attention context parallelism.",
+    example: served(`--tp 4 --attn-cp-size 2 ${decode}`, `--tp 4 --attn-cp-size 2 ${prefill}`, {
+      model: "Qwen/Qwen3-30B-A3B",
+    }),
+    check(scene) {
+      const { given, shown, effective, fix } = scene;
+      if (!given("--attn-cp-size") || modeOf(scene) !== "decode" || (effective.attentionCp() ?? 1) <= 1)
+        return undefined;
+      if ((effective.transport() ?? "fake") === "fake") return undefined;
+      return {
+        at: ["--attn-cp-size", mode],
+        message: `With ${shown("--attn-cp-size")} a decode server fails at its first contact with a prefill server. Keep context parallelism on the prefill side.`,
+        fixes: [fix({ "--attn-cp-size": null })],
+      };
+    },
+  }),
+  constraint({
+    id: "sparse-prefill-cp-on-decode-server",
+    effect: "refuses",
+    since: "0.5.8",
+    summary: "A decode server for DeepSeek-V3.2 or GLM-5 has prefill context parallelism.",
+    example: served(
+      `--tp 8 --enable-prefill-cp --cp-strategy interleave ${decode}`,
+      `--tp 8 --enable-prefill-cp --cp-strategy interleave ${prefill}`,
+      { model: "deepseek-ai/DeepSeek-V3.2" },
+    ),
+    check(scene) {
+      const { given, name, effective, fix } = scene;
+      const flag = ["--enable-nsa-prefill-context-parallel", "--enable-prefill-cp"].find(given);
+      if (!flag || modeOf(scene) !== "decode" || effective.model() !== "dsa") return undefined;
+      return {
+        at: [flag, mode],
+        message: `A decode server for this model fails to start with ${name(flag)}. Keep it on the prefill side.`,
+        fixes: [fix({ [flag]: null })],
+      };
+    },
+  }),
+  constraint({
+    id: "decode-context-parallel-requirements",
+    effect: "refuses",
+    since: "0.5.17",
+    summary: "A decode server combines `--dcp-size` with a prefix cache or an unsupported transfer backend.",
+    example: served(`--tp 8 --dcp-size 2 ${decode} ${decodeRadix}`, `--tp 8 --dcp-size 2 ${decode}`),
+    check(scene) {
+      const { given, shown, flags, effective, fix } = scene;
+      if (!given("--dcp-size") || (flags.number("--dcp-size") ?? 1) <= 1 || modeOf(scene) !== "decode")
+        return undefined;
+      const isCarried = ["mooncake", "nixl"].includes(effective.transport() ?? "mooncake");
+      if (isCarried && !given(decodeRadix)) return undefined;
+      const flag = isCarried ? decodeRadix : transfer;
+      return {
+        at: [flag, "--dcp-size"],
+        message: `A decode server with ${shown("--dcp-size")} fails to start with ${shown(flag)}. ${isCarried ? "Remove the cache" : "Use mooncake or nixl"}.`,
+        fixes: [isCarried ? fix({ [flag]: null }) : undefined],
+      };
+    },
+  }),
+  constraint({
+    id: "staging-buffer-transfer-backend",
+    effect: "refuses",
+    since: "0.5.12",
+    summary: "The staging buffer is on with a transfer backend that has none.",
+    example: served(`${staging}=1 ${prefill} ${transfer} mori`, `${staging}=1 ${prefill} ${transfer} mooncake`),
+    check(scene) {
+      const { given, shown, effective, env, fix } = scene;
+      if (!given(transfer) || ["mooncake", "nixl"].includes(effective.transport() ?? "mooncake")) return undefined;
+      if ((modeOf(scene) ?? "off") === "off" || !env.isOn(staging)) return undefined;
+      return {
+        at: [staging, transfer],
+        message: `${shown(staging)} works with mooncake and nixl alone, so start-up fails with ${shown(transfer)}. Remove the variable.`,
+        fixes: [fix({ [staging]: null })],
+      };
+    },
+  }),
+  constraint({
+    id: "encoder-only-conflict",
+    effect: "refuses",
+    since: "0.5.7",
+    summary: "An encoder server is also given another role.",
+    example: served(`--encoder-only ${prefill}`, "--encoder-only", { model: "Qwen/Qwen3-VL-8B-Instruct" }),
+    check(scene) {
+      const { given, name, shown, fix } = scene;
+      if (!given("--encoder-only")) return undefined;
+      const other = given("--language-only") ? "--language-only" : (modeOf(scene) ?? "off") !== "off" && mode;
+      if (!other) return undefined;
+      return {
+        at: [other, "--encoder-only"],
+        message: `${name("--encoder-only")} is a role of its own, so start-up fails with ${shown(other)}. Run them as separate servers.`,
+        fixes: [fix({ [other]: null })],
+      };
+    },
+  }),
+];

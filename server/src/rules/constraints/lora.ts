@@ -1,0 +1,104 @@
+import { listOf } from "../../text/prose";
+import type { Rule } from "../rule";
+import { constraint } from "./constraint";
+import { served } from "./examples";
+
+const [loaded, perBatch] = ["--max-loaded-loras", "--max-loras-per-batch"];
+const [paths, rank, modules] = ["--lora-paths", "--max-lora-rank", "--lora-target-modules"];
+const overlap = "--enable-lora-overlap-loading";
+const adapter = `${paths} sql=/adapters/sql`;
+const llama = { model: "meta-llama/Llama-3.1-8B-Instruct" };
+
+/** A trainer fills in the LoRA settings of its engines, so these are for servers alone. */
+export const loraRules: readonly Rule[] = [
+  constraint({
+    id: "lora-needs-adapters-or-shapes",
+    effect: "refuses",
+    programs: ["server"],
+    summary: "LoRA is on with neither an adapter nor both a rank and target modules.",
+    example: served(`--enable-lora ${rank} 64`, `--enable-lora ${rank} 64 ${modules} all`, llama),
+    check({ given, absent, name, fix }) {
+      if (!given("--enable-lora") || !absent(paths)) return undefined;
+      const missing = [rank, modules].filter(absent);
+      if (missing.length === 0) return undefined;
+      return {
+        at: ["--enable-lora", rank, modules],
+        message: `SGLang cannot size its LoRA buffers, so start-up fails. Add ${listOf(missing.map(name))}, or load an adapter with ${name(paths)}.`,
+        fixes: [given(rank) ? fix({ [modules]: "all" }) : undefined],
+      };
+    },
+  }),
+  constraint({
+    id: "max-loaded-loras-below-batch-limit",
+    effect: "refuses",
+    programs: ["server"],
+    summary: "Fewer adapters may be loaded than one batch may use.",
+    example: served(`${adapter} ${loaded} 4`, `${adapter} ${loaded} 8`, llama),
+    check({ given, name, shown, flags, effective, fix }) {
+      if (!given(loaded) || !effective.lora()) return undefined;
+      const [most, batch] = [flags.number(loaded), flags.number(perBatch)];
+      if (typeof most !== "number" || !batch || most >= batch) return undefined;
+      return {
+        at: [loaded, perBatch],
+        message: `${shown(loaded)} is below the ${batch} adapters that one batch may use, so start-up fails. Raise it, or lower ${name(perBatch)}.`,
+        fixes: [fix({ [loaded]: batch }), most > 0 ? fix({ [perBatch]: most }) : undefined],
+      };
+    },
+  }),
+  constraint({
+    id: "max-loaded-loras-below-adapter-count",
+    effect: "refuses",
+    programs: ["server"],
+    summary: "More adapters are listed than may be loaded.",
+    example: served(
+      `${paths} a=/a b=/b ${perBatch} 1 ${loaded} 1`,
+      `${paths} a=/a b=/b ${perBatch} 1 ${loaded} 2`,
+      llama,
+    ),
+    check({ given, shown, flags, fix }) {
+      if (!given(loaded)) return undefined;
+      const most = flags.number(loaded);
+      const count = new Set(flags.list(paths)?.map((path) => JSON.stringify(path))).size;
+      if (!most || count <= most) return undefined;
+      return {
+        at: [loaded, paths],
+        message: `${count} adapters are listed and ${shown(loaded)} allows fewer, so start-up fails. Raise it to ${count}.`,
+        fixes: [fix({ [loaded]: count })],
+      };
+    },
+  }),
+  constraint({
+    id: "lora-overlap-loading-limit",
+    effect: "refuses",
+    programs: ["server"],
+    summary: "Overlapped LoRA loading lacks a low enough limit on loaded adapters.",
+    example: served(`${adapter} ${overlap}`, `${adapter} ${overlap} ${loaded} 16`, llama),
+    check({ given, name, flags, effective, fix }) {
+      if (!given(overlap) || !effective.lora()) return undefined;
+      const [most, batch] = [flags.number(loaded), flags.number(perBatch)];
+      if (most === undefined || !batch || (most !== null && most <= 2 * batch)) return undefined;
+      return {
+        at: [loaded, overlap, perBatch],
+        message: `${name(overlap)} fails to start unless ${name(loaded)} is at most twice the ${batch} adapters of a batch. Set it to ${2 * batch}.`,
+        fixes: [fix({ [loaded]: 2 * batch })],
+      };
+    },
+  }),
+  constraint({
+    id: "lora-all-modules-with-others",
+    effect: "refuses",
+    programs: ["server"],
+    summary: "The LoRA target `all` is listed beside other modules.",
+    example: served(`${adapter} ${modules} all q_proj`, `${adapter} ${modules} all`, llama),
+    check({ given, name, flags, effective, launch }) {
+      const listed = new Set(given(modules) && effective.lora() ? flags.list(modules) : []);
+      const argument = launch.flags.use(modules);
+      if (!argument || !listed.has("all") || listed.size === 1) return undefined;
+      return {
+        at: [modules],
+        message: `\`all\` must be the only value of ${name(modules)}, so start-up fails. Keep it alone, or list the modules without it.`,
+        fixes: [{ title: "Keep only all", safe: false, intents: [{ kind: "set", argument, values: ["all"] }] }],
+      };
+    },
+  }),
+];

@@ -1,0 +1,143 @@
+import type { Rule } from "../rule";
+import { constraint } from "./constraint";
+import { served } from "./examples";
+import { modeOf } from "./mode";
+import type { Scene } from "./scene";
+
+const gptOss = { model: "openai/gpt-oss-120b" };
+const hybrid = { model: "Qwen/Qwen3.5-397B-A17B" };
+const strategy = "--mamba-scheduler-strategy";
+const notForGptOss = ["flashinfer", "torch_native", "flex_attention", "flashmla", "cutlass_mla", "trtllm_mla"];
+
+/** Where the file names no GPU, the settings that only AMD's take still tell. */
+function mayBeAmd({ effective, flags, launch }: Scene): boolean {
+  if (effective.gpu()) return effective.gpu() === "amd";
+  const backends = ["--attention-backend", "--prefill-attention-backend", "--decode-attention-backend"];
+  return (
+    backends.some((flag) => flags.use(flag)?.value === "aiter") ||
+    launch.variables().some(({ name }) => /AITER|ROCM|^(?:HIP|HSA|ROCR|RCCL)_/.test(name.text)) ||
+    /rocm|mi3\d/i.test(launch.written.release?.image ?? "") ||
+    /rocm|\bamd\b|mi3\d\d/i.test(launch.written.place.file.replaceAll("_", "-"))
+  );
+}
+
+export const modelRules: readonly Rule[] = [
+  constraint({
+    id: "model-fixes-page-size",
+    effect: "overridden",
+    since: "0.5.3",
+    summary: "The model replaces the written page size.",
+    details: "DeepSeek-V4 always has pages of 256. DeepSeek-V3.2 and GLM-5 have pages of 64 on NVIDIA GPUs.",
+    example: served("--tp 8 --page-size 64", "--tp 8 --page-size 256", { model: "deepseek-ai/DeepSeek-V4-Flash" }),
+    check({ given, shown, flags, effective, fix }) {
+      const written = given("--page-size") && flags.number("--page-size");
+      const model = written ? effective.knownModel() : undefined;
+      const isSparseOnNvidia = model?.family === "dsa" && (effective.gpu() ?? "amd") !== "amd";
+      const size = model?.family === "deepseek-v4" ? 256 : isSparseOnNvidia ? 64 : undefined;
+      if (!model || !size || size === written) return undefined;
+      return {
+        at: ["--page-size"],
+        message: `${model.label} always uses pages of ${size}, so ${shown("--page-size")} has no effect. Write ${size}.`,
+        fixes: [fix({ "--page-size": size })],
+      };
+    },
+  }),
+  constraint({
+    id: "gpt-oss-attention-backend",
+    effect: "refuses",
+    since: "0.5.1",
+    summary: "gpt-oss is given an attention backend that it does not accept.",
+    example: served("--attention-backend flashinfer", "--attention-backend fa3", gptOss),
+    check({ given, absent, shown, flags, effective, fix }) {
+      const backend = given("--attention-backend") && flags.text("--attention-backend");
+      if (!backend || !notForGptOss.includes(backend) || effective.model() !== "gpt-oss") return undefined;
+      if (!absent("--prefill-attention-backend") && !absent("--decode-attention-backend")) return undefined;
+      return {
+        at: ["--attention-backend", "--model-path"],
+        message: `gpt-oss fails to start with ${shown("--attention-backend")}. Remove the flag, so that SGLang picks a backend for the GPU.`,
+        fixes: [fix({ "--attention-backend": null })],
+      };
+    },
+  }),
+  constraint({
+    id: "gpt-oss-triton-kernel-with-ep",
+    effect: "refuses",
+    since: "0.5.1",
+    summary: "gpt-oss has the `triton_kernel` MoE runner together with expert parallelism.",
+    example: served("--tp 4 --ep-size 4 --moe-runner-backend triton_kernel", "--tp 4 --ep-size 4", gptOss),
+    check({ given, shown, flags, effective, fix }) {
+      const runner = "--moe-runner-backend";
+      if (!given(runner) || flags.text(runner) !== "triton_kernel" || effective.model() !== "gpt-oss") return undefined;
+      if ((flags.number("--ep-size") ?? 1) <= 1) return undefined;
+      return {
+        at: [runner, "--ep-size"],
+        message: `${shown(runner)} cannot split experts, so gpt-oss fails to start with ${shown("--ep-size")}. Remove one of them.`,
+        fixes: [fix({ [runner]: null }), fix({ "--ep-size": null })],
+      };
+    },
+  }),
+  constraint({
+    id: "hybrid-model-speculation-with-radix-cache",
+    effect: "refuses",
+    since: "0.5.10",
+    until: "0.5.14",
+    summary: "A linear-attention model has speculation and the radix cache, without the extra buffer.",
+    details: "On AMD GPUs SGLang turns the radix cache off instead, and the rule is silent at any sign of one.",
+    example: served("--speculative-algorithm EAGLE", `--speculative-algorithm EAGLE ${strategy} extra_buffer`, {
+      ...hybrid,
+      release: "0.5.12",
+    }),
+    check(scene) {
+      const { given, absent, name, flags, effective, since, fix } = scene;
+      if (!given("--speculative-algorithm") || effective.model() !== "qwen-hybrid" || !effective.algorithm())
+        return undefined;
+      if (!absent("--disable-radix-cache") || !["auto", "no_buffer"].includes(flags.text(strategy) ?? ""))
+        return undefined;
+      // From that release a decode server has dropped its radix cache before this check.
+      if (mayBeAmd(scene) || (since("0.5.13") && effective.radixOff() !== false)) return undefined;
+      return {
+        at: [strategy, "--speculative-algorithm"],
+        message: `This linear-attention model fails to start with both speculation and the radix cache. Set ${name(strategy)} to extra_buffer, or add ${name("--disable-radix-cache")}.`,
+        fixes: [
+          scene.launch.role === "decode" ? undefined : fix({ [strategy]: "extra_buffer" }),
+          fix({ "--disable-radix-cache": true }),
+        ],
+      };
+    },
+  }),
+  constraint({
+    id: "language-model-only-unsupported-model",
+    effect: "refuses",
+    since: "0.5.18",
+    summary: "`--language-model-only` is on for a model or a role that does not support it.",
+    details: "Unlike vLLM's flag of that name, it covers Muse Glimmer alone.",
+    example: served("--tp 8 --language-model-only", "--tp 8", hybrid),
+    check(scene) {
+      const { given, name, effective, fix } = scene;
+      const flag = "--language-model-only";
+      if (!given(flag)) return undefined;
+      const mode = modeOf(scene) ?? "off";
+      if (mode === "off" && (effective.model() ?? "muse-glimmer") === "muse-glimmer") return undefined;
+      const limit = mode === "off" ? "works for Muse Glimmer alone" : `does not work on a ${mode} server`;
+      return {
+        at: [flag, mode === "off" ? "--model-path" : "--disaggregation-mode"],
+        message: `${name(flag)} ${limit}, so start-up fails. Remove it.`,
+        fixes: [fix({ [flag]: null })],
+      };
+    },
+  }),
+  constraint({
+    id: "quantize-and-serve-disabled",
+    effect: "refuses",
+    summary: "`--quantize-and-serve` parses, but no release implements it.",
+    example: served("--quantization modelopt_fp8 --quantize-and-serve", "--quantization modelopt_fp8"),
+    check({ given, name, fix }) {
+      if (!given("--quantize-and-serve")) return undefined;
+      return {
+        at: ["--quantize-and-serve"],
+        message: `SGLang fails to start whenever ${name("--quantize-and-serve")} is set. Quantize and export the model first, then serve the export.`,
+        fixes: [fix({ "--quantize-and-serve": null })],
+      };
+    },
+  }),
+];

@@ -1,0 +1,227 @@
+import { placeOfName, placeOfValue } from "../../launch/binding";
+import { pythonJson } from "../../launch/python-values";
+import { nearest } from "../../text/similar";
+import type { Rule } from "../rule";
+import { type Bound, outOfBounds } from "./bounds";
+import { constraint } from "./constraint";
+import { served } from "./examples";
+import type { Scene } from "./scene";
+
+const bounds: readonly Bound[] = [
+  { flag: "--base-gpu-id", least: 0 },
+  { flag: "--gpu-id-step", least: 1 },
+  { flag: "--tokenizer-worker-num", least: 1 },
+  { flag: "--detokenizer-worker-num", least: 1 },
+  { flag: "--max-loras-per-batch", least: 1 },
+  { flag: "--schedule-conservativeness", least: 0, since: "0.5.5" },
+];
+
+/** A flag that stops start-up without another. */
+const companions: readonly (readonly [flag: string, needs: string])[] = [
+  ["--ssl-keyfile", "--ssl-certfile"],
+  ["--ssl-certfile", "--ssl-keyfile"],
+  ["--ssl-ca-certs", "--ssl-certfile"],
+  ["--enable-ssl-refresh", "--ssl-certfile"],
+  ["--export-metrics-to-file", "--export-metrics-to-file-dir"],
+  ["--enable-prefix-mm-cache", "--encoder-only"],
+];
+
+const logLevels = ["debug", "info", "warning", "error", "critical"];
+/** Python's logging knows these too, and the HTTP server does not. */
+const levelAliases: Readonly<Record<string, string>> = { warn: "warning", fatal: "critical", notset: "debug" };
+
+/** The flags that argparse takes as plain text and SGLang later reads as JSON, each with whether it does so. */
+const jsonTexts: Readonly<Record<string, (text: string, scene: Scene) => boolean>> = {
+  "--json-model-override-args": () => true,
+  "--model-loader-extra-config": (text) => text !== "",
+  "--kv-events-config": (text) => text !== "",
+  "--hicache-storage-backend-extra-config": (text, { given, since }) =>
+    text !== "" &&
+    !(text.startsWith("@") && since("0.5.9")) &&
+    since("0.5.3") &&
+    given("--enable-hierarchical-cache") &&
+    given("--hicache-storage-backend"),
+};
+
+/** The JSON object that was probably meant: without the quotes around it, or with JSON's own in place of Python's. */
+function repairedJson(text: string): string | undefined {
+  const unwrapped = text.replace(/^(['"])(.*)\1$/s, "$2");
+  const requoted = unwrapped.includes('"') ? unwrapped : unwrapped.replaceAll("'", '"');
+  return requoted.startsWith("{") && pythonJson(requoted) !== undefined ? requoted : undefined;
+}
+
+export const servingRules: readonly Rule[] = [
+  constraint({
+    id: "served-model-name-with-colon",
+    effect: "refuses",
+    since: "0.5.5.post1",
+    summary: "The served model name has a colon.",
+    example: served("--served-model-name llama3:8b", "--served-model-name llama3-8b"),
+    check({ given, shown, flags, fix }) {
+      const flag = "--served-model-name";
+      const name = given(flag) ? flags.text(flag) : undefined;
+      if (!name?.includes(":") || name.includes("://")) return undefined;
+      return {
+        at: [flag],
+        message: `In a request a colon separates model and adapter, so start-up fails with ${shown(flag)}. Use a name without one.`,
+        fixes: [fix({ [flag]: name.replaceAll(":", "-") })],
+      };
+    },
+  }),
+  constraint({
+    id: "api-key-with-tokenizer-workers",
+    effect: "refuses",
+    programs: ["server"],
+    skippedBy: ["dynamo"],
+    summary: "An API key is combined with several tokenizer workers.",
+    example: served("--api-key example --tokenizer-worker-num 4", "--api-key example"),
+    check({ given, name, shown, flags, fix }) {
+      const [workers, key] = ["--tokenizer-worker-num", flags.use("--api-key")];
+      if (!key || (flags.number(workers) ?? 1) <= 1 || given("--grpc-mode") || given("--smg-grpc-mode"))
+        return undefined;
+      return {
+        // The key is linked by hand, which keeps its value out of reports.
+        at: [workers],
+        related: [{ place: placeOfName(key), message: "The API key is set here." }],
+        message: `With ${shown(workers)} the server cannot check ${name("--api-key")}, and stops once the model has loaded. Use one worker, or check keys in a proxy.`,
+        fixes: [fix({ [workers]: 1 })],
+      };
+    },
+  }),
+  constraint({
+    id: "priority-scheduling-policy",
+    effect: "refuses",
+    summary: "Priority scheduling is combined with a policy other than `fcfs` or `lof`.",
+    example: served("--enable-priority-scheduling --schedule-policy lpm", "--enable-priority-scheduling"),
+    check({ given, name, shown, flags, fix }) {
+      const policy = given("--enable-priority-scheduling") && flags.text("--schedule-policy");
+      if (!policy || policy === "fcfs" || policy === "lof") return undefined;
+      return {
+        at: ["--schedule-policy", "--enable-priority-scheduling"],
+        message: `${name("--enable-priority-scheduling")} fails to start with ${shown("--schedule-policy")}. Use fcfs or lof.`,
+        fixes: [fix({ "--schedule-policy": "fcfs" })],
+      };
+    },
+  }),
+  constraint({
+    id: "priority-retraction-without-priorities",
+    effect: "refuses",
+    summary: "Requests are retracted by priority, and priority scheduling is off.",
+    example: served("--retraction-policy priority", "--retraction-policy priority --enable-priority-scheduling"),
+    check({ given, absent, name, shown, flags, fix }) {
+      const [policy, priorities] = ["--retraction-policy", "--enable-priority-scheduling"];
+      if (!given(policy) || flags.text(policy) !== "priority" || !absent(priorities)) return undefined;
+      return {
+        at: [policy],
+        message: `${shown(policy)} fails to start while requests have no priorities. Add ${name(priorities)}.`,
+        fixes: [fix({ [priorities]: true })],
+      };
+    },
+  }),
+  constraint({
+    id: "tokenizer-batching-conflict",
+    effect: "refuses",
+    since: "0.5.3",
+    summary: "Both ways of batching the tokenizer are on.",
+    example: served(
+      "--enable-tokenizer-batch-encode --enable-dynamic-batch-tokenizer",
+      "--enable-tokenizer-batch-encode",
+    ),
+    check({ given, name, fix }) {
+      const [dynamic, fixed] = ["--enable-dynamic-batch-tokenizer", "--enable-tokenizer-batch-encode"];
+      if (!given(dynamic) || !given(fixed) || given("--skip-tokenizer-init")) return undefined;
+      return {
+        at: [dynamic, fixed],
+        message: `${name(dynamic)} and ${name(fixed)} exclude each other, so start-up fails. Keep one of them.`,
+        fixes: [fix({ [dynamic]: null }), fix({ [fixed]: null })],
+      };
+    },
+  }),
+  constraint({
+    id: "missing-companion-flag",
+    effect: "refuses",
+    summary: "A TLS, metrics-export or encoder flag lacks the flag that it needs.",
+    details: companions.map(([flag, needs]) => `- \`${flag}\` needs \`${needs}\`.`).join("\n"),
+    example: served("--ssl-keyfile key.pem", "--ssl-keyfile key.pem --ssl-certfile cert.pem"),
+    check({ given, absent, name, flags }) {
+      const [flag, needs] = companions.find(([one, other]) => given(one) && flags.value(one) && absent(other)) ?? [];
+      if (!flag || !needs || !flags.flag(needs)) return undefined;
+      return { at: [flag], message: `${name(flag)} fails to start without ${name(needs)}. Pass both, or neither.` };
+    },
+  }),
+  constraint({
+    id: "serving-value-out-of-range",
+    effect: "refuses",
+    summary: "A count or an index parses, and is then refused as too low.",
+    details: bounds.map(({ flag, least }) => `- \`${flag}\` is at least ${least}.`).join("\n"),
+    example: served("--tokenizer-worker-num 0", "--tokenizer-worker-num 1"),
+    check: (scene) => outOfBounds(scene, bounds),
+  }),
+  constraint({
+    id: "unknown-log-level",
+    effect: "refuses",
+    summary: "The log level is not one that the server knows.",
+    details:
+      "`warn`, `fatal` and `notset` get a warning: Python's logging takes them, but the HTTP server inherits the level and does not.",
+    example: served("--log-level verbose", "--log-level debug"),
+    check({ given, absent, shown, flags, env, launch, fix }) {
+      const level = given("--log-level") ? flags.text("--log-level")?.toLowerCase() : undefined;
+      if (level === undefined || logLevels.includes(level) || env.isSet("SGLANG_LOGGING_CONFIG_PATH")) return undefined;
+      const alias = Object.hasOwn(levelAliases, level) ? levelAliases[level] : undefined;
+      const servesHttp = launch.written.entry !== "dynamo" && !given("--grpc-mode") && !given("--smg-grpc-mode");
+      if (alias && (!servesHttp || !absent("--log-level-http"))) return undefined;
+      const meant = alias ?? nearest(level, logLevels);
+      return {
+        at: ["--log-level"],
+        severity: alias ? "warning" : undefined,
+        message: `${alias ? "The HTTP server" : "SGLang"} does not know ${shown("--log-level")}, so start-up fails. Use ${meant ?? `one of ${logLevels.join(", ")}`}.`,
+        fixes: [meant ? fix({ "--log-level": meant }) : undefined],
+      };
+    },
+  }),
+  constraint({
+    id: "invalid-json-text",
+    effect: "refuses",
+    summary: "A flag that SGLang reads as JSON after parsing holds something else.",
+    details: `The parser takes any text for ${Object.keys(jsonTexts)
+      .map((flag) => `\`${flag}\``)
+      .join(", ")}. The fix removes stray quotes around the object, or turns single quotes into double ones.`,
+    example: served(
+      `--json-model-override-args "{'rope_theta':1e6}"`,
+      `--json-model-override-args '{"rope_theta":1e6}'`,
+    ),
+    check(scene) {
+      for (const [flag, isRead] of Object.entries(jsonTexts)) {
+        const use = scene.flags.use(flag);
+        const text = use && scene.flags.text(flag);
+        if (!use || typeof text !== "string" || !isRead(text, scene) || pythonJson(text) !== undefined) continue;
+        const repaired = repairedJson(text);
+        return {
+          at: [],
+          place: placeOfValue(use),
+          dependsOnRelease: flag.startsWith("--hicache"),
+          message: `The value in ${scene.shown(flag)} is not JSON, so start-up fails. Pass one object, with its keys in double quotes.`,
+          fixes: [repaired === undefined ? undefined : scene.fix({ [flag]: repaired }, "Make the value JSON")],
+        };
+      }
+      return undefined;
+    },
+  }),
+  constraint({
+    id: "continuous-decode-steps-unused",
+    effect: "ignored",
+    severity: "info",
+    summary: "`--num-continuous-decode-steps` parses, but nothing reads it.",
+    example: served("--tp 8 --num-continuous-decode-steps 4", "--tp 8"),
+    check({ given, shown, fix }) {
+      const flag = "--num-continuous-decode-steps";
+      if (!given(flag)) return undefined;
+      return {
+        at: [flag],
+        message: `The scheduler never reads ${shown(flag)}. Remove it.`,
+        tag: "unnecessary",
+        fixes: [fix({ [flag]: null })],
+      };
+    },
+  }),
+];

@@ -1,0 +1,186 @@
+import { type Argument, placeOfName } from "../../launch/binding";
+import { quoted } from "../../text/prose";
+import type { Example, Rule } from "../rule";
+import { type Constraint, constraint } from "./constraint";
+import type { Scene } from "./scene";
+
+const engineGpus = "--rollout-num-gpus-per-engine";
+const dpAttention = "--enable-dp-attention";
+
+/** A prefixed flag whose value Miles replaces. Flags go as written, prefix included. */
+interface Override {
+  readonly flag: string;
+  /** The trainer's flag that brings this about. Always, if absent. */
+  readonly when?: string;
+  /** The value that it gets, where that is fixed. */
+  readonly value?: string;
+  readonly by: string;
+}
+
+const overrides: readonly Override[] = [
+  { flag: "--sglang-host", by: "the address of each engine's node" },
+  { flag: "--sglang-engine-info-bootstrap-port", by: "a free port" },
+  { flag: "--router-prometheus-port", by: "a free port" },
+  { flag: "--router-log-level", value: "warn", by: "warn" },
+  { flag: "--router-request-timeout-secs", by: "the value of --sglang-router-request-timeout-secs" },
+  { flag: "--router-policy", when: "--sglang-router-policy", by: "the value of --sglang-router-policy" },
+  { flag: "--sglang-chat-template", when: "--chat-template-path", by: "the value of --chat-template-path" },
+  { flag: "--sglang-dtype", when: "--fp16", value: "float16", by: "float16, because of --fp16" },
+  { flag: "--sglang-disaggregation-mode", when: "--prefill-num-servers", by: "each engine's own role" },
+  { flag: "--sglang-disaggregation-bootstrap-port", when: "--prefill-num-servers", by: "a free port" },
+];
+
+const exclusive: readonly (readonly [string, string])[] = [
+  ["--sglang-config", "--prefill-num-servers"],
+  ["--sglang-config", "--rollout-external"],
+  ["--prefill-num-servers", "--rollout-external"],
+];
+
+function trained(bad: string, good: string): Example {
+  const script = (flags: string): string =>
+    `${["python3 train.py", "--hf-checkpoint /models/Qwen3-30B-A3B", ...flags.split(/ (?=--)/)].join(" \\\n  ")}\n`;
+  return { bad: script(bad), good: script(good) };
+}
+
+/** The trainer makes these checks itself, whatever its engines go on to do. */
+function trainerConstraint(given: Omit<Constraint, "programs">): Rule {
+  return constraint({ ...given, programs: ["trainer"], precedesServer: true });
+}
+
+function written({ launch, effective }: Scene, spelling: string): Argument | undefined {
+  return launch.binding.uses.findLast((use) => use.spelling === spelling) ?? effective.trainerArgument(spelling);
+}
+
+function lacks(scene: Scene, spelling: string): boolean {
+  return !written(scene, spelling) && !scene.launch.incomplete && !scene.launch.binding.opening;
+}
+
+/** Miles gives an engine one GPU unless it is told otherwise. */
+function gpusPerEngine(scene: Scene): number | undefined {
+  if (!scene.effective.isCovered()) return undefined;
+  if (!lacks(scene, engineGpus)) return scene.effective.tp();
+  scene.launch.doubts.note("This assumes Miles' default of one GPU for each engine.");
+  return 1;
+}
+
+export const trainerRules: readonly Rule[] = [
+  trainerConstraint({
+    id: "miles-dp-size-needs-dp-attention",
+    effect: "refuses",
+    summary: "A trainer's engines have a DP size above 1 without DP attention.",
+    example: trained(
+      `${engineGpus} 8 --sglang-dp-size 8`,
+      `${engineGpus} 8 --sglang-dp-size 8 --sglang-enable-dp-attention`,
+    ),
+    check({ absent, name, shown, flags, fix }) {
+      if ((flags.number("--dp-size") ?? 1) <= 1 || !absent(dpAttention)) return undefined;
+      return {
+        at: ["--dp-size"],
+        message: `Miles stops on a bare assertion when ${shown("--dp-size")} comes without DP attention. Add ${name(dpAttention)}, or remove the size.`,
+        fixes: [fix({ [dpAttention]: true }), fix({ "--dp-size": null })],
+      };
+    },
+  }),
+  trainerConstraint({
+    id: "miles-overrides-sglang-tp-size",
+    effect: "overridden",
+    summary: "`--sglang-tp-size` differs from the GPUs of an engine, which decide the TP size.",
+    example: trained(`${engineGpus} 2 --sglang-tp-size 8`, `${engineGpus} 8 --sglang-tp-size 8`),
+    check(scene) {
+      const use = scene.flags.use("--tp-size");
+      const [size, gpus] = use ? [scene.flags.number("--tp-size"), gpusPerEngine(scene)] : [];
+      if (!use || !size || !gpus || size === gpus) return undefined;
+      return {
+        at: [engineGpus],
+        place: placeOfName(use),
+        message: `Miles takes the TP size from ${engineGpus}, which is ${gpus}, and drops ${quoted(`${use.spelling} ${size}`)}. Set that flag instead.`,
+        fixes: [
+          { title: `Remove ${use.spelling}`, safe: false, intents: [{ kind: "remove", argument: use }] },
+          scene.fix({ [engineGpus]: size }),
+        ],
+      };
+    },
+  }),
+  trainerConstraint({
+    id: "miles-engine-gpus-not-multiple-of-dp",
+    effect: "refuses",
+    summary: "Under DP attention, the GPUs of a trainer's engine are not a multiple of the DP size.",
+    example: trained(
+      `${engineGpus} 4 --sglang-dp-size 8 --sglang-enable-dp-attention`,
+      `${engineGpus} 8 --sglang-dp-size 8 --sglang-enable-dp-attention`,
+    ),
+    check(scene) {
+      const { effective, shown, fix } = scene;
+      if (!effective.dpAttention() || written(scene, "--rollout-external")) return undefined;
+      const [gpus, dp] = [gpusPerEngine(scene), effective.dp()];
+      if (!gpus || !dp || gpus % dp === 0) return undefined;
+      return {
+        at: ["--dp-size", engineGpus, dpAttention],
+        message: `An engine's TP size is its GPU count, ${gpus}, which ${shown("--dp-size")} does not divide, so each engine fails to start. Make ${engineGpus} a multiple of ${dp}.`,
+        fixes: [gpus > 1 ? fix({ "--dp-size": gpus }) : undefined, fix({ [engineGpus]: Math.ceil(gpus / dp) * dp })],
+      };
+    },
+  }),
+  trainerConstraint({
+    id: "miles-router-with-pd",
+    effect: "refuses",
+    summary: "Miles' own router is combined with prefill and decode engines.",
+    example: trained(
+      `${engineGpus} 2 --sglang-mem-fraction-static 0.7 --prefill-num-servers 1 --use-miles-router`,
+      `${engineGpus} 2 --sglang-mem-fraction-static 0.7 --prefill-num-servers 1`,
+    ),
+    check(scene) {
+      const [own, prefills] = ["--use-miles-router", "--prefill-num-servers"];
+      if (!written(scene, own) || !written(scene, prefills) || !lacks(scene, "--sglang-router-ip")) return undefined;
+      return {
+        at: [own, prefills],
+        message: `Miles' own router cannot pair prefill with decode engines, so the rollout fails to start. Remove ${own} to use SGLang's.`,
+        fixes: [scene.fix({ [own]: null })],
+      };
+    },
+  }),
+  trainerConstraint({
+    id: "miles-engine-layout-conflict",
+    effect: "refuses",
+    summary: "A trainer's engines are laid out in two ways that exclude each other.",
+    details: "`--sglang-config`, `--prefill-num-servers` and `--rollout-external` each decide which engines exist.",
+    example: trained("--sglang-config engines.yaml --prefill-num-servers 1", "--sglang-config engines.yaml"),
+    check(scene) {
+      const pair = exclusive.find((flags) => flags.every((flag) => written(scene, flag)));
+      if (!pair) return undefined;
+      return {
+        at: [pair[1], pair[0]],
+        message: `${pair[0]} and ${pair[1]} each decide which engines exist, and Miles stops when it gets both. Keep one of them.`,
+        fixes: [scene.fix({ [pair[1]]: null })],
+      };
+    },
+  }),
+  trainerConstraint({
+    id: "miles-overrides-flag",
+    effect: "overridden",
+    severity: "info",
+    summary: "Miles replaces the value of a prefixed flag.",
+    details: `Other trainers share the prefix and may keep the value, so this is only a note.\n\n${overrides
+      .map(({ flag, when, by }) => `- \`${flag}\`${when ? ` with \`${when}\`` : ""} becomes ${by}.`)
+      .join("\n")}`,
+    example: trained(
+      `${engineGpus} 2 --sglang-host 0.0.0.0 --sglang-page-size 64`,
+      `${engineGpus} 2 --sglang-page-size 64`,
+    ),
+    check(scene) {
+      for (const { flag, when, value, by } of overrides) {
+        const argument = written(scene, flag);
+        if (!argument || (when && !written(scene, when))) continue;
+        const kept = value ?? (when && written(scene, when)?.values[0]?.text);
+        if (kept === argument.values[0]?.text) continue;
+        return {
+          at: [flag, ...(when ? [when] : [])],
+          message: `Miles replaces ${scene.shown(flag)} with ${by}. Remove the flag.`,
+          tag: "unnecessary",
+          fixes: [scene.fix({ [flag]: null })],
+        };
+      }
+      return undefined;
+    },
+  }),
+];

@@ -1,0 +1,78 @@
+import type { Intent } from "../../fixes/intent";
+import { placeOfValue } from "../../launch/binding";
+import type { BoundLaunch } from "../../launch/bound-launch";
+import type { Written } from "../../launch/launch";
+import { isLoopback } from "../../launch/router-addresses";
+import { placeKey } from "../../text/place";
+import { listOf } from "../../text/prose";
+import type { Report, Rule } from "../rule";
+
+const command = "docker run --gpus all -p 30000:30000 lmsysorg/sglang:v0.5.18 sglang serve --model-path acme/small";
+
+export const unreachableHost: Rule = {
+  id: "unreachable-host",
+  category: "ineffective",
+  severity: "warning",
+  summary: "A container publishes a port on which the program cannot be reached.",
+  details:
+    "The server listens on 127.0.0.1 port 30000 unless told otherwise, and a published port never reaches a container's loopback address. " +
+    "The rule is silent with host networking, on nodes other than the first, and for a server behind a router in the same container. " +
+    "The fix listens on every interface, at the published port.",
+  example: { bad: `${command}\n`, good: `${command} --host 0.0.0.0\n` },
+  checkFile({ launches, report }): void {
+    const listeners = launches.filter(({ written }) => written.publishedPorts?.length && !written.partial);
+    const commands = new Map<string, Set<string>>();
+    for (const launch of listeners) {
+      const known = commands.get(containerOf(launch)) ?? new Set();
+      commands.set(containerOf(launch), known.add(placeKey(launch.written.extent)));
+    }
+    for (const launch of listeners) {
+      const found = complaintAbout(launch, commands.get(containerOf(launch))?.size === 1);
+      if (found) report({ ...found, launch });
+    }
+  },
+};
+
+function containerOf({ written }: BoundLaunch): string {
+  return written.publishedPorts?.map(({ place }) => placeKey(place)).join() ?? "";
+}
+
+function complaintAbout(launch: BoundLaunch, isAlone: boolean): Report | undefined {
+  const { flags, written } = launch;
+  if (written.entry === "dynamo" || written.entry === "trainer") return undefined;
+  if (flags.number("--node-rank")) return undefined;
+  const [host, port] = [flags.text("--host"), flags.number("--port")];
+  const isPublished = written.publishedPorts?.some(({ value }) => value === port);
+  const open = (written.publishedPorts ?? []).filter(({ value }) => value === port || !hasOtherUse(launch, value));
+  const [first] = open;
+  if (!first || (!isPublished && !isAlone)) return undefined;
+  const wrongHost = typeof host === "string" && isLoopback(host);
+  const wrongPort = typeof port === "number" && !isPublished;
+  if (!wrongHost && !wrongPort) return undefined;
+  const changes: [flag: string, value: string][] = [];
+  if (wrongHost) changes.push(["--host", "0.0.0.0"]);
+  if (wrongPort) changes.push(["--port", String(first.value)]);
+  const remedy = listOf(changes.map((change) => change.join(" ")));
+  const listens = [wrongHost && host, wrongPort && `port ${port}`].filter(Boolean).join(" ");
+  const use = changes.map(([flag]) => flags.use(flag)).find((each) => each !== undefined);
+  const ports = listOf((isPublished ? [port] : open.map(({ value }) => value)).map(String), "or", 4);
+  const intents = changes.map(([flag, value]): Intent => {
+    const argument = flags.use(flag);
+    return argument ? { kind: "set", argument, values: [value] } : { kind: "add", added: [flag, value] };
+  });
+  return {
+    place: use && placeOfValue(use),
+    message: `The ${launch.program} listens on ${listens}, so nothing answers on the container's port ${ports}. Pass ${remedy}.`,
+    related: open.map(({ place, value }: Written<number>) => ({ place, message: `Port ${value} is published here` })),
+    fixes: wrongPort && open.length > 1 ? [] : [{ title: `Pass ${remedy}`, safe: false, intents }],
+  };
+}
+
+/** Whether a port is meant for something else: metrics, the KV bootstrap, the other nodes. */
+function hasOtherUse({ flags, words, role }: BoundLaunch, port: number): boolean {
+  const isDefault =
+    flags.number("--prometheus-port") === port ||
+    (role === "prefill" && flags.number("--disaggregation-bootstrap-port") === port);
+  const isWritten = new RegExp(`(?:port[= ]|dist-init-addr[= ]\\S*:)${port}(?: |$)`);
+  return isDefault || isWritten.test(words.map(({ text }) => text).join(" "));
+}
