@@ -6,6 +6,7 @@ import standalone from "ajv/dist/standalone/index.js";
 const validators = {
   catalog: "validateCatalog",
   launchlint: "validateConfiguration",
+  recipe: "validateRecipe",
   variables: "validateVariables",
 };
 

@@ -39,12 +39,13 @@ export interface PreviewLine {
 }
 
 export function hasPreview(launch: BoundLaunch): boolean {
-  return launch.written.partial !== "names" && !launch.binding.asksForHelp;
+  const { partial } = launch.written;
+  return partial !== "names" && partial !== "facts" && !launch.binding.asksForHelp;
 }
 
 export function previewOf(launch: BoundLaunch): Preview {
   const { written, release } = launch;
-  const words = launch.program === "trainer" ? prefixedWords(launch) : written.words;
+  const words = launch.program === "trainer" ? prefixedWords(launch) : commandLine(launch);
   const isLaunchers = (word: Word): boolean => word.addedBy === "launcher";
   const variables = launch.variables();
   const lines = linesOf(launch);
@@ -77,8 +78,13 @@ export function linesOf(launch: BoundLaunch, shown: (word: Word) => Word = (word
       ];
     }),
     { kind: "program", words: written.command.map((text) => ({ text: shellQuote(text), unknown: false })) },
-    ...argumentLines(written.words.map(shown)),
+    ...argumentLines(commandLine(launch).map(shown)),
   ];
+}
+
+/** Without the keys of a `--config` file that the command names. A file opened by itself shows them. */
+function commandLine({ words }: BoundLaunch): Word[] {
+  return words.filter(({ addedBy }) => addedBy !== "config");
 }
 
 export function commandOf(lines: readonly PreviewLine[], layout: "lines" | "one-line" = "lines"): string {

@@ -46,13 +46,13 @@ function stated(version: string, by: string): Release {
   return { version: standIn, exact: false, evidence, alternatives: following(shipped.server, standIn, 1) };
 }
 
-function fromEvidence({ kind, version, date, description }: ReleaseEvidence): Release | undefined {
+function fromEvidence({ kind, version, date, description, orNewest }: ReleaseEvidence): Release | undefined {
   if (kind === "exact" && version) return stated(version, description);
   if (kind === "hint" && version) {
     const release = stated(version, description);
     // A dated build is of that release or of any up to its date.
     const later = date ? between(release.version, around(date).at(-1)) : release.alternatives;
-    return { ...release, exact: false, alternatives: later };
+    return { ...release, exact: false, alternatives: orNewest ? [shipped.server.newest] : later };
   }
   if (kind !== "nightly" || !date) return undefined;
   const [before = shipped.server.newest, ...alternatives] = around(date);

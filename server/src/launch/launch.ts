@@ -27,8 +27,9 @@ export interface Launch extends Setting {
   /**
    * `flags`: some of a launch's flags (a `--config` file alone, a string of flags), so nothing counts as absent.
    * `names`: loose flag names (in Python), so nothing but the names is checked, and there is no preview.
+   * `facts`: keys that describe a launch and are not its flags (a master config's row). Few rules see it, and no preview.
    */
-  readonly partial?: "flags" | "names";
+  readonly partial?: "flags" | "names" | "facts";
   /** The role that a launcher gives. Otherwise it follows from `--disaggregation-mode`. */
   readonly role?: Role;
   /** srt-slurm's suffix, or the name of a cookbook configuration. */

@@ -1,9 +1,12 @@
 import type { Place } from "../text/place";
+import type { Origin } from "../text/source";
+import type { Written } from "./launch";
 import type { FieldLookup, GluedFlag } from "./python-observations";
 import type { Word } from "./word";
 
 /** Something that a launcher saw beside the launches, for a rule to judge. Facts only: the wording is the rule's. */
-export type Observation = ShadowedKey | NullValue | FieldLookup | GluedFlag;
+export type Observation =
+  ShadowedKey | NullValue | RecipeFault | DroppedKey | RestoredKey | RowMismatch | FieldLookup | GluedFlag;
 
 /** A YAML key of a launch that a later one of the same name replaces before any program sees it. */
 export interface ShadowedKey {
@@ -18,4 +21,35 @@ export interface NullValue {
   readonly kind: "null-value";
   readonly key: Word;
   readonly value: Word;
+}
+
+/** Something in a recipe at which srtctl stops. `path` is the keys that lead to it, with dots between them. */
+export type RecipeFault = { readonly kind: "recipe-fault"; readonly at: Origin; readonly path: string } & (
+  | { readonly fault: "unknown-key"; readonly key: string; readonly known: readonly string[] }
+  /** `expected` is a type of JSON Schema. `plain` is the value as written, if it is a scalar without quotes. */
+  | { readonly fault: "wrong-type"; readonly expected: string; readonly plain?: string }
+  | { readonly fault: "no-axis" | "empty-axis" }
+  | { readonly fault: "uneven-axis"; readonly length: number; readonly usual: Written<number> }
+);
+
+/** A key of a cookbook configuration that the page's table does not list. */
+export interface DroppedKey {
+  readonly kind: "dropped-key";
+  readonly key: Word;
+  readonly table: Place;
+  readonly known: readonly string[];
+}
+
+/** A null in a zip section, whose key srtctl takes from `base` again when it submits the job. */
+export interface RestoredKey {
+  readonly kind: "restored-key";
+  readonly place: Place;
+  readonly key: Word;
+}
+
+/** A figure of a master config's row, and another for the same thing in the recipe that the row runs. */
+export interface RowMismatch {
+  readonly kind: "row-mismatch";
+  readonly row: Written<number | boolean>;
+  readonly recipe: Written<number | boolean>;
 }

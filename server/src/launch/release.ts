@@ -12,6 +12,8 @@ export interface ReleaseEvidence {
   readonly version?: string;
   /** As `YYYY-MM-DD`. */
   readonly date?: string;
+  /** A hint that is only where the file started out: what the newest release accepts is accepted too. */
+  readonly orNewest?: boolean;
   /** For a reader: `image lmsysorg/sglang:v0.5.12`. */
   readonly description: string;
   readonly place?: Place;

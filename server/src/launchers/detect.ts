@@ -6,8 +6,12 @@ const marks = /sglang|server_args|router_args|ServerArgs|launchlint:/i;
 /** Formats that need not name SGLang: `--config` files and the cookbook's. */
 const yamlMarks = /model[-_]path|(?:tp|dp|ep|parallel)[-_]size|mem[-_]fraction|enable[-_]dp[-_]attention|^families:/m;
 
+/** Keys of a `--config` file that other engines do not share. */
+export const tellingConfigKey =
+  /^["']?(?:model-path|[tdep]p-size|mem-fraction-static|enable-dp-attention|context-length|chunked-prefill-size|max-running-requests|max-total-tokens|disable-radix-cache|speculative-algorithm|(?:schedule|cuda-graph|disaggregation|hicache|deepep|[dn]sa)-[a-z])/m;
+
 export function concernsSglang(text: string, language: Language): boolean {
-  return marks.test(text) || (language === "yaml" && yamlMarks.test(text));
+  return marks.test(text) || (language === "yaml" && (yamlMarks.test(text) || tellingConfigKey.test(text)));
 }
 
 const byName: readonly (readonly [RegExp, Language])[] = [

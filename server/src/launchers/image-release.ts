@@ -1,5 +1,7 @@
 import { normalizeVersion } from "../catalog/versions";
 import type { ReleaseEvidence } from "../launch/release";
+import { scalarText } from "../readers/yaml/scalar-text";
+import type { YamlScalar } from "../readers/yaml/tree";
 import { visible } from "../text/prose";
 import { locate, maskedText, originOf, type Source } from "../text/source";
 
@@ -41,4 +43,13 @@ export function releaseOfImage(image: Source): ReleaseEvidence {
   const isMovable = isRelease && name === text && repository[0].endsWith(":") && !tag.endsWith(".sqsh");
   const pin = isMovable ? originOf(image, tagStart + end - digits.length, tagStart + end) : undefined;
   return { ...common, kind: isRelease && !isAssumed ? "exact" : "hint", version, date, pin };
+}
+
+export function releaseOfScalar(image: YamlScalar | undefined): ReleaseEvidence | undefined {
+  return image && releaseOfImage(scalarText(image));
+}
+
+/** Evidence that suggests a release and does not prove it. */
+export function asHint(evidence: ReleaseEvidence, description: string): ReleaseEvidence {
+  return { ...evidence, kind: evidence.kind === "exact" ? "hint" : evidence.kind, description };
 }

@@ -3,6 +3,7 @@ import { emptyReading, type Reading } from "../launch/reading";
 import { LimitExceeded, limits } from "../text/limits";
 import type { FileSource } from "../text/source";
 import type { Language, Launcher, ReadContext, Workspace } from "./context";
+import { releaseOfScript } from "./inferencex/linked-release";
 import { readMarkdown } from "./markdown";
 import { readPython } from "./python";
 import { readYaml } from "./yaml";
@@ -28,6 +29,7 @@ export function readFile(source: FileSource, language: Language, workspace: Work
   };
   // The file's own name tells more than its folders, and nothing above the workspace counts.
   const titles = posix.relative(workspace.root, source.file).split("/").reverse();
-  context.read(language, source, { names: titles.map((text) => ({ kind: "title", text })) });
+  const release = language === "shell" ? releaseOfScript(context) : undefined;
+  context.read(language, source, { release, names: titles.map((text) => ({ kind: "title", text })) });
   return context.reading;
 }

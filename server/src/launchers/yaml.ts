@@ -2,13 +2,30 @@ import { directiveMarker, directivesIn } from "../launch/directive";
 import type { Setting } from "../launch/launch";
 import { parseYaml } from "../readers/yaml/parse";
 import type { YamlNode } from "../readers/yaml/tree";
+import { readCiRecipe } from "./ci-recipe";
 import type { Launcher, ReadContext } from "./context";
+import { readModelFile } from "./cookbook/model-file";
+import { readOptimalConfigs } from "./cookbook/optimal-configs";
+import { readFlagStrings } from "./inferencex/flag-strings";
+import { readMasterConfig } from "./inferencex/master-config";
+import { readServerGroups } from "./miles-groups";
+import { readRecipe } from "./srt-slurm/recipe";
+import { readStandaloneConfig } from "./standalone-config";
 
 /** Reads one document if it is of its format, and says whether it was. */
 export type Recogniser = (root: YamlNode, setting: Setting, context: ReadContext) => boolean;
 
 /** The first that knows a document has it. */
-const recognisers: readonly Recogniser[] = [];
+const recognisers: readonly Recogniser[] = [
+  readCiRecipe,
+  readRecipe,
+  readOptimalConfigs,
+  readModelFile,
+  readMasterConfig,
+  readFlagStrings,
+  readServerGroups,
+  readStandaloneConfig,
+];
 
 export const readYaml: Launcher = (source, setting, context) => {
   const { documents, errors, comments } = parseYaml(source, directiveMarker);

@@ -3,6 +3,7 @@ import { argumentRules } from "./arguments";
 import { constraintRules } from "./constraints";
 import { unusedDirective } from "./directives";
 import { pythonRules } from "./python";
+import { recipeRules } from "./recipes";
 import { resourceRules } from "./resources";
 import type { Rule } from "./rule";
 
@@ -12,6 +13,7 @@ export const allRules: readonly Rule[] = [
   ...constraintRules,
   ...resourceRules,
   ...pythonRules,
+  ...recipeRules,
   unusedDirective,
 ];
 

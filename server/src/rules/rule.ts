@@ -20,6 +20,8 @@ export interface Rule {
   readonly example: Example;
   /** Whether it also runs on loose flag names, of which nothing else is known. */
   readonly checksNames?: boolean;
+  /** Whether it also runs on a description of a launch, whose words are not flags that anyone wrote. */
+  readonly checksFacts?: boolean;
   /** Called for each launch. */
   check?(launch: BoundLaunch, context: RuleContext): void;
   /** Called once a file, for what belongs to no single launch. */

@@ -20,7 +20,8 @@ export interface Subject {
 
 export function runRules(subject: Subject, rules: readonly Rule[] = allRules): Finding[] {
   const { reading, options, doubts } = subject;
-  const launches = subject.launches.filter((launch) => !launch.binding.asksForHelp);
+  const running = subject.launches.filter((launch) => !launch.binding.asksForHelp);
+  const written = running.filter((launch) => launch.written.partial !== "facts");
   const fileStart: Place = { file: subject.file, start: 0, end: 0 };
   const findings: Finding[] = [];
   for (const rule of rules) {
@@ -29,6 +30,7 @@ export function runRules(subject: Subject, rules: readonly Rule[] = allRules): F
     const report = (made: Report): void => {
       findings.push(findingOf(rule, made, made.launch ?? current, subject, fileStart));
     };
+    const launches = rule.checksFacts ? running : written;
     const context: RuleContext = { launches, reading, options, report };
     try {
       doubts.reason = undefined;
@@ -41,7 +43,7 @@ export function runRules(subject: Subject, rules: readonly Rule[] = allRules): F
       findings.push(internalError(current?.written.place ?? fileStart, `The rule ${rule.id}`, error));
     }
   }
-  const shown = mergeFindings(applyDirectives(findings, reading.directives, rules, options), launches);
+  const shown = mergeFindings(applyDirectives(findings, reading.directives, rules, options), running);
   return shown.sort((a, b) => comparePlaces(a.place, b.place));
 }
 

@@ -8,10 +8,14 @@ export interface Section {
 }
 
 const largeText = 32 * 1024;
-const rememberedCharacters = 2 * 1024 * 1024;
 
-const remembered = new Map<string, readonly CST.Token[]>();
-let rememberedSize = 0;
+interface Parsed {
+  readonly text: string;
+  readonly tokens: readonly CST.Token[];
+}
+
+/** The sections of the last two large texts, the newer first. */
+let remembered: readonly ReadonlyMap<string, Parsed>[] = [];
 
 /**
  * One section, or for a large mapping a section for each top-level key. Those are remembered by their text,
@@ -20,10 +24,15 @@ let rememberedSize = 0;
 export function sectionsOf(text: string): Section[] {
   const starts = text.length < largeText ? [] : topLevelKeys(text);
   if (starts.length < 2) return [{ base: 0, tokens: tokensOf(text) }];
-  return starts.map((start, index) => {
+  const current = new Map<string, Parsed>();
+  const sections = starts.map((start, index) => {
     const base = index === 0 ? 0 : start;
-    return { base, tokens: rememberedTokens(text.slice(base, starts[index + 1])) };
+    const parsed = recalled(text.slice(base, starts[index + 1]));
+    current.set(parsed.text, parsed);
+    return { base, tokens: parsed.tokens };
   });
+  remembered = [current, ...remembered.slice(0, 1)];
+  return sections;
 }
 
 /** None unless the text is one document that starts with a key. */
@@ -34,21 +43,12 @@ function topLevelKeys(text: string): number[] {
   return startsWithKey && !/\n(?:---|\.\.\.)/.test(text.slice(first)) ? starts : [];
 }
 
-function rememberedTokens(section: string): readonly CST.Token[] {
-  let tokens = remembered.get(section);
-  if (!tokens) {
-    // A slice would keep the whole of each version of the file alive.
-    const copy = structuredClone(section);
-    tokens = tokensOf(copy);
-    remembered.set(copy, tokens);
-    rememberedSize += copy.length;
-    for (const oldest of remembered.keys()) {
-      if (rememberedSize <= rememberedCharacters) break;
-      remembered.delete(oldest);
-      rememberedSize -= oldest.length;
-    }
-  }
-  return tokens;
+function recalled(section: string): Parsed {
+  const known = remembered[0]?.get(section) ?? remembered[1]?.get(section);
+  if (known) return known;
+  // A slice would keep the whole of each version of the file alive.
+  const text = structuredClone(section);
+  return { text, tokens: tokensOf(text) };
 }
 
 function tokensOf(text: string): CST.Token[] {

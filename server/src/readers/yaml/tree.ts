@@ -41,6 +41,8 @@ export interface YamlEntry extends Span {
   readonly alias?: Span;
   /** The mapping in which it is written, which for a merged key is the anchored one. */
   readonly parent: YamlMap;
+  /** Set where a launcher has worked out `value` (a merge, a zip's element, a sweep): the entry of the text. */
+  readonly asWritten?: YamlEntry;
 }
 
 export interface YamlList extends NodeBase {

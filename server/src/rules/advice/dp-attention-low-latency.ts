@@ -40,6 +40,7 @@ fi
 sglang serve --model-path acme/moe "\${ARGS[@]}"
 `,
   },
+  checksFacts: true,
   checkFile({ launches, report }) {
     for (const users of usersBySwitch(launches)) {
       const reached = users.filter(({ scenario, launch }) => scenario?.isLowLatency && decodes(launch));

@@ -1,0 +1,52 @@
+import type { Flag, FlagSet } from "../../catalog/flag-set";
+import type { Fix } from "../../fixes/intent";
+import { placeOfWord } from "../../launch/word";
+import { isRefusedKey } from "../../launchers/config-file";
+import { quoted } from "../../text/prose";
+import type { Rule } from "../rule";
+
+export const configKey: Rule = {
+  id: "config-key",
+  category: "arguments",
+  severity: "error",
+  summary: "A key that SGLang's `--config` loader refuses, although the flag exists.",
+  details:
+    "From 0.5.8 the loader stops at any key whose setting is also written by an option with a custom action. That bars " +
+    "`lora-paths`, and the new name of most renamed flags, since the old name stores into the same setting. " +
+    "The fix writes the old name, where one still works; otherwise the flag belongs on the command line.",
+  example: {
+    file: "server.yaml",
+    release: "0.5.18",
+    bad: "model-path: acme/small\ncuda-graph-max-bs-decode: 8\n",
+    good: "model-path: acme/small\ncuda-graph-max-bs: 8\n",
+  },
+  check(launch, { report }) {
+    const { flags } = launch.parser;
+    for (const word of launch.refusedKeys) {
+      const argument = launch.binding.uses.find((use) => use.word === word);
+      const key = word.text.slice(2);
+      const old = workingName(flags.find(word.text.replaceAll("_", "-")), flags);
+      const fixes: Fix[] =
+        argument && old
+          ? [{ title: `Change to ${old.slice(2)}`, safe: false, intents: [{ kind: "rename", argument, to: old }] }]
+          : [];
+      report({
+        place: placeOfWord(word),
+        message:
+          `SGLang ${launch.release.version} refuses the key ${quoted(key)} in a --config file. ` +
+          (old ? `Write ${old.slice(2)}, or pass the flag on the command line.` : "Pass the flag on the command line."),
+        dependsOnRelease: true,
+        fixes,
+      });
+    }
+  },
+};
+
+/** Another name of the same setting that the loader lets through. */
+function workingName(flag: Flag | undefined, flagSet: FlagSet): string | undefined {
+  if (flag?.type === undefined) return undefined;
+  return flagSet.flags
+    .filter(({ dest, type, nargs }) => dest === flag.dest && type === flag.type && nargs === flag.nargs)
+    .flatMap(({ options }) => options)
+    .find((option) => !isRefusedKey(option.slice(2), flagSet));
+}

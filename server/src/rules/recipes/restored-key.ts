@@ -1,0 +1,36 @@
+import { placeOfWord } from "../../launch/word";
+import { quoted } from "../../text/prose";
+import type { Rule } from "../rule";
+
+const recipe = (value: string): string => `base:
+  backend:
+    sglang_config:
+      aggregated: {disable-radix-cache: true}
+zip_override_cache:
+  backend:
+    sglang_config:
+      aggregated:
+        disable-radix-cache: [true, ${value}]
+`;
+
+export const restoredKey: Rule = {
+  id: "restored-key",
+  category: "ineffective",
+  severity: "warning",
+  summary: "A null in a recipe's zip section that does not delete its key.",
+  details:
+    "When srtctl submits a zip variant it merges the result onto `base` a second time, so a key that the null deleted " +
+    "comes back with the value of `base`. The preview shows it among the launcher's words. " +
+    "`false` passes nothing for any flag, and survives the second merge.",
+  example: { file: "recipe.yaml", bad: recipe("null"), good: recipe("false") },
+  checkFile({ reading, report }) {
+    for (const seen of reading.observations) {
+      if (seen.kind !== "restored-key") continue;
+      report({
+        place: seen.place,
+        message: `srtctl takes ${quoted(seen.key.text)} from base again when it submits the job. Write false to leave it out.`,
+        related: [{ place: placeOfWord(seen.key), message: "The value that the job gets" }],
+      });
+    }
+  },
+};

@@ -1,0 +1,45 @@
+import { posix } from "node:path";
+import type { Rule } from "../rule";
+
+const master = (tp: number): string => `moe-fp8-gb200:
+  image: lmsysorg/sglang:v0.5.18
+  framework: dynamo-sglang
+  scenarios:
+    fixed-seq-len:
+      - search-space:
+          - conc-list: [256]
+            prefill: {num-worker: 1, tp: 4, additional-settings: [CONFIG_FILE=recipes/moe.yaml]}
+            decode: {num-worker: 1, tp: ${tp}}
+`;
+
+export const rowMismatch: Rule = {
+  id: "row-mismatch",
+  category: "ineffective",
+  severity: "warning",
+  summary: "A row of an InferenceX master config that disagrees with the recipe that it runs.",
+  details:
+    "The recipe decides what is launched, while the row labels the result and counts its GPUs. The rule compares " +
+    "`num-worker`, `tp`, `ep` and `dp-attn` with what the recipe states, and is silent when the workspace lacks the recipe.",
+  example: {
+    file: "configs/nvidia-master.yaml",
+    bad: master(16),
+    good: master(8),
+    beside: {
+      "benchmarks/multi_node/srt-slurm-recipes/moe.yaml":
+        "backend:\n  sglang_config:\n    prefill: {tp-size: 4}\n    decode: {tp-size: 8}\n",
+    },
+  },
+  checkFile({ reading, report }) {
+    for (const seen of reading.observations) {
+      if (seen.kind !== "row-mismatch") continue;
+      const { row, recipe } = seen;
+      report({
+        place: row.place,
+        message:
+          `The row says ${row.label}: ${row.value}, but ${posix.basename(recipe.place.file)} runs with ` +
+          `${recipe.label}: ${recipe.value}. Change one of them, or the result is labelled wrongly.`,
+        related: [{ place: recipe.place, message: "What is launched" }],
+      });
+    }
+  },
+};

@@ -1,0 +1,100 @@
+// Checks LaunchLint against a corpus of real recipes: npm run corpus -- DIR [RULE]
+// DIR holds expected.jsonl (the argv of each launch) and silent.txt (files that must get nothing).
+// With RULE, or a severity, the findings of that kind are listed too.
+import { existsSync, readdirSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { isDeepStrictEqual } from "node:util";
+import { hasPreview, previewOf } from "../../server/src/features/preview";
+import { DiskHost } from "../../server/src/host/disk-host";
+import { toCorePath } from "../../server/src/host/paths";
+import { defaultOptions } from "../../server/src/launch/options";
+import type { Analysis } from "../../server/src/project/analysis";
+import { Service } from "../../server/src/service";
+import { LineIndex } from "../../server/src/text/lines";
+
+interface Expected {
+  file: string;
+  variant: string | null;
+  role: string;
+  sglang: string | null;
+  entry: string;
+  argv: string[];
+  argv_submitted?: string[];
+}
+
+const [given, listed] = process.argv.slice(2);
+if (!given || !existsSync(join(given, "expected.jsonl"))) {
+  console.error("Usage: npm run corpus -- DIR [RULE], where DIR holds expected.jsonl and silent.txt.");
+  process.exit(2);
+}
+const folder = resolve(given);
+const linesOf = (name: string) => readFileSync(join(folder, name), "utf8").split(/\r?\n/).filter(Boolean);
+const expected: Expected[] = linesOf("expected.jsonl").map((line) => JSON.parse(line));
+const silent = new Set(linesOf("silent.txt"));
+const service = new Service(new DiskHost({ folders: () => [toCorePath(folder)] }), () => defaultOptions);
+
+function mismatchesOf(analysis: Analysis, lines: Expected[]): string[] {
+  const servers = analysis.launches.filter((launch) => launch.program === "server" && hasPreview(launch));
+  const problems = servers.length === lines.length ? [] : [`${servers.length} launches, not ${lines.length}`];
+  for (const line of lines) {
+    const fail = (what: string) => problems.push(`${line.variant ?? "-"} ${line.role}: ${what}`);
+    const launch = servers.find(
+      ({ written }) => written.role === line.role && (written.variant ?? null) === line.variant,
+    );
+    if (!launch) {
+      fail("no such launch");
+      continue;
+    }
+    const { argv, release, command } = previewOf(launch);
+    const pinned = release.exact ? `v${release.version}` : null;
+    const submitted = launch.words.slice(-(line.argv_submitted ?? []).length).map(({ text }) => text);
+    if (!isDeepStrictEqual(argv, line.argv)) fail(`argv is ${argv.join(" ")}`);
+    if (line.argv_submitted && !isDeepStrictEqual(submitted, line.argv_submitted))
+      fail(`submits ${submitted.join(" ")}`);
+    if (!command.includes(`-m ${line.entry} `)) fail(`does not start ${line.entry}`);
+    if (pinned !== line.sglang) fail(`the exact release is ${pinned}, not ${line.sglang}`);
+  }
+  const refusals = analysis.findings.filter(
+    ({ category, severity }) => category === "arguments" && severity === "error",
+  );
+  return [...problems, ...refusals.map(({ message }) => message)];
+}
+
+const files = readdirSync(folder, { recursive: true, encoding: "utf8" })
+  .map((name) => name.replaceAll("\\", "/"))
+  .filter((name) => /\.ya?ml$/.test(name))
+  .sort();
+const problems = [...new Set([...expected.map(({ file }) => file), ...silent])]
+  .filter((file) => !files.includes(file))
+  .map((file) => `${file}: missing`);
+const tally = new Map<string, { findings: number; files: Set<string> }>();
+
+for (const file of files) {
+  const text = readFileSync(join(folder, file), "utf8");
+  const analysis = service.analyze({ path: toCorePath(join(folder, file)), text });
+  const lines = expected.filter((line) => line.file === file);
+  if (lines.length > 0) problems.push(...mismatchesOf(analysis, lines).map((problem) => `${file}: ${problem}`));
+  if (silent.has(file) && analysis.launches.length > 0) problems.push(`${file}: has a launch`);
+  for (const { rule, severity, message, place } of analysis.findings) {
+    const key = `${rule} ${severity}`;
+    const count = tally.get(key) ?? { findings: 0, files: new Set() };
+    tally.set(key, { findings: count.findings + 1, files: count.files.add(file) });
+    if (silent.has(file) || rule === "internal-error") problems.push(`${file}: ${rule}: ${message}`);
+    if (listed === rule || listed === severity) {
+      console.log(`${file}:${new LineIndex(text).position(place.start).line}: ${rule}: ${message}`);
+    }
+  }
+}
+
+const row = (rule: string, severity: string, ...figures: (string | number)[]) =>
+  console.log(rule.padEnd(48) + severity.padEnd(9) + figures.map((figure) => String(figure).padStart(9)).join(""));
+row("rule", "severity", "findings", "files", "share");
+for (const [key, count] of [...tally].sort(([, a], [, b]) => b.files.size - a.files.size)) {
+  const [rule, severity] = key.split(" ");
+  row(rule, severity, count.findings, count.files.size, `${((100 * count.files.size) / files.length).toFixed(1)}%`);
+}
+for (const problem of problems) console.error(problem);
+console.log(
+  `${files.length} files, ${expected.length} expected launches, ${silent.size} silent files: ${problems.length} mismatches`,
+);
+process.exitCode = problems.length > 0 ? 1 : 0;
