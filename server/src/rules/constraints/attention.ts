@@ -1,0 +1,223 @@
+import { pagesOf } from "../../launch/effective";
+import { listOf } from "../../text/prose";
+import type { Example, Rule } from "../rule";
+import { constraint, type Violation } from "./constraint";
+import { served } from "./examples";
+import type { Scene } from "./scene";
+
+const both = "--attention-backend";
+const prefill = "--prefill-attention-backend";
+const decode = "--decode-attention-backend";
+const kvFlag = "--kv-cache-dtype";
+const deterministic = "--enable-deterministic-inference";
+const llama = { model: "meta-llama/Llama-3.1-8B-Instruct" };
+
+/** The variable that sets where deterministic inference may cut a prompt, for each backend that restricts it. */
+const alignments: Readonly<Record<string, string>> = {
+  flashinfer: "SGLANG_FLASHINFER_PREFILL_SPLIT_TILE_SIZE",
+  triton: "SGLANG_TRITON_PREFILL_TRUNCATION_ALIGN_SIZE",
+};
+
+/** The flag that puts decoding, or both phases, on a backend. */
+function flagFor({ flags, effective }: Scene, backend: string): string | undefined {
+  if (flags.use(decode) && flags.text(decode) === backend) return decode;
+  return effective.backend() === backend ? both : undefined;
+}
+
+function overriddenPage({ flags, given, effective, shown, fix }: Scene, backends: readonly string[]): Violation | undefined {
+  const flag = "--page-size";
+  if (!given(flag)) return undefined;
+  const { size, forcedBy = "" } = effective.resolvedPage() ?? {};
+  if (!size || !backends.includes(forcedBy) || size === flags.number(flag)) return undefined;
+  const sizes = [...(pagesOf(forcedBy, effective) ?? [])].sort((a, b) => a - b).map(String);
+  return {
+    at: [flag, both, decode, prefill],
+    message: `The ${forcedBy} backend has pages of ${listOf(sizes, "or")} tokens, so ${shown(flag)} becomes ${size}. Write ${size}, or remove the flag.`,
+    fixes: [fix({ [flag]: size }), fix({ [flag]: null })],
+  };
+}
+
+/** DeepSeek-V3 and R1, for which deterministic inference has fewer backends. */
+function isDeepSeek({ effective, since }: Scene): boolean {
+  return since("0.5.5") && effective.knownModel()?.label === "DeepSeek";
+}
+
+function onHopper(bad: string, good: string): Example {
+  const recipe = (backend: string): string => `name: example
+model:
+  path: deepseek-ai/DeepSeek-R1
+  container: lmsysorg/sglang:v0.5.18
+  precision: fp8
+resources:
+  gpu_type: h200
+  gpus_per_node: 8
+  agg_nodes: 1
+  agg_workers: 1
+backend:
+  type: sglang
+  sglang_config:
+    aggregated:
+      tp-size: 8
+      attention-backend: ${backend}
+`;
+  return { file: "recipe.yaml", bad: recipe(bad), good: recipe(good) };
+}
+
+export const attentionRules: readonly Rule[] = [
+  constraint({
+    id: "fixed-page-backend-overrides-page-size",
+    effect: "overridden",
+    summary: "FlashMLA or CUTLASS MLA replaces the written page size with the only one that it has.",
+    example: served(`--tp 8 ${both} flashmla --page-size 16`, `--tp 8 ${both} flashmla --page-size 64`),
+    check: (scene) => overriddenPage(scene, ["flashmla", "cutlass_mla"]),
+  }),
+  constraint({
+    id: "trtllm-backend-overrides-page-size",
+    effect: "overridden",
+    summary: "A TensorRT-LLM attention backend replaces a page size that it lacks with 64.",
+    example: served(`--tp 8 ${both} trtllm_mla --page-size 128`, `--tp 8 ${both} trtllm_mla --page-size 64`),
+    check: (scene) => overriddenPage(scene, ["trtllm_mla", "trtllm_mha"]),
+  }),
+  constraint({
+    id: "trtllm-mla-kv-cache-dtype",
+    effect: "refuses",
+    summary: "The trtllm_mla backend is used with a KV cache type that it refuses.",
+    details: "SGLang compares spellings, so `bfloat16` fails where `bf16` passes. Before 0.5.7 both fail.",
+    example: served(`--tp 8 ${both} trtllm_mla ${kvFlag} fp8_e5m2`, `--tp 8 ${both} trtllm_mla ${kvFlag} fp8_e4m3`),
+    check(scene) {
+      const { flags, effective, since, shown, fix } = scene;
+      const chooser = flags.use(kvFlag) && flagFor(scene, "trtllm_mla");
+      const type = chooser && effective.kv();
+      const isEarlyBf16 = type === "bf16" && !since("0.5.7");
+      if (!chooser || (type !== "fp8_e5m2" && type !== "bfloat16" && !isEarlyBf16)) return undefined;
+      if (flags.text(kvFlag) === "bf16" && since("0.5.7")) return undefined;
+      const better = type === "fp8_e5m2" ? "fp8_e4m3" : since("0.5.7") && effective.model() !== "dsa" ? "bf16" : "auto";
+      return {
+        at: [kvFlag, chooser],
+        message: `The trtllm_mla backend refuses ${shown(kvFlag)}. Use ${better}.`,
+        fixes: [fix({ [kvFlag]: better })],
+        dependsOnRelease: isEarlyBf16,
+      };
+    },
+  }),
+  constraint({
+    id: "tokenspeed-mla-kv-cache-dtype",
+    effect: "refuses",
+    summary: "The tokenspeed_mla backend is used with another KV cache type than fp8_e4m3.",
+    example: served(`--tp 8 ${both} tokenspeed_mla ${kvFlag} bf16`, `--tp 8 ${both} tokenspeed_mla ${kvFlag} fp8_e4m3`),
+    check(scene) {
+      const { effective, name, fix } = scene;
+      const chooser = flagFor(scene, "tokenspeed_mla");
+      const type = chooser && effective.kv();
+      // Some models settle `auto` on FP8 before the check.
+      if (!type || type === "fp8_e4m3" || (type === "auto" && effective.model() !== "other")) return undefined;
+      return {
+        at: [kvFlag, chooser],
+        message: `The tokenspeed_mla backend reads only an FP8 cache, not ${type}. Set ${name(kvFlag)} to fp8_e4m3.`,
+        fixes: [fix({ [kvFlag]: "fp8_e4m3" })],
+      };
+    },
+  }),
+  constraint({
+    id: "trtllm-attention-needs-blackwell",
+    effect: "refuses",
+    summary: "An attention backend that needs Blackwell is used on another GPU.",
+    details:
+      "These are trtllm_mla, tokenspeed_mla, cutedsl_mla and trtllm_mha. From SGLang 0.5.10 on, trtllm_mha can decode on Hopper.",
+    example: onHopper("trtllm_mla", "fa3"),
+    check(scene) {
+      const { launch, flags, effective, since, fix } = scene;
+      const gpu = effective.gpu();
+      if (gpu === undefined || gpu === "blackwell") return undefined;
+      const mayDecode = gpu === "hopper" && since("0.5.10");
+      const mla = ["trtllm_mla", "tokenspeed_mla", "cutedsl_mla"].find((backend) => flagFor(scene, backend));
+      const prefills = effective.prefillBackend() === "trtllm_mha";
+      if (!mla && !prefills && (mayDecode || effective.decodeBackend() !== "trtllm_mha")) return undefined;
+      const backend = mla ?? "trtllm_mha";
+      const at = [both, prefill, decode].filter((flag) => flags.use(flag)?.value === backend);
+      return {
+        at,
+        message: `The ${backend} backend needs a Blackwell GPU${!mla && mayDecode ? " for prefill" : ""}, and this runs on ${launch.written.resources?.gpuType}. Choose another backend, or let SGLang choose.`,
+        fixes: [fix(Object.fromEntries(at.map((flag) => [flag, null])))],
+        dependsOnRelease: !mla && !prefills,
+      };
+    },
+  }),
+  constraint({
+    id: "fa3-with-e5m2-falls-back-to-triton",
+    effect: "overridden",
+    since: "0.5.5",
+    summary: "FlashAttention 3 cannot read an fp8_e5m2 cache, so SGLang uses Triton in its place.",
+    example: served(`${both} fa3 ${kvFlag} fp8_e5m2`, `${both} fa3 ${kvFlag} fp8_e4m3`, llama),
+    check({ flags, effective, shown, fix }) {
+      if (flags.text(kvFlag) !== "fp8_e5m2" || effective.backend() !== "fa3") return undefined;
+      return {
+        at: [kvFlag, both],
+        message: `The fa3 backend cannot read ${shown(kvFlag)}, so the server switches to triton. Use fp8_e4m3 to keep fa3.`,
+        fixes: [fix({ [kvFlag]: "fp8_e4m3" }), fix({ [both]: "triton" })],
+      };
+    },
+  }),
+  constraint({
+    id: "deterministic-attention-backend",
+    effect: "refuses",
+    summary: "Deterministic inference is used with an attention backend that has no such mode.",
+    details: "It has fa3 and triton, flashinfer except for DeepSeek-V3 and R1, and fa4 from SGLang 0.5.16 on.",
+    example: served(`--tp 8 ${deterministic} ${both} flashmla`, `--tp 8 ${deterministic} ${both} fa3`),
+    check(scene) {
+      const { given, effective, since, name, fix } = scene;
+      const backend = given(deterministic) && given(both) && effective.backend();
+      if (!backend || ["fa3", "triton", "ascend"].includes(backend)) return undefined;
+      if ((backend === "fa4" && since("0.5.16")) || (backend === "flashinfer" && !isDeepSeek(scene))) return undefined;
+      const better = effective.gpu() === undefined || effective.gpu() === "hopper" ? ["fa3", "triton"] : ["triton"];
+      return {
+        at: [both, deterministic],
+        message: `The ${backend} backend does not support ${name(deterministic)}${backend === "flashinfer" ? " for DeepSeek" : ""}. Use ${listOf(better, "or")}.`,
+        fixes: backend === "dsv4" ? [] : better.map((each) => fix({ [both]: each })),
+        dependsOnRelease: backend === "fa4" || backend === "flashinfer",
+      };
+    },
+  }),
+  constraint({
+    id: "deterministic-flashinfer-drops-radix-cache",
+    effect: "degrades",
+    summary: "Deterministic inference on FlashInfer turns the radix cache off.",
+    example: served(`${deterministic} ${both} flashinfer`, `${deterministic} ${both} fa3`, llama),
+    check(scene) {
+      const { given, effective, fix } = scene;
+      if (!given(deterministic) || effective.backend() !== "flashinfer" || isDeepSeek(scene)) return undefined;
+      if (effective.radixOff() !== false) return undefined;
+      return {
+        at: [both, deterministic],
+        message: "Deterministic inference on flashinfer turns the radix cache off, so shared prompts are computed again. Use fa3 or triton to keep it.",
+        fixes: [fix({ "--disable-radix-cache": true }), fix({ [both]: effective.gpu() === "hopper" ? "fa3" : "triton" })],
+      };
+    },
+  }),
+  constraint({
+    id: "deterministic-chunk-below-alignment",
+    effect: "degrades",
+    summary: "Deterministic inference cuts prompts at a multiple that is larger than the prefill chunk.",
+    details: "The server starts and serves short prompts. One that is longer than the chunk is never scheduled.",
+    example: served(
+      `${deterministic} ${both} triton --chunked-prefill-size 1024`,
+      `${deterministic} ${both} triton --chunked-prefill-size 4096`,
+      llama,
+    ),
+    check({ launch, given, effective, env, name, fix }) {
+      const flag = "--chunked-prefill-size";
+      if (!given(deterministic) || launch.role === "decode") return undefined;
+      const backend = effective.prefillBackend() ?? "";
+      const variable = Object.hasOwn(alignments, backend) && backend === effective.backend() && alignments[backend];
+      if (!variable) return undefined;
+      const [chunk, step] = [effective.chunk(), env.number(variable, 4096)];
+      if (!chunk || !step || chunk < 0 || chunk >= step) return undefined;
+      const needed = step * (effective.attentionDp() ?? 1);
+      return {
+        at: [flag, deterministic, variable, both],
+        message: `Deterministic inference on ${backend} cuts prompts at multiples of ${step} tokens, so one longer than the chunk of ${chunk} waits forever. Set ${name(flag)} to ${needed} or more.`,
+        fixes: [fix({ [flag]: needed })],
+      };
+    },
+  }),
+];

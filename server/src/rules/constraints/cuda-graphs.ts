@@ -1,0 +1,72 @@
+import type { Rule } from "../rule";
+import { constraint } from "./constraint";
+import { served } from "./examples";
+
+const listFlag = "--cuda-graph-bs";
+const maxFlag = "--cuda-graph-max-bs";
+const llama = { model: "meta-llama/Llama-3.1-8B-Instruct" };
+
+export const cudaGraphRules: readonly Rule[] = [
+  constraint({
+    id: "cuda-graph-list-overrides-max-bs",
+    effect: "overridden",
+    since: "0.5.3",
+    summary: "A list of CUDA graph batch sizes replaces the written maximum with its own largest entry.",
+    example: served(`${listFlag}-decode 1 2 4 8 16 ${maxFlag}-decode 256`, `${listFlag}-decode 1 2 4 8 16`, llama),
+    check({ flags, effective, name, shown, fix }) {
+      if (!flags.use(listFlag)) return undefined;
+      const [sizes, written] = [effective.graphBatchSizes(), effective.graphMaxBatchSize()];
+      const largest = sizes?.reduce((a, b) => Math.max(a, b), 0);
+      if (!largest || typeof written !== "number" || written === largest) return undefined;
+      return {
+        at: [maxFlag, listFlag],
+        message: `${name(listFlag)} ends at ${largest}, which replaces ${shown(maxFlag)}. Keep one of the two flags.`,
+        fixes: [fix({ [maxFlag]: null }), fix({ [listFlag]: null })],
+      };
+    },
+  }),
+  constraint({
+    id: "cuda-graph-batch-below-attention-tp",
+    effect: "refuses",
+    since: "0.5.6",
+    summary: "No CUDA graph batch size is a multiple of the attention TP size, so none is left to capture.",
+    details: "Under DP attention or an all-to-all backend, SGLang captures only batches that its attention ranks can share.",
+    example: served(
+      `--tp 8 --moe-a2a-backend deepep ${maxFlag}-decode 4`,
+      `--tp 8 --moe-a2a-backend deepep ${maxFlag}-decode 8`,
+    ),
+    check({ launch, flags, absent, effective, shown, fix }) {
+      const largest = flags.use(maxFlag) && effective.graphBatchSizes() === null && effective.graphMaxBatchSize();
+      const ranks = largest ? effective.attentionTp() : undefined;
+      if (!largest || !ranks || largest >= ranks || effective.graphsOff() !== false) return undefined;
+      if ((launch.role !== "decode" && launch.role !== "aggregated") || effective.algorithm() !== null) return undefined;
+      const a2a = effective.a2a();
+      const gathers = effective.dpAttention() || a2a === "deepep";
+      if (!gathers || !a2a || !absent("--disable-attn-tp-gather")) return undefined;
+      if (a2a !== "none" && flags.text("--deepep-mode") === "normal") return undefined;
+      // A request limit below the largest graph is rounded up and captured in its place.
+      if (!absent("--max-running-requests") && (effective.runningPerRank() ?? 0) < largest) return undefined;
+      return {
+        at: [maxFlag, "--tp-size", "--dp-size", "--moe-a2a-backend"],
+        message: `Graph batches must be multiples of the attention TP size, ${ranks}, and ${shown(maxFlag)} leaves none. Use ${ranks} or more.`,
+        fixes: [fix({ [maxFlag]: ranks })],
+      };
+    },
+  }),
+  constraint({
+    id: "torch-compile-without-graph-padding",
+    effect: "refuses",
+    since: "0.5.12",
+    summary: "torch.compile is combined with CUDA graphs that are not padded.",
+    example: served("--enable-torch-compile --disable-cuda-graph-padding", "--enable-torch-compile", llama),
+    check({ given, name, fix }) {
+      const [flag, compile] = ["--disable-cuda-graph-padding", "--enable-torch-compile"];
+      if (!given(flag) || !given(compile)) return undefined;
+      return {
+        at: [flag, compile],
+        message: `${name(flag)} would make ${name(compile)} compile every batch size, and is refused. Remove one of the two.`,
+        fixes: [fix({ [flag]: null }), fix({ [compile]: null })],
+      };
+    },
+  }),
+];

@@ -1,0 +1,155 @@
+import type { Rule } from "../rule";
+import { constraint } from "./constraint";
+import { algorithmFlag, draftFlag, draftsInSteps, sizes, stepsFlag, tokensFlag, topKFlag, topKIsReset } from "./draft-sizes";
+import { served } from "./examples";
+import type { Scene } from "./scene";
+
+const backendFlags = ["--attention-backend", "--decode-attention-backend", "--prefill-attention-backend"];
+const eagle = `--tp 8 --max-running-requests 64 ${algorithmFlag} EAGLE`;
+const eagle3 = `--max-running-requests 64 ${algorithmFlag} EAGLE3 ${draftFlag} /models/draft`;
+const ngram = `--max-running-requests 64 ${algorithmFlag} NGRAM --page-size 16`;
+const llama = { model: "meta-llama/Llama-3.1-8B-Instruct" };
+
+function draftsTree(scene: Scene): boolean {
+  return scene.flags.use(topKFlag) !== undefined && (scene.flags.number(topKFlag) ?? 1) > 1 && draftsInSteps(scene);
+}
+
+/** Top-k 1, with the token count that SGLang would then insist on. */
+function chainFix({ flags, given, fix }: Scene): ReturnType<Scene["fix"]> {
+  const steps = flags.number(stepsFlag);
+  return fix({ [topKFlag]: 1, ...(steps && given(tokensFlag) ? { [tokensFlag]: steps + 1 } : {}) });
+}
+
+/** What cannot follow a draft that branches. */
+export const draftTreeRules: readonly Rule[] = [
+  constraint({
+    id: "trtllm-mha-tree-speculation",
+    effect: "refuses",
+    summary: "The trtllm_mha attention backend is used with a draft top-k above 1.",
+    example: served(
+      `${eagle3} --attention-backend trtllm_mha ${sizes(3, 4, 4)}`,
+      `${eagle3} --attention-backend trtllm_mha ${sizes(3, 1, 4)}`,
+      llama,
+    ),
+    check(scene) {
+      const { effective, shown } = scene;
+      if (!draftsTree(scene)) return undefined;
+      if (effective.prefillBackend() !== "trtllm_mha" && effective.decodeBackend() !== "trtllm_mha") return undefined;
+      return {
+        at: [topKFlag, ...backendFlags],
+        message: `The trtllm_mha backend verifies one draft chain, and ${shown(topKFlag)} makes a tree. Use top-k 1, or another backend.`,
+        fixes: [chainFix(scene)],
+      };
+    },
+  }),
+  constraint({
+    id: "tree-speculation-with-paged-backend",
+    effect: "refuses",
+    since: "0.5.2",
+    summary: "A draft top-k above 1 is used with a backend that cannot follow a tree across pages of several tokens.",
+    details: "flashinfer can, as can fa3 from SGLang 0.5.6 on and triton from 0.5.13 on.",
+    example: served(
+      `${eagle} --attention-backend flashmla ${sizes(3, 2, 4)}`,
+      `${eagle} --attention-backend flashmla ${sizes(3, 1, 4)}`,
+    ),
+    check(scene) {
+      const { effective, since, shown } = scene;
+      if (!draftsTree(scene)) return undefined;
+      const [backend, page = 1] = [effective.backend(), effective.page()];
+      if (!backend || page <= 1 || backend === "flashinfer") return undefined;
+      if ((backend === "fa3" && since("0.5.5.post1")) || (backend === "triton" && since("0.5.13"))) return undefined;
+      return {
+        at: [topKFlag, "--page-size", "--attention-backend"],
+        message: `The ${backend} backend cannot follow the draft tree of ${shown(topKFlag)} across pages of ${page} tokens. Use top-k 1, or another backend.`,
+        fixes: [chainFix(scene)],
+      };
+    },
+  }),
+  constraint({
+    id: "mla-backend-tree-speculation",
+    effect: "refuses",
+    summary: "An MLA model drafts with a top-k above 1 on FlashInfer or FlashMLA.",
+    details: "This applies to the model's own draft layers under EAGLE. A separate draft model may have other attention.",
+    example: served(
+      `${eagle} --attention-backend flashinfer ${sizes(3, 2, 4)}`,
+      `${eagle} --attention-backend flashinfer ${sizes(3, 1, 4)}`,
+    ),
+    check(scene) {
+      const { flags, absent, effective, since, shown } = scene;
+      if (!draftsTree(scene) || effective.algorithm() !== "EAGLE" || topKIsReset(scene)) return undefined;
+      const forDraft = flags.text("--speculative-draft-attention-backend");
+      const backend = forDraft === null ? effective.decodeBackend() : forDraft;
+      // As the backend of both phases, FlashMLA is refused for its page size first.
+      const isFlashMla = backend === "flashmla" && !(since("0.5.2") && effective.backend() === "flashmla");
+      if (backend !== "flashinfer" && !isFlashMla) return undefined;
+      if (!since("0.5.4") && backend !== effective.backend()) return undefined;
+      const hasOwnLayers = absent(draftFlag) || /nextn|\bmtp\b/i.test(flags.text(draftFlag) ?? "");
+      if (!hasOwnLayers || !effective.mla() || (flags.number(stepsFlag) ?? 1) <= 1) return undefined;
+      return {
+        at: [topKFlag, "--speculative-draft-attention-backend", ...backendFlags],
+        message: `For an MLA model the ${backend} backend drafts one chain, and ${shown(topKFlag)} makes a tree. Use top-k 1, or a backend such as fa3.`,
+        fixes: [chainFix(scene)],
+      };
+    },
+  }),
+  constraint({
+    id: "spec-v2-needs-topk-one",
+    effect: "refuses",
+    since: "0.5.7",
+    until: "0.5.11",
+    summary: "The overlapped speculative worker is selected with a draft top-k above 1.",
+    example: served(`SGLANG_ENABLE_SPEC_V2=1 ${eagle3} ${sizes(3, 4, 4)}`, `SGLANG_ENABLE_SPEC_V2=1 ${eagle3} ${sizes(3, 1, 4)}`, {
+      ...llama,
+      release: "0.5.9",
+    }),
+    check(scene) {
+      const { effective, env, since, shown, fix } = scene;
+      const variable = "SGLANG_ENABLE_SPEC_V2";
+      if (!draftsTree(scene) || !env.isOn(variable)) return undefined;
+      if (effective.algorithm() === "STANDALONE" && !since("0.5.8")) return undefined;
+      return {
+        at: [topKFlag, variable],
+        message: `The worker that ${shown(variable)} selects drafts one chain, and ${shown(topKFlag)} makes a tree. Use top-k 1, or unset the variable.`,
+        fixes: [chainFix(scene), fix({ [variable]: null })],
+      };
+    },
+  }),
+  constraint({
+    id: "rejection-sampling-needs-topk-one",
+    effect: "refuses",
+    since: "0.5.14",
+    summary: "Rejection sampling is used with a draft top-k above 1.",
+    example: served(
+      `${eagle3} ${sizes(3, 4, 4)} --speculative-use-rejection-sampling`,
+      `${eagle3} ${sizes(3, 1, 4)} --speculative-use-rejection-sampling`,
+      llama,
+    ),
+    check(scene) {
+      const { given, name, shown } = scene;
+      const flag = "--speculative-use-rejection-sampling";
+      if (!given(flag) || !draftsTree(scene)) return undefined;
+      return {
+        at: [topKFlag, flag],
+        message: `${name(flag)} verifies one draft chain, and ${shown(topKFlag)} makes a tree. Use top-k 1, or remove the switch.`,
+        fixes: [chainFix(scene)],
+      };
+    },
+  }),
+  constraint({
+    id: "ngram-with-paged-backend",
+    effect: "refuses",
+    summary: "N-gram drafts, which branch by default, are used on pages of several tokens with a backend other than flashinfer.",
+    example: served(`${ngram} --attention-backend fa3`, `${ngram} --attention-backend flashinfer`, llama),
+    check({ flags, effective, name, fix }) {
+      const flag = "--speculative-ngram-max-bfs-breadth";
+      if (effective.algorithm() !== "NGRAM" || (flags.number(flag) ?? 1) <= 1) return undefined;
+      const [backend, page = 1] = [effective.backend(), effective.page()];
+      if (!backend || backend === "flashinfer" || page <= 1) return undefined;
+      return {
+        at: ["--page-size", "--attention-backend", flag, algorithmFlag],
+        message: `N-gram drafts branch, and the ${backend} backend cannot follow them across pages of ${page} tokens. Use flashinfer, page size 1, or ${name(flag)} 1.`,
+        fixes: [fix({ [flag]: 1 }), effective.resolvedPage()?.forcedBy ? undefined : fix({ "--page-size": 1 })],
+      };
+    },
+  }),
+];

@@ -1,0 +1,205 @@
+import { listOf } from "../../text/prose";
+import type { Rule } from "../rule";
+import { constraint } from "./constraint";
+import { served } from "./examples";
+import { a2aFlag } from "./experts";
+import type { Scene } from "./scene";
+
+const runnerFlag = "--moe-runner-backend";
+const flashInferCap = "SGLANG_FLASHINFER_NUM_MAX_DISPATCH_TOKENS_PER_RANK";
+const fp4 = { model: "nvidia/DeepSeek-R1-0528-FP4" };
+const flashInfer = `--quantization modelopt_fp4 --tp 8 --dp 8 --enable-dp-attention ${a2aFlag} flashinfer`;
+const cuteDsl = `--quantization modelopt_fp4 --tp 8 ${runnerFlag} flashinfer_cutedsl`;
+
+/** The written expert kernel. Unknown under MXFP8, for which SGLang replaces one that does not fit. */
+function runnerOf({ flags }: Scene): string | undefined {
+  if (!flags.use(runnerFlag)) return undefined;
+  const quantization = flags.text("--quantization");
+  return quantization === undefined || quantization === "mxfp8" ? undefined : (flags.text(runnerFlag) ?? undefined);
+}
+
+/** The written quantization. `modelopt` counts only for a model that is known not to refine it. */
+function quantizationOf({ flags, effective }: Scene): string | undefined {
+  const written = flags.text("--quantization") ?? undefined;
+  return written === "unquant" || (written === "modelopt" && !effective.knownModel()) ? undefined : written;
+}
+
+/** All that any release lets each TensorRT-LLM kernel take. */
+const trtllmQuantizations: Readonly<Record<string, readonly string[]>> = {
+  flashinfer_trtllm: ["fp8", "modelopt_fp4", "modelopt_fp8", "modelopt_mixed", "nvfp4_online", "compressed-tensors"],
+  flashinfer_trtllm_routed: ["fp8", "modelopt_fp4", "modelopt_mixed", "nvfp4_online"],
+};
+
+/** What each expert kernel demands. */
+export const moeRunnerRules: readonly Rule[] = [
+  constraint({
+    id: "flashinfer-a2a-runner",
+    effect: "refuses",
+    since: "0.5.9",
+    summary: "FlashInfer's all-to-all backend is paired with an expert kernel that it cannot feed.",
+    example: served(`${flashInfer} ${runnerFlag} flashinfer_trtllm`, `${flashInfer} ${runnerFlag} flashinfer_cutlass`, fp4),
+    check({ flags, effective, since, shown, fix }) {
+      const runner = flags.use(runnerFlag) && flags.text(runnerFlag);
+      if (!runner || runner === "auto" || effective.a2a() !== "flashinfer") return undefined;
+      const allowed = [
+        "flashinfer_cutlass",
+        ...(since("0.5.13") ? ["flashinfer_cutedsl"] : []),
+        ...(since("0.5.15") ? ["flashinfer_trtllm_routed"] : []),
+      ];
+      if (allowed.includes(runner)) return undefined;
+      const nearest = allowed.find((each) => each.startsWith(`${runner}_`)) ?? "flashinfer_cutlass";
+      return {
+        at: [runnerFlag, a2aFlag],
+        message: `${shown(a2aFlag)} cannot feed ${shown(runnerFlag)}. Use ${listOf(allowed, "or")}.`,
+        fixes: [fix({ [runnerFlag]: nearest })],
+      };
+    },
+  }),
+  constraint({
+    id: "flashinfer-runner-ep-size",
+    effect: "refuses",
+    since: "0.5.1",
+    summary: "A FlashInfer expert kernel is used with an EP size that is neither 1 nor the TP size.",
+    details: "SGLang checks the written size, before an all-to-all backend would raise it.",
+    example: served(`${cuteDsl} --ep 4`, `${cuteDsl} --ep 8`, fp4),
+    check(scene) {
+      const { flags, effective, since, shown, fix } = scene;
+      const runner = runnerOf(scene);
+      const isCuteDsl = runner === "flashinfer_cutedsl" && since("0.5.11");
+      if ((runner !== "flashinfer_cutlass" && !isCuteDsl) || effective.isRewrittenByCp()) return undefined;
+      const [tp, ep] = [effective.tp(), flags.number("--ep-size")];
+      if (!tp || !ep || ep === 1 || ep === tp || flags.use("--enable-ep-moe")) return undefined;
+      return {
+        at: ["--ep-size", runnerFlag, "--tp-size"],
+        message: `${shown(runnerFlag)} cannot run with ${shown("--ep-size")}. Use EP 1 or the TP size, ${tp}.`,
+        fixes: [fix({ "--ep-size": tp }), fix({ "--ep-size": 1 })],
+        dependsOnRelease: isCuteDsl,
+      };
+    },
+  }),
+  constraint({
+    id: "flashinfer-cutlass-quantization",
+    effect: "refuses",
+    since: "0.5.1",
+    summary: "FlashInfer's CUTLASS expert kernel is used with weights that are neither ModelOpt nor unquantized.",
+    example: served(
+      `--tp 8 --quantization fp8 ${runnerFlag} flashinfer_cutlass`,
+      `--tp 8 --quantization fp8 ${runnerFlag} flashinfer_trtllm`,
+    ),
+    check(scene) {
+      const { shown, fix } = scene;
+      const quantization = runnerOf(scene) === "flashinfer_cutlass" && quantizationOf(scene);
+      if (!quantization || ["modelopt_fp4", "modelopt_fp8", "modelopt_mixed"].includes(quantization)) return undefined;
+      return {
+        at: [runnerFlag, "--quantization"],
+        message: `${shown(runnerFlag)} takes ModelOpt or unquantized weights, not ${shown("--quantization")}. Choose another kernel, or let SGLang choose.`,
+        fixes: [fix({ [runnerFlag]: null })],
+      };
+    },
+  }),
+  constraint({
+    id: "flashinfer-trtllm-quantization",
+    effect: "refuses",
+    since: "0.5.2",
+    summary: "A TensorRT-LLM expert kernel is used with a quantization that it does not have.",
+    example: served(
+      `--tp 8 --quantization awq ${runnerFlag} flashinfer_trtllm`,
+      `--tp 8 --quantization fp8 ${runnerFlag} flashinfer_trtllm`,
+    ),
+    check(scene) {
+      const { shown, fix } = scene;
+      const runner = runnerOf(scene);
+      const allowed = runner?.startsWith("flashinfer_trtllm") ? trtllmQuantizations[runner] : undefined;
+      const quantization = allowed && quantizationOf(scene);
+      if (!quantization || allowed.includes(quantization)) return undefined;
+      return {
+        at: [runnerFlag, "--quantization"],
+        message: `${shown(runnerFlag)} has no kernel for ${shown("--quantization")}. Choose another kernel, or let SGLang choose.`,
+        fixes: [fix({ [runnerFlag]: null })],
+      };
+    },
+  }),
+  constraint({
+    id: "cutlass-fp8-with-expert-parallelism",
+    effect: "refuses",
+    since: "0.5.5",
+    summary: "The CUTLASS expert kernel is used for FP8 weights with an EP size above 1.",
+    example: served(`--tp 8 --ep 8 --quantization fp8 ${runnerFlag} cutlass`, `--tp 8 --quantization fp8 ${runnerFlag} cutlass`),
+    check(scene) {
+      const { flags, shown, fix } = scene;
+      if (runnerOf(scene) !== "cutlass" || quantizationOf(scene) !== "fp8") return undefined;
+      if ((flags.number("--ep-size") ?? 1) <= 1) return undefined;
+      return {
+        at: ["--ep-size", runnerFlag, "--quantization"],
+        message: `${shown(runnerFlag)} runs FP8 weights only at EP 1, not with ${shown("--ep-size")}. Use EP 1, or another kernel.`,
+        fixes: [fix({ [runnerFlag]: null }), fix({ "--ep-size": 1 })],
+      };
+    },
+  }),
+  constraint({
+    id: "cutedsl-a2a-backend",
+    effect: "refuses",
+    since: "0.5.11",
+    summary: "The CuteDSL expert kernel is paired with an all-to-all backend that cannot feed it.",
+    example: served(`${cuteDsl} ${a2aFlag} mooncake`, `${cuteDsl} ${a2aFlag} deepep`, fp4),
+    check(scene) {
+      const { flags, effective, shown, fix } = scene;
+      if (runnerOf(scene) !== "flashinfer_cutedsl" || effective.isRewrittenByCp()) return undefined;
+      if (["none", "deepep", "flashinfer"].includes(flags.text(a2aFlag) ?? "none")) return undefined;
+      return {
+        at: [a2aFlag, runnerFlag],
+        message: `${shown(a2aFlag)} cannot feed ${shown(runnerFlag)}. Use deepep, or another kernel.`,
+        fixes: [fix({ [a2aFlag]: "deepep" })],
+      };
+    },
+  }),
+  constraint({
+    id: "cutedsl-with-deepep-normal",
+    effect: "refuses",
+    since: "0.5.17",
+    summary: "The CuteDSL expert kernel is paired with DeepEP's normal mode.",
+    example: served(
+      `${cuteDsl} ${a2aFlag} deepep --deepep-mode normal`,
+      `${cuteDsl} ${a2aFlag} deepep --deepep-mode low_latency`,
+      fp4,
+    ),
+    check(scene) {
+      const { flags, effective, shown, fix } = scene;
+      const flag = "--deepep-mode";
+      if (runnerOf(scene) !== "flashinfer_cutedsl" || effective.a2a() !== "deepep") return undefined;
+      if (flags.text(flag) !== "normal") return undefined;
+      return {
+        at: [flag, runnerFlag, a2aFlag],
+        message: `${shown(runnerFlag)} cannot take the tokens of ${shown(flag)}. Use low_latency, or another kernel.`,
+        fixes: [fix({ [flag]: "low_latency" })],
+      };
+    },
+  }),
+  constraint({
+    id: "cutedsl-flashinfer-a2a-token-budget",
+    effect: "refuses",
+    since: "0.5.13",
+    summary: "FlashInfer's dispatch buffers together are smaller than one prefill batch of the CuteDSL expert kernel.",
+    details: "With the defaults, 1024 tokens a rank against a batch of 16384, this happens below 16 ranks.",
+    example: served(
+      `${flashInfer} ${runnerFlag} flashinfer_cutedsl`,
+      `${flashInfer} ${runnerFlag} flashinfer_cutedsl --max-prefill-tokens 8192`,
+      fp4,
+    ),
+    check(scene) {
+      const { launch, flags, effective, env, name, fix } = scene;
+      const flag = "--max-prefill-tokens";
+      if (runnerOf(scene) !== "flashinfer_cutedsl" || effective.a2a() !== "flashinfer") return undefined;
+      if (launch.role === undefined || launch.role === "decode") return undefined;
+      const [tp, batch, written] = [effective.tp(), flags.number(flag), env.number(flashInferCap, 1024)];
+      const cap = written === 0 ? 1024 : written;
+      if (!tp || !batch || !cap || cap * tp >= batch) return undefined;
+      const needed = Math.ceil(batch / tp);
+      return {
+        at: [flag, flashInferCap, runnerFlag, a2aFlag],
+        message: `${tp} ranks of ${cap} dispatch tokens cannot hold a prefill batch of ${batch}. Raise ${flashInferCap} to ${needed}, or lower ${name(flag)} to ${cap * tp}.`,
+        fixes: [fix({ [flashInferCap]: needed }), fix({ [flag]: cap * tp })],
+      };
+    },
+  }),
+];

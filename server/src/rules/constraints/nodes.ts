@@ -1,0 +1,95 @@
+import type { Rule } from "../rule";
+import { constraint } from "./constraint";
+import { served } from "./examples";
+
+const meeting = "--dist-init-addr node-0:5000";
+const twoNodes = `--nnodes 2 --node-rank 0 ${meeting}`;
+
+export const nodeRules: readonly Rule[] = [
+  constraint({
+    id: "world-size-not-multiple-of-nnodes",
+    effect: "refuses",
+    summary: "The TP and PP ranks cannot be spread evenly over the nodes.",
+    details: "The TP size counts the GPUs of all nodes together, not those of one node.",
+    example: served(`--tp 16 --nnodes 3 --node-rank 0 ${meeting}`, `--tp 16 ${twoNodes}`),
+    check({ effective, shown, fix }) {
+      const nodes = effective.nodes() ?? 1;
+      if (nodes === 1) return undefined;
+      const [tp, pp] = [effective.tp(), effective.pp()];
+      if (!tp || !pp || (tp * pp) % nodes === 0) return undefined;
+      const ranks = pp > 1 ? `TP ${tp} × PP ${pp}` : `TP ${tp}`;
+      return {
+        at: ["--nnodes", "--tp-size", "--pp-size"],
+        message: `${ranks} cannot be spread evenly over ${shown("--nnodes")}. The ranks of all nodes together must be a multiple of ${nodes}.`,
+        fixes: [tp * pp < nodes ? fix({ "--tp-size": tp * nodes }) : undefined],
+      };
+    },
+  }),
+  constraint({
+    id: "multi-node-dp-needs-dp-attention",
+    effect: "refuses",
+    skippedBy: ["router-and-servers"],
+    summary: "Plain data-parallel replicas are spread over several nodes.",
+    example: served(`--tp 16 --dp 2 ${twoNodes}`, `--tp 16 --dp 2 --enable-dp-attention ${twoNodes}`),
+    check({ effective, name, shown, fix }) {
+      const nodes = effective.nodes() ?? 1;
+      if (nodes === 1 || (effective.dp() ?? 1) === 1 || effective.dpAttention() !== false) return undefined;
+      const fits = (effective.tp() ?? 1) % (effective.dp() ?? 1) === 0;
+      return {
+        at: ["--dp-size", "--nnodes"],
+        message: `${shown("--dp-size")} cannot span ${nodes} nodes without DP attention. Add ${name("--enable-dp-attention")}, or start each replica by itself behind a router.`,
+        fixes: [fits ? fix({ "--enable-dp-attention": true }) : undefined],
+      };
+    },
+  }),
+  constraint({
+    id: "multi-node-needs-dist-init-addr",
+    effect: "refuses",
+    summary: "A launch over several nodes does not say where the nodes meet.",
+    example: served("--tp 16 --nnodes 2 --node-rank 0", `--tp 16 ${twoNodes}`),
+    check({ effective, env, absent, name }) {
+      const nodes = effective.nodes() ?? 1;
+      if (nodes === 1 || !absent("--dist-init-addr") || !absent("--use-ray")) return undefined;
+      if (env.isSet("SGLANG_DISTRIBUTED_INIT_METHOD_OVERRIDE") !== false) return undefined;
+      return {
+        at: ["--nnodes"],
+        message: `The ${nodes} nodes have no address at which to find each other. Give each the same ${name("--dist-init-addr")}, a host and port of node 0.`,
+      };
+    },
+  }),
+  constraint({
+    id: "dist-init-addr-needs-port",
+    effect: "refuses",
+    summary: "The address at which the nodes meet has no port.",
+    example: served("--tp 16 --nnodes 2 --node-rank 0 --dist-init-addr node-0", `--tp 16 ${twoNodes}`),
+    check({ flags, env, shown, fix }) {
+      const flag = "--dist-init-addr";
+      const address = flags.use(flag) && flags.text(flag);
+      // Only a plain host name counts: other text may be a placeholder that something fills in.
+      if (!address || !/^[a-z\d][a-z\d.-]*$/.test(address)) return undefined;
+      if (env.isSet("SGLANG_DISTRIBUTED_INIT_METHOD_OVERRIDE") !== false) return undefined;
+      return {
+        at: [flag],
+        message: `${shown(flag)} names no port. Write it as host:port, the same on every node.`,
+        fixes: [fix({ [flag]: `${address}:5000` })],
+      };
+    },
+  }),
+  constraint({
+    id: "node-rank-out-of-range",
+    effect: "refuses",
+    summary: "The node's rank is not below the number of nodes.",
+    example: served(`--tp 16 --nnodes 2 --node-rank 2 ${meeting}`, `--tp 16 --nnodes 2 --node-rank 1 ${meeting}`),
+    check({ flags, effective, shown, name, fix }) {
+      const rank = flags.use("--node-rank") && flags.number("--node-rank");
+      const nodes = rank ? effective.nodes() : undefined;
+      if (!rank || !nodes || (rank > 0 && rank < nodes)) return undefined;
+      const remedy = nodes === 1 ? `Set ${name("--nnodes")} to the number of nodes.` : `Use 0 to ${nodes - 1}.`;
+      return {
+        at: ["--node-rank", "--nnodes"],
+        message: `Node ranks count from 0, so ${shown("--node-rank")} is outside a launch of ${nodes === 1 ? "one node" : `${nodes} nodes`}. ${remedy}`,
+        fixes: [rank === nodes && nodes > 1 ? fix({ "--node-rank": nodes - 1 }) : undefined],
+      };
+    },
+  }),
+];

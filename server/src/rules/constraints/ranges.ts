@@ -1,0 +1,102 @@
+import type { Rule } from "../rule";
+import { constraint } from "./constraint";
+import { served } from "./examples";
+import type { Scene } from "./scene";
+
+interface Bound {
+  readonly least: number;
+  readonly since?: string;
+  /** False where something may replace the value before it does harm. */
+  isCertain?(scene: Scene): boolean;
+}
+
+const positive: Bound = { least: 1 };
+
+const bounds: readonly (readonly [flag: string, bound: Bound])[] = Object.entries({
+  "--tp-size": positive,
+  "--pp-size": positive,
+  "--nnodes": positive,
+  "--dp-size": { least: 1, isCertain: ({ given }) => given("--enable-dp-attention") },
+  "--ep-size": { least: 1, since: "0.4.10", isCertain: ({ effective }) => effective.a2a() === "none" },
+  "--attn-cp-size": { least: 1, isCertain: ({ effective }) => !effective.isRewrittenByCp() },
+  "--dcp-size": positive,
+  "--page-size": { least: 1, isCertain: ({ effective }) => (effective.page() ?? 1) < 1 },
+  "--max-running-requests": positive,
+  "--pp-max-micro-batch-size": { least: 1, since: "0.5.18" },
+  "--gpu-id-step": positive,
+  "--base-gpu-id": { least: 0 },
+  "--schedule-conservativeness": { least: 0, since: "0.5.5" },
+} satisfies Record<string, Bound>);
+
+export const rangeRules: readonly Rule[] = [
+  constraint({
+    id: "value-out-of-range",
+    effect: "refuses",
+    summary: "A size or a count is zero or negative, which the parser accepts and start-up does not.",
+    example: served("--tp 0", "--tp 8"),
+    check(scene) {
+      const { launch, flags, since, shown, fix } = scene;
+      for (const [flag, { least, since: first, isCertain }] of bounds) {
+        const written = flags.use(flag)?.value;
+        if (typeof written !== "number" || written >= least || (first && !since(first))) continue;
+        if (flags.number(flag) === undefined || (flag === "--tp-size" && launch.program === "trainer")) continue;
+        return {
+          at: [flag],
+          message: `${shown(flag)} is out of range. Use ${least} or more, or remove the flag for its default.`,
+          fixes: [fix({ [flag]: null })],
+          severity: isCertain?.(scene) === false ? "warning" : undefined,
+          dependsOnRelease: first !== undefined,
+        };
+      }
+      return undefined;
+    },
+  }),
+  constraint({
+    id: "mem-fraction-out-of-range",
+    effect: "refuses",
+    summary: "The static share of GPU memory is not between 0 and 1.",
+    details: "A value just above 1 is a warning, as is any where `--max-total-tokens` may keep the cache within bounds.",
+    example: served("--tp 8 --mem-fraction-static 85", "--tp 8 --mem-fraction-static 0.85"),
+    check({ flags, absent, shown, fix }) {
+      const flag = "--mem-fraction-static";
+      const share = flags.use(flag) && flags.number(flag);
+      if (typeof share !== "number" || !(share <= 0 || share > 1)) return undefined;
+      const isPercent = share >= 10 && share < 100;
+      const cause = share <= 0 ? "leaves no memory for the KV cache" : "asks for more memory than the GPU has";
+      return {
+        at: [flag],
+        message: `${shown(flag)} ${cause}. It is a fraction between 0 and 1${isPercent ? ", not a percentage" : ""}.`,
+        fixes: [isPercent ? fix({ [flag]: Number((share / 100).toPrecision(6)) }) : undefined],
+        severity: share <= 0 || (share >= 2 && absent("--max-total-tokens")) ? undefined : "warning",
+      };
+    },
+  }),
+  constraint({
+    id: "chunked-prefill-not-multiple-of-page",
+    effect: "refuses",
+    summary: "The prefill chunk of one rank is not a whole number of pages.",
+    details: "DP attention divides the chunk first, and the model or the attention backend may choose the page size.",
+    example: served("--page-size 64 --chunked-prefill-size 5000", "--page-size 64 --chunked-prefill-size 4096"),
+    check({ launch, flags, effective, since, name, fix }) {
+      const flag = "--chunked-prefill-size";
+      if (launch.role === undefined || launch.role === "decode") return undefined;
+      const chunk = effective.chunk() ?? 0;
+      // No page is larger, so the common sizes need no look at the model.
+      if (chunk <= 0 || (chunk % 256 === 0 && !flags.use("--page-size"))) return undefined;
+      const { size = 0, forcedBy } = effective.resolvedPage() ?? {};
+      if (size < 1 || chunk % size === 0) return undefined;
+      const [whole = chunk, ranks = 1] = [effective.wholeChunk(), effective.attentionDp()];
+      // The oldest release compares the two as they are written.
+      const failsAsWritten = whole % (flags.number("--page-size") ?? 1) !== 0;
+      if (!since("0.4.10") && !failsAsWritten) return undefined;
+      const step = size * ranks;
+      const share = ranks > 1 ? `${chunk} (${whole} ÷ DP ${ranks})` : `${chunk}`;
+      return {
+        at: [flag, "--page-size", "--dp-size"],
+        message: `A prefill chunk of ${share} is not a multiple of the page size, ${size}${forcedBy ? ` for ${forcedBy}` : ""}. Make ${name(flag)} a multiple of ${step}.`,
+        fixes: [fix({ [flag]: Math.max(1, Math.floor(whole / step)) * step })],
+        dependsOnRelease: !failsAsWritten,
+      };
+    },
+  }),
+];

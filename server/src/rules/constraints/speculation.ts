@@ -1,0 +1,222 @@
+import { speculativeAlgorithms } from "../../launch/effective";
+import { listOf } from "../../text/prose";
+import type { Rule } from "../rule";
+import { constraint } from "./constraint";
+import { algorithmFlag, draftFlag, sizes, topKFlag } from "./draft-sizes";
+import { eagle, served } from "./examples";
+import { a2aFlag } from "./experts";
+
+const limit = "--max-running-requests";
+const capped = `${limit} 64 ${algorithmFlag}`;
+const eagle3 = `${capped} EAGLE3 ${draftFlag} /models/draft`;
+const dspark = `--tp 8 --dp 8 --enable-dp-attention ${algorithmFlag} DSPARK ${draftFlag} /models/draft`;
+const qwen = { model: "Qwen/Qwen3-30B-A3B" };
+const llama = { model: "meta-llama/Llama-3.1-8B-Instruct" };
+const v4 = { model: "deepseek-ai/DeepSeek-V4-Flash" };
+
+/** Names from other engines and from papers, with what SGLang calls them. */
+const otherNames: readonly (readonly [RegExp, string])[] = [
+  [/EAGLE[-_ ]?3/, "EAGLE3"],
+  [/MTP|NEXT|EAGLE/, "EAGLE"],
+  [/GRAM|LOOKAHEAD|LOOKUP/, "NGRAM"],
+  [/DRAFT[-_]?MODEL|STAND/, "STANDALONE"],
+  [/FLASH/, "DFLASH"],
+];
+
+/** Which algorithms exist, and what they can be combined with. */
+export const speculationRules: readonly Rule[] = [
+  constraint({
+    id: "unknown-speculative-algorithm",
+    effect: "refuses",
+    since: "0.5.12",
+    summary: "The speculative algorithm is none that the release has.",
+    details: "The parser takes any word here. Configuration can add the name that a plug-in registers as an extra choice.",
+    example: served(`--tp 8 ${capped} MTP`, `--tp 8 ${capped} EAGLE`),
+    check({ launch, effective, since, shown, fix }) {
+      const algorithm = effective.algorithm();
+      if (typeof algorithm !== "string" || algorithm === "NONE") return undefined;
+      const known = speculativeAlgorithms.filter((name) => name !== "DSPARK" || since("0.5.16"));
+      const added = launch.options.extraChoices[algorithmFlag] ?? [];
+      if (known.includes(algorithm) || added.some((name) => name.toUpperCase() === algorithm)) return undefined;
+      const meant = otherNames.find(([pattern]) => pattern.test(algorithm))?.[1];
+      const remedy = meant ? `SGLang's name for it is ${meant}.` : `Use ${listOf(known, "or")}.`;
+      return {
+        at: [algorithmFlag],
+        message: `${shown(algorithmFlag)} names no algorithm of this release. ${algorithm === "DSPARK" ? "It came with SGLang 0.5.16." : remedy}`,
+        fixes: [meant ? fix({ [algorithmFlag]: meant }) : undefined],
+      };
+    },
+  }),
+  constraint({
+    id: "speculation-caps-running-requests",
+    effect: "degrades",
+    summary: "Speculation limits the server to 48 running requests, since no limit is written.",
+    example: served(`--tp 8 ${algorithmFlag} EAGLE`, `--tp 8 ${algorithmFlag} EAGLE ${limit} 256`),
+    check({ launch, absent, effective, name, fix }) {
+      if (!effective.speculates() || !absent(limit) || effective.running() !== 48) return undefined;
+      const concurrency = launch.written.workload?.concurrency;
+      const ranks = effective.attentionDp() ?? 1;
+      const share = ranks > 1 ? `, ${Math.floor(48 / ranks)} for each DP rank` : "";
+      const isReached = concurrency !== undefined && concurrency.value > 48;
+      return {
+        at: [algorithmFlag],
+        message: `With speculation the server runs at most 48 requests at once${share}. Set ${name(limit)} to ${isReached ? `serve the benchmark's ${concurrency.value}` : "choose the limit yourself"}.`,
+        fixes: [isReached ? fix({ [limit]: concurrency.value }) : undefined],
+        related: concurrency && [{ place: concurrency.place, message: `The concurrency is ${concurrency.value}.` }],
+        severity: concurrency && !isReached ? "info" : undefined,
+      };
+    },
+  }),
+  constraint({
+    id: "speculation-disables-mixed-chunk",
+    effect: "ignored",
+    since: "0.4.10",
+    summary: "Speculation switches mixed prefill and decode batches off again.",
+    example: served(`--tp 8 ${eagle} --enable-mixed-chunk`, `--tp 8 ${eagle}`),
+    check({ given, effective, name, fix }) {
+      const flag = "--enable-mixed-chunk";
+      if (!given(flag) || !effective.speculates()) return undefined;
+      return {
+        at: [flag, algorithmFlag],
+        message: `${name(flag)} has no effect with speculative decoding. Remove it.`,
+        fixes: [fix({ [flag]: null })],
+        tag: "unnecessary",
+      };
+    },
+  }),
+  constraint({
+    id: "speculative-algorithm-rejects-dp-attention",
+    effect: "refuses",
+    summary: "STANDALONE, NGRAM or DFLASH speculation is combined with DP attention.",
+    example: served(`--tp 4 --dp 4 --enable-dp-attention ${capped} NGRAM`, `--tp 4 ${capped} NGRAM`, qwen),
+    check({ effective, fix }) {
+      const algorithm = effective.algorithm() ?? "";
+      if (!["STANDALONE", "NGRAM", "DFLASH"].includes(algorithm) || !effective.dpAttention()) return undefined;
+      const off = { "--enable-dp-attention": null, "--dp-size": null, "--enable-dp-lm-head": null };
+      return {
+        at: [algorithmFlag, "--enable-dp-attention", "--dp-size"],
+        message: `${algorithm} speculation does not run under DP attention. Turn DP attention off, or use EAGLE.`,
+        fixes: [fix(off, "Turn DP attention off")],
+      };
+    },
+  }),
+  constraint({
+    id: "dflash-needs-draft-model",
+    effect: "refuses",
+    summary: "DFLASH speculation has no draft model.",
+    example: served(`${capped} DFLASH`, `${capped} DFLASH ${draftFlag} /models/draft`, qwen),
+    check({ absent, effective, name }) {
+      if (effective.algorithm() !== "DFLASH" || !absent(draftFlag)) return undefined;
+      return { at: [algorithmFlag], message: `DFLASH needs draft weights of its own. Name them with ${name(draftFlag)}.` };
+    },
+  }),
+  constraint({
+    id: "dspark-dp-attention-needs-dp-lm-head",
+    effect: "refuses",
+    since: "0.5.16",
+    summary: "DSPARK speculation runs under DP attention without the DP LM head.",
+    example: served(dspark, `${dspark} --enable-dp-lm-head`, v4),
+    check({ absent, effective, name, fix }) {
+      const flag = "--enable-dp-lm-head";
+      if (effective.algorithm() !== "DSPARK" || !effective.dpAttention() || !absent(flag)) return undefined;
+      return {
+        at: [algorithmFlag, "--enable-dp-attention"],
+        message: `Under DP attention, DSPARK needs the data-parallel LM head. Add ${name(flag)}.`,
+        fixes: [fix({ [flag]: true })],
+      };
+    },
+  }),
+  constraint({
+    id: "dspark-dp-attention-a2a-backend",
+    effect: "refuses",
+    since: "0.5.16",
+    summary: "DSPARK speculation runs under DP attention with an all-to-all backend that it cannot use.",
+    details: "It takes none, or megamoe from SGLang 0.5.18 on.",
+    example: served(`${dspark} --enable-dp-lm-head ${a2aFlag} deepep`, `${dspark} --enable-dp-lm-head`, v4),
+    check({ flags, effective, since, shown, fix }) {
+      if (effective.algorithm() !== "DSPARK" || !effective.dpAttention()) return undefined;
+      const a2a = effective.a2a();
+      if (!a2a || a2a === "none" || a2a === "ascend_tp") return undefined;
+      if (a2a === "megamoe" && (since("0.5.18") || flags.text(a2aFlag) !== "megamoe")) return undefined;
+      return {
+        at: [a2aFlag, algorithmFlag, "--enable-dp-attention"],
+        message: `Under DP attention, DSPARK cannot use ${shown(a2aFlag)}. Remove the backend${since("0.5.18") ? ", or use megamoe" : ""}.`,
+        fixes: [fix({ [a2aFlag]: null, "--deepep-mode": null })],
+      };
+    },
+  }),
+  constraint({
+    id: "lora-with-speculation",
+    effect: "refuses",
+    since: "<=0.5.6",
+    summary: "LoRA adapters are combined with a speculative algorithm other than NGRAM.",
+    example: served(`--lora-paths sql=/adapters/sql ${eagle3}`, `--lora-paths sql=/adapters/sql ${capped} NGRAM`, llama),
+    check({ effective, shown }) {
+      const algorithm = effective.algorithm();
+      if (!algorithm || algorithm === "NGRAM" || !effective.lora()) return undefined;
+      return {
+        at: [algorithmFlag, "--enable-lora", "--lora-paths"],
+        message: `LoRA adapters do not work with ${shown(algorithmFlag)}. Use NGRAM, or drop one of the two.`,
+      };
+    },
+  }),
+  constraint({
+    id: "flex-attention-with-speculation",
+    effect: "refuses",
+    summary: "The flex_attention backend is combined with speculative decoding.",
+    example: served(`${eagle3} --attention-backend flex_attention`, `${eagle3} --attention-backend fa3`, llama),
+    check({ effective, fix }) {
+      if (!effective.algorithm() || effective.backend() !== "flex_attention") return undefined;
+      return {
+        at: ["--attention-backend", algorithmFlag],
+        message: "The flex_attention backend cannot verify drafts. Choose another backend, or drop the speculation.",
+        fixes: [fix({ "--attention-backend": null })],
+      };
+    },
+  }),
+  constraint({
+    id: "adaptive-speculation-unsupported",
+    effect: "ignored",
+    since: "0.5.11",
+    summary: "Adaptive draft length is switched on where SGLang falls back to fixed sizes.",
+    details: "It needs EAGLE or EAGLE3 at top-k 1, without DP attention or two-batch overlap.",
+    example: served(`${eagle3} --speculative-adaptive ${sizes(3, 4, 4)}`, `${eagle3} --speculative-adaptive ${sizes(3, 1, 4)}`, llama),
+    check({ flags, given, effective, name, shown, fix }) {
+      const [flag, overlap] = ["--speculative-adaptive", "--enable-two-batch-overlap"];
+      const algorithm = given(flag) && effective.algorithm();
+      if (!algorithm) return undefined;
+      const obstacle = [
+        algorithm !== "EAGLE" && algorithm !== "EAGLE3" && algorithmFlag,
+        (flags.number(topKFlag) ?? 1) !== 1 && topKFlag,
+        effective.dpAttention() && "--enable-dp-attention",
+        given(overlap) && overlap,
+      ].find((each) => typeof each === "string");
+      if (!obstacle) return undefined;
+      return {
+        at: [flag, obstacle],
+        message: `${name(flag)} has no effect with ${shown(obstacle)}, so the draft length stays fixed. Drop one of the two.`,
+        fixes: [fix({ [flag]: null })],
+        tag: "unnecessary",
+      };
+    },
+  }),
+  constraint({
+    id: "spec-v2-variable-removed",
+    effect: "ignored",
+    since: "0.5.14",
+    summary: "SGLANG_ENABLE_SPEC_V2 is set, though it no longer selects a speculative worker.",
+    example: served(`SGLANG_ENABLE_SPEC_V2=1 --tp 8 ${eagle}`, `--tp 8 ${eagle}`),
+    check({ launch, env, name, fix }) {
+      const variable = "SGLANG_ENABLE_SPEC_V2";
+      if (!launch.variable(variable)) return undefined;
+      const remedy =
+        env.isOn(variable) === false ? `To run without overlap, use ${name("--disable-overlap-schedule")}.` : "Remove it.";
+      return {
+        at: [variable],
+        message: `${variable} has no effect from SGLang 0.5.14 on, where there is one speculative worker. ${remedy}`,
+        fixes: [fix({ [variable]: null })],
+        tag: "unnecessary",
+      };
+    },
+  }),
+];
