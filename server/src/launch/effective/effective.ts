@@ -1,14 +1,16 @@
 import { compareVersions } from "../../catalog/versions";
-import { quoted, rounded } from "../../text/prose";
+import { rounded } from "../../text/prose";
 import { isUnknown } from "../../text/source";
 import type { Argument } from "../binding";
 import type { BoundLaunch } from "../bound-launch";
 import type { Doubts } from "../doubts";
 import type { FlagValues } from "../flag-values";
+import { takesUsualSteps } from "./coverage";
 import { Environment } from "./environment";
 import { defaultChunk, type Gpu, type GpuFamily, gpuNamed } from "./gpu";
 import { type Layout, layoutOf } from "./layout";
-import { type Model, type ModelFamily, modelNamed } from "./model";
+import type { Model, ModelFamily } from "./model";
+import { modelOf } from "./model-evidence";
 import { type Page, resolvePage } from "./page";
 import { type EffectiveValue, shownValues } from "./shown";
 
@@ -18,15 +20,7 @@ export const prefillCpSwitches = [
   "--enable-prefill-context-parallel",
 ];
 
-/** Features that rewrite other settings in ways that we do not follow. */
-const uncovered = [
-  "--dwdp-size",
-  "--enable-waterfill",
-  "--enable-deepep-waterfill",
-  "--elastic-ep-backend",
-  "--dllm-algorithm",
-  "--enable-mis",
-];
+export const speculativeAlgorithms = ["EAGLE", "EAGLE3", "STANDALONE", "NGRAM", "DFLASH", "DSPARK", "FROZEN_KV_MTP"];
 
 const cpStrategies: Readonly<Record<string, string>> = { "round-robin-split": "interleave", "in-seq-split": "zigzag" };
 
@@ -53,16 +47,7 @@ export class Effective {
 
   /** False for a router, and for a server that skips the usual steps or takes others. */
   isCovered(): boolean {
-    return this.once("covered", () => {
-      const { flags, launch } = this;
-      const device = flags.use("--device");
-      if (launch.program === "router" || (device && device.value !== "cuda")) return false;
-      if (/^(?:none|dummy)$/i.test(String(flags.use("--model-path")?.value))) return false;
-      // A trainer's engine file may set anything.
-      if (launch.binding.uses.some(({ spelling }) => spelling === "--sglang-config")) return false;
-      const uses = uncovered.map((name) => flags.use(name));
-      return uses.every((use) => !use || use.value === 1 || use.value === "none");
-    });
+    return this.once("covered", () => takesUsualSteps(this.launch));
   }
 
   /** One of a trainer's own flags, such as `--hf-checkpoint`. */
@@ -71,11 +56,7 @@ export class Effective {
   }
 
   knownModel(): Model | undefined {
-    return this.once("model", () => {
-      const model = this.namedModel();
-      // Before that release V4 ran only on special builds, whose rules we have not read.
-      return model?.family === "deepseek-v4" && !this.since("0.5.12") ? undefined : model;
-    });
+    return this.once("model", () => modelOf(this));
   }
 
   model(): ModelFamily | undefined {
@@ -104,6 +85,7 @@ export class Effective {
   }
 
   dp(): number | undefined {
+    if (!this.since("0.5.6") && this.forcesDpAttention()) return this.tp();
     return this.flags.use("--dwdp-size") && !this.isCovered() ? undefined : this.size("--dp-size");
   }
 
@@ -139,7 +121,7 @@ export class Effective {
     return this.once("dpAttention", () => {
       const size = this.dp();
       if (size === 1) return false;
-      const on = this.flags.isOn("--enable-dp-attention");
+      const on = this.forcesDpAttention() || this.flags.isOn("--enable-dp-attention");
       if (on === false) return this.isRewrittenByCp() || this.flags.use("--dwdp-size") ? undefined : false;
       // This entry point starts one server for each DP rank.
       if (this.launch.written.entry === "router-and-servers") return undefined;
@@ -169,6 +151,12 @@ export class Effective {
       const name = typeof written === "string" ? written.toUpperCase() : written;
       return name === "NEXTN" ? "EAGLE" : name;
     });
+  }
+
+  /** Whether it names one of SGLang's own algorithms. */
+  speculates(): boolean | undefined {
+    const algorithm = this.algorithm();
+    return algorithm === undefined ? undefined : speculativeAlgorithms.includes(algorithm ?? "");
   }
 
   /** The all-to-all backend, or `none`. */
@@ -250,7 +238,7 @@ export class Effective {
     const written = this.flags.number("--max-running-requests");
     if (written !== null) return written;
     if (this.model() === "deepseek-v4") return 256;
-    return this.model() && this.algorithm() && this.since("0.4.6") ? 48 : undefined;
+    return this.speculates() && this.model() ? 48 : undefined;
   }
 
   runningPerRank(): number | undefined {
@@ -351,18 +339,9 @@ export class Effective {
     return layoutOf(this);
   }
 
-  private namedModel(): Model | undefined {
-    const { flags, launch } = this;
-    const argument = launch.program === "trainer" ? this.trainerArgument("--hf-checkpoint") : flags.use("--model-path");
-    const [path] = argument?.values ?? [];
-    const own = path && modelNamed(path.text);
-    if (own) this.doubts.noteWord(path);
-    const model = own ?? modelNamed(launch.written.model ?? "");
-    const [served] = flags.use("--served-model-name")?.values ?? [];
-    if (model || !served) return model;
-    const guessed = modelNamed(served.text);
-    if (guessed) this.doubts.note(`This assumes that the model is ${quoted(served.text)}, the name it is served by.`);
-    return guessed;
+  /** The first releases with DeepSeek-V3.2 switch DP attention on for it, and before 0.5.6 raise DP to the TP size too. */
+  private forcesDpAttention(): boolean {
+    return !this.since("0.5.8") && this.since("0.5.3") && this.model() === "dsa";
   }
 
   private knownGpu(): Gpu | undefined {

@@ -1,4 +1,5 @@
-export { Effective, prefillCpSwitches } from "./effective";
+export { Effective, prefillCpSwitches, speculativeAlgorithms } from "./effective";
 export type { Environment } from "./environment";
 export type { Layout, Rank } from "./layout";
+export { pagesOf } from "./page";
 export type { EffectiveValue } from "./shown";

@@ -11,11 +11,13 @@ export interface Model {
   readonly moe?: boolean;
   /** Its own context length, where the whole line of models shares one. */
   readonly context?: number;
+  /** Its attention heads, where the whole line of models shares a count. */
+  readonly heads?: number;
   /** It may choose a page size by rules that we do not follow. */
   readonly ownPages?: boolean;
 }
 
-const deepSeek = { mla: true, moe: true, context: 163840 };
+const deepSeek = { mla: true, moe: true, context: 163840, heads: 128 };
 
 /** Matched against a name in lower case, with `-` for `_`. A name that fits two lines is not trusted. */
 const lines: readonly (readonly [RegExp, Model])[] = [
@@ -23,8 +25,8 @@ const lines: readonly (readonly [RegExp, Model])[] = [
   [/\b(?:deepseek|ds)-?v3[.-]?2\b/, { family: "dsa", label: "DeepSeek-V3.2", ...deepSeek }],
   [/\bglm-?5(?:\.[12])?(?![.\w])/, { family: "dsa", label: "GLM-5", mla: true, moe: true }],
   [/\b(?:deepseek|ds)-?(?:r1|v3(?:\.1)?(?!-2\b))(?![.\w])/, { family: "other", label: "DeepSeek", ...deepSeek }],
-  [/\bkimi-?k2(?:\.[56])?(?![.\w])/, { family: "other", label: "Kimi K2", mla: true, moe: true }],
-  [/\bgpt-?oss\b/, { family: "gpt-oss", label: "gpt-oss", mla: false, moe: true, context: 131072 }],
+  [/\bkimi-?k2(?:\.[56])?(?![.\w])/, { family: "other", label: "Kimi K2", mla: true, moe: true, heads: 64 }],
+  [/\bgpt-?oss\b/, { family: "gpt-oss", label: "gpt-oss", mla: false, moe: true, context: 131072, heads: 64 }],
   [/\bqwen-?3(?:\.[56]\b|-(?:coder-)?next\b)/, { family: "qwen-hybrid", label: "Qwen3.5", mla: false, ownPages: true }],
   [/\bmuse-?glimmer\b/, { family: "muse-glimmer", label: "Muse Glimmer", mla: false, ownPages: true }],
   [/\bqwen-?(?:2(?:\.5)?|3)-(?:coder-)?(?!5-)[\d.]+b\b/, { family: "other", label: "Qwen", mla: false }],

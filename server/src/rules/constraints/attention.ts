@@ -24,7 +24,10 @@ function flagFor({ flags, effective }: Scene, backend: string): string | undefin
   return effective.backend() === backend ? both : undefined;
 }
 
-function overriddenPage({ flags, given, effective, shown, fix }: Scene, backends: readonly string[]): Violation | undefined {
+function overriddenPage(
+  { flags, given, effective, shown, fix }: Scene,
+  backends: readonly string[],
+): Violation | undefined {
   const flag = "--page-size";
   if (!given(flag)) return undefined;
   const { size, forcedBy = "" } = effective.resolvedPage() ?? {};
@@ -189,8 +192,12 @@ export const attentionRules: readonly Rule[] = [
       if (effective.radixOff() !== false) return undefined;
       return {
         at: [both, deterministic],
-        message: "Deterministic inference on flashinfer turns the radix cache off, so shared prompts are computed again. Use fa3 or triton to keep it.",
-        fixes: [fix({ "--disable-radix-cache": true }), fix({ [both]: effective.gpu() === "hopper" ? "fa3" : "triton" })],
+        message:
+          "Deterministic inference on flashinfer turns the radix cache off, so shared prompts are computed again. Use fa3 or triton to keep it.",
+        fixes: [
+          fix({ "--disable-radix-cache": true }),
+          fix({ [both]: effective.gpu() === "hopper" ? "fa3" : "triton" }),
+        ],
       };
     },
   }),

@@ -30,7 +30,8 @@ export const cudaGraphRules: readonly Rule[] = [
     effect: "refuses",
     since: "0.5.6",
     summary: "No CUDA graph batch size is a multiple of the attention TP size, so none is left to capture.",
-    details: "Under DP attention or an all-to-all backend, SGLang captures only batches that its attention ranks can share.",
+    details:
+      "Under DP attention or an all-to-all backend, SGLang captures only batches that its attention ranks can share.",
     example: served(
       `--tp 8 --moe-a2a-backend deepep ${maxFlag}-decode 4`,
       `--tp 8 --moe-a2a-backend deepep ${maxFlag}-decode 8`,
@@ -39,7 +40,8 @@ export const cudaGraphRules: readonly Rule[] = [
       const largest = flags.use(maxFlag) && effective.graphBatchSizes() === null && effective.graphMaxBatchSize();
       const ranks = largest ? effective.attentionTp() : undefined;
       if (!largest || !ranks || largest >= ranks || effective.graphsOff() !== false) return undefined;
-      if ((launch.role !== "decode" && launch.role !== "aggregated") || effective.algorithm() !== null) return undefined;
+      if ((launch.role !== "decode" && launch.role !== "aggregated") || effective.algorithm() !== null)
+        return undefined;
       const a2a = effective.a2a();
       const gathers = effective.dpAttention() || a2a === "deepep";
       if (!gathers || !a2a || !absent("--disable-attn-tp-gather")) return undefined;

@@ -137,7 +137,10 @@ export const dataParallelRules: readonly Rule[] = [
       return {
         at: ["--dp-size", "--tp-size", dpAttention],
         message: `DP attention splits the TP group, and ${shown("--dp-size")} does not divide TP ${tp}. Make TP a multiple of DP.`,
-        fixes: [nearest > 1 ? fix({ "--dp-size": nearest }) : undefined, dp > tp ? fix({ "--tp-size": dp }) : undefined],
+        fixes: [
+          nearest > 1 ? fix({ "--dp-size": nearest }) : undefined,
+          dp > tp ? fix({ "--tp-size": dp }) : undefined,
+        ],
       };
     },
   }),

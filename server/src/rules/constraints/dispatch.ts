@@ -56,9 +56,13 @@ export const dispatchRules: readonly Rule[] = [
     effect: "refuses",
     until: "0.4.10",
     summary: "DeepEP's automatic mode is combined with DP attention, which the oldest releases refuse.",
-    example: served(`--tp 8 ${withDp} --enable-deepep-moe`, `--tp 8 ${withDp} --enable-deepep-moe --deepep-mode normal`, {
-      release: "0.4.6",
-    }),
+    example: served(
+      `--tp 8 ${withDp} --enable-deepep-moe`,
+      `--tp 8 ${withDp} --enable-deepep-moe --deepep-mode normal`,
+      {
+        release: "0.4.6",
+      },
+    ),
     check({ launch, flags, effective, name, fix }) {
       const flag = "--deepep-mode";
       if (effective.a2a() !== "deepep" || flags.text(flag) !== "auto" || !effective.dpAttention()) return undefined;
@@ -144,8 +148,12 @@ export const dispatchRules: readonly Rule[] = [
     id: "pplx-a2a-requirements",
     effect: "refuses",
     since: "0.5.17",
-    summary: "The pplx all-to-all backend is used without DP attention, in normal mode, or with another runner than DeepGEMM.",
-    example: served(`--tp 8 ${a2aFlag} pplx --disaggregation-mode decode`, `--tp 8 ${withDp} ${a2aFlag} pplx --disaggregation-mode decode`),
+    summary:
+      "The pplx all-to-all backend is used without DP attention, in normal mode, or with another runner than DeepGEMM.",
+    example: served(
+      `--tp 8 ${a2aFlag} pplx --disaggregation-mode decode`,
+      `--tp 8 ${withDp} ${a2aFlag} pplx --disaggregation-mode decode`,
+    ),
     check({ flags, effective, shown, name, fix }) {
       if (effective.a2a() !== "pplx") return undefined;
       const [mode, runner] = ["--deepep-mode", "--moe-runner-backend"];

@@ -1,6 +1,15 @@
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
-import { algorithmFlag, draftFlag, draftsInSteps, sizes, stepsFlag, tokensFlag, topKFlag, topKIsReset } from "./draft-sizes";
+import {
+  algorithmFlag,
+  draftFlag,
+  draftsInSteps,
+  sizes,
+  stepsFlag,
+  tokensFlag,
+  topKFlag,
+  topKIsReset,
+} from "./draft-sizes";
 import { served } from "./examples";
 import type { Scene } from "./scene";
 
@@ -57,7 +66,7 @@ export const draftTreeRules: readonly Rule[] = [
       if (!draftsTree(scene)) return undefined;
       const [backend, page = 1] = [effective.backend(), effective.page()];
       if (!backend || page <= 1 || backend === "flashinfer") return undefined;
-      if ((backend === "fa3" && since("0.5.5.post1")) || (backend === "triton" && since("0.5.13"))) return undefined;
+      if ((backend === "fa3" && since("0.5.6")) || (backend === "triton" && since("0.5.13"))) return undefined;
       return {
         at: [topKFlag, "--page-size", "--attention-backend"],
         message: `The ${backend} backend cannot follow the draft tree of ${shown(topKFlag)} across pages of ${page} tokens. Use top-k 1, or another backend.`,
@@ -69,7 +78,8 @@ export const draftTreeRules: readonly Rule[] = [
     id: "mla-backend-tree-speculation",
     effect: "refuses",
     summary: "An MLA model drafts with a top-k above 1 on FlashInfer or FlashMLA.",
-    details: "This applies to the model's own draft layers under EAGLE. A separate draft model may have other attention.",
+    details:
+      "This applies to the model's own draft layers under EAGLE. A separate draft model may have other attention.",
     example: served(
       `${eagle} --attention-backend flashinfer ${sizes(3, 2, 4)}`,
       `${eagle} --attention-backend flashinfer ${sizes(3, 1, 4)}`,
@@ -98,10 +108,14 @@ export const draftTreeRules: readonly Rule[] = [
     since: "0.5.7",
     until: "0.5.11",
     summary: "The overlapped speculative worker is selected with a draft top-k above 1.",
-    example: served(`SGLANG_ENABLE_SPEC_V2=1 ${eagle3} ${sizes(3, 4, 4)}`, `SGLANG_ENABLE_SPEC_V2=1 ${eagle3} ${sizes(3, 1, 4)}`, {
-      ...llama,
-      release: "0.5.9",
-    }),
+    example: served(
+      `SGLANG_ENABLE_SPEC_V2=1 ${eagle3} ${sizes(3, 4, 4)}`,
+      `SGLANG_ENABLE_SPEC_V2=1 ${eagle3} ${sizes(3, 1, 4)}`,
+      {
+        ...llama,
+        release: "0.5.9",
+      },
+    ),
     check(scene) {
       const { effective, env, since, shown, fix } = scene;
       const variable = "SGLANG_ENABLE_SPEC_V2";
@@ -138,7 +152,8 @@ export const draftTreeRules: readonly Rule[] = [
   constraint({
     id: "ngram-with-paged-backend",
     effect: "refuses",
-    summary: "N-gram drafts, which branch by default, are used on pages of several tokens with a backend other than flashinfer.",
+    summary:
+      "N-gram drafts, which branch by default, are used on pages of several tokens with a backend other than flashinfer.",
     example: served(`${ngram} --attention-backend fa3`, `${ngram} --attention-backend flashinfer`, llama),
     check({ flags, effective, name, fix }) {
       const flag = "--speculative-ngram-max-bfs-breadth";

@@ -1,5 +1,8 @@
 import type { Example } from "../rule";
 
+/** Speculation that trips no rule by itself. */
+export const eagle = "--speculative-algorithm EAGLE --max-running-requests 64";
+
 export interface Surroundings {
   readonly model?: string;
   readonly release?: string;

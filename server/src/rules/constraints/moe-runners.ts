@@ -37,7 +37,11 @@ export const moeRunnerRules: readonly Rule[] = [
     effect: "refuses",
     since: "0.5.9",
     summary: "FlashInfer's all-to-all backend is paired with an expert kernel that it cannot feed.",
-    example: served(`${flashInfer} ${runnerFlag} flashinfer_trtllm`, `${flashInfer} ${runnerFlag} flashinfer_cutlass`, fp4),
+    example: served(
+      `${flashInfer} ${runnerFlag} flashinfer_trtllm`,
+      `${flashInfer} ${runnerFlag} flashinfer_cutlass`,
+      fp4,
+    ),
     check({ flags, effective, since, shown, fix }) {
       const runner = flags.use(runnerFlag) && flags.text(runnerFlag);
       if (!runner || runner === "auto" || effective.a2a() !== "flashinfer") return undefined;
@@ -124,7 +128,10 @@ export const moeRunnerRules: readonly Rule[] = [
     effect: "refuses",
     since: "0.5.5",
     summary: "The CUTLASS expert kernel is used for FP8 weights with an EP size above 1.",
-    example: served(`--tp 8 --ep 8 --quantization fp8 ${runnerFlag} cutlass`, `--tp 8 --quantization fp8 ${runnerFlag} cutlass`),
+    example: served(
+      `--tp 8 --ep 8 --quantization fp8 ${runnerFlag} cutlass`,
+      `--tp 8 --quantization fp8 ${runnerFlag} cutlass`,
+    ),
     check(scene) {
       const { flags, shown, fix } = scene;
       if (runnerOf(scene) !== "cutlass" || quantizationOf(scene) !== "fp8") return undefined;

@@ -133,7 +133,8 @@ export const parallelismRules: readonly Rule[] = [
       if (tp && ep && ep > 1 && ep * size !== tp) {
         return refused("--ep-size", `× EP ${ep} must equal TP ${tp}. Use EP ${tp / size}, or EP 1.`);
       }
-      if ((effective.pp() ?? 1) > 1) return refused("--pp-size", "does not work with pipeline stages. Drop one of them.");
+      if ((effective.pp() ?? 1) > 1)
+        return refused("--pp-size", "does not work with pipeline stages. Drop one of them.");
       if (!since("0.5.11") || !cp || cp === size) return undefined;
       const why = `must equal the attention CP size, which is ${cp}. Give both the same value.`;
       return { ...refused("--attn-cp-size", why), dependsOnRelease: true };
@@ -184,14 +185,18 @@ export const parallelismRules: readonly Rule[] = [
     id: "pd-multiplexing-requirements",
     effect: "refuses",
     since: "0.5.4",
-    summary: "Prefill/decode multiplexing is combined with chunking, overlap scheduling, pipeline stages or disaggregation.",
+    summary:
+      "Prefill/decode multiplexing is combined with chunking, overlap scheduling, pipeline stages or disaggregation.",
     example: served("--enable-pdmux", "--enable-pdmux --chunked-prefill-size -1 --disable-overlap-schedule", qwen),
     check({ launch, flags, given, absent, effective, name, fix }) {
       const [flag, chunk, overlap] = ["--enable-pdmux", "--chunked-prefill-size", "--disable-overlap-schedule"];
       if (!given(flag)) return undefined;
       const at = [flag, chunk, "--pp-size", "--disaggregation-mode"];
       if ((effective.pp() ?? 1) > 1 || launch.role === "prefill" || launch.role === "decode") {
-        return { at, message: `${name(flag)} needs one pipeline stage and no disaggregation. Remove the switch, or those.` };
+        return {
+          at,
+          message: `${name(flag)} needs one pipeline stage and no disaggregation. Remove the switch, or those.`,
+        };
       }
       // Some models and algorithms turn chunking or overlap off by themselves.
       if (effective.model() !== "other" || effective.algorithm() !== null) return undefined;

@@ -22,7 +22,7 @@ const bounds: readonly (readonly [flag: string, bound: Bound])[] = Object.entrie
   "--dcp-size": positive,
   "--page-size": { least: 1, isCertain: ({ effective }) => (effective.page() ?? 1) < 1 },
   "--max-running-requests": positive,
-  "--pp-max-micro-batch-size": { least: 1, since: "0.5.18" },
+  "--pp-max-micro-batch-size": { least: 1, since: "0.5.11" },
   "--gpu-id-step": positive,
   "--base-gpu-id": { least: 0 },
   "--schedule-conservativeness": { least: 0, since: "0.5.5" },
@@ -55,7 +55,8 @@ export const rangeRules: readonly Rule[] = [
     id: "mem-fraction-out-of-range",
     effect: "refuses",
     summary: "The static share of GPU memory is not between 0 and 1.",
-    details: "A value just above 1 is a warning, as is any where `--max-total-tokens` may keep the cache within bounds.",
+    details:
+      "A value just above 1 is a warning, as is any where `--max-total-tokens` may keep the cache within bounds.",
     example: served("--tp 8 --mem-fraction-static 85", "--tp 8 --mem-fraction-static 0.85"),
     check({ flags, absent, shown, fix }) {
       const flag = "--mem-fraction-static";

@@ -30,7 +30,8 @@ export const speculationRules: readonly Rule[] = [
     effect: "refuses",
     since: "0.5.12",
     summary: "The speculative algorithm is none that the release has.",
-    details: "The parser takes any word here. Configuration can add the name that a plug-in registers as an extra choice.",
+    details:
+      "The parser takes any word here. Configuration can add the name that a plug-in registers as an extra choice.",
     example: served(`--tp 8 ${capped} MTP`, `--tp 8 ${capped} EAGLE`),
     check({ launch, effective, since, shown, fix }) {
       const algorithm = effective.algorithm();
@@ -107,7 +108,10 @@ export const speculationRules: readonly Rule[] = [
     example: served(`${capped} DFLASH`, `${capped} DFLASH ${draftFlag} /models/draft`, qwen),
     check({ absent, effective, name }) {
       if (effective.algorithm() !== "DFLASH" || !absent(draftFlag)) return undefined;
-      return { at: [algorithmFlag], message: `DFLASH needs draft weights of its own. Name them with ${name(draftFlag)}.` };
+      return {
+        at: [algorithmFlag],
+        message: `DFLASH needs draft weights of its own. Name them with ${name(draftFlag)}.`,
+      };
     },
   }),
   constraint({
@@ -148,9 +152,13 @@ export const speculationRules: readonly Rule[] = [
   constraint({
     id: "lora-with-speculation",
     effect: "refuses",
-    since: "<=0.5.6",
+    since: "0.5.5.post3",
     summary: "LoRA adapters are combined with a speculative algorithm other than NGRAM.",
-    example: served(`--lora-paths sql=/adapters/sql ${eagle3}`, `--lora-paths sql=/adapters/sql ${capped} NGRAM`, llama),
+    example: served(
+      `--lora-paths sql=/adapters/sql ${eagle3}`,
+      `--lora-paths sql=/adapters/sql ${capped} NGRAM`,
+      llama,
+    ),
     check({ effective, shown }) {
       const algorithm = effective.algorithm();
       if (!algorithm || algorithm === "NGRAM" || !effective.lora()) return undefined;
@@ -180,7 +188,11 @@ export const speculationRules: readonly Rule[] = [
     since: "0.5.11",
     summary: "Adaptive draft length is switched on where SGLang falls back to fixed sizes.",
     details: "It needs EAGLE or EAGLE3 at top-k 1, without DP attention or two-batch overlap.",
-    example: served(`${eagle3} --speculative-adaptive ${sizes(3, 4, 4)}`, `${eagle3} --speculative-adaptive ${sizes(3, 1, 4)}`, llama),
+    example: served(
+      `${eagle3} --speculative-adaptive ${sizes(3, 4, 4)}`,
+      `${eagle3} --speculative-adaptive ${sizes(3, 1, 4)}`,
+      llama,
+    ),
     check({ flags, given, effective, name, shown, fix }) {
       const [flag, overlap] = ["--speculative-adaptive", "--enable-two-batch-overlap"];
       const algorithm = given(flag) && effective.algorithm();
@@ -210,7 +222,9 @@ export const speculationRules: readonly Rule[] = [
       const variable = "SGLANG_ENABLE_SPEC_V2";
       if (!launch.variable(variable)) return undefined;
       const remedy =
-        env.isOn(variable) === false ? `To run without overlap, use ${name("--disable-overlap-schedule")}.` : "Remove it.";
+        env.isOn(variable) === false
+          ? `To run without overlap, use ${name("--disable-overlap-schedule")}.`
+          : "Remove it.";
       return {
         at: [variable],
         message: `${variable} has no effect from SGLang 0.5.14 on, where there is one speculative worker. ${remedy}`,

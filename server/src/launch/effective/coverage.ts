@@ -1,0 +1,21 @@
+import type { BoundLaunch } from "../bound-launch";
+
+/** Features that rewrite other settings in ways that we do not follow. */
+const uncovered = [
+  "--dwdp-size",
+  "--enable-waterfill",
+  "--enable-deepep-waterfill",
+  "--elastic-ep-backend",
+  "--dllm-algorithm",
+  "--enable-mis",
+];
+
+/** Only what is written counts: unknown words are not taken to hold one of these rare flags. */
+export function takesUsualSteps({ program, flags, binding }: BoundLaunch): boolean {
+  const device = flags.use("--device");
+  if (program === "router" || (device && device.value !== "cuda")) return false;
+  if (/^(?:none|dummy)$/i.test(String(flags.use("--model-path")?.value))) return false;
+  // A trainer's engine file may set anything.
+  if (binding.uses.some(({ spelling }) => spelling === "--sglang-config")) return false;
+  return uncovered.map((name) => flags.use(name)).every((use) => !use || use.value === 1 || use.value === "none");
+}
