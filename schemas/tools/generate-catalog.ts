@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { emptyCatalog, type Snapshot, withSnapshots } from "../../server/src/catalog/snapshot";
 import { noVariables, type VariableSnapshot, withVariableSnapshots } from "../../server/src/catalog/variable-snapshot";
 import { shippedFolder, writeCatalogFiles } from "./catalog-files";
+import { withMissedReads } from "./missed-reads";
 
 function snapshotsIn<Kind>(folder: string): Kind[] {
   return readdirSync(folder)
@@ -20,7 +21,10 @@ if (!folder) {
 const files = {
   server: withSnapshots(emptyCatalog("server"), snapshotsIn<Snapshot>(join(folder, "server"))),
   router: withSnapshots(emptyCatalog("router"), snapshotsIn<Snapshot>(join(folder, "router"))),
-  variables: withVariableSnapshots(noVariables, snapshotsIn<VariableSnapshot>(join(folder, "env"))),
+  variables: withVariableSnapshots(
+    noVariables,
+    snapshotsIn<VariableSnapshot>(join(folder, "env")).map(withMissedReads),
+  ),
 };
 writeCatalogFiles(shippedFolder, files);
 for (const [name, file] of Object.entries(files)) console.log(`${name}: ${file.releases.length} releases`);
