@@ -21,3 +21,8 @@ for (const [name, exported] of Object.entries(validators)) {
     `import type { ValidateFunction } from "ajv";\nexport const ${exported}: ValidateFunction;\n`,
   );
 }
+
+// The probe travels inside the bundle, as text.
+const probe = readFileSync(new URL("tools/probe.py", schemas), "utf8");
+writeFileSync(new URL("generated/probe.js", schemas), `exports.probe = ${JSON.stringify(probe)};\n`);
+writeFileSync(new URL("generated/probe.d.ts", schemas), "export const probe: string;\n");

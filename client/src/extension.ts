@@ -2,6 +2,7 @@ import * as vscode from "vscode";
 import type { Location, Position } from "vscode-languageclient";
 import { commands, fixAllKind } from "../../server/src/lsp/protocol";
 import { isOurs } from "./documents";
+import { importCatalog } from "./import-catalog";
 import { PreviewPanel } from "./preview/panel";
 import { selectRelease, showRelease } from "./release-picker";
 import { Server } from "./server";
@@ -31,6 +32,7 @@ export function activate(context: vscode.ExtensionContext): Parts {
     "launchlint.fixAll": () =>
       vscode.commands.executeCommand("editor.action.sourceAction", { kind: fixAllKind, apply: "first" }),
     "launchlint.checkWorkspace": () => checkWorkspace(server),
+    "launchlint.importCatalog": () => importCatalog(context.asAbsolutePath("dist/cli.js"), server.log),
     "launchlint.restart": () => server.restart(),
     "launchlint.showLog": () => server.log.show(true),
     "launchlint.openRule": (rule: string) => {

@@ -13,16 +13,17 @@ const ranks = new Map<string, number>();
 function rank(version: string): number {
   let known = ranks.get(version);
   if (known === undefined) {
-    const [, major = 0, minor = 0, patch = 0, kind, count = 0] =
-      /^v?(\d+)\.(\d+)\.(\d+)(?:\.?(rc|post)(\d+))?/.exec(version) ?? [];
-    const stage = kind === "rc" ? Number(count) : 500 + Number(count);
+    const [, major = 0, minor = 0, patch = 0, kind, count = 0, dev] =
+      /^v?(\d+)\.(\d+)\.(\d+)(?:\.?(rc|post)(\d+))?(\.?dev)?/.exec(version) ?? [];
+    const base = kind === "rc" || (dev && !kind) ? 0 : 500;
+    const stage = base + Number(count) - (dev ? 0.5 : 0);
     known = ((Number(major) * 1000 + Number(minor)) * 1000 + Number(patch)) * 1000 + stage;
     ranks.set(version, known);
   }
   return known;
 }
 
-/** Negative when `a` is the older. A release candidate precedes its release, and a `.postN` follows it. */
+/** Negative when `a` is the older. In order: `.devN`, `rcN`, the release, `.postN`. A `+local` part is ignored. */
 export function compareVersions(a: string, b: string): number {
   return rank(a) - rank(b);
 }

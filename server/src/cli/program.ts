@@ -1,5 +1,6 @@
 import { Command } from "commander";
 import { description, version } from "../../../package.json";
+import { addCatalog } from "./commands/catalog";
 import { addCheck } from "./commands/check";
 import { addExplain } from "./commands/explain";
 import { addLsp } from "./commands/lsp";
@@ -7,7 +8,7 @@ import { addPreview } from "./commands/preview";
 import { complain } from "./terminal";
 
 /** In the order of `--help`. What is slow to load and rarely needed is imported by the action that needs it. */
-const commands: readonly ((program: Command) => void)[] = [addCheck, addPreview, addExplain, addLsp];
+const commands: readonly ((program: Command) => void)[] = [addCheck, addPreview, addExplain, addCatalog, addLsp];
 
 const afterword = `
 Examples:

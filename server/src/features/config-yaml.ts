@@ -3,6 +3,7 @@ import { type Flag, type FlagSet, isSwitch } from "../catalog/flag-set";
 import type { Value } from "../catalog/format";
 import { type FlagUse, wordOfFault } from "../launch/binding";
 import { BoundLaunch } from "../launch/bound-launch";
+import type { LocalCatalog } from "../launch/options";
 import type { Workspace } from "../launchers/context";
 import { readFile } from "../launchers/read-file";
 import { listOf, quoted, visible } from "../text/prose";
@@ -96,9 +97,12 @@ function differences(kept: readonly FlagUse[], yaml: string, launch: BoundLaunch
     list: () => [],
   };
   const [written] = readFile({ file: "/copy/serve.sh", text: command }, "shell", workspace).launches;
-  const localCatalog = (): { name: string; catalogs: BoundLaunch["catalogs"] } => ({
+  const localCatalog = (): LocalCatalog => ({
     name: "",
     catalogs: launch.catalogs,
+    variables: launch.variableCatalog,
+    hasRouter: true,
+    isKnownRelease: !launch.release.unseen,
   });
   const { version } = launch.release;
   const release = launch.catalogs.server.newest === version ? { localCatalog } : { forcedRelease: version };

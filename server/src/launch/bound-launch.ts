@@ -1,4 +1,5 @@
 import type { Catalogs } from "../catalog/catalog";
+import type { VariableCatalog } from "../catalog/variables";
 import { contains, type Place } from "../text/place";
 import { bind, type Extras } from "./bind";
 import { type Binding, wordOfFault } from "./binding";
@@ -19,6 +20,7 @@ export class BoundLaunch {
   readonly program: Program;
   readonly release: Release;
   readonly catalogs: Catalogs;
+  readonly variableCatalog: VariableCatalog;
   readonly parser: Parser;
   /** The whole of argv, with the words of a `--config` file first. */
   readonly words: readonly Word[];
@@ -42,10 +44,16 @@ export class BoundLaunch {
   ) {
     this.program = programOf(written.entry);
     this.directives = directives.filter(({ covers }) => covers && this.isInside(covers));
-    const { release, catalogs } = chooseRelease(written.release, this.directive("sglang"), options);
+    const { release, catalogs, variables } = chooseRelease(
+      written.release,
+      this.directive("sglang"),
+      options,
+      written.entry,
+    );
     const best = bindAtBestRelease(written, release, catalogs, extrasOf(options));
     this.release = { ...release, version: best.version };
     this.catalogs = catalogs;
+    this.variableCatalog = variables;
     this.parser = best.parser;
     this.words = best.words;
     this.refusedKeys = best.refusedKeys;

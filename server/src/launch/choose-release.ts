@@ -1,12 +1,15 @@
 import { type Catalog, type Catalogs, shipped } from "../catalog/catalog";
+import { shippedVariables, type VariableCatalog } from "../catalog/variables";
 import { compareVersions, normalizeVersion } from "../catalog/versions";
 import type { Directive } from "./directive";
+import type { Entry } from "./launch";
 import type { Options } from "./options";
 import type { Release, ReleaseEvidence } from "./release";
 
 export interface ReleaseChoice {
   readonly release: Release;
   readonly catalogs: Catalogs;
+  readonly variables: VariableCatalog;
 }
 
 /** First match wins: the command line, a directive, the file's evidence, configuration, and then the newest. */
@@ -14,8 +17,9 @@ export function chooseRelease(
   evidence: ReleaseEvidence | undefined,
   directive: Directive | undefined,
   options: Options,
+  entry?: Entry,
 ): ReleaseChoice {
-  const inShipped = (release: Release): ReleaseChoice => ({ release, catalogs: shipped });
+  const inShipped = (release: Release): ReleaseChoice => ({ release, catalogs: shipped, variables: shippedVariables });
   if (options.forcedRelease) return inShipped(stated(options.forcedRelease, "--sglang"));
   const directed = directive && normalizeVersion(directive.value);
   if (directed) {
@@ -25,10 +29,12 @@ export function chooseRelease(
   }
   const place = evidence?.place;
   const local = options.localCatalog?.(evidence?.image);
-  if (local) {
+  if (local && (local.hasRouter || entry !== "router")) {
+    const exact = local.hasRouter || (entry !== "router-and-servers" && entry !== "trainer");
+    const evidence = `the catalog ${local.name}${exact ? "" : ", which has no router"}`;
     const version = local.catalogs.server.newest;
-    const release = { version, exact: true, evidence: `the catalog ${local.name}`, place, alternatives: [] };
-    return { release, catalogs: local.catalogs };
+    const release = { version, exact, unseen: !local.isKnownRelease, evidence, place, alternatives: [] };
+    return { release, catalogs: local.catalogs, variables: local.variables };
   }
   const shown = evidence && fromEvidence(evidence);
   if (shown) return inShipped({ ...shown, place, pin: evidence.pin });

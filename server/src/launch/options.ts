@@ -1,4 +1,5 @@
 import type { Catalogs } from "../catalog/catalog";
+import type { VariableCatalog } from "../catalog/variables";
 
 export type Severity = "error" | "warning" | "info" | "hint";
 
@@ -25,6 +26,11 @@ export interface LocalCatalog {
   /** Its file, for messages. */
   readonly name: string;
   readonly catalogs: Catalogs;
+  readonly variables: VariableCatalog;
+  /** False where no router was installed, so that `catalogs.router` is the shipped one. */
+  readonly hasRouter: boolean;
+  /** Whether it is an official release that LaunchLint knows, with the same flags. */
+  readonly isKnownRelease: boolean;
 }
 
 export const defaultOptions: Options = {

@@ -28,6 +28,8 @@ export interface Release {
   /** A release of the catalog in use, without the `v`. */
   readonly version: string;
   readonly exact: boolean;
+  /** An imported fork or later release: its flags and variables are known, but not what it does after parsing. */
+  readonly unseen?: boolean;
   /** Why this one, for a reader. */
   readonly evidence: string;
   readonly place?: Place;

@@ -3,10 +3,13 @@ import { type Alias, type Document, isAlias, isMap, isNode, isScalar, parseDocum
 import { validateConfiguration } from "../../../schemas/generated/launchlint";
 import schema from "../../../schemas/launchlint.schema.json";
 import { requestedRelease } from "../catalog/requested-release";
+import type { LocalCatalog } from "../launch/options";
 import { allRules } from "../rules/registry";
 import type { Place, Span } from "../text/place";
 import { listOf, quoted, visible } from "../text/prose";
 import { nearest } from "../text/similar";
+import type { CatalogMapping } from "./catalog-mapping";
+import { BrokenCatalog } from "./local-catalog";
 import { type Settings, validKeysOf } from "./settings";
 
 export const configurationName = ".launchlint.yaml";
@@ -32,6 +35,8 @@ export interface ConfigurationFile {
   readonly text: string;
   /** Less the keys that fail the schema. */
   readonly content: Configuration;
+  /** The entries of `catalogs` that could be loaded. */
+  readonly catalogs: readonly CatalogMapping[];
   readonly problems: readonly ConfigurationProblem[];
 }
 
@@ -47,11 +52,20 @@ interface Mistake {
   readonly message: string;
 }
 
-export function parseConfiguration(path: string, text: string): ConfigurationFile {
+/** Gives the catalog at a path as the configuration writes it, or throws `BrokenCatalog`. */
+type CatalogLoader = (path: string) => LocalCatalog;
+
+export function parseConfiguration(path: string, text: string, loadCatalog: CatalogLoader): ConfigurationFile {
   const problem = (span: Span, message: string): ConfigurationProblem => ({ place: { file: path, ...span }, message });
   const unreadable = (start: number, end: number, reason: string): ConfigurationFile => {
     const span = { start: Math.min(start, text.length), end: Math.min(end, text.length) };
-    return { path, text, content: {}, problems: [problem(span, `This is not valid YAML: ${visible(reason)}.`)] };
+    return {
+      path,
+      text,
+      content: {},
+      catalogs: [],
+      problems: [problem(span, `This is not valid YAML: ${visible(reason)}.`)],
+    };
   };
   let document: Document;
   let data: unknown;
@@ -74,8 +88,18 @@ export function parseConfiguration(path: string, text: string): ConfigurationFil
   content.overrides?.forEach((override, index) => {
     mistakes.push(...unknownNames(override, ["overrides", String(index)]));
   });
+  const catalogs = (content.catalogs ?? []).flatMap((entry, index): CatalogMapping[] => {
+    try {
+      return [{ ...entry, catalog: loadCatalog(entry.path) }];
+    } catch (error) {
+      if (!(error instanceof BrokenCatalog)) throw error;
+      const message = `The catalog ${quoted(entry.path)} ${error.message}`;
+      mistakes.push({ keys: ["catalogs", String(index), "path"], message });
+      return [];
+    }
+  });
   const problems = mistakes.map((mistake) => problem(spanOf(mistake, document), mistake.message));
-  return { path, text, content, problems: problems.sort((a, b) => a.place.start - b.place.start) };
+  return { path, text, content, catalogs, problems: problems.sort((a, b) => a.place.start - b.place.start) };
 }
 
 /** An unquoted glob such as `*.md` reads as an alias of nothing. */

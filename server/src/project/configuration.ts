@@ -2,9 +2,11 @@ import { posix } from "node:path";
 import { normalizeVersion } from "../catalog/versions";
 import { defaultOptions, type Options } from "../launch/options";
 import { childOf, foldersAbove, isInside } from "../text/paths";
+import { catalogFor } from "./catalog-mapping";
 import { type ConfigurationFile, configurationName, parseConfiguration } from "./configuration-file";
 import type { FileHost } from "./file-host";
 import { matchesGlobs } from "./globs";
+import { parseLocalCatalog } from "./local-catalog";
 import { defaultSettings, type Settings } from "./settings";
 
 export interface Sources {
@@ -32,7 +34,7 @@ export class Configurations {
     const overrides = file.content.overrides?.filter(({ files }) => matchesGlobs(path, folder, files)) ?? [];
     return [file.content, ...overrides].reduce<Options>(
       (merged, layer) => withSettings(merged, layer, configurationName),
-      options,
+      { ...options, localCatalog: (image) => catalogFor(file.catalogs, folder, path, image) },
     );
   }
 
@@ -65,10 +67,21 @@ export class Configurations {
   private load(folder: string, root: string): ConfigurationFile | undefined {
     const path = childOf(folder, configurationName);
     const text = this.host.read(path, root);
-    if (text !== undefined) return parseConfiguration(path, text);
+    if (text !== undefined) {
+      return parseConfiguration(path, text, (name) => {
+        const file = posix.isAbsolute(name) ? posix.normalize(name) : posix.join(folder, name);
+        return parseLocalCatalog(name, this.host.read(file, root));
+      });
+    }
     if (!this.host.list(folder, root).includes(configurationName)) return undefined;
     const message = "This cannot be read. It must be a text file inside the workspace.";
-    return { path, text: "", content: {}, problems: [{ place: { file: path, start: 0, end: 0 }, message }] };
+    return {
+      path,
+      text: "",
+      content: {},
+      catalogs: [],
+      problems: [{ place: { file: path, start: 0, end: 0 }, message }],
+    };
   }
 }
 

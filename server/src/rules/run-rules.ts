@@ -59,12 +59,14 @@ function findingOf(
   const doubt = doubts.about(report.restsOn ?? []);
   const caveat = release ? ` Assuming SGLang ${release.version}: ${release.evidence}.` : "";
   const configured = options.severities[rule.id];
-  const softened = release || doubt ? atMost(own, "warning") : own;
+  const isUnconfirmed = own === "error" && rule.category === "startup" && launch?.release.unseen && !release;
+  const unseen = isUnconfirmed ? ` Known releases do this, but ${launch.release.evidence} is of another build.` : "";
+  const softened = release || doubt || isUnconfirmed ? atMost(own, "warning") : own;
   return {
     rule: rule.id,
     category: rule.category,
     severity: configured && configured !== "off" ? configured : softened,
-    message: report.message + caveat + (doubt && own === "error" ? ` ${doubt}` : ""),
+    message: report.message + caveat + unseen + (doubt && own === "error" ? ` ${doubt}` : ""),
     place: report.place ?? launch?.written.place ?? fileStart,
     related: (report.related ?? []).flatMap(({ place, message }) => (place ? [{ place, message }] : [])),
     fixes: (report.fixes ?? []).map(({ title, safe, intents }) => ({ title, safe, changes: [{ launch, intents }] })),

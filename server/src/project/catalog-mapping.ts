@@ -1,0 +1,36 @@
+import picomatch from "picomatch/posix";
+import type { LocalCatalog } from "../launch/options";
+import { matchesGlobs } from "./globs";
+
+/** An entry of `catalogs` in `.launchlint.yaml`, with its file loaded. */
+export interface CatalogMapping {
+  readonly catalog: LocalCatalog;
+  readonly images?: readonly string[];
+  readonly files?: readonly string[];
+}
+
+/** The first entry that names the image or the file. One that names neither covers every launch. */
+export function catalogFor(
+  mappings: readonly CatalogMapping[],
+  folder: string,
+  path: string,
+  image: string | undefined,
+): LocalCatalog | undefined {
+  return mappings.find(({ images, files }) => {
+    if (!images && !files) return true;
+    return matchesGlobs(path, folder, files ?? []) || (image !== undefined && matchesImage(image, images ?? []));
+  })?.catalog;
+}
+
+const matchers = new WeakMap<readonly string[], (image: string) => boolean>();
+
+/** In an image's name `*` matches `/` too. */
+function matchesImage(image: string, globs: readonly string[]): boolean {
+  if (globs.length === 0) return false;
+  let matcher = matchers.get(globs);
+  if (!matcher) {
+    matcher = picomatch([...globs], { bash: true, dot: true, nonegate: true });
+    matchers.set(globs, matcher);
+  }
+  return matcher(image);
+}

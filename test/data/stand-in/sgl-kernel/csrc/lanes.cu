@@ -1,0 +1,1 @@
+const char* lanes = std::getenv("SGLANG_KERNEL_LANES");
