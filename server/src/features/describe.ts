@@ -4,7 +4,7 @@ import type { Flag, FlagSet } from "../catalog/flag-set";
 import type { CatalogProgram, Value, ValueType } from "../catalog/format";
 import { successorOf } from "../catalog/successors";
 import type { VariableType } from "../catalog/variable-format";
-import { defaultOf, shippedVariables } from "../catalog/variables";
+import { defaultOf, shippedVariables, type VariableCatalog } from "../catalog/variables";
 import type { Severity } from "../launch/options";
 import { ownFaults } from "../rules/own-faults";
 import { ruleById } from "../rules/registry";
@@ -191,14 +191,18 @@ const variableTypeNames: Readonly<Record<VariableType, string>> = {
   json: "JSON",
 };
 
-export function describeVariable(name: string, version: string): VariableDescription | undefined {
+export function describeVariable(
+  name: string,
+  version: string,
+  catalog: VariableCatalog = shippedVariables,
+): VariableDescription | undefined {
   const description = descriptionOf("variables", [name]);
-  const release = shippedVariables.nearest(version);
-  const reading = shippedVariables.releasesReading(name);
-  const facts = shippedVariables.at(name, release) ?? shippedVariables.at(name, reading.at(-1) ?? release);
+  const release = catalog.nearest(version);
+  const reading = catalog.releasesReading(name);
+  const facts = catalog.at(name, release) ?? catalog.at(name, reading.at(-1) ?? release);
   if (!description && !facts && reading.length === 0) return undefined;
   const fallback = (facts && defaultOf(facts)) ?? null;
-  const newName = facts?.renamedTo ?? shippedVariables.forwardedName(name, release);
+  const newName = facts?.renamedTo ?? catalog.forwardedName(name, release);
   const replacement = [...(newName ? [newName] : []), ...(facts?.replacement ?? [])];
   return {
     name,
@@ -207,7 +211,7 @@ export function describeVariable(name: string, version: string): VariableDescrip
     available: reading.includes(release) || (reading.length === 0 && !facts),
     type: facts?.type && variableTypeNames[facts.type],
     default: fallback === null ? undefined : shownValue(fallback, facts?.type),
-    releases: rangesOf(reading, shippedVariables.versions),
+    releases: rangesOf(reading, catalog.versions),
     deprecation: facts?.deprecated || replacement.length > 0 ? { replacement } : undefined,
   };
 }

@@ -41,18 +41,30 @@ function aboutDirective({ name, value }: Directive): Paragraphs {
 
 function aboutSubject(subject: Subject, all: readonly Subject[]): Paragraphs {
   const { launch } = subject;
-  if (subject.kind === "variable") {
-    const variable = describeVariable(subject.variable.name.text, launch.release.version);
-    if (!variable) return [];
-    const title = `**${code(variable.name)}** · environment variable`;
-    return [title, inThisLaunch(all), variable.text, variable.trap && `**Watch out:** ${variable.trap}`];
-  }
+  if (subject.kind === "variable") return aboutVariable(subject.variable.name.text, launch, inThisLaunch(all));
   const flag = flagOf(subject);
   if (!flag) return [];
   if (subject.kind !== "value") return aboutFlag(flag, launch, inThisLaunch(all));
   const choice = flag.choices.find(({ value }) => value === subject.value.text);
   if (!choice?.text) return [heading(flag), inThisLaunch(all), textOf(flag), choicesOf(flag, false)];
   return [`**${code(choice.value)}** · a choice of ${code(flag.name)}`, choice.text, choicesOf(flag, false)];
+}
+
+function aboutVariable(name: string, { release, variableCatalog }: BoundLaunch, here: string | undefined): Paragraphs {
+  const variable = describeVariable(name, release.version, variableCatalog);
+  if (!variable) return [];
+  const { type, releases, deprecation } = variable;
+  const usual = variable.default !== undefined && `default ${code(variable.default)}`;
+  const successors = deprecation?.replacement.map(code).join(" or ");
+  return [
+    [`**${code(name)}**`, "environment variable", type, usual].filter(Boolean).join(" · "),
+    !variable.available && `**SGLang ${plain(release.version)} does not read it.**`,
+    deprecation && `**Deprecated.**${successors ? ` Use ${successors}.` : ""}`,
+    here,
+    variable.text,
+    variable.trap && `**Watch out:** ${variable.trap}`,
+    releases.length > 0 && `Releases: ${releasesText(releases)} · checked against ${plain(releaseLabel([release]))}`,
+  ];
 }
 
 function flagOf(subject: Exclude<Subject, { kind: "variable" }>): FlagDescription | undefined {

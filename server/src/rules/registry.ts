@@ -2,6 +2,7 @@ import { adviceRules } from "./advice";
 import { argumentRules } from "./arguments";
 import { constraintRules } from "./constraints";
 import { unusedDirective } from "./directives";
+import { environmentRules } from "./environment";
 import { pythonRules } from "./python";
 import { recipeRules } from "./recipes";
 import { resourceRules } from "./resources";
@@ -14,6 +15,7 @@ export const allRules: readonly Rule[] = [
   ...resourceRules,
   ...pythonRules,
   ...recipeRules,
+  ...environmentRules,
   unusedDirective,
 ];
 

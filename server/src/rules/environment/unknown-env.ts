@@ -1,0 +1,156 @@
+import { factsAt } from "../../catalog/history";
+import { isRead, shippedVariables, type VariableCatalog } from "../../catalog/variables";
+import { compareVersions } from "../../catalog/versions";
+import type { Fix } from "../../fixes/intent";
+import type { BoundLaunch } from "../../launch/bound-launch";
+import type { Variable } from "../../launch/launch";
+import { placeOfWord } from "../../launch/word";
+import { nearest } from "../../text/similar";
+import type { Report, Rule } from "../rule";
+import { describeSuccessor, renameIntents, type Successor } from "./renaming";
+import { isUsedByFile, writtenVariables } from "./written-variables";
+
+export const unknownEnv: Rule = {
+  id: "unknown-env",
+  category: "ineffective",
+  severity: "warning",
+  summary: "An `SGLANG_` or `SGL_` variable that this release never reads.",
+  details: `SGLang does not complain about a variable that it does not know, so the setting is lost without a trace. The message gives the name that was probably meant, or the releases that read this one.
+
+Without an exact release, the rule is silent about a name that any release reads. On a nightly, a custom image or a trainer, which may read names of its own, it only informs, unless the name looks like a typo. It is also silent about a script's own variables: those that the file uses, and names such as \`SGLANG_IMAGE\` or \`SGLANG_EXTRA_ARGS\`. List a fork's variables under \`extraVariables\`, or import its catalog.
+
+The fixes rename or remove the variable. Removal is safe only at an exact release, for a variable that SGLang has retired.`,
+  example: {
+    bad: "export SGLANG_ENABLE_JIT_DEEPGEM=0\npython3 -m sglang.launch_server --model-path Qwen/Qwen3-8B\n",
+    good: "export SGLANG_ENABLE_JIT_DEEPGEMM=0\npython3 -m sglang.launch_server --model-path Qwen/Qwen3-8B\n",
+  },
+  check(launch, { report }) {
+    for (const variable of writtenVariables(launch)) {
+      const found = isUnread(launch, variable.name.text) && reportOf(launch, variable);
+      if (found) report(found);
+    }
+  },
+};
+
+/** Read by programs that share a server's environment: the router, and srt-slurm's benchmark client. */
+const readByOthers = new Set([
+  "SGLANG_LOG_MS",
+  "SGLANG_MCP_CONFIG",
+  "SGLANG_ENABLE_THINKING",
+  "SGLANG_REASONING_EFFORT",
+]);
+
+/** What scripts call the things that they hand to each other. */
+const scriptName =
+  /^SGL(?:ANG)?_(?:ROUTER|BUILD|IMAGE)_|_(?:ARGS|FLAGS|OPTS|CMD|COMMAND|SCRIPT|BIN|PYTHON|VENV|IMAGE|CONTAINER|TAG|VERSION|COMMIT|SHA|REF|BRANCH|REPO|PR|SRC|SOURCE|HOME|ROOT|DIR|PATH|URL|HOST|PORT|PID|MODEL|NAME|API_KEY)$/;
+
+function isUnread(launch: BoundLaunch, name: string): boolean {
+  if (readByOthers.has(name)) return false;
+  const { variableCatalog: catalog, release } = launch;
+  if (catalog.reads(name, release.version) || catalog.at(name, release.version)?.deprecated) return false;
+  return release.exact || shippedVariables.releasesReading(name).length === 0;
+}
+
+function reportOf(launch: BoundLaunch, variable: Variable): Report | undefined {
+  if (isUsedByFile(launch, variable)) return undefined;
+  const name = variable.name.text;
+  const { version, exact } = launch.release;
+  const readers = shippedVariables.releasesReading(name);
+  const { successor, near } = otherNames(launch.variableCatalog, name, version);
+  // A name that another release reads is no typo.
+  const meant = successor ?? (readers.length === 0 ? near : undefined);
+  if (!meant && readers.length === 0 && scriptName.test(name)) return undefined;
+
+  const retired = readers.length > 0 && readers.every((reader) => compareVersions(reader, version) < 0);
+  const intents = meant && renameIntents(launch, variable, meant);
+  const removal: Fix = {
+    title: `Remove ${name}`,
+    safe: exact && retired && !meant,
+    intents: [{ kind: "remove-variable", variable }],
+  };
+  const cause = exact ? `SGLang ${version} never reads ${name}` : `No known release of SGLang reads ${name}`;
+  return {
+    place: placeOfWord(variable.name),
+    message: `${cause}${whenRead(readers, version)}. ${remedy(launch, name, meant, meant === successor)}`,
+    severity: !meant && mayBeUnknownBuild(launch) ? "info" : undefined,
+    fixes: [...(intents ? [{ title: `Rename to ${meant.name}`, safe: false, intents }] : []), removal],
+    dependsOnRelease: true,
+    tag: exact ? "unnecessary" : undefined,
+  };
+}
+
+function whenRead(readers: readonly string[], version: string): string {
+  const next = readers.find((reader) => compareVersions(reader, version) > 0);
+  if (next) return `: ${next} is the next release that does`;
+  const last = readers.at(-1);
+  return last && last !== version ? `: ${last} is the last release that does` : "";
+}
+
+function remedy(launch: BoundLaunch, name: string, meant: Successor | undefined, isCertain: boolean): string {
+  if (meant) return isCertain ? `This release has ${describeSuccessor(meant)}.` : `Did you mean ${meant.name}?`;
+  const flag = launch.flags.flag(
+    `--${name
+      .replace(/^[A-Z]+_/, "")
+      .toLowerCase()
+      .replaceAll("_", "-")}`,
+  );
+  if (flag && !flag.deprecated) return `Pass ${flag.name} instead.`;
+  return "Remove it, or list it under extraVariables if something else reads it.";
+}
+
+/** The launch runs on some build that is not in the catalog, rather than on one that nobody named. */
+function mayBeUnknownBuild({ release, written, program }: BoundLaunch): boolean {
+  return !release.exact && (program === "trainer" || written.release !== undefined);
+}
+
+interface OtherNames {
+  readonly successor?: Successor;
+  readonly near?: Successor;
+}
+
+/** Every variant of a recipe, at every keystroke, asks about the same few names. */
+const remembered = new WeakMap<VariableCatalog, Map<string, OtherNames>>();
+
+function otherNames(catalog: VariableCatalog, name: string, version: string): OtherNames {
+  const known = remembered.get(catalog) ?? new Map<string, OtherNames>();
+  remembered.set(catalog, known);
+  const key = `${version} ${name}`;
+  let names = known.get(key);
+  if (!names) {
+    const successor = relatives(name).find((other) => isCurrent(catalog, other.name, version));
+    const near = successor ? undefined : nearName(catalog, name, version);
+    names = { successor, near: near ? { name: near } : undefined };
+    if (known.size >= 1000) known.clear();
+    known.set(key, names);
+  }
+  return names;
+}
+
+function isCurrent(catalog: VariableCatalog, name: string, version: string): boolean {
+  const facts = catalog.at(name, version);
+  return facts !== undefined && isRead(facts) && !facts.scope && !facts.deprecated;
+}
+
+function nearName(catalog: VariableCatalog, name: string, version: string): string | undefined {
+  // The prefix is no evidence of likeness, and would allow short names too many slips.
+  const stem = (full: string): string => full.slice(full.indexOf("_") + 1);
+  const current = catalog.names().filter((other) => other.startsWith("SGL") && isCurrent(catalog, other, version));
+  const found = nearest(stem(name), current.map(stem));
+  if (found === undefined || found.includes("DISABLE") !== name.includes("DISABLE")) return undefined;
+  return current.find((other) => stem(other) === found);
+}
+
+/** What any release renames this to or from, and the name with the other prefix. */
+function relatives(name: string): Successor[] {
+  const twin = name.startsWith("SGL_") ? name.replace("SGL_", "SGLANG_") : name.replace("SGLANG_", "SGL_");
+  const renames = Object.entries(shippedVariables.file.variables).flatMap(([old, history]) =>
+    history.flatMap(({ from, set }): Successor[] => {
+      if (!set?.renamedTo || (old !== name && set.renamedTo !== name)) return [];
+      const transform = factsAt(history, from)?.transform;
+      if (old.includes("DISABLE") !== set.renamedTo.includes("DISABLE") && transform !== "invert") return [];
+      if (old === name) return [{ name: set.renamedTo, transform }];
+      return transform === "ms_to_s" ? [] : [{ name: old, transform }];
+    }),
+  );
+  return [...renames, { name: twin }];
+}

@@ -1,0 +1,49 @@
+import type { BoundLaunch } from "../../launch/bound-launch";
+import type { Variable } from "../../launch/launch";
+import { matchesAny } from "../../launch/options";
+import { type FileSource, isUnknown, type Source } from "../../text/source";
+
+/** SGLang's variables that the file gives a server, less those that configuration claims for a fork. */
+export function writtenVariables(launch: BoundLaunch): Variable[] {
+  // A router's version need not be the release's, and it inherits what a script exports for its servers.
+  if (launch.program === "router") return [];
+  return launch
+    .variables()
+    .filter(({ name }) => /^SGL(?:ANG)?_\w+$/.test(name.text) && !isUnknown(name) && name.addedBy !== "launcher")
+    .filter(({ name }) => !matchesAny(name.text, launch.options.extraVariables));
+}
+
+/** Whether the file that sets a variable, or the one with the launch, also uses it: `$X`, `$(X)`, `environ["X"]`. */
+export function isUsedByFile(launch: BoundLaunch, variable: Variable): boolean {
+  const texts = [variable.name, ...launch.written.words];
+  const files = new Set(texts.flatMap((text) => [...filesOf(text)]));
+  return [...files].some((file) => namesUsedIn(file).has(variable.name.text));
+}
+
+const filesBySource = new WeakMap<Source, ReadonlySet<FileSource>>();
+
+function filesOf(source: Source): ReadonlySet<FileSource> {
+  if ("file" in source) return new Set([source]);
+  let files = filesBySource.get(source);
+  if (!files) {
+    const parents = new Set(source.fragments.flatMap(({ origin, usedAt }) => [origin?.source, usedAt?.source]));
+    files = new Set([...parents].flatMap((parent) => (parent ? [...filesOf(parent)] : [])));
+    filesBySource.set(source, files);
+  }
+  return files;
+}
+
+// `X=${X:-1}` and `-e X=$X` only hand the variable on. The files are in any language, so this errs towards silence.
+const handedOn = /\b(SGL\w+)(?:=|: +)["']?\$\{?\1\b|: +"?\$\{SGL\w+:?=/;
+const used = /(?:\$[{(]{0,2}[#!]?|(?:environ(?:\.get\(|\[)|getenv\()\\?["']|printenv )(SGL\w+)/;
+const reference = new RegExp(`${handedOn.source}|${used.source}`, "g");
+const namesByFile = new WeakMap<FileSource, ReadonlySet<string>>();
+
+function namesUsedIn(file: FileSource): ReadonlySet<string> {
+  let names = namesByFile.get(file);
+  if (!names) {
+    names = new Set([...file.text.matchAll(reference)].flatMap((match) => match[2] ?? []));
+    namesByFile.set(file, names);
+  }
+  return names;
+}
