@@ -1,3 +1,4 @@
+import type { ShellSite } from "../readers/shell/value";
 import type { YamlEntry, YamlList, YamlNode } from "../readers/yaml/tree";
 import type { Place } from "../text/place";
 import { type Doubt, type Fragment, locate, type MappedText, mappedText, type Origin, originOf } from "../text/source";
@@ -14,20 +15,7 @@ export interface Word extends MappedText {
 
 export type Site = ShellSite | PairSite | ItemSite;
 
-export interface ShellSite {
-  readonly syntax: "shell";
-  /**
-   * The word as written, quotes included, where it first became a word of its own: in a command or an array,
-   * or (`string`) inside text that is later split at white space, where quotes mean nothing. For `--tp "$TP"` the value's
-   * site is `"$TP"`, and so it is for `--tp $TP`; a word of `$FLAGS` has its site in the string that defines it.
-   */
-  readonly at: Origin;
-  readonly holder: "command" | "array" | "string";
-  /** The innermost statement that holds `at`, in the source of the script. */
-  readonly statement?: Origin;
-  /** The test of the `if`, `elif` or `&&` whose true branch directly holds that statement. */
-  readonly guard?: Origin;
-}
+export type { ShellSite };
 
 /** A YAML key that becomes a flag or a variable, or the value of that key. */
 export interface PairSite {

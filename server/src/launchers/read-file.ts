@@ -6,9 +6,15 @@ import type { Language, Launcher, ReadContext, Workspace } from "./context";
 import { releaseOfScript } from "./inferencex/linked-release";
 import { readMarkdown } from "./markdown";
 import { readPython } from "./python";
+import { readShell } from "./shell";
 import { readYaml } from "./yaml";
 
-const launchers: Partial<Record<Language, Launcher>> = { markdown: readMarkdown, python: readPython, yaml: readYaml };
+const launchers: Partial<Record<Language, Launcher>> = {
+  shell: readShell,
+  markdown: readMarkdown,
+  python: readPython,
+  yaml: readYaml,
+};
 
 /** Finds all that a file launches. Throws `LimitExceeded`. */
 export function readFile(source: FileSource, language: Language, workspace: Workspace): Reading {

@@ -1,0 +1,134 @@
+import type { Setting } from "../../launch/launch";
+import { placeOfWord, type Word } from "../../launch/word";
+import type { Decision } from "../../readers/shell/facts";
+import { originIn } from "../../readers/shell/syntax";
+import type { Place } from "../../text/place";
+import { locate, type Origin, originOf, type Source } from "../../text/source";
+import { heaviest } from "../benchmarks";
+import { launchEntryPoint, settingInside } from "../command";
+import type { ReadContext } from "../context";
+import { conditionOf, fileKey, isScenarioTest, type Run, type Start } from "./runs";
+
+interface Planned {
+  readonly run: Run<Start>;
+  /** What all the paths that give this same launch have in common. */
+  decisions: readonly Decision[];
+  readonly setting: Setting;
+  readonly written: (name: Word) => Source | null | undefined;
+}
+
+function isStart(run: Run): run is Run<Start> {
+  return run.effect.kind === "start";
+}
+
+/** Gives each distinct launch of a script once, with what the commands around it say about it. */
+export function startAll(runs: readonly Run[], outer: Setting, context: ReadContext): void {
+  const planned = new Map<string, Planned>();
+  const preparations: Run[] = [];
+  for (const [index, round] of roundsOf(runs).entries()) {
+    const benchmarks = round.filter(({ effect }) => effect.kind === "benchmark");
+    for (const run of round) {
+      if (run.effect.kind === "install" || run.effect.kind === "write") preparations.push(run);
+      if (!isStart(run)) continue;
+      const plan = planOf(run, benchmarks, preparations, {
+        ...outer,
+        group: index ? `${outer.group} ${index}` : outer.group,
+      });
+      const key = identityOf(plan);
+      const same = planned.get(key);
+      if (!same) planned.set(key, plan);
+      else same.decisions = same.decisions.filter(({ test, holds }) => run.facts.answer(test) === holds);
+    }
+  }
+  for (const plan of planned.values()) start(plan, context);
+  for (const { effect } of preparations) {
+    // A heredoc that is sent to a file is mere text, unless it says that it is a script.
+    if (effect.kind !== "write" || !effect.text) continue;
+    const isScript = /\.(?:sh|sbatch|slurm)$/.test(effect.name) || /^#![^\n]*sh\b/.test(effect.text.text);
+    if (isScript) context.read("shell", effect.text, { ...outer, group: undefined });
+  }
+}
+
+/** Servers and the benchmarks that follow them. A server that starts after a benchmark opens the next round. */
+function roundsOf(runs: readonly Run[]): Run[][] {
+  const rounds: Run[][] = [];
+  let latest: Run | undefined;
+  for (const run of runs) {
+    const isLaunch = isStart(run) && run.effect.unwrapped.target.kind === "launch";
+    const opens = isLaunch && latest?.facts.allows(run.facts.decisions);
+    if (opens || rounds.length === 0) rounds.push([]);
+    rounds.at(-1)?.push(run);
+    if (run.effect.kind === "benchmark") latest = run;
+    else if (opens) latest = undefined;
+  }
+  return rounds;
+}
+
+function planOf(run: Run<Start>, benchmarks: readonly Run[], preparations: readonly Run[], outer: Setting): Planned {
+  const { facts, effect } = run;
+  const isPossible = (other: Run): boolean => facts.allows(other.facts.decisions);
+  const isCertain = (other: Run): boolean =>
+    other.facts.decisions.every(({ test, holds }) => facts.answer(test) === holds);
+  const earlier = preparations.length;
+  const latest = (matches: (other: Run) => boolean): Run | undefined =>
+    preparations.findLast((other, index) => index < earlier && matches(other) && isPossible(other));
+  const install = latest((other) => other.effect.kind === "install");
+  const installed = install?.effect.kind === "install" ? install.effect.release : undefined;
+  const workloads = benchmarks.flatMap((other) =>
+    other.effect.kind === "benchmark" && isPossible(other) ? other.effect.workload : [],
+  );
+  const setting: Setting = {
+    ...outer,
+    env: effect.env,
+    names: [...effect.names, ...(outer.names ?? [])],
+    workload: heaviest(workloads) ?? outer.workload,
+    release: install && installed ? (isCertain(install) ? installed : { ...installed, kind: "hint" }) : outer.release,
+  };
+  const written = (name: Word): Source | null | undefined => {
+    const key = fileKey(name.fragments);
+    const write = latest((other) => other.effect.kind === "write" && other.effect.name === key);
+    if (write?.effect.kind !== "write") return undefined;
+    return (isCertain(write) && write.effect.text) || null;
+  };
+  return { run, decisions: facts.decisions, setting: settingInside(effect.unwrapped, setting), written };
+}
+
+/** Equal for launches that no rule could tell apart. */
+function identityOf({ run, setting }: Planned): string {
+  const { target } = run.effect.unwrapped;
+  const where = (word: Word): string => {
+    const at = word.site?.syntax === "shell" && "file" in word.site.at.source ? word.site.at : undefined;
+    const defined = at && !word.fragments.some(({ usedAt }) => usedAt) ? at : placeOfWord(word);
+    return `${word.text}@${defined?.start}${word.doubt ?? ""}`;
+  };
+  const text = target.kind === "code" ? target.text : undefined;
+  const { concurrency, inputLength, outputLength } = setting.workload ?? {};
+  return JSON.stringify([
+    target.kind === "launch"
+      ? [...target.command, ...target.words].map(where)
+      : [text?.text, text && locate(originOf(text))],
+    setting.env?.map(({ name, value }) => `${name.text}=${value.text}`),
+    run.facts.decisions
+      .filter(isScenarioTest)
+      .map(({ test, holds }) => `${holds} ${test.id}`)
+      .sort(),
+    [setting.release?.description, concurrency?.value, inputLength?.value, outputLength?.value],
+    run.effect.names,
+  ]);
+}
+
+function start({ run, decisions, setting, written }: Planned, context: ReadContext): void {
+  const { target } = run.effect.unwrapped;
+  const own = decisions.map(conditionOf).sort((a, b) => (a.place?.start ?? 0) - (b.place?.start ?? 0));
+  const complete = { ...setting, conditions: [...(setting.conditions ?? []), ...own] };
+  if (target.kind === "code" && target.text) context.read(target.language, target.text, complete);
+  if (target.kind !== "launch") return;
+  const { moment, command } = run.invocation;
+  launchEntryPoint(target, complete, context, extentOf(originIn(moment.script, command)), written);
+}
+
+function extentOf(origin: Origin): Place | undefined {
+  const first = locate({ ...origin, end: origin.start + 1 });
+  const last = locate({ ...origin, start: origin.end - 1 });
+  return first && last?.file === first.file && last.end > first.end ? { ...first, end: last.end } : first;
+}

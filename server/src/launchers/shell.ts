@@ -1,0 +1,63 @@
+import { directiveMarker, directivesIn } from "../launch/directive";
+import { type Setting, within } from "../launch/launch";
+import type { Reading } from "../launch/reading";
+import { commentsWith } from "../readers/shell/comments";
+import { interpret } from "../readers/shell/interpreter";
+import { Budget } from "../readers/shell/paths";
+import type { Host } from "../readers/shell/state";
+import { parseScript, type Script } from "../readers/shell/syntax";
+import { housed, scalar } from "../readers/shell/value";
+import { placeKey } from "../text/place";
+import { locate, originOf, type Source } from "../text/source";
+import { benchmarkFunctions } from "./benchmarks";
+import type { ReadContext } from "./context";
+import { Runs } from "./script/runs";
+import { startAll } from "./script/starts";
+import { batchSetting } from "./slurm";
+
+/** One of these is in every command that starts a launch, measures one, or runs Python that a rule reads. */
+const marks = /sglang|\b[sa]mg\b|bench(?:mark)?_serving|server_args|router_args|ServerArgs/;
+
+/** Scripts inside one file, at any depth, share its budget. */
+const budgets = new WeakMap<Reading, Budget>();
+
+export function readShell(source: Source, outer: Setting, context: ReadContext): void {
+  const { reading } = context;
+  const script = parseScript(source);
+  reading.syntaxErrors += script.syntaxErrors;
+  addDirectives(script, reading);
+  const state = interpret(script, hostFor(outer, context));
+  for (const { from, file } of state.sourced) {
+    const place = locate(from);
+    if (place) reading.links.push({ from: place, to: { file, start: 0, end: 0 } });
+  }
+  const start = locate(originOf(source, 0, 1));
+  const setting = within(outer, { ...batchSetting(script.source), group: outer.group ?? (start && placeKey(start)) });
+  startAll(new Runs(state, setting).all(), setting, context);
+}
+
+function hostFor({ env }: Setting, { file, workspace, reading }: ReadContext): Host {
+  const budget = budgets.get(reading) ?? new Budget();
+  budgets.set(reading, budget);
+  const inherited = new Map(env?.map(({ name, value }) => [name.text, value]));
+  return {
+    file,
+    root: workspace.root,
+    budget,
+    marks,
+    programs: benchmarkFunctions,
+    read: (path) => workspace.read(path),
+    inherited(name) {
+      const value = inherited.get(name);
+      return value && scalar(housed(value.fragments, {}));
+    },
+  };
+}
+
+function addDirectives(script: Script, { directives }: Reading): void {
+  const found = commentsWith(script, directiveMarker).flatMap(directivesIn);
+  if (found.length === 0) return;
+  // Text inside a script is read once for each path that leads to it.
+  const known = new Set(directives.map(({ place }) => placeKey(place)));
+  for (const directive of found) if (!known.has(placeKey(directive.place))) directives.push(directive);
+}

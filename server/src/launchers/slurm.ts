@@ -1,0 +1,33 @@
+import type { Resources, Setting } from "../launch/launch";
+import { type Word, wordOf } from "../launch/word";
+import { fragmentsAt, originOf, type Source } from "../text/source";
+import { releaseOfImage } from "./image-release";
+import { findOption, writtenNumber } from "./option-values";
+
+/** What the options of `srun` or `sbatch` say about a launch. */
+export function slurmSetting(options: readonly Word[]): Setting {
+  const image = findOption(options, /^--container-image$/)?.value;
+  return { release: image && releaseOfImage(image), resources: resourcesOf(options) };
+}
+
+/** The same, from a script's `#SBATCH` lines. */
+export function batchSetting(source: Source): Setting {
+  if (!source.text.includes("#SBATCH")) return {};
+  const options = [...source.text.matchAll(/^#SBATCH([^#\n]*)/gm)].flatMap(({ 1: line = "", index }) =>
+    [...line.matchAll(/\S+/g)].map((word) => {
+      const start = index + "#SBATCH".length + word.index;
+      return wordOf(fragmentsAt(originOf(source, start, start + word[0].length), undefined));
+    }),
+  );
+  return slurmSetting(options);
+}
+
+/** Only what a node has is told: a job's total may be shared among several launches. */
+function resourcesOf(options: readonly Word[]): Resources | undefined {
+  const option = findOption(options, /^--gpus-per-node$/) ?? findOption(options, /^--gres$/);
+  const form =
+    option?.name === "--gres" ? /(?:^|,)gpu:(?:([a-z][\w.-]*):)?(\d+)(?:,|$)/i : /^(?:([a-z][\w.-]*):)?(\d+)$/i;
+  const [, gpuType, count] = form.exec(option?.value.text ?? "") ?? [];
+  const gpusPerNode = option && count ? writtenNumber(option.value, option.name, count) : undefined;
+  return gpusPerNode && (gpuType ? { gpusPerNode, gpuType } : { gpusPerNode });
+}

@@ -1,0 +1,146 @@
+import { isUnknown, type Origin } from "../../text/source";
+import { Arithmetic, namesAssignedBy } from "./arithmetic";
+import { literalPart, type Part } from "./braces";
+import { Expander } from "./expander";
+import { unsplit } from "./fields";
+import { quotings } from "./literal";
+import type { Path } from "./paths";
+import type { State } from "./state";
+import { type ArithmeticExpression, type ArrayValue, type Assignment, type Command, type Word, walk } from "./syntax";
+import { housed, type Item, isOpen, joined, type Piece, scalar, unset, type Value, vague } from "./value";
+
+/** `whole` is the text to delete if the assignment is to go. */
+export function assign(state: State, assignment: Assignment, whole: Origin): void {
+  const { name, value, index, append, pos } = assignment;
+  const { variables, guard } = state;
+  const moment = state.moment();
+  const definition = { name: state.origin({ pos, end: pos + name.length }), whole };
+  const at = (path: Path): Expander => new Expander(moment, path);
+  const lost = (): Value => vague(name, `${name}@${moment.time}`);
+  state.passMark(name, state.text(assignment));
+  if (state.exportsAll) state.setExported(name, true);
+  if (index || value.type === "ArrayValue") startArray(state, name);
+  if (value.type === "ArrayValue") {
+    const elements = (path: Path): Value => arrayValue(at(path), name, value, !append) ?? lost();
+    if (append) variables.append(name, guard, elements);
+    else variables.set(name, guard, elements);
+  } else if (index) {
+    variables.append(name, guard, (path) => {
+      const key = keyIn(at(path), name, index);
+      const items = [{ key, pieces: housed(at(path).text(value), moment) }];
+      return key === undefined ? lost() : { items, isArray: !append };
+    });
+  } else {
+    // `A="$A more"` is an append, which keeps a long run of them flat.
+    const more = append ? undefined : afterOwnValue(value, name);
+    const text = (path: Path): Value => {
+      const pieces = more ? unsplit(at(path).segments(more, quotings.bare)) : at(path).text(value);
+      return { items: [{ key: "0", pieces: housed(pieces, moment) }], definition };
+    };
+    if (append || more) variables.append(name, guard, text);
+    else variables.set(name, guard, text);
+  }
+}
+
+/** An array cannot come from the environment, so one that the script builds starts empty. */
+function startArray(state: State, name: string): void {
+  if (!state.hasUnreadCode) state.variables.startEmpty(name);
+}
+
+function afterOwnValue({ parts = [] }: Word, name: string): Part[] | undefined {
+  const isOwn = (part: Part | undefined): boolean => part?.text === `$${name}` || part?.text === `\${${name}}`;
+  const [first, ...rest] = parts;
+  if (isOwn(first)) return rest;
+  if (first?.type !== "DoubleQuoted" || !isOwn(first.parts[0])) return undefined;
+  return [{ ...first, parts: first.parts.slice(1) }, ...rest];
+}
+
+function keyIn(expander: Expander, name: string, index: Word): string | undefined {
+  const isAssociative = expander.moment.world.associativeArrays.has(name);
+  const pieces = isAssociative ? expander.text(index) : [new Arithmetic(expander).ofWord(index)];
+  return pieces.some(isOpen) ? undefined : joined(pieces);
+}
+
+/** Undefined if a key is unknown. */
+function arrayValue(expander: Expander, name: string, array: ArrayValue, isNumbered: boolean): Value | undefined {
+  const items: Item[] = [];
+  let next = 0;
+  for (const element of array.elements) {
+    const close = element.text.startsWith("[") ? element.text.indexOf("]=") : -1;
+    if (close < 0) {
+      for (const field of expander.fields([element], "array")) {
+        items.push(isNumbered ? { ...field, key: String(next++) } : field);
+      }
+      continue;
+    }
+    const key = keyIn(expander, name, partOf(expander, element, element.pos + 1, element.pos + close));
+    if (key === undefined) return undefined;
+    const value = partOf(expander, element, element.pos + close + 2, element.end);
+    items.push({ key, pieces: housed(expander.text(value), expander.moment) });
+    next = Number(key) + 1 || next;
+  }
+  return { items, isArray: true };
+}
+
+function partOf({ moment: { script } }: Expander, word: Word, pos: number, end: number): Word {
+  const parts = word.parts?.flatMap((part) => {
+    const [from, to] = [Math.max(part.pos, pos), Math.min(part.end, end)];
+    if (from >= to) return [];
+    return from === part.pos && to === part.end ? [part] : [literalPart(script, from, to)];
+  });
+  return { type: "Word", pos, end, parts, text: script.text.slice(pos, end), value: "" };
+}
+
+export function assignArithmetic(state: State, expression: ArithmeticExpression | undefined): void {
+  if (!expression) return;
+  const moment = state.moment();
+  for (const name of namesAssignedBy(expression)) {
+    state.variables.set(name, state.guard, (path) => {
+      const expander = new Expander(moment, path);
+      const arithmetic = new Arithmetic(expander);
+      arithmetic.evaluate(expression);
+      const piece = arithmetic.assigned.get(name);
+      if (!piece) return vague(name, `${name}@${moment.time}`);
+      const origin = expander.origin(expression);
+      return scalar([isUnknown(piece) ? { ...piece, text: `$${name}`, origin, isAtomic: true } : { ...piece, origin }]);
+    });
+  }
+}
+
+/** Carries out the `${V:=x}` and `$((i++))` in a command's words. */
+export function assignInExpansions(state: State, command: Command): void {
+  if (!/\$\{\w+:?=|\$\(\([^)]*(?:\+\+|--|[^=!<>]=[^=])/.test(state.text(command))) return;
+  walk(command, (node) => {
+    if (node.type === "ArithmeticExpansion") assignArithmetic(state, node.expression);
+    if (node.type === "ParameterExpansion" && node.operation?.type === "Default" && !node.index) {
+      if (!node.operation.operator.endsWith("=")) return true;
+      const moment = state.moment();
+      const definition = { name: state.origin({ pos: node.parameterPos, end: node.parameterEnd }) };
+      state.passMark(node.parameter, node.text);
+      state.variables.set(node.parameter, state.guard, (path) => {
+        const pieces = unsplit(new Expander(moment, path).segments([node], quotings.double));
+        return { ...scalar(housed(pieces, moment)), definition };
+      });
+    }
+    return node.type !== "CommandExpansion" && node.type !== "ArithmeticExpansion";
+  });
+}
+
+export function forget(state: State, name: string): void {
+  const { time } = state.variables;
+  state.variables.set(name, state.guard, () => vague(name, `${name}@${time}`));
+}
+
+export function unsetVariable(state: State, name: string): void {
+  state.variables.set(name, state.guard, () => unset);
+}
+
+/** Code that cannot be read has run. It may have changed any variable, so what was known is now only probable. */
+export function doubtAll(state: State): void {
+  state.hasUnreadCode = true;
+  const doubted = (piece: Piece): Piece => (piece.doubt ? piece : { ...piece, doubt: "assumed" });
+  state.variables.reviseAll((value) => ({
+    ...value,
+    items: value.items.map((item) => ({ ...item, pieces: item.pieces.map(doubted) })),
+  }));
+}

@@ -1,0 +1,176 @@
+import { assign, assignArithmetic, forget, unsetVariable } from "./assignments";
+import { arithmeticTest, plainTest, succeeds } from "./conditions";
+import { Expander } from "./expander";
+import { positionals } from "./moment";
+import { always, certain, never, type Truth } from "./paths";
+import type { State } from "./state";
+import { inputOf } from "./substitution";
+import { type Command, type CommandArgument, parseArithmetic } from "./syntax";
+import { arrayOf, housed, isOpen, joined, scalar, type Value, vague } from "./value";
+
+/** Carries out a command that changes the shell itself, and gives its status. `previous` is that of the command before. */
+type Builtin = (state: State, command: Command, previous: Truth) => Truth;
+
+const identifier = /^[A-Za-z_]\w*$/;
+
+/** The text of a word, if it is the same on every path that leads here. */
+export function settledText(state: State, word: CommandArgument | undefined): string | undefined {
+  if (word?.type !== "Word") return undefined;
+  if (!word.parts) return word.value;
+  const pieces = new Expander(state.moment(), state.pathHere()).text(word);
+  return pieces.some(isOpen) ? undefined : joined(pieces);
+}
+
+function optionLetters({ args }: Command): string {
+  return args.flatMap(({ text }) => /^-(\w+)$/.exec(text)?.[1] ?? []).join("");
+}
+
+const declare: Builtin = (state, command) => {
+  const keyword = command.name?.text;
+  const options = optionLetters(command);
+  if (/[fFp]/.test(options)) return always;
+  const makesLocal = keyword !== "export" && keyword !== "readonly" && !options.includes("g");
+  const locals = makesLocal ? state.frames[0]?.locals : undefined;
+  const words = command.args.filter(({ text }) => !/^[-+]/.test(text));
+  for (const word of words) {
+    const name = word.type === "Assignment" ? word.name : nameIn(state, word);
+    if (name === undefined) continue;
+    const isNewLocal = locals !== undefined && !locals.has(name);
+    if (isNewLocal) locals.set(name, state.variables.time);
+    if (options.includes("A")) state.world.associativeArrays.add(name);
+    // References, and conversions at each assignment, are not followed.
+    if (keyword !== "export" && /[nlu]/.test(options)) forget(state, name);
+    else if (word.type === "Assignment") {
+      if (options.includes("i") && !/^\w+=\d+$/.test(word.text)) forget(state, name);
+      else assign(state, word, state.origin(words.length === 1 ? command : word));
+    } else if (word.text.includes("=")) forget(state, name);
+    else if (isNewLocal || (/a/i.test(options) && !state.variables.isAssigned(name))) unsetVariable(state, name);
+    if (keyword === "export" || options.includes("x")) state.setExported(name, !options.includes("n"));
+  }
+  return always;
+};
+
+/** The variable that a word such as `A` or `"$NAME=1"` declares. */
+function nameIn(state: State, word: CommandArgument): string | undefined {
+  const name = (settledText(state, word) ?? word.text.replace(/^"/, "")).split("=")[0] ?? "";
+  return identifier.test(name) ? name : undefined;
+}
+
+const unsetAll: Builtin = (state, command) => {
+  if (optionLetters(command).includes("f")) return always;
+  for (const word of command.args) {
+    const [, name, element] = /^([A-Za-z_]\w*)(\[.*)?$/.exec(settledText(state, word) ?? word.text) ?? [];
+    if (name && element) forget(state, name);
+    else if (name) {
+      unsetVariable(state, name);
+      state.setExported(name, false);
+    }
+  }
+  return always;
+};
+
+export function setPositionals(state: State, words: readonly CommandArgument[]): void {
+  const moment = state.moment();
+  for (const word of words) state.passMark(positionals, state.text(word));
+  state.variables.set(positionals, state.guard, (path) => arrayOf(new Expander(moment, path).fields(words)));
+}
+
+const set: Builtin = (state, { args }) => {
+  const texts = args.map(({ text }) => text);
+  const first = texts.findIndex(
+    (text, index) => text === "--" || !(/^[-+]/.test(text) || /^[-+]\w*o$/.test(texts[index - 1] ?? "")),
+  );
+  for (const [index, text] of texts.slice(0, first < 0 ? undefined : first).entries()) {
+    if (/^[-+]\w*a/.test(text) || texts[index + 1] === "allexport") state.exportsAll = text.startsWith("-");
+  }
+  if (first >= 0) setPositionals(state, args.slice(texts[first] === "--" ? first + 1 : first));
+  return always;
+};
+
+const shift: Builtin = (state, { args }) => {
+  const count = args[0] ? Number(settledText(state, args[0])) : 1;
+  const { time } = state.variables;
+  state.variables.set(positionals, state.guard, (path): Value => {
+    const before = state.variables.read(positionals, time, path);
+    const many = before.items.slice(0, count || undefined).find(({ isMany }) => isMany || before.isVague);
+    if (many || Number.isNaN(count)) return vague(positionals, `${positionals}@${time}`, many?.pieces[0]?.isInput);
+    return count > before.items.length ? before : arrayOf(before.items.slice(count));
+  });
+  return always;
+};
+
+/** `read`, `mapfile` and `getopts` fill in variables from input. */
+const fromInput: Builtin = (state, command) => {
+  const names = command.args.map(({ text }) => text.replaceAll('"', "")).filter((text) => identifier.test(text));
+  const input = inputOf(command);
+  const [only] = names;
+  const takesAll = /^read (?:-r )?-r?d ?(?:''|"") (?:-r )?\w+\s*<</.test(state.text(command));
+  if (only && takesAll && input) {
+    const moment = state.moment();
+    state.passMark(only, state.text(input.type === "HereDoc" ? input.body : input));
+    state.variables.set(only, state.guard, (path) =>
+      scalar(housed(new Expander(moment, path).inputText(input), moment)),
+    );
+  } else
+    for (const name of command.name?.text === "getopts" ? [...names, "OPTARG", "OPTIND"] : names) forget(state, name);
+  return succeeds(state.moment(), command);
+};
+
+const printf: Builtin = (state, { args }) => {
+  const name = args[0]?.text === "-v" ? settledText(state, args[1]) : undefined;
+  if (name && identifier.test(name)) forget(state, name);
+  return always;
+};
+
+const evaluateAll: Builtin = (state, { args }) => {
+  let status = always;
+  for (const word of args) {
+    const expression = parseArithmetic(state.script, word);
+    if (expression) status = arithmeticTest(state.moment(), expression);
+    assignArithmetic(state, expression);
+  }
+  return status;
+};
+
+const leaveLoop: Builtin = (state, { name, args }) => {
+  state.jump(name?.text === "break" ? "break" : "continue", Number(settledText(state, args[0])) || 1);
+  return always;
+};
+
+const leaveFunction: Builtin = (state, command, previous) => {
+  const [word] = command.args;
+  if (!word || word.text === "$?") state.jump("return", 1, previous);
+  else {
+    const code = settledText(state, word);
+    state.jump("return", 1, code === undefined ? succeeds(state.moment(), word) : certain(code === "0"));
+  }
+  return always;
+};
+
+const exit: Builtin = (state) => {
+  state.exit();
+  return always;
+};
+
+const test: Builtin = (state, command) => plainTest(state.moment(), command);
+const succeed: Builtin = () => always;
+
+export const builtins: ReadonlyMap<string, Builtin> = new Map<string, Builtin>([
+  ...["declare", "typeset", "local", "export", "readonly"].map((name) => [name, declare] as const),
+  ...["read", "mapfile", "readarray", "getopts"].map((name) => [name, fromInput] as const),
+  ...[":", "true", "echo", "cd", "pushd", "popd", "trap", "shopt", "ulimit", "umask", "alias"].map(
+    (name) => [name, succeed] as const,
+  ),
+  ["false", () => never],
+  ["unset", unsetAll],
+  ["set", set],
+  ["shift", shift],
+  ["printf", printf],
+  ["let", evaluateAll],
+  ["break", leaveLoop],
+  ["continue", leaveLoop],
+  ["return", leaveFunction],
+  ["exit", exit],
+  ["[", test],
+  ["test", test],
+]);

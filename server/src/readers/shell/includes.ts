@@ -1,0 +1,115 @@
+import { posix } from "node:path";
+import { type FileSource, isUnknown, mappedText } from "../../text/source";
+import { doubtAll } from "./assignments";
+import { setPositionals } from "./builtins";
+import { Expander } from "./expander";
+import { positionals } from "./moment";
+import { allOf, always, explore, type Truth } from "./paths";
+import type { State } from "./state";
+import { type Command, parseScript, type Script } from "./syntax";
+import { keyOf, locatedText } from "./value";
+
+/** Files and commands that set up a shell or an environment, and leave a script's own variables alone. */
+const setUp = /activate\b|conda|mamba|pyenv|\bmodule|shellenv|bashrc|profile|cargo\/env|set_?env\.sh|setvars\.sh/;
+
+const mostCached = 16;
+const parsed = new Map<string, Script>();
+
+/** A library is parsed once, however often the scripts that source it are edited. */
+function parseLibrary(source: FileSource): Script {
+  const cached = parsed.get(source.file);
+  const script = cached?.source.text === source.text ? cached : parseScript(source);
+  parsed.delete(source.file);
+  parsed.set(source.file, script);
+  if (parsed.size > mostCached) parsed.delete(parsed.keys().next().value ?? "");
+  return script;
+}
+
+/** Where a path may point. The working folder is not known, so it is tried from each folder above the script. */
+export function candidatePaths(path: string, file: string, root: string): string[] {
+  if (/^(?:\/|[A-Za-z]:\/)/.test(path)) return [path];
+  const candidates: string[] = [];
+  for (let folder = posix.dirname(file); ; folder = posix.dirname(folder)) {
+    candidates.push(posix.join(folder, path));
+    if (folder.length <= root.length || folder === posix.dirname(folder)) return candidates;
+  }
+}
+
+/** `source` and `eval`: more code for the same shell. */
+export class Includes {
+  private readonly open: string[] = [];
+
+  constructor(
+    private readonly state: State,
+    private readonly runScript: (script: Script, file: string | undefined) => Truth,
+  ) {}
+
+  source(command: Command): Truth {
+    const { state } = this;
+    const [word, ...rest] = command.args;
+    if (word?.type !== "Word") return always;
+    const moment = state.moment();
+    const settled = locatedText(new Expander(moment, state.pathHere()).text(word));
+    const options =
+      settled === undefined
+        ? explore(state.host.budget, state.guard, (path) => locatedText(new Expander(moment, path).text(word)) ?? "")
+        : [];
+    const names = new Set([settled ?? [], ...options.map(({ result }) => result)].flat());
+    const run = (name: string): Truth => {
+      const file = this.find(name);
+      if (!file) return this.unread(command);
+      state.sourced.push({ from: state.origin(word), file: file.file });
+      if (file.file === state.host.file || this.open.includes(file.file)) return always;
+      const [{ guard }, mark, { time }] = [state, state.jumps.length, state.variables];
+      if (rest.length > 0) setPositionals(state, rest);
+      this.open.push(file.file);
+      this.runScript(parseLibrary(file), file.file);
+      this.open.pop();
+      if (rest.length > 0) state.variables.rewind(positionals, time);
+      state.land(mark, () => true);
+      state.resume(guard, mark);
+      return always;
+    };
+    if (names.size === 1) return run([...names].join(""));
+    if (options.length > 8) return this.unread(command);
+    for (const { path, result } of options) state.branch(allOf(path.facts.decisions), undefined, () => run(result));
+    return always;
+  }
+
+  evaluate(command: Command): Truth {
+    const { state } = this;
+    const moment = state.moment();
+    const texts = explore(state.host.budget, state.guard, (path) =>
+      new Expander(moment, path)
+        .fields(command.args)
+        .flatMap(({ pieces }, index) => (index ? [{ text: " " }, ...pieces] : pieces)),
+    );
+    const isSame =
+      new Set(texts.map(({ result }) => keyOf(result))).size === 1 && texts.every(({ result }) => result.length < 2);
+    let isUnread = false;
+    for (const { path, result } of isSame ? texts.slice(0, 1) : texts) {
+      if (result.every(isUnknown)) isUnread ||= result.length > 0;
+      else {
+        const script = parseScript(mappedText(result));
+        state.branch(isSame ? always : allOf(path.facts.decisions), undefined, () =>
+          this.runScript(script, state.file),
+        );
+      }
+    }
+    return isUnread ? this.unread(command) : always;
+  }
+
+  private find(name: string): FileSource | undefined {
+    const { host } = this.state;
+    for (const path of name === "" ? [] : candidatePaths(name, host.file, host.root)) {
+      const file = host.read(path);
+      if (file) return file;
+    }
+    return undefined;
+  }
+
+  private unread(command: Command): Truth {
+    if (!setUp.test(this.state.text(command))) doubtAll(this.state);
+    return always;
+  }
+}

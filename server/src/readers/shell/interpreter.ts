@@ -1,0 +1,330 @@
+import { limits } from "../../text/limits";
+import { assign, assignArithmetic, assignInExpansions, forget } from "./assignments";
+import { builtins, setPositionals, settledText } from "./builtins";
+import { arithmeticTest, caseTest, extendedTest, succeeds } from "./conditions";
+import { Includes } from "./includes";
+import { Loops } from "./loops";
+import { positionals } from "./moment";
+import { always, and, never, not, or, type Truth } from "./paths";
+import { type Host, State } from "./state";
+import { inputOf } from "./substitution";
+import {
+  type AndOr,
+  type Assignment,
+  type Case,
+  type Command,
+  type CompoundList,
+  type Function as FunctionNode,
+  type If,
+  type Node,
+  type Pipeline,
+  type PipelineNode,
+  type Script,
+  type Statement,
+  type SyntaxNode,
+  tooDeep,
+  walk,
+} from "./syntax";
+
+interface Definition {
+  readonly node: FunctionNode;
+  readonly script: Script;
+  readonly file: string | undefined;
+  readonly guard: Truth;
+  /** What the name means where the guard does not hold. */
+  readonly earlier: Definition | undefined;
+}
+
+/** Commands that prepare the ground. Whether they succeed is no branch that anyone chooses. */
+const chores = /^(?:pip3?|uv|apt(?:-get)?|conda|git|mkdir|rm|cp|ln|chmod|sleep|hf|huggingface-cli|nvidia-smi)$/;
+const deepestCalls = 40;
+
+/** Walks a script once, without running anything. The state that it gives has the commands, yet to be expanded. */
+export function interpret(script: Script, host: Host): State {
+  const state = new State(script, host);
+  new Interpreter(state).runAll();
+  return state;
+}
+
+class Interpreter {
+  private readonly loops: Loops;
+  private readonly includes: Includes;
+  private readonly functions = new Map<string, Definition>();
+  private readonly uncalled = new Map<FunctionNode, Definition>();
+  private readonly called = new Set<FunctionNode>();
+  private status = always;
+  private depth = 0;
+
+  constructor(private readonly state: State) {
+    this.loops = new Loops(state, (list) => this.runList(list));
+    this.includes = new Includes(state, (script, file) => this.inScript(script, file, () => this.runList(script.tree)));
+  }
+
+  runAll(): void {
+    const { state } = this;
+    const { script } = state;
+    this.runList(script.tree);
+    // Callers tend to come after what they call, and give it better arguments than none.
+    for (const definition of [...this.uncalled.values()].reverse()) {
+      if (definition.script !== script || this.called.has(definition.node)) continue;
+      Object.assign(state, { guard: always, exits: undefined, jumps: [], hasUnreadCode: true });
+      state.isolated(() => {
+        forget(state, positionals);
+        return this.enter(definition);
+      });
+    }
+  }
+
+  private inScript(script: Script, file: string | undefined, run: () => Truth): Truth {
+    const { state } = this;
+    const outer = { script: state.script, file: state.file, statement: state.statement, test: state.test };
+    Object.assign(state, { script, file, test: undefined });
+    const status = run();
+    Object.assign(state, outer);
+    return status;
+  }
+
+  private runList({ commands }: { readonly commands: readonly Statement[] }): Truth {
+    const { state } = this;
+    const { statement } = state;
+    if (++this.depth > limits.nesting) throw tooDeep();
+    let status = always;
+    for (const { command, background } of commands) {
+      if (state.guard === never) break;
+      state.host.budget.spend(4);
+      state.statement = state.origin(command);
+      status = background ? this.inBackground(command) : this.run(command);
+      this.status = status;
+    }
+    this.depth--;
+    state.statement = statement;
+    return status;
+  }
+
+  private inBackground(node: PipelineNode | AndOr): Truth {
+    this.state.isolated(() => this.run(node));
+    return always;
+  }
+
+  private run(node: PipelineNode | AndOr | CompoundList, feeder?: Command): Truth {
+    const { state } = this;
+    switch (node.type) {
+      case "Command":
+        return this.runCommand(node, feeder);
+      case "Pipeline":
+        return this.runPipeline(node);
+      case "AndOr":
+        return this.runAndOr(node);
+      case "If":
+        return this.runIf(node);
+      case "Case":
+        return this.runCase(node);
+      case "For":
+      case "Select":
+        return this.loops.overWords(node);
+      case "ArithmeticFor":
+        return this.loops.counting(node);
+      case "While":
+        return this.loops.conditional(node);
+      case "Function":
+        return this.define(node);
+      case "CompoundList":
+        return this.runList(node);
+      case "BraceGroup":
+        return this.runList(node.body);
+      case "Subshell":
+        return state.isolated(() => this.runList(node.body));
+      case "Coproc":
+        return state.isolated(() => this.run(node.body));
+      case "Redirected":
+        return this.run(node.command);
+      case "TestCommand":
+        return extendedTest(state.moment(), node.expression);
+      case "ArithmeticCommand": {
+        const truth = node.expression ? arithmeticTest(state.moment(), node.expression) : never;
+        assignArithmetic(state, node.expression);
+        return truth;
+      }
+    }
+  }
+
+  private runPipeline(pipeline: Pipeline): Truth {
+    const { commands, prefixes } = pipeline;
+    const statuses = commands.map((command, index) => {
+      const previous = commands[index - 1];
+      const run = (): Truth => this.run(command, previous?.type === "Command" ? previous : undefined);
+      return commands.length === 1 ? run() : this.state.isolated(run);
+    });
+    const status = commands.length === 1 && statuses[0] ? statuses[0] : succeeds(this.state.moment(), pipeline);
+    return prefixes.filter(({ type }) => type === "Negation").length % 2 === 1 ? not(status) : status;
+  }
+
+  /** Notes a test that picks a branch, and settles it if the text alone does. */
+  private choose(truth: Truth, text: string): Truth {
+    const { state } = this;
+    const settled = state.settle(truth);
+    if (!settled.constant) state.choices.push({ script: state.script, text, truth: and(state.guard, settled) });
+    return settled;
+  }
+
+  private runAndOr({ commands, operators, pos }: AndOr): Truth {
+    const { state } = this;
+    let status = always;
+    let before: Node = { pos, end: pos };
+    for (const [index, command] of commands.entries()) {
+      const run = (): Truth => this.run(command);
+      if (index === 0) status = run();
+      else {
+        const holds = this.choose(status, state.text(commands[index - 1] ?? before));
+        if (operators[index - 1] === "&&") status = and(holds, state.branch(holds, state.origin(before), run));
+        else status = or(holds, state.branch(not(holds), undefined, run));
+      }
+      before = { pos, end: command.end };
+    }
+    return status;
+  }
+
+  private runIf(node: If): Truth {
+    const { state } = this;
+    let remaining = always;
+    let status = never;
+    for (const { clause, then } of [node, ...node.elif]) {
+      const holds = state.branch(remaining, undefined, () => this.choose(this.runList(clause), state.text(clause)));
+      const taken = and(remaining, holds);
+      status = or(
+        status,
+        and(
+          taken,
+          state.branch(taken, state.origin(clause), () => this.runList(then)),
+        ),
+      );
+      remaining = and(remaining, not(holds));
+    }
+    const otherwise = state.branch(remaining, undefined, () => (node.else ? this.runList(node.else) : always));
+    return or(status, and(remaining, otherwise));
+  }
+
+  private runCase({ word, items }: Case): Truth {
+    const { state } = this;
+    const moment = state.moment();
+    let remaining = always;
+    let fallsThrough = never;
+    let failed = never;
+    for (const item of items) {
+      const text = [word, ...item.pattern].map((each) => each.text).join(" ");
+      const matches = remaining === never ? never : this.choose(caseTest(moment, word, item), text);
+      const taken = or(fallsThrough, and(remaining, matches));
+      failed = or(failed, and(taken, not(state.branch(taken, undefined, () => this.runList(item.body)))));
+      fallsThrough = item.terminator === ";&" ? taken : never;
+      if (item.terminator !== ";;&") remaining = and(remaining, not(matches));
+    }
+    return not(failed);
+  }
+
+  private runCommand(command: Command, feeder: Command | undefined): Truth {
+    const { state } = this;
+    const text = state.text(command);
+    const assignments = command.prefix.filter((each) => each.type === "Assignment");
+    if (/[$<]\(|`/.test(text) && state.isMarked(text)) this.runSubstitutions(command);
+    if (!command.name) {
+      for (const assignment of assignments) assign(state, assignment, state.origin(assignment));
+      assignInExpansions(state, command);
+      return text.includes("$(") ? succeeds(state.moment(), command) : always;
+    }
+    const name = (this.functions.size > 0 || !command.name.parts ? settledText(state, command.name) : "") ?? "";
+    const status = this.dispatch(name, command, assignments, feeder);
+    if (state.guard !== never) assignInExpansions(state, command);
+    return status;
+  }
+
+  private dispatch(name: string, command: Command, assignments: readonly Assignment[], feeder?: Command): Truth {
+    const { state } = this;
+    const definition = state.host.programs.test(name) ? undefined : this.functions.get(name);
+    if (definition) return this.withLeading(assignments, () => this.call(definition, command));
+    if (name === "source" || name === ".") return this.includes.source(command);
+    if (name === "eval") return this.withLeading(assignments, () => this.includes.evaluate(command));
+    const builtin = builtins.get(name);
+    if (builtin) return builtin(state, command, this.status);
+    const input = inputOf(command) ?? (feeder && inputOf(feeder));
+    const isMarked = state.isMarked(state.text(command));
+    const moment = state.moment();
+    if (isMarked || (input?.type === "HereDoc" && (name === "cat" || state.isMarked(input.body.text)))) {
+      const { guard, exits, frames } = state;
+      state.invocations.push({ moment, command, guard, exits, feeder, functions: frames.map((frame) => frame.name) });
+    }
+    if (name === "exec" && command.args.length > 0) state.exit();
+    return chores.test(name) ? always : succeeds(moment, command);
+  }
+
+  /** `A=1 f`: the assignments hold, exported, while the function runs. */
+  private withLeading(assignments: readonly Assignment[], run: () => Truth): Truth {
+    const { state } = this;
+    const { time } = state.variables;
+    for (const assignment of assignments) {
+      assign(state, assignment, state.origin(assignment));
+      state.setExported(assignment.name, true);
+    }
+    const status = run();
+    for (const { name } of assignments) state.restore(name, time);
+    return status;
+  }
+
+  /** A launch may stand inside `$(…)`. */
+  private runSubstitutions(command: Command): void {
+    walk(command, (node: SyntaxNode) => {
+      if (node.type !== "CommandExpansion" && node.type !== "ProcessSubstitution") return true;
+      const { script } = node;
+      if (script && script.source === undefined && this.state.isMarked(node.text)) {
+        this.state.isolated(() => this.runList(script));
+      }
+      return false;
+    });
+  }
+
+  private define(node: FunctionNode): Truth {
+    const { script, file, guard } = this.state;
+    const earlier = guard === always ? undefined : this.functions.get(node.name.value);
+    const definition = { node, script, file, guard, earlier: earlier?.node === node ? undefined : earlier };
+    this.functions.set(node.name.value, definition);
+    this.uncalled.set(node, definition);
+    return always;
+  }
+
+  private call(definition: Definition, command: Command): Truth {
+    const { state } = this;
+    const { earlier, guard, node } = definition;
+    const isRecursive = state.frames.filter(({ name }) => name === node.name.value).length > 1;
+    if (isRecursive || state.frames.length > deepestCalls) return succeeds(state.moment(), command);
+    const run = (): Truth => {
+      const { time } = state.variables;
+      setPositionals(state, command.args);
+      const status = this.enter(definition);
+      state.variables.rewind(positionals, time);
+      return status;
+    };
+    if (!earlier) return run();
+    const status = and(guard, state.branch(guard, undefined, run));
+    return or(
+      status,
+      and(
+        not(guard),
+        state.branch(not(guard), undefined, () => this.call(earlier, command)),
+      ),
+    );
+  }
+
+  private enter({ node, script, file }: Definition): Truth {
+    const { state } = this;
+    const { guard, frames } = state;
+    const mark = state.jumps.length;
+    const locals = new Map<string, number>();
+    this.called.add(node);
+    state.frames = [{ name: node.name.value, locals }, ...frames];
+    const last = this.inScript(script, file, () => this.run(node.body));
+    let status = and(state.guard, last);
+    for (const jump of state.land(mark, () => true).reverse()) status = or(and(jump.guard, jump.status), status);
+    for (const [name, time] of locals) state.restore(name, time);
+    Object.assign(state, { guard, frames });
+    return status;
+  }
+}

@@ -1,0 +1,131 @@
+import { assignArithmetic, forget } from "./assignments";
+import { arithmeticTest } from "./conditions";
+import { Expander } from "./expander";
+import { positionals } from "./moment";
+import { allOf, always, explore, never, not, type Path, type Truth } from "./paths";
+import type { State } from "./state";
+import type { ArithmeticFor, CompoundList, For, Select, While } from "./syntax";
+import { housed, type Item, scalar } from "./value";
+
+type RunList = (list: CompoundList) => Truth;
+
+/** A longer loop is followed turn by turn only if its body can start a launch or add to one. */
+const shortLoop = 32;
+const longLoop = 20_000;
+
+/** Follows a loop turn by turn while that is known, and otherwise once, with what it assigns unknown. */
+export class Loops {
+  constructor(
+    private readonly state: State,
+    private readonly runList: RunList,
+  ) {}
+
+  overWords(loop: For | Select): Truth {
+    const { state } = this;
+    const { name, wordlist, body } = loop;
+    const moment = state.moment();
+    for (const word of wordlist ?? []) state.passMark(name.text, state.text(word));
+    const itemsOn = (path: Path): readonly Item[] => {
+      const expander = new Expander(moment, path);
+      if (wordlist) return expander.fields(wordlist);
+      const { items, isVague } = expander.read(positionals);
+      return items.map((item) => (isVague ? { ...item, isMany: true } : item));
+    };
+    const unknownTurns = (): void => {
+      this.repeat(() => {
+        forget(state, name.text);
+        this.turn(body);
+      });
+    };
+    const over = (items: readonly Item[]): Truth =>
+      this.enclose(() => {
+        if (loop.type === "Select" || items.length > this.mostTurns(body)) return unknownTurns();
+        for (const { pieces, isMany } of items) {
+          if (state.guard === never) return;
+          if (isMany) unknownTurns();
+          else {
+            state.variables.set(name.text, state.guard, () => scalar(housed(pieces, moment)));
+            this.turn(body);
+          }
+        }
+      });
+    const settled = itemsOn(state.pathHere());
+    const lists = settled.some(({ isMany }) => isMany) ? explore(state.host.budget, state.guard, itemsOn) : [];
+    if (lists.length < 2 || lists.length > 8) return over(settled);
+    for (const { path, result } of lists) state.branch(allOf(path.facts.decisions), undefined, () => over(result));
+    return always;
+  }
+
+  counting(loop: ArithmeticFor): Truth {
+    const { state } = this;
+    assignArithmetic(state, loop.initialize);
+    const test = (): Truth => (loop.test ? arithmeticTest(state.moment(), loop.test) : always);
+    return this.repeatWhile(test, loop.body, () => assignArithmetic(state, loop.update));
+  }
+
+  conditional({ kind, clause, body }: While): Truth {
+    return this.repeatWhile(() => (kind === "while" ? this.runList(clause) : not(this.runList(clause))), body);
+  }
+
+  private repeatWhile(test: () => Truth, body: CompoundList, update?: () => void): Truth {
+    const { state } = this;
+    const turn = (): void => {
+      this.turn(body);
+      update?.();
+    };
+    return this.enclose(() => {
+      const mark = state.jumps.length;
+      for (let left = this.mostTurns(body); left > 0 && state.jumps.length === mark; left--) {
+        const truth = test();
+        const goesOn = state.settle(truth);
+        if (goesOn === never) return;
+        if (goesOn !== always || truth === always) break;
+        turn();
+      }
+      this.repeat(() => {
+        test();
+        turn();
+      });
+    });
+  }
+
+  private mostTurns(body: CompoundList): number {
+    const text = this.state.text(body);
+    return text.includes("+=(") || (text.includes("--") && this.state.isMarked(text)) ? longLoop : shortLoop;
+  }
+
+  private enclose(run: () => void): Truth {
+    const { state } = this;
+    const { guard, test } = state;
+    const mark = state.jumps.length;
+    state.test = undefined;
+    run();
+    state.land(mark, (jump) => jump.kind !== "return" && --jump.levels <= 0);
+    state.resume(guard, mark);
+    state.test = test;
+    return always;
+  }
+
+  private turn(body: CompoundList): void {
+    const { state } = this;
+    const { guard } = state;
+    const mark = state.jumps.length;
+    this.runList(body);
+    state.land(mark, ({ kind, levels }) => kind === "continue" && levels <= 1);
+    state.resume(guard, mark);
+  }
+
+  /** Whether such a loop ends the script or the function is not known, so it is taken not to. */
+  private repeat(run: () => void): void {
+    const { state } = this;
+    const { guard, exits } = state;
+    if (guard === never) return;
+    const mark = state.jumps.length;
+    state.repeating++;
+    state.variables.repeat(guard, run);
+    state.repeating--;
+    state.land(mark, ({ kind, guard: when }) => kind !== "return" || when === guard);
+    state.exits = exits;
+    state.resume(guard, mark);
+  }
+}

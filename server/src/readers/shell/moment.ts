@@ -1,0 +1,46 @@
+import type { Origin } from "../../text/source";
+import type { Script } from "./syntax";
+import type { Whereabouts } from "./value";
+import type { Variables } from "./variables";
+
+/** A point in the run of a script: all that is needed to expand a word there, however much later that is done. */
+export interface Moment extends Whereabouts {
+  readonly world: World;
+  readonly script: Script;
+  /** The file that holds the script, if it is one. */
+  readonly file: string | undefined;
+  readonly time: number;
+}
+
+/** What all the moments of a run share. */
+export interface World {
+  readonly variables: Variables;
+  readonly associativeArrays: Set<string>;
+  /** The script that was started, if it is a file. */
+  readonly file: string | undefined;
+  /** The workspace's folder. */
+  readonly root: string;
+  /** The expansions with a default that were evaluated, by the node that writes them. */
+  readonly fallbacks: Map<object, Fallback>;
+}
+
+/** A `${V:-x}` that gives `x` for want of an assignment, or a `${V-x}` that does not since `V` is empty. */
+export interface Fallback {
+  readonly reason: "unassigned" | "empty";
+  readonly name: Origin;
+  readonly expansion: Origin;
+  readonly time: number;
+}
+
+/** Equal for the same text over the same values of the variables that it names. */
+export function identityOf(text: string, { world, time }: Moment): string {
+  const names = [...text.matchAll(/\$\{?[#!]?([A-Za-z_]\w*|[\d@*])/g)].map(([, name = ""]) => storedName(name));
+  return [text, ...names.map((name) => world.variables.version(name, time))].join("@");
+}
+
+/** The positional parameters are kept as one array. */
+export const positionals = "@";
+
+export function storedName(name: string): string {
+  return /^(?:[1-9]\d*|[*#])$/.test(name) ? positionals : name;
+}

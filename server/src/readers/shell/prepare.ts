@@ -1,0 +1,59 @@
+import type { Span } from "../../text/place";
+import { type Fragment, fragmentsAt, mappedText, originOf, type Source, verbatim } from "../../text/source";
+
+/** The text as if it had been saved with LF line ends. */
+export function withLineFeeds(source: Source): Source {
+  if (!source.text.includes("\r\n")) return source;
+  const ends = [...source.text.matchAll(/\r\n/g)].map(({ index }) => ({ start: index, end: index + 2 }));
+  return replaced(source, ends, ({ start, end }) => ({
+    text: "\n",
+    origin: originOf(source, start, end),
+    encode: verbatim,
+  }));
+}
+
+/** The same text, with some spans unknown. */
+export function withUnknown(source: Source, spans: readonly Span[]): Source {
+  if (spans.length === 0) return source;
+  return replaced(source, spans, ({ start, end }) => ({
+    text: source.text.slice(start, end),
+    origin: originOf(source, start, end),
+    encode: verbatim,
+    doubt: "word",
+  }));
+}
+
+function replaced(source: Source, spans: readonly Span[], replacement: (span: Span) => Fragment): Source {
+  const fragments: Fragment[] = [];
+  let done = 0;
+  const keepUpTo = (end: number): void => {
+    if (done < end) for (const kept of fragmentsAt(originOf(source, done, end), verbatim)) fragments.push(kept);
+  };
+  for (const span of spans) {
+    keepUpTo(span.start);
+    fragments.push(replacement(span));
+    done = span.end;
+  }
+  keepUpTo(source.text.length);
+  return mappedText(fragments);
+}
+
+const placeholders = [
+  // `<MODEL>`, `<path to model>`; `<in >out` and `a<b || c>d` are shell.
+  /(?<![<\w])<(?![\s(<&=])[^\s<>;&$"'`]{1,60}(?: [^\s<>;&$"'`|]{1,60}){0,8}>/,
+  /(?<=\w)<[\w-]{1,60}>/,
+  /\$?\{\{[^{}\n]{1,200}\}\}/,
+  /(?<![^\s=])(?:\.\.\.|…)(?!\S)/,
+  // `[a|b]`, `{a|b}`, `[--flag value]`, `[other options]`
+  /(?<![^\s=])[[{][\w.-]{1,60}(?: ?\| ?[\w.-]{1,60}){1,20}[\]}](?!\S)/,
+  /(?<!\S)\[(?:--\w[^[\]\n]{0,120}|\.\.\.|(?:\w[\w -]{0,40})?(?:options|OPTIONS|args|ARGS|arguments|flags)\.{0,3})\](?!\S)/,
+];
+const inFiles = new RegExp(placeholders.map(({ source }) => source).join("|"), "g");
+// In a script `{tp}` is passed as it stands; in a document or a template, something else fills it in.
+const inEmbeddedText = new RegExp(`${inFiles.source}|(?<![$\\\\])\\{[A-Za-z_][\\w.-]{0,60}\\}`, "g");
+
+/** Text that stands for something the reader is to fill in. */
+export function placeholdersIn(text: string, isFile: boolean): Span[] {
+  const found = text.matchAll(isFile ? inFiles : inEmbeddedText);
+  return [...found].map((match) => ({ start: match.index, end: match.index + match[0].length }));
+}

@@ -1,0 +1,199 @@
+import type { FileSource, Origin } from "../../text/source";
+import type { Exit } from "./exits";
+import { type Moment, positionals, type World } from "./moment";
+import { always, and, type Budget, certain, never, not, Path, type Truth } from "./paths";
+import { type Command, type Node, originIn, type Script, textOf } from "./syntax";
+import { scalar, unset, type Value, vague } from "./value";
+import { Variables } from "./variables";
+
+/** What a script is run with. */
+export interface Host {
+  /** The file that holds the script. */
+  readonly file: string;
+  readonly root: string;
+  readonly budget: Budget;
+  /** Only commands whose text or variables have one of these can matter; no other is ever expanded. */
+  readonly marks: RegExp;
+  /** Functions that are reported as commands, and not followed. */
+  readonly programs: RegExp;
+  inherited(name: string): Value | undefined;
+  read(path: string): FileSource | undefined;
+}
+
+/** A command that runs a program. */
+export interface Invocation {
+  readonly moment: Moment;
+  readonly command: Command;
+  readonly guard: Truth;
+  readonly exits: Exit | undefined;
+  /** The functions that it runs in, innermost first. */
+  readonly functions: readonly string[];
+  /** The command before it in a pipeline. */
+  readonly feeder?: Command;
+}
+
+/** A test that chose between branches. */
+export interface Choice {
+  readonly script: Script;
+  readonly text: string;
+  readonly truth: Truth;
+}
+
+interface Jump {
+  readonly kind: "return" | "break" | "continue";
+  readonly guard: Truth;
+  /** For `return`: whether with success. */
+  readonly status: Truth;
+  /** How many loops it leaves. */
+  levels: number;
+}
+
+/** The name under which it is recorded whether a variable is exported. */
+export function exportMark(name: string): string {
+  return `export ${name}`;
+}
+
+/** Where the one pass over a script stands. Branches are all taken, each under a guard that says when. */
+export class State {
+  readonly world: World;
+  readonly variables: Variables;
+  readonly invocations: Invocation[] = [];
+  readonly choices: Choice[] = [];
+  readonly sourced: { readonly from: Origin; readonly file: string }[] = [];
+
+  file: string | undefined;
+  statement: Origin | undefined;
+  /** The test whose true branch directly holds the statement. */
+  test: Origin | undefined;
+  guard: Truth = always;
+  exits: Exit | undefined;
+  jumps: Jump[] = [];
+  /** The calls in progress, innermost first, each with the times at which it declared its locals. */
+  frames: readonly { readonly name: string; readonly locals: Map<string, number> }[] = [];
+  /** Above 0 inside a loop that repeats an unknown number of times, where no value is settled yet. */
+  repeating = 0;
+  exportsAll = false;
+  /** Whether code that was not read may have set variables. */
+  hasUnreadCode: boolean;
+
+  private readonly marked = new Set<string>();
+  private guardedPath: { readonly guard: Truth; readonly path: Path } | undefined;
+
+  constructor(
+    public script: Script,
+    readonly host: Host,
+  ) {
+    this.file = script.isFile ? host.file : undefined;
+    this.hasUnreadCode = !script.isFile;
+    this.variables = new Variables((name) => {
+      if (name.includes(" ")) return unset;
+      return host.inherited(name) ?? vague(name, name, true);
+    });
+    const { variables, file } = this;
+    this.world = { variables, file, root: host.root, associativeArrays: new Set(), fallbacks: new Map() };
+  }
+
+  moment(): Moment {
+    const { world, script, file, statement, test } = this;
+    return { world, script, file, statement, guard: test, time: this.variables.time };
+  }
+
+  origin(node: Node): Origin {
+    return originIn(this.script, node);
+  }
+
+  text(node: Node): string {
+    return textOf(this.script, node);
+  }
+
+  /** A path on which the current guard holds and nothing else is decided. */
+  pathHere(): Path {
+    if (this.guardedPath?.guard !== this.guard) {
+      this.guardedPath = { guard: this.guard, path: new Path(this.host.budget) };
+      this.guardedPath.path.grant(this.guard);
+    }
+    return this.guardedPath.path;
+  }
+
+  /** `always` or `never` if the text alone decides it here. */
+  settle(truth: Truth): Truth {
+    const holds = this.repeating > 0 ? undefined : this.pathHere().get(truth);
+    return holds === undefined ? truth : certain(holds);
+  }
+
+  /** Runs something where a condition holds. `test` is the condition's text, if this is its true branch. */
+  branch(condition: Truth, test: Origin | undefined, run: () => Truth): Truth {
+    const { guard, test: outerTest } = this;
+    const mark = this.jumps.length;
+    this.guard = and(guard, condition);
+    this.test = test;
+    const status = this.guard === never ? never : run();
+    this.test = outerTest;
+    this.resume(guard, mark);
+    return status;
+  }
+
+  /** Goes on under a guard, less the paths that have jumped away since `mark`. */
+  resume(guard: Truth, mark: number): void {
+    this.guard = guard;
+    for (const jump of this.jumps.slice(mark)) {
+      this.guard = jump.guard === guard ? never : and(this.guard, not(jump.guard));
+    }
+  }
+
+  jump(kind: Jump["kind"], levels = 1, status: Truth = always): void {
+    this.jumps.push({ kind, levels, status, guard: this.guard });
+    this.guard = never;
+  }
+
+  /** Takes the jumps since `mark` that end here. */
+  land(mark: number, endsHere: (jump: Jump) => boolean): Jump[] {
+    const recent = this.jumps.splice(mark);
+    const landed: Jump[] = [];
+    for (const jump of recent) (endsHere(jump) ? landed : this.jumps).push(jump);
+    return landed;
+  }
+
+  exit(): void {
+    this.exits = { guard: this.guard, earlier: this.exits };
+    this.guard = never;
+  }
+
+  /** Runs something whose assignments and exits do not reach the rest of the script. */
+  isolated(run: () => Truth): Truth {
+    const { guard, exits, exportsAll } = this;
+    const [time, mark] = [this.variables.time, this.jumps.length];
+    const status = run();
+    this.variables.rewindAll(time);
+    this.jumps.length = mark;
+    Object.assign(this, { guard, exits, exportsAll });
+    return status;
+  }
+
+  /** Ends a local or a leading assignment. */
+  restore(name: string, time: number): void {
+    this.variables.rewind(name, time);
+    if (this.variables.isAssigned(exportMark(name))) this.variables.rewind(exportMark(name), time);
+  }
+
+  setExported(name: string, isExported: boolean): void {
+    this.variables.set(exportMark(name), this.guard, () => (isExported ? scalar([]) : unset));
+  }
+
+  /** Whether some text, or a variable that it reads, has one of the host's marks. */
+  isMarked(text: string): boolean {
+    if (this.host.marks.test(text)) return true;
+    if (!text.includes("$")) return false;
+    for (const [, name = ""] of text.matchAll(/\$\{?([A-Za-z_]\w*|[\d@*!])/g)) {
+      if (name === "!" ? this.marked.size > 0 : this.marked.has(/^[\d*]/.test(name) ? positionals : name)) return true;
+      const inherited = this.host.inherited(name)?.items[0]?.pieces;
+      if (inherited?.some((piece) => this.host.marks.test(piece.text))) return true;
+    }
+    return false;
+  }
+
+  /** Notes that a variable is assigned from some text. */
+  passMark(name: string, text: string): void {
+    if (!this.marked.has(name) && this.isMarked(text)) this.marked.add(name);
+  }
+}

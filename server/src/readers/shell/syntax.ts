@@ -1,0 +1,112 @@
+import { type ArithmeticExpression, forEachChild, type ParsedScript, parse, type SyntaxNode } from "unbash";
+import { LimitExceeded, limits } from "../../text/limits";
+import { lineEnd } from "../../text/lines";
+import type { Span } from "../../text/place";
+import { maskedText, type Origin, type Source } from "../../text/source";
+import { placeholdersIn, withLineFeeds, withUnknown } from "./prepare";
+
+export type * from "unbash";
+
+export interface Script {
+  /** What the tree's offsets refer to: the given text with LF line ends, and with its placeholders unknown. */
+  readonly source: Source;
+  /** What was parsed: the same, with the unknown parts blanked. */
+  readonly text: string;
+  readonly tree: ParsedScript;
+  readonly syntaxErrors: number;
+  /** Whether it is a file of its own, and not text inside another. */
+  readonly isFile: boolean;
+}
+
+export interface Node {
+  readonly pos: number;
+  readonly end: number;
+}
+
+const repairs = 3;
+
+/** Never fails on bad syntax: what can be read is read. Throws `LimitExceeded`. */
+export function parseScript(given: Source): Script {
+  const isFile = "file" in given;
+  let source = withLineFeeds(given);
+  source = withUnknown(source, placeholdersIn(maskedText(source), isFile));
+  let text = maskedText(source);
+  if (bracketDepth(text) > limits.nesting) throw tooDeep();
+  let tree = parse(text);
+  const errors = tree.errors ?? [];
+  if (errors.some(({ message }) => /nesting|depth/.test(message))) throw tooDeep();
+  for (let round = 0; round < repairs; round++) {
+    const unclosed = unclosedPart(tree, text);
+    if (!unclosed) break;
+    source = withUnknown(source, [unclosed]);
+    text = maskedText(source);
+    tree = parse(text);
+  }
+  return { source, text, tree, syntaxErrors: errors.length, isFile };
+}
+
+export function tooDeep(): LimitExceeded {
+  return new LimitExceeded(`This file nests more than ${limits.nesting} levels deep`);
+}
+
+/** The parser takes seconds to give up on very deep nesting, so it is measured first. */
+function bracketDepth(text: string): number {
+  let depth = 0;
+  let deepest = 0;
+  for (let at = 0; at < text.length; at++) {
+    const character = text[at];
+    if (character === "(" || character === "{") deepest = Math.max(deepest, ++depth);
+    else if ((character === ")" || character === "}") && depth > 0) depth--;
+  }
+  return deepest;
+}
+
+/** An unclosed quote or expansion would swallow the rest of the file. It gets the rest of its line instead. */
+function unclosedPart(tree: ParsedScript, text: string): Span | undefined {
+  const error = tree.errors?.find(
+    ({ message, pos }) => /^unterminated/.test(message) && /["'`$]/.test(text[pos] ?? ""),
+  );
+  if (!error) return undefined;
+  const rest = text.slice(error.pos, lineEnd(text, error.pos));
+  const kept = rest.endsWith("\\") ? rest.slice(0, -1).trimEnd() : rest;
+  return { start: error.pos, end: error.pos + kept.length };
+}
+
+export function originIn({ source }: Script, { pos, end }: Node): Origin {
+  // A compound command that is never closed has no end.
+  return { source, start: pos, end: end < pos ? source.text.length : end };
+}
+
+export function textOf({ source }: Script, { pos, end }: Node): string {
+  return source.text.slice(pos, end);
+}
+
+/** Visits a node and all below it, except what lies under a node for which `visit` gives false. */
+export function walk(root: SyntaxNode, visit: (node: SyntaxNode) => boolean): void {
+  const pending = [root];
+  for (let node = pending.pop(); node; node = pending.pop()) {
+    if (!visit(node)) continue;
+    const children: SyntaxNode[] = [];
+    forEachChild(node, (child) => void children.push(child));
+    for (const child of children.reverse()) pending.push(child);
+  }
+}
+
+const expressions = new WeakMap<Node, ArithmeticExpression | undefined>();
+
+/** Reads a stretch of a script, less any quotes around it, as an arithmetic expression with the same offsets. */
+export function parseArithmetic({ text }: Script, node: Node): ArithmeticExpression | undefined {
+  if (node.pos < 2) return undefined;
+  if (!expressions.has(node)) {
+    const written = text.slice(node.pos, node.end).replace(/^(["'])(.*)\1$/s, " $2");
+    const command = parse(`((${written}))`).commands[0]?.command;
+    const expression = command?.type === "ArithmeticCommand" ? command.expression : undefined;
+    expressions.set(node, expression && moved(expression, node.pos - 2));
+  }
+  return expressions.get(node);
+}
+
+function moved<Tree>(tree: Tree, distance: number): Tree {
+  const isOffset = (key: string): boolean => /^(?:pos|end)$|(?:Pos|End)$/.test(key);
+  return JSON.parse(JSON.stringify(tree, (key, value) => (isOffset(key) ? value + distance : value)));
+}

@@ -1,0 +1,142 @@
+import { type Fragment, isUnknown, mappedText, type Origin, originOf, verbatim } from "../../text/source";
+
+export interface ShellSite {
+  readonly syntax: "shell";
+  /**
+   * The word as written, quotes included, where it first became a word of its own: in a command or an array,
+   * or (`string`) inside text that is later split at white space, where quotes mean nothing. For `--tp "$TP"` the value's
+   * site is `"$TP"`, and so it is for `--tp $TP`; a word of `$FLAGS` has its site in the string that defines it.
+   * The source of such a site is the string's value, so an edit there is quoted as the string is.
+   */
+  readonly at: Origin;
+  readonly holder: "command" | "array" | "string";
+  /** The innermost statement that holds `at`, in the source of the script. */
+  readonly statement?: Origin;
+  /** The test of the `if`, `elif` or `&&` whose true branch directly holds that statement. */
+  readonly guard?: Origin;
+}
+
+export type Whereabouts = Pick<ShellSite, "statement" | "guard">;
+
+/** A fragment, with what evaluation needs to know of it. */
+export interface Piece extends Fragment {
+  /** Names the unknown value that it stands for, or that may replace it. Equal symbols are equal values. */
+  readonly symbol?: string;
+  /** The value comes from the script's caller, who may well have left it unset. */
+  readonly isInput?: boolean;
+  /** What it is when the symbol's value is empty. */
+  readonly fallback?: string;
+  /** Unknown, but never split: a number or a path. */
+  readonly isAtomic?: boolean;
+  /** For an unknown path, such as the script's own folder: where that is in the workspace. */
+  readonly location?: string;
+  /** Set once it is part of a variable's string, which its origin then lies in. */
+  readonly home?: Whereabouts & { readonly usedAt?: Origin };
+  /** It came from a string of words or flags, and so has a place of its own as a word. */
+  readonly isListed?: boolean;
+}
+
+/** An element of an array, a word of a command, or the whole of a string. */
+export interface Item {
+  readonly pieces: readonly Piece[];
+  readonly site?: ShellSite;
+  readonly key?: string;
+  /** It stands for any number of elements. */
+  readonly isMany?: boolean;
+}
+
+export interface Value {
+  /** None if it is unset. */
+  readonly items: readonly Item[];
+  readonly isArray?: boolean;
+  /** Nothing is known of it, not even whether it is an array. */
+  readonly isVague?: boolean;
+  /** Where its name is written, and the whole assignment if that can be deleted. */
+  readonly definition?: { readonly name: Origin; readonly whole?: Origin };
+}
+
+export const unset: Value = { items: [] };
+
+export function scalar(pieces: readonly Piece[]): Value {
+  return { items: [{ pieces, key: "0" }] };
+}
+
+export function vague(name: string, symbol: string, isInput?: boolean): Value {
+  return { ...scalar([{ text: `$${name}`, doubt: "word", symbol, isInput }]), isVague: true };
+}
+
+export function arrayOf(items: readonly Item[]): Value {
+  return { isArray: true, items: items.map((item, index) => ({ ...item, key: String(index) })) };
+}
+
+export function joined(pieces: readonly Piece[]): string {
+  let text = "";
+  for (const piece of pieces) text += piece.text;
+  return text;
+}
+
+/** The text, if nothing in it is unknown. It may rest on a default. */
+export function knownText(pieces: readonly Piece[]): string | undefined {
+  return pieces.some(isUnknown) ? undefined : joined(pieces);
+}
+
+/** Whether the caller or some program decides it. */
+export function isOpen(piece: Piece): boolean {
+  return piece.symbol !== undefined || isUnknown(piece);
+}
+
+/** The text as a path of the workspace, where `$0` and the like are known. */
+export function locatedText(pieces: readonly Piece[]): string | undefined {
+  if (pieces.some((piece) => isUnknown(piece) && piece.location === undefined)) return undefined;
+  return pieces.map(({ location, text }) => location ?? text).join("");
+}
+
+/** Equal for texts that are equal in every run. */
+export function keyOf(pieces: readonly Piece[]): string {
+  let key = "";
+  let previous: Piece | undefined;
+  for (const piece of pieces) {
+    if (!isOpen(piece)) key += piece.text;
+    else if (piece.doubt !== "assumed" || piece.symbol !== previous?.symbol) key += `‹${piece.symbol ?? piece.text}›`;
+    previous = piece;
+  }
+  // Values that are built from themselves would double their symbols too.
+  return key.length > 2000 ? `${key.slice(0, 1000)}…${key.length}…${key.slice(-900)}` : key;
+}
+
+/** Text that an expansion computes from some inputs, whose doubt it takes over. Undefined text is unknown. */
+export function computed(text: string | undefined, at: Origin, inputs: readonly Piece[], operation: string): Piece {
+  const symbol = text === undefined || inputs.some(isOpen) ? `${operation}(${keyOf(inputs)})` : undefined;
+  if (text === undefined) return { text: at.source.text.slice(at.start, at.end), origin: at, doubt: "word", symbol };
+  const doubt = inputs.some((piece) => piece.doubt) ? "assumed" : undefined;
+  return { text, origin: at, doubt, symbol };
+}
+
+/** Makes pieces the text of a string, so that their words can later be found and edited inside it. */
+export function housed(pieces: readonly Piece[], { statement, guard }: Whereabouts): Piece[] {
+  const text = mappedText(pieces);
+  let end = 0;
+  return pieces.map((piece) => {
+    end += piece.text.length;
+    if (piece.isListed) return piece;
+    const origin = originOf(text, end - piece.text.length, end);
+    return { ...piece, origin, encode: verbatim, usedAt: undefined, home: { statement, guard, usedAt: piece.usedAt } };
+  });
+}
+
+/** The pieces of a value at the expansion that reads it. */
+export function usedAt(pieces: readonly Piece[], at: Origin): Piece[] {
+  const isListed = pieces.some((piece, index) => !isUnknown(piece) && (index ? /\s/ : /\s|^--/).test(piece.text));
+  return pieces.map((piece) => {
+    if (piece.origin) return { ...piece, usedAt: at, isListed: isListed && piece.home !== undefined };
+    return { ...piece, origin: at, text: isUnknown(piece) ? at.source.text.slice(at.start, at.end) : piece.text };
+  });
+}
+
+export function slicePiece(piece: Piece, start: number, end: number): Piece {
+  if (end - start === piece.text.length) return piece;
+  const { origin } = piece;
+  const text = piece.text.slice(start, end);
+  if (!origin || origin.end - origin.start !== piece.text.length) return { ...piece, text, encode: undefined };
+  return { ...piece, text, origin: originOf(origin.source, origin.start + start, origin.start + end) };
+}
