@@ -33,7 +33,7 @@ const cases = {
     [`${deepEp} --cuda-graph-max-bs 256 --disaggregation-mode prefill`, undefined],
     [`${deepEp} --cuda-graph-max-bs 256 --disable-cuda-graph`, undefined],
     [`${deepEp} --cuda-graph-max-bs 256 --model-path /model`, undefined],
-    [`${deepEp} --cuda-graph-max-bs 64 ${eagle} ${sizes(2, 1, 3)}`, "warning"],
+    [`${deepEp} --cuda-graph-max-bs 64 ${eagle} ${sizes(2, 1, 3)}`, "warning", { env: { [cap]: "128" } }],
     ["--tp 8 --moe-a2a-backend deepep --cuda-graph-max-bs 256", undefined],
   ],
   "mla-backend-tree-speculation": [

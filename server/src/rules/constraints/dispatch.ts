@@ -95,7 +95,7 @@ export const dispatchRules: readonly Rule[] = [
     since: "0.4.10",
     summary: "A decode CUDA graph sends more tokens per rank through DeepEP than its limit allows.",
     details:
-      "The tokens of a rank are the largest captured batch, times the draft tokens under speculation, divided by the attention TP size and halved by two-batch overlap. The limit is 128 unless the variable sets it; where the file does not set it, this is a warning.",
+      "The tokens of a rank are the largest captured batch, times the draft tokens under speculation, divided by the attention TP size and halved by two-batch overlap. The limit is 128 unless the variable sets it; this is a warning where the file does not set it, and where only the draft tokens exceed it.",
     example: served(
       `${deepEpCap}=128 ${deepEp} ${withDp} --cuda-graph-max-bs-decode 256`,
       `${deepEpCap}=256 ${deepEp} ${withDp} --cuda-graph-max-bs-decode 256`,
@@ -120,6 +120,8 @@ export const dispatchRules: readonly Rule[] = [
           tokens <= 1024 ? fix({ [deepEpCap]: Math.ceil(batch / parts) * perRequest }) : undefined,
           isListed || largest < 1 ? undefined : fix({ "--cuda-graph-max-bs": largest }),
         ],
+        // The limit is enforced inside DeepEP, whose builds differ, and published recipes exceed it by drafts alone.
+        severity: Math.floor(batch / parts) > cap ? undefined : "warning",
       };
     },
   }),

@@ -229,6 +229,8 @@ export const speculationRules: readonly Rule[] = [
         at: [variable],
         message: `${variable} has no effect from SGLang 0.5.14 on, where there is one speculative worker. ${remedy}`,
         fixes: [fix({ [variable]: null })],
+        // It is harmless when on, and an older image needs it.
+        severity: !launch.release.exact && env.isOn(variable) ? "info" : undefined,
         tag: "unnecessary",
       };
     },
