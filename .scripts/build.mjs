@@ -1,5 +1,6 @@
 // Bundles the extension, the language server and the command line into dist/.
-import { readFileSync, writeFileSync } from "node:fs";
+import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
 import "./generate.mjs";
@@ -7,15 +8,34 @@ import { noticesOf } from "./notices.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 
+const compactJson = (path) => JSON.stringify(JSON.parse(readFileSync(path, "utf8")));
+
 /** V8 reads JSON text several times faster than the same data as an object literal. */
 const jsonAsText = {
   name: "json-as-text",
   setup(bundler) {
-    bundler.onLoad({ filter: /[\\/]schemas[\\/].*\.json$/ }, ({ path }) => {
-      const text = JSON.stringify(JSON.parse(readFileSync(path, "utf8")));
-      // Descriptions are loaded with `require`, on first use.
-      const target = /[\\/]descriptions[\\/][^\\/]*$/.test(path) ? "module.exports =" : "export default";
-      return { contents: `${target} /* @__PURE__ */ JSON.parse(${JSON.stringify(text)});`, loader: "js" };
+    bundler.onLoad({ filter: /[\\/]schemas[\\/].*\.json$/ }, ({ path }) => ({
+      contents: `export default /* @__PURE__ */ JSON.parse(${JSON.stringify(compactJson(path))});`,
+      loader: "js",
+    }));
+  },
+};
+
+/** Start-up time grows with a bundle's size, so descriptions and other entry points stay in files of their own. */
+const loadedOnUse = {
+  name: "loaded-on-use",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^\./ }, ({ path, resolveDir, kind }) => {
+      const source = join(resolveDir, path);
+      if (kind === "require-call" && dirname(source) === join(root, "schemas/descriptions")) {
+        const beside = `./descriptions/${basename(source)}`;
+        mkdirSync(join(root, "dist/descriptions"), { recursive: true });
+        writeFileSync(join(root, "dist", beside), compactJson(source));
+        return { path: beside, external: true };
+      }
+      if (kind !== "dynamic-import") return undefined;
+      const entry = Object.keys(entryPoints).find((name) => join(root, entryPoints[name]) === `${source}.ts`);
+      return entry && { path: `./${entry}.js`, external: true };
     });
   },
 };
@@ -24,6 +44,7 @@ const entryPoints = {
   extension: "client/src/extension.ts",
   server: "server/src/lsp/main.ts",
   cli: "server/src/cli/main.ts",
+  commands: "server/src/cli/run.ts",
 };
 
 const { metafile } = await build({
@@ -36,7 +57,9 @@ const { metafile } = await build({
   target: "node20",
   mainFields: ["module", "main"],
   external: ["vscode"],
-  plugins: [jsonAsText],
+  // As `require`, which spares Node its ES module loader.
+  supported: { "dynamic-import": false },
+  plugins: [jsonAsText, loadedOnUse],
   logLevel: "warning",
   metafile: true,
 });

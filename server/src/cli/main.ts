@@ -1,20 +1,4 @@
 #!/usr/bin/env node
-import { CommanderError } from "commander";
-import { createProgram } from "./program";
-import { ExitStatus, UsageError } from "./status";
-import { complain, watchStreams } from "./terminal";
-
-function statusAfter(error: unknown): number {
-  if (error instanceof CommanderError) return error.exitCode === 0 ? ExitStatus.clean : ExitStatus.trouble;
-  const message = error instanceof Error ? error.message : String(error);
-  complain(error instanceof UsageError ? message : `${message}. This is a bug in LaunchLint.`);
-  return ExitStatus.trouble;
-}
-
-watchStreams();
-// The process is left to end by itself: `process.exit` would cut off output that a pipe has not yet taken.
-createProgram()
-  .parseAsync()
-  .catch((error: unknown) => {
-    process.exitCode = statusAfter(error);
-  });
+// The server and the commands are separate bundles, since compiling one takes most of its start-up.
+if (process.argv.slice(2).join(" ") === "lsp --stdio") void import("../lsp/main");
+else void import("./run");

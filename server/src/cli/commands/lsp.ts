@@ -9,7 +9,6 @@ export function addLsp(program: Command): void {
     // Some clients add this by themselves. The protocol library reads it.
     .addOption(new Option("--clientProcessId <id>").hideHelp())
     .action(async () => {
-      const { startServer } = await import("../../lsp/server");
-      startServer();
+      await import("../../lsp/main");
     });
 }
