@@ -4,6 +4,7 @@ import type { ReleaseEvidence } from "../launch/release";
 import { type Block, blocksOf, type Fence, type Heading } from "../readers/markdown/blocks";
 import { commandLines, fenceText } from "../readers/markdown/fence-text";
 import { type MappedText, maskedText, originOf, placeIn, type Source } from "../text/source";
+import { substitute, unknownAt } from "../text/substitute";
 import type { Language, Launcher, ReadContext } from "./context";
 import { concernsSglang } from "./detect";
 import { installedRelease, pulledRelease } from "./nearby-release";
@@ -88,5 +89,15 @@ function codeOf(source: Source, fence: Fence): { language: Language; text: Mappe
   const language = tagged ?? guessed?.find(([pattern]) => pattern.test(text.text))?.[1] ?? "shell";
   if (language !== "shell") return { language, text };
   const lines = commandLines(source.text, fence.lines);
-  return { language, text: lines === fence.lines ? text : fenceText(source, fence, lines) };
+  return { language, text: withoutCapitals(lines === fence.lines ? text : fenceText(source, fence, lines)) };
+}
+
+/** Documents write a value that is up to the reader in capitals: `--tp N`, `--port YOUR_PORT`, but not `EAGLE`. */
+function withoutCapitals(commands: MappedText): MappedText {
+  return substitute(commands, /(?<=\s--([\w-]{1,80})[ =])(?:[A-Z][A-Z_]*|x{2,})(?!\S)/g, ([value, flag = ""], at) => {
+    const parts = value.toLowerCase().split("_");
+    const isPlaceholder =
+      /^(?:.|x+|your|my|num)$/.test(parts[0] ?? "") || parts.some((part) => flag.split("-").includes(part));
+    return isPlaceholder ? [unknownAt(at, "word")] : undefined;
+  });
 }

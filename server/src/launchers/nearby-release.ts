@@ -1,32 +1,31 @@
-import { normalizeVersion } from "../catalog/versions";
 import type { ReleaseEvidence } from "../launch/release";
-import { fragmentsAt, locate, mappedText, maskedText, originOf, type Source, verbatim } from "../text/source";
+import { type Word, wordOf } from "../launch/word";
+import { splitWords } from "../readers/split-words";
+import { fragmentsAt, mappedText, maskedText, originOf, type Source, verbatim } from "../text/source";
 import { releaseOfImage } from "./image-release";
+import { releaseInstalledBy } from "./pip-install";
 
-/** The last match's first group, outside comments. */
-function lastMatch(source: Source, pattern: RegExp): Source | undefined {
-  const code = maskedText(source).replace(/(?:^|\s)#.*/g, (comment) => " ".repeat(comment.length));
-  const span = [...code.matchAll(pattern)].at(-1)?.indices?.[1];
-  return span && mappedText(fragmentsAt(originOf(source, ...span), verbatim));
+/** The words of each command of a set-up step from where a pattern matches. The step is searched, not followed. */
+function commandsMatching(step: Source, program: RegExp): Word[][] {
+  const code = maskedText(step).replace(/(?:^|\s)#.*/g, (comment) => " ".repeat(comment.length));
+  const commands = code.matchAll(new RegExp(String.raw`${program.source}(?:\\\n|[^\n;&|])*`, "g"));
+  return [...commands].map(({ 0: text, index }) => {
+    const command = mappedText(fragmentsAt(originOf(step, index, index + text.length), verbatim));
+    return splitWords(command, "joins").map(({ fragments }) => wordOf(fragments));
+  });
 }
 
-/** The release that the commands of a set-up step install with pip. Any other install of SGLang makes it unknown. */
-export function installedRelease(commands: Source): ReleaseEvidence | undefined {
-  const install =
-    /\bpip3?\s+install\b(?:[^\n;&|\\]|\\\s){0,400}?[\s"'](sglang(?:\[[^\]]*\])?(?:[=<>~!][^\s"';]*)?)(?![\w./-])/dg;
-  const requirement = lastMatch(commands, install);
-  if (!requirement) return undefined;
-  const { text } = requirement;
-  const digits = /==([^=]+)$/.exec(text)?.[1];
-  const version = digits && normalizeVersion(digits);
-  const common = { description: `pip install ${text}`, place: locate(originOf(requirement)) };
-  if (!digits || !version) return { ...common, kind: "unknown" };
-  return { ...common, kind: "exact", version, pin: originOf(requirement, text.length - digits.length) };
+/** The release that a set-up step installs with pip. */
+export function installedRelease(step: Source): ReleaseEvidence | undefined {
+  if (!step.text.includes("sglang")) return undefined;
+  return commandsMatching(step, /\bpip3?\s+install\b/)
+    .map(releaseInstalledBy)
+    .findLast(Boolean);
 }
 
-/** The release in the SGLang image that the commands of a set-up step pull or start. */
-export function pulledRelease(commands: Source): ReleaseEvidence | undefined {
-  if (!/\b(?:docker|podman|nerdctl|apptainer|singularity|enroot)\s/.test(commands.text)) return undefined;
-  const image = lastMatch(commands, /(lmsysorg\/sglang[\w-]*:[\w.@:-]+)(?![\w.@:$<{-])/dg);
+/** The release in the SGLang image that a set-up step pulls or starts. */
+export function pulledRelease(step: Source): ReleaseEvidence | undefined {
+  const words = commandsMatching(step, /\b(?:docker|podman|nerdctl)\s+(?:run|pull)\b/).flat();
+  const image = words.findLast(({ text }) => /(?:^|\/)lmsysorg\/sglang[\w-]*:/.test(text));
   return image && releaseOfImage(image);
 }

@@ -4,6 +4,7 @@ import { lineStart, startsLine } from "../text/lines";
 import { type Origin, originOf } from "../text/source";
 import type { Launcher } from "./context";
 import { lookupMarks, readFieldLookups } from "./python/field-lookups";
+import { flagMarks, readFlags } from "./python/flags";
 
 const kinds = [
   "AssignStatement",
@@ -18,7 +19,7 @@ const kinds = [
 
 export const readPython: Launcher = (source, setting, context) => {
   const { text } = source;
-  if (!lookupMarks.test(text) && !text.includes(directiveMarker)) return;
+  if (!lookupMarks.test(text) && !flagMarks.test(text) && !text.includes(directiveMarker)) return;
   const tree = new PythonTree(source, kinds);
   const { reading } = context;
   reading.syntaxErrors += tree.faults;
@@ -29,6 +30,7 @@ export const readPython: Launcher = (source, setting, context) => {
     reading.directives.push(...directivesIn({ origin, subject: subjectOf(tree, comment), leading }));
   }
   readFieldLookups(tree, setting, context);
+  readFlags(tree, setting, context);
 };
 
 /** A module's docstring is not code. */

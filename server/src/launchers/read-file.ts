@@ -3,14 +3,16 @@ import { emptyReading, type Reading } from "../launch/reading";
 import { LimitExceeded, limits } from "../text/limits";
 import type { FileSource } from "../text/source";
 import type { Language, Launcher, ReadContext, Workspace } from "./context";
+import { readDockerfile } from "./dockerfile";
 import { releaseOfScript } from "./inferencex/linked-release";
 import { readMarkdown } from "./markdown";
 import { readPython } from "./python";
 import { readShell } from "./shell";
 import { readYaml } from "./yaml";
 
-const launchers: Partial<Record<Language, Launcher>> = {
+const launchers: Readonly<Record<Language, Launcher>> = {
   shell: readShell,
+  dockerfile: readDockerfile,
   markdown: readMarkdown,
   python: readPython,
   yaml: readYaml,
@@ -27,7 +29,7 @@ export function readFile(source: FileSource, language: Language, workspace: Work
       if (depth >= limits.nesting) throw new LimitExceeded(`This file nests more than ${limits.nesting} levels deep`);
       depth++;
       try {
-        launchers[innerLanguage]?.(innerSource, setting, context);
+        launchers[innerLanguage](innerSource, setting, context);
       } finally {
         depth--;
       }

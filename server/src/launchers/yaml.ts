@@ -3,6 +3,8 @@ import type { Setting } from "../launch/launch";
 import { parseYaml } from "../readers/yaml/parse";
 import type { YamlNode } from "../readers/yaml/tree";
 import { readCiRecipe } from "./ci-recipe";
+import { readCompose } from "./containers/compose";
+import { readEmbedded } from "./containers/embedded";
 import type { Launcher, ReadContext } from "./context";
 import { readModelFile } from "./cookbook/model-file";
 import { readOptimalConfigs } from "./cookbook/optimal-configs";
@@ -24,6 +26,8 @@ const recognisers: readonly Recogniser[] = [
   readMasterConfig,
   readFlagStrings,
   readServerGroups,
+  readCompose,
+  readEmbedded,
   readStandaloneConfig,
 ];
 

@@ -3,7 +3,7 @@ import { chooseRelease } from "../../launch/choose-release";
 import type { FieldLookup } from "../../launch/python-observations";
 import { contains } from "../../text/place";
 import { quoted } from "../../text/prose";
-import { nearest } from "../../text/similar";
+import { nearest, slips } from "../../text/similar";
 import type { Origin } from "../../text/source";
 import type { Report, Rule, RuleContext } from "../rule";
 import { type Field, fieldsOf, isFieldOfSomeRelease } from "./fields";
@@ -76,7 +76,8 @@ function nearMiss(name: string, fields: ReadonlyMap<string, Field>): Field | und
     name.slice(prefix.length),
     others.map((other) => other.slice(prefix.length)),
   );
-  return meant === undefined ? undefined : fields.get(prefix + meant);
+  // Fields differ by whole short words (`_url`, `_port`) more often than a typo takes three slips.
+  return meant === undefined || slips(name.toLowerCase(), prefix + meant) > 2 ? undefined : fields.get(prefix + meant);
 }
 
 function testsForNone({ builtin, fallback }: FieldLookup, { defaultsToNone }: Field): boolean {

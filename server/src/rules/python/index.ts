@@ -1,4 +1,5 @@
 import type { Rule } from "../rule";
 import { defensiveGetattr } from "./defensive-getattr";
+import { gluedFlags } from "./glued-flags";
 
-export const pythonRules: readonly Rule[] = [defensiveGetattr];
+export const pythonRules: readonly Rule[] = [defensiveGetattr, gluedFlags];

@@ -1,0 +1,100 @@
+import type { Setting, Variable, Written } from "../../launch/launch";
+import { type Word, wordOf } from "../../launch/word";
+import { placeholdersIn, withUnknown } from "../../readers/shell/prepare";
+import { scalarText } from "../../readers/yaml/scalar-text";
+import type { YamlEntry, YamlList, YamlNode } from "../../readers/yaml/tree";
+import {
+  type Fragment,
+  locate,
+  type MappedText,
+  mappedText,
+  maskedText,
+  type Origin,
+  originOf,
+  type Source,
+} from "../../text/source";
+import { unknownAt } from "../../text/substitute";
+import { launchCommand } from "../command";
+import type { ReadContext } from "../context";
+import { readNamesOnly, reviseLaunches } from "../nested";
+
+/** Fills in a format's own references. In a script, which is parsed again, an unknown one may be many words. */
+export type Expand = (text: Source, isScript: boolean) => MappedText;
+
+const branchingTemplate = /\{\{-?\s*(?:if|else|range|with)\b|\{%/;
+
+/** Runs `read` for the text of a command, and says whether it launched anything. */
+export function readCommand(extent: Origin, context: ReadContext, read: () => void): boolean {
+  const isTemplate = branchingTemplate.test(extent.source.text.slice(extent.start, extent.end));
+  return isTemplate ? readNamesOnly(context, read) : reviseLaunches(context, read, (launch) => launch);
+}
+
+/** Starts what a container runs: its entry point and then its command, with no shell. */
+export function launchContainer(
+  entrypoint: readonly Word[],
+  command: readonly Word[],
+  extent: Origin,
+  setting: Setting,
+  context: ReadContext,
+): boolean {
+  const run = (words: readonly Word[]): boolean =>
+    readCommand(extent, context, () => launchCommand(words, setting, context, locate(extent)));
+  // By custom, an entry script or an init process ends by running the command.
+  const passesOn = /\.sh$|(?:tini|dumb-init)$|^--$/.test(entrypoint.at(-1)?.text ?? "");
+  return run([...entrypoint, ...command]) || (passesOn && run(command));
+}
+
+/** Whether a shell takes the word after this one for its script. */
+export function precedesScript(word: Word | undefined): boolean {
+  return /^-[a-z]*c[a-z]*$/.test(word?.text ?? "");
+}
+
+/** A word an item. `previous` is the word that comes before the list. */
+export function itemWords(list: YamlList, expand: Expand, previous?: Word): Word[] {
+  const words: Word[] = [];
+  for (const node of list.items) {
+    const isScript = precedesScript(words.at(-1) ?? previous);
+    const text = expand(textOf(node), isScript);
+    words.push(wordOf((isScript ? text : withoutPlaceholders(text)).fragments, { syntax: "item", list, node }));
+  }
+  return words;
+}
+
+export function textOf(node: YamlNode): MappedText {
+  return node.kind === "scalar" ? scalarText(node) : mappedText([unknownAt(node, "words")]);
+}
+
+/** Makes `<model>` and `...` unknown. */
+export function withoutPlaceholders(text: MappedText): MappedText {
+  const masked = withUnknown(text, placeholdersIn(maskedText(text), false));
+  return "fragments" in masked ? masked : text;
+}
+
+/** From the first of some entries to the last, as far as they are written together. */
+export function extentOf(entries: readonly (YamlEntry | undefined)[]): Origin | undefined {
+  const present = entries.filter((entry) => entry !== undefined);
+  const last = present.at(-1);
+  const together = present.filter(({ parent }) => parent === last?.parent);
+  const [start, end] = [together.map((entry) => entry.start), together.map((entry) => entry.end)];
+  return last && originOf(last.key.source, Math.min(...start), Math.max(...end));
+}
+
+/** `NAME: value`. Without a value, it comes from whoever starts the job. */
+export function variableOfEntry(entry: YamlEntry, expand: Expand): Variable {
+  const { key, value } = entry;
+  const isGiven = value.kind === "scalar" && value.type !== "null";
+  const fragments = isGiven ? expand(scalarText(value), false).fragments : [callersValue(key.text)];
+  return {
+    name: wordOf(scalarText(key).fragments, { syntax: "pair", entry, node: key, keys: "config" }),
+    value: wordOf(fragments, { syntax: "pair", entry, node: value, keys: "config" }),
+  };
+}
+
+export function callersValue(name: string): Fragment {
+  return { text: `$${name}`, doubt: "word" };
+}
+
+/** The ports, unless one of them is not known: then nothing can be said about any port. */
+export function allPorts(ports: readonly (Written<number> | undefined)[]): Written<number>[] | undefined {
+  return ports.every((port) => port !== undefined) ? [...ports] : undefined;
+}

@@ -1,0 +1,60 @@
+import type { Span } from "../text/place";
+import { type Encoder, type Fragment, fragmentsAt, maskedText, originOf, type Source } from "../text/source";
+
+/** A word of a string, with the span that it is written in. */
+export interface SplitWord extends Span {
+  readonly fragments: readonly Fragment[];
+}
+
+const bare: Encoder = (text) => text.replace(/[\s"'\\;&|<>]/g, "\\$&");
+const inSingleQuotes: Encoder = (text) => (text.includes("'") ? undefined : text);
+const inDoubleQuotes: Encoder = (text) => text.replace(/["\\]/g, "\\$&");
+
+/**
+ * Splits text the way programs do that run no shell: quotes and backslashes count, nothing is expanded, and the words
+ * end at the first shell operator. Such programs differ on whether a backslash joins two lines or escapes the line feed.
+ */
+export function splitWords(source: Source, backslashNewline: "joins" | "escapes"): SplitWord[] {
+  const words: SplitWord[] = [];
+  let word: { start: number; end: number; fragments: Fragment[] } | undefined;
+  const copy = (start: number, end: number, encode: Encoder): Fragment[] =>
+    fragmentsAt(originOf(source, start, end), encode);
+  const text = maskedText(source);
+  const tokens = /\s+|\d?>|[;&|<]|\\[\s\S]?|'[^']*'?|"(?:\\[\s\S]|[^"\\])*"?|[^\s"'\\;&|<>]+/g;
+  for (const { 0: token, index: start } of text.matchAll(tokens)) {
+    const end = start + token.length;
+    if (/^(?:\d?>|[;&|<])$/.test(token)) break;
+    if (/^\s/.test(token) || (token === "\\\n" && backslashNewline === "joins")) {
+      word = undefined;
+      continue;
+    }
+    if (!word) {
+      word = { start, end, fragments: [] };
+      words.push(word);
+    }
+    word.end = end;
+    const inner = token.length > 1 && token.at(-1) === token[0] ? end - 1 : end;
+    if (token.startsWith("\\")) {
+      const doubt = /\s/.test(token) ? "assumed" : undefined;
+      word.fragments.push({ text: token.slice(1), origin: originOf(source, start, end), encode: bare, doubt });
+    } else if (token.startsWith("'")) word.fragments.push(...copy(start + 1, inner, inSingleQuotes).map(asOneWord));
+    else if (token.startsWith('"')) {
+      let done = start + 1;
+      for (const { 0: escaped, index } of token.matchAll(/\\[\s\S]/g)) {
+        word.fragments.push(...copy(done, start + index, inDoubleQuotes).map(asOneWord));
+        done = start + index + 2;
+        word.fragments.push({
+          text: escaped.slice(1),
+          origin: originOf(source, done - 2, done),
+          encode: inDoubleQuotes,
+        });
+      }
+      word.fragments.push(...copy(done, Math.max(done, inner), inDoubleQuotes).map(asOneWord));
+    } else word.fragments.push(...copy(start, end, bare));
+  }
+  return words;
+}
+
+function asOneWord(fragment: Fragment): Fragment {
+  return fragment.doubt === "words" ? { ...fragment, doubt: "word" } : fragment;
+}

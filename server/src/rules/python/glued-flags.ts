@@ -1,0 +1,39 @@
+import { placeOfWord } from "../../launch/word";
+import { quoted } from "../../text/prose";
+import { isUnknown } from "../../text/source";
+import type { Rule } from "../rule";
+
+export const gluedFlags: Rule = {
+  id: "glued-flags",
+  category: "syntax",
+  severity: "error",
+  summary: "Two Python strings of flags that run together, for lack of a space or a comma.",
+  details:
+    "Python joins adjacent strings with nothing between them, so the second flag becomes the end of the word before " +
+    "it. That is an error when it spoils the name of one of SGLang's flags, and a warning when it spoils a value. The " +
+    "fix adds the space or the comma.",
+  example: {
+    file: "run.py",
+    bad: 'flags = (\n    "--sglang-page-size 64"\n    "--sglang-enable-metrics "\n)\n',
+    good: 'flags = (\n    "--sglang-page-size 64 "\n    "--sglang-enable-metrics "\n)\n',
+  },
+  checkFile({ reading, launches, report }) {
+    for (const glued of reading.observations) {
+      if (glued.kind !== "glued-flag") continue;
+      const { before, flag, gap, missing } = glued;
+      const launch = launches.find(({ words }) => words.includes(flag));
+      const uses = launch?.binding.uses ?? [];
+      // Text that is filled in may end in a space of its own, unless it is a flag's value.
+      const endsUnknown = isUnknown(before.fragments.at(-1) ?? {});
+      if (endsUnknown && !uses.some(({ word, values }) => word === before || values[0] === before)) continue;
+      const spoilsName = launch?.program !== "trainer" && uses.some(({ word, inline }) => word === before && !inline);
+      const text = missing === "space" ? " " : ",";
+      report({
+        place: placeOfWord(flag),
+        severity: spoilsName ? "error" : "warning",
+        message: `Python joins this to the string before it, which gives the one word ${quoted(before.text + flag.text)}. Add a ${missing} between them.`,
+        fixes: [{ title: `Add the missing ${missing}`, safe: false, intents: [{ kind: "edit", at: gap, text }] }],
+      });
+    }
+  },
+};

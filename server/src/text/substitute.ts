@@ -1,0 +1,43 @@
+import {
+  type Encoder,
+  type Fragment,
+  fragmentsAt,
+  type MappedText,
+  mappedText,
+  maskedText,
+  type Origin,
+  originOf,
+  type Source,
+  verbatim,
+} from "./source";
+
+/**
+ * A source with the matches of a global pattern replaced. `replace` gives undefined to leave a match as it is, and
+ * `encode` writes new text so that the pattern leaves it alone.
+ */
+export function substitute(
+  source: Source,
+  pattern: RegExp,
+  replace: (match: RegExpExecArray, at: Origin) => readonly Fragment[] | undefined,
+  encode: Encoder = verbatim,
+): MappedText {
+  const fragments: Fragment[] = [];
+  let done = 0;
+  const copyUpTo = (end: number): void => {
+    for (const fragment of fragmentsAt(originOf(source, done, end), encode)) fragments.push(fragment);
+  };
+  for (const match of maskedText(source).matchAll(pattern)) {
+    const end = match.index + match[0].length;
+    const replacement = replace(match, originOf(source, match.index, end));
+    if (!replacement) continue;
+    if (match.index > done) copyUpTo(match.index);
+    fragments.push(...replacement);
+    done = end;
+  }
+  if (done < source.text.length || fragments.length === 0) copyUpTo(source.text.length);
+  return mappedText(fragments);
+}
+
+export function unknownAt(origin: Origin, doubt: "word" | "words"): Fragment {
+  return { text: origin.source.text.slice(origin.start, origin.end), origin, doubt };
+}
