@@ -1,14 +1,15 @@
 import { type Argument, wordsOf } from "../launch/binding";
 import type { Word } from "../launch/word";
 import { lineEnd, lineStart, startsLine } from "../text/lines";
-import type { Origin } from "../text/source";
+import { type Origin, originOf, traceTo } from "../text/source";
 import { entryOrigin } from "./pair-writer";
 import { insertLinesAbove, logicalLineStart, shellSite } from "./shell-writer";
 import { insertAt, type Way } from "./ways";
 
 function writtenAt({ site }: Word): Origin | undefined {
   if (site?.syntax === "pair") return entryOrigin(site.entry);
-  return site?.syntax === "shell" ? site.at : site?.node;
+  if (site?.syntax !== "shell") return site?.node;
+  return (site.statement && traceTo(site.at, site.statement.source, "use")) ?? site.at;
 }
 
 function restOfLine({ source, end }: Origin): string {
@@ -28,8 +29,10 @@ function commentAbove(text: string, start: number): string {
  * its whole statement.
  */
 export function hasComment(argument: Argument, topic: RegExp): boolean {
-  const definitions = argument.values.flatMap(({ fragments }) => fragments.flatMap(({ origin }) => origin ?? []));
   const statement = shellSite(argument.word)?.statement;
+  const definitions = argument.values.flatMap(
+    (value) => (statement && traceTo(originOf(value), statement.source, "definition")) ?? [],
+  );
   const above = statement ? commentAbove(statement.source.text, logicalLineStart(statement)) : "";
   return (
     topic.test(above) ||

@@ -1,7 +1,7 @@
 import { type Argument, wordsOf } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { Condition } from "../launch/launch";
-import { editAt, type Origin } from "../text/source";
+import { editAt, type Origin, traceTo } from "../text/source";
 import { entryOrigin, insertInOwnBlock, pairSite, removeEntries } from "./pair-writer";
 import { insertLinesAbove, removeShellWords, shellGap, shellOrigins, shellSite } from "./shell-writer";
 import { insertAt, joinNeighbours, textAt, together, type Way } from "./ways";
@@ -36,10 +36,14 @@ function narrowed(guard: Origin, selector: Selector): Way {
 
 /** The arguments move into a variable that stands where the first of them stood. */
 function throughVariable(gated: readonly Argument[], selector: Selector): Way {
-  const [first, ...others] = joinNeighbours(shellOrigins(gated.flatMap(wordsOf)) ?? [], shellGap);
-  const sites = gated.map(({ word }) => shellSite(word));
-  const site = sites.find((each) => each?.at.start === first?.start);
-  if (!first || !site?.statement || others.some(({ source }) => source !== first.source)) return undefined;
+  const site = shellSite(gated[0]?.word);
+  const script = site?.statement?.source;
+  const inScript = (shellOrigins(gated.flatMap(wordsOf)) ?? []).map((at) => script && traceTo(at, script, "use"));
+  if (!site?.statement || !inScript.every((origin) => origin !== undefined)) return undefined;
+  const stretches = joinNeighbours(inScript, shellGap);
+  const first = stretches.find(({ start }) => start === inScript[0]?.start);
+  const others = stretches.filter((stretch) => stretch !== first);
+  if (!first) return undefined;
   const { text } = first.source;
   let name = "DP_ATTENTION_ARGS";
   while (text.includes(name)) name += "_2";

@@ -2,7 +2,7 @@ import { type Argument, wordsOf } from "../launch/binding";
 import type { ShellSite, Word } from "../launch/word";
 import { indentationAt, lineEnd, lineStart, nextLineStart, startsLine } from "../text/lines";
 import { shellQuote } from "../text/shell-quote";
-import { editAt, type Origin, originOf } from "../text/source";
+import { editAt, type Origin, originOf, traceTo } from "../text/source";
 import type { NewArgument } from "./intent";
 import { insertAt, joinNeighbours, textAt, together, type Way } from "./ways";
 
@@ -45,8 +45,7 @@ function withItsSpacing({ source, start, end }: Origin): Origin {
 /** New words as they must be written where `model` is. In a string of flags, no word can hold white space. */
 function written(texts: readonly string[], model: Word): string | undefined {
   if (shellSite(model)?.holder !== "string") return texts.map(shellQuote).join(" ");
-  if (texts.some((text) => text === "" || /[\s*?]/.test(text))) return undefined;
-  return model.fragments.find(({ encode }) => encode)?.encode?.(texts.join(" "));
+  return texts.some((text) => text === "" || /[\s*?]/.test(text)) ? undefined : texts.join(" ");
 }
 
 /** What goes between this argument and a new one after it: a new line if it has a line to itself. */
@@ -88,13 +87,14 @@ function replaceStretch(words: readonly Word[], text: string | undefined): Way {
 
 /** Changes a value where it is defined, unless that is a variable which something else reads too. */
 export function editDefinition(value: Word, text: string): Way {
-  const isPrivate = value.fragments.every(({ usedAt, origin }) => !usedAt || (origin && hasOneReader(usedAt, origin)));
-  const isOnePiece = value.fragments.every(({ usedAt }) => usedAt === value.fragments[0]?.usedAt);
-  return isPrivate && isOnePiece && text !== "" ? editAt(originOf(value), text) : undefined;
+  const uses = new Set(value.fragments.filter((fragment) => fragment.text !== "").map(({ usedAt }) => usedAt));
+  const [use] = uses;
+  const definition = use && traceTo(originOf(value), use.source, "definition");
+  const isPrivate = !use || (definition !== undefined && hasOneReader(use, definition));
+  return isPrivate && uses.size === 1 && text !== "" ? editAt(originOf(value), text) : undefined;
 }
 
 function hasOneReader(use: Origin, definition: Origin): boolean {
-  if (use.source !== definition.source) return false;
   if (use.start <= definition.start && definition.end <= use.end) return true;
   const { text } = use.source;
   const name = /^\$\{?([A-Za-z_]\w*)/.exec(textAt(use))?.[1];

@@ -180,6 +180,19 @@ function isNear(first: Origin, second: Origin): boolean {
   return !/[A-Za-z0-9]/.test(first.source.text.slice(first.end, second.start));
 }
 
+/** The span of an outer source that gives an origin's text. An expansion leads to its `definition` or stays at its `use`. */
+export function traceTo(origin: Origin, target: Source, follow: "definition" | "use"): Origin | undefined {
+  const { source, start, end } = origin;
+  if (source === target) return origin;
+  if ("file" in source) return undefined;
+  const parts = overlaps(source, start, end);
+  const [first, last] = (parts.length > 1 ? [parts[0], parts.at(-1)] : parts).map((part) => {
+    const outer = part && ((follow === "use" && part.fragment.usedAt) || originOfOverlap(part));
+    return outer && traceTo(outer, target, follow);
+  });
+  return parts.length > 1 ? first && last && { ...first, end: last.end } : first;
+}
+
 /** Like `locate`, for text that is known to come from a file. */
 export function placeIn(source: Source, start = 0, end = source.text.length): Place {
   const place = locate({ source, start, end }) ?? locate(originOf(source));
