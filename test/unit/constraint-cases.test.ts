@@ -61,3 +61,14 @@ test.each(rows.filter((row) => row.effect === "rescaled").map((row) => [row.id, 
     expect(ruleById(row.id)).toBeUndefined();
   },
 );
+
+test("every case is a rule, or else is normal behaviour that is shown beside its value", () => {
+  const shown = rows.filter(({ id, effect }) => effect === "rescaled" || id === "miles-dp-attention-turns-on-dp-aware");
+  expect(rows).toHaveLength(120);
+  expect(rows.filter(({ id }) => !ruleById(id))).toEqual(shown);
+  const hints = (side) =>
+    run(shown.at(-1), side)
+      .launches[0].effective.all()
+      .filter(({ key, hint }) => key === "routerDpAware" && hint);
+  expect([hints("bad").length, hints("good").length]).toEqual([1, 0]);
+});

@@ -185,7 +185,6 @@ export const deploymentRules: readonly Rule[] = [
   pairConstraint({
     id: "pd-attention-tp-mismatch-non-mla",
     effect: "degrades",
-    since: "0.4.10",
     summary: "The prefill and decode servers split the KV heads of a non-MLA model differently.",
     example: paired("--tp 4", "--tp 8", "--tp 4"),
     compare(decode, prefill) {

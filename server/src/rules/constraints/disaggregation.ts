@@ -31,17 +31,21 @@ export const disaggregationRules: readonly Rule[] = [
     },
   }),
   constraint({
-    id: "decode-radix-cache-with-fake-transfer",
+    id: "decode-radix-cache-transfer-backend",
     effect: "refuses",
-    since: "<=0.5.14",
-    summary: "A decode server has a radix cache and the `fake` transfer backend.",
-    example: served(`${decode} ${transfer} fake ${decodeRadix}`, `${decode} ${transfer} fake`),
+    since: "0.5.11",
+    summary: "A decode server has a radix cache and a transfer backend that cannot fill it.",
+    details: "SGLang 0.5.11 takes nixl alone, 0.5.12 adds mooncake, and 0.5.14 takes all but `fake`.",
+    example: served(`${decode} ${transfer} fake ${decodeRadix}`, `${decode} ${transfer} nixl ${decodeRadix}`),
     check(scene) {
-      const { given, name, effective, fix } = scene;
-      if (!given(decodeRadix) || modeOf(scene) !== "decode" || effective.transport() !== "fake") return undefined;
+      const { given, name, effective, since, fix } = scene;
+      const backend = given(decodeRadix) && modeOf(scene) === "decode" && effective.transport();
+      const listed = since("0.5.12") ? ["nixl", "mooncake"] : ["nixl"];
+      if (!backend || listed.includes(backend) || (since("0.5.14") && backend !== "fake")) return undefined;
       return {
         at: [decodeRadix, transfer],
-        message: `The fake transfer backend brings no KV data to cache, so start-up fails. Remove ${name(decodeRadix)}.`,
+        dependsOnRelease: backend !== "fake",
+        message: `${name(decodeRadix)} fails to start with the ${backend} transfer backend. Remove it, or use ${listed.join(" or ")} on both sides.`,
         fixes: [fix({ [decodeRadix]: null })],
       };
     },
@@ -181,16 +185,17 @@ export const disaggregationRules: readonly Rule[] = [
   constraint({
     id: "staging-buffer-transfer-backend",
     effect: "refuses",
-    since: "0.5.12",
+    since: "0.5.10",
     summary: "The staging buffer is on with a transfer backend that has none.",
     example: served(`${staging}=1 ${prefill} ${transfer} mori`, `${staging}=1 ${prefill} ${transfer} mooncake`),
     check(scene) {
-      const { given, shown, effective, env, fix } = scene;
-      if (!given(transfer) || ["mooncake", "nixl"].includes(effective.transport() ?? "mooncake")) return undefined;
+      const { given, shown, effective, env, since, fix } = scene;
+      const listed = since("0.5.12") ? ["mooncake", "nixl"] : ["mooncake"];
+      if (!given(transfer) || listed.includes(effective.transport() ?? "mooncake")) return undefined;
       if ((modeOf(scene) ?? "off") === "off" || !env.isOn(staging)) return undefined;
       return {
         at: [staging, transfer],
-        message: `${shown(staging)} works with mooncake and nixl alone, so start-up fails with ${shown(transfer)}. Remove the variable.`,
+        message: `${shown(staging)} works with ${listed.join(" and ")} alone, so start-up fails with ${shown(transfer)}. Remove the variable.`,
         fixes: [fix({ [staging]: null })],
       };
     },

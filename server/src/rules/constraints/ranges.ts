@@ -24,6 +24,9 @@ const bounds: readonly (readonly [flag: string, bound: Bound])[] = Object.entrie
   "--max-running-requests": positive,
   "--pp-max-micro-batch-size": { least: 1, since: "0.5.11" },
   "--gpu-id-step": positive,
+  "--tokenizer-worker-num": positive,
+  "--detokenizer-worker-num": positive,
+  "--max-loras-per-batch": { least: 1, isCertain: ({ launch }) => launch.program === "server" },
   "--base-gpu-id": { least: 0 },
   "--schedule-conservativeness": { least: 0, since: "0.5.5" },
 } satisfies Record<string, Bound>);

@@ -2,19 +2,9 @@ import { placeOfName, placeOfValue } from "../../launch/binding";
 import { pythonJson } from "../../launch/python-values";
 import { nearest } from "../../text/similar";
 import type { Rule } from "../rule";
-import { type Bound, outOfBounds } from "./bounds";
 import { constraint } from "./constraint";
 import { served } from "./examples";
 import type { Scene } from "./scene";
-
-const bounds: readonly Bound[] = [
-  { flag: "--base-gpu-id", least: 0 },
-  { flag: "--gpu-id-step", least: 1 },
-  { flag: "--tokenizer-worker-num", least: 1 },
-  { flag: "--detokenizer-worker-num", least: 1 },
-  { flag: "--max-loras-per-batch", least: 1 },
-  { flag: "--schedule-conservativeness", least: 0, since: "0.5.5" },
-];
 
 /** A flag that stops start-up without another. */
 const companions: readonly (readonly [flag: string, needs: string])[] = [
@@ -148,14 +138,6 @@ export const servingRules: readonly Rule[] = [
       if (!flag || !needs || !flags.flag(needs)) return undefined;
       return { at: [flag], message: `${name(flag)} fails to start without ${name(needs)}. Pass both, or neither.` };
     },
-  }),
-  constraint({
-    id: "serving-value-out-of-range",
-    effect: "refuses",
-    summary: "A count or an index parses, and is then refused as too low.",
-    details: bounds.map(({ flag, least }) => `- \`${flag}\` is at least ${least}.`).join("\n"),
-    example: served("--tokenizer-worker-num 0", "--tokenizer-worker-num 1"),
-    check: (scene) => outOfBounds(scene, bounds),
   }),
   constraint({
     id: "unknown-log-level",
