@@ -67,10 +67,10 @@ export function isFragment({ launches }: Analysis): boolean {
   return launches.length > 0 && launches.every(({ written }) => written.partial === "flags");
 }
 
-/** The other files that a file's launches load with `--config`. */
-export function configFilesOf({ launches, reading, document }: Analysis): string[] {
+/** The other files that were read for a file whose launches load a `--config` file, which is one of them. */
+export function configFilesOf({ launches, files, document }: Analysis): string[] {
   if (!launches.some(({ written }) => written.config)) return [];
-  return reading.links.map(({ to }) => to.file).filter((file) => file !== document.path);
+  return [...files.keys()].filter((file) => file !== document.path);
 }
 
 export function reportedOf(finding: Finding, analysis: Analysis, locator: Locator, service: Service): Reported {
