@@ -33,9 +33,10 @@ export function mappingRenderer(
     // Before the loader existed, `--config` itself is the fault.
     if (!flags.traits.config && addedBy) return { words, refusedKeys };
     for (const entry of map.entries) {
-      if (isRefusedKey(entry.key.text, flags)) refusedKeys.push(keyWord(entry));
+      const key = keyWord(entry);
+      if (isRefusedKey(entry.key.text, flags)) refusedKeys.push(key);
       const values = valueWords(entry, flags, addedBy);
-      if (values) words.push(keyWord(entry), ...values);
+      if (values) words.push(key, ...values);
     }
     return { words, refusedKeys };
   };

@@ -1,5 +1,6 @@
 import { type Role, type Setting, within } from "../../launch/launch";
 import { wordOf } from "../../launch/word";
+import { isTruthy } from "../../readers/yaml/python";
 import { entryOf, nodeAt, scalarAt, type YamlNode } from "../../readers/yaml/tree";
 import type { FileSource } from "../../text/source";
 import { addLaunch, type ReadContext } from "../context";
@@ -45,7 +46,7 @@ function workersIn(row: YamlNode): [Role, YamlNode][] {
 /** Of a row's launch only DP attention can be judged, and never for prefill. */
 function addWorker({ entry, node }: Row, role: Role, worker: YamlNode, setting: Setting, context: ReadContext): void {
   const [tp, attention] = [entryOf(worker, "tp"), entryOf(worker, "dp-attn")];
-  if (role === "prefill" || !tp) return;
+  if (role === "prefill" || !tp || (worker !== node && !isTruthy(attention?.value))) return;
   const words = argumentWords(tp, "fields", "tp-size");
   if (attention && !isOff(attention.value)) {
     // The one key gives attention a rank for each GPU.
@@ -79,6 +80,8 @@ function compareWithRecipe(row: Row, source: FileSource, { reading }: ReadContex
       const node = scalarAt(worker, label);
       const value = node?.type === "bool" ? node.text === "True" : integerOf(node);
       if (!node || !recipe || value === undefined || value === recipe.value) continue;
+      // A row counts the ranks of prefill context parallelism apart, where SGLang counts them within TP.
+      if (label === "tp" && Number(value) * (integerOf(nodeAt(worker, "pcp-size")) ?? 1) === recipe.value) continue;
       reading.observations.push({ kind: "row-mismatch", row: { value, place: placeOfNode(node), label }, recipe });
     }
   }

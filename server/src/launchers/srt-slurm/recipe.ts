@@ -37,7 +37,8 @@ export function readRecipe(root: YamlNode, outer: Setting, context: ReadContext)
   if (!layers.some((layer) => nodeAt(layer, "backend", "sglang_config"))) return false;
   const { observations, syntaxErrors } = context.reading;
   const isWhole = syntaxErrors === 0;
-  const cluster = clusterConfig(context);
+  const hasAlias = layers.some((layer) => !/[:+]/.test(scalarAt(layer, "model", "container")?.text ?? ""));
+  const cluster = hasAlias ? clusterConfig(context) : undefined;
   for (const layer of layers) observeRepeats(layer, context);
   if (isWhole) observations.push(...sections.flatMap(sectionFaults));
   for (const variant of variantsOf(root)) {

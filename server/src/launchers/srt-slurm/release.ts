@@ -12,7 +12,8 @@ const clusterFiles = new YamlFiles((root) => root, 4);
 
 /** The cluster's own `srtslurm.yaml`, where the workspace has one. */
 export function clusterConfig({ file, workspace }: ReadContext): YamlNode | undefined {
-  for (const folder of foldersAbove(file)) {
+  // srtctl looks in its working directory, which is most often the project's root or the recipe's folder.
+  for (const folder of new Set([...foldersAbove(file).slice(0, 3), workspace.root])) {
     const source = workspace.read(childOf(folder, "srtslurm.yaml"));
     if (source) return clusterFiles.of(source);
   }

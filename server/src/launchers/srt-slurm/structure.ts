@@ -14,8 +14,9 @@ const schemaDepth = 3;
 function plainValue(node: YamlNode, depth: number): unknown {
   if (node.kind === "list") return [];
   if (node.kind === "map") {
-    const entries = depth > 0 ? node.entries : [];
-    return Object.fromEntries(entries.map(({ key, value }) => [key.text, plainValue(value, depth - 1)]));
+    const object: Record<string, unknown> = Object.create(null);
+    if (depth > 0) for (const { key, value } of node.entries) object[key.text] = plainValue(value, depth - 1);
+    return object;
   }
   if (node.type === "str") return node.text;
   if (node.type === "int" || node.type === "float") return Number(node.text) || 0;

@@ -1,5 +1,6 @@
 import type { CST } from "yaml";
 import { LimitExceeded, limits } from "../../text/limits";
+import { lineEnd, lineStart } from "../../text/lines";
 import type { Span } from "../../text/place";
 import type { Source } from "../../text/source";
 import { floatText, resolvePlain } from "./python";
@@ -10,6 +11,10 @@ import type { YamlEntry, YamlList, YamlMap, YamlNode, YamlScalar } from "./tree"
 type Writable<Type> = { -readonly [Key in keyof Type]: Type[Key] };
 type Tokens = readonly CST.Token[];
 
+export interface Culprit extends Span {
+  readonly blank: " " | "x";
+}
+
 const none: Tokens = [];
 
 /** Turns the `yaml` package's syntax tree into ours. Its own composer takes as long again, and is not PyYAML. */
@@ -19,6 +24,8 @@ export class TreeBuilder {
   base = 0;
   /** Entries and items, for comments to refer to. Collected only when set. */
   subjects: Span[] | undefined;
+  /** Faults that made the parser misread the lines after them, with the letter to blank each with for a second try. */
+  readonly culprits: Culprit[] = [];
   private readonly source: Source;
   private readonly text: string;
   private readonly anchors = new Map<string, { node: YamlNode; size: number }>();
@@ -27,7 +34,11 @@ export class TreeBuilder {
   /** Where the last node ends as written. */
   private end = 0;
 
-  constructor({ source, text }: Masked) {
+  /** `blanked` has the offsets at which the culprits of a first try start. */
+  constructor(
+    { source, text }: Masked,
+    private readonly blanked?: ReadonlySet<number>,
+  ) {
     this.source = source;
     this.text = text;
   }
@@ -82,13 +93,17 @@ export class TreeBuilder {
     switch (token.type) {
       case "scalar":
         this.checkEnd(token.end);
+        if (this.blanked?.has(start)) return this.broken(start, start + token.source.length);
         if (/^[@`%,]/.test(token.source)) this.errors++;
         return this.scalar("plain", start, start + token.source.length, inFlow);
       case "single-quoted-scalar":
       case "double-quoted-scalar": {
         const { source, type } = token;
         this.checkEnd(token.end);
-        if (source.length < 2 || source.at(-1) !== source[0]) return this.broken(start, start + source.length);
+        if (source.length < 2 || source.at(-1) !== source[0]) {
+          this.culprits.push({ start, end: lineEnd(this.text, start), blank: "x" });
+          return this.broken(start, start + source.length);
+        }
         if (type === "single-quoted-scalar") return this.scalar("single", start, start + source.length, inFlow);
         if (/\\/.test(source.replace(/\\[0abtnvfre"/\\N_LPxuU\s]/g, ""))) this.errors++;
         return this.scalar("double", start, start + source.length, inFlow);
@@ -178,7 +193,14 @@ export class TreeBuilder {
     const read = this.node(colon && token, sep, colon ? this.base + colon.offset + 1 : keyEnd, inFlow);
     const value = isRunOn ? this.broken(read.start, read.end) : read;
     const { end } = this;
-    if (key.kind !== "scalar" || (!inFlow && !isExplicit && this.text.slice(start, keyEnd).includes("\n"))) {
+    if (isRunOn) {
+      const colonAt = Math.max(this.text.indexOf(":", read.start), read.start);
+      this.culprits.push({ start: read.start, end: lineEnd(this.text, Math.min(colonAt, end)), blank: "x" });
+    }
+    // A half-typed key runs on into the next one.
+    const isHalfTyped = !inFlow && !isExplicit && this.text.slice(start, keyEnd).includes("\n");
+    if (isHalfTyped) this.culprits.push({ start, end: lineStart(this.text, keyEnd), blank: " " });
+    if (key.kind !== "scalar" || isHalfTyped) {
       this.errors++;
       return undefined;
     }
@@ -210,8 +232,9 @@ export class TreeBuilder {
     const isMap = token.start.source === "{";
     for (const [index, { start: before, key, sep, value }] of token.items.entries()) {
       const isEmpty = !key && !sep && !value;
-      const hasComma = before.some(({ type }) => type === "comma");
-      if (isEmpty ? index < token.items.length - 1 : hasComma !== index > 0) this.errors++;
+      const commas = before.filter(({ type }) => type === "comma").length;
+      if (commas > Math.min(index, 1) || (isEmpty ? index < token.items.length - 1 : index > 0 && commas === 0))
+        this.errors++;
       else if (key && value && !sep?.some(({ type }) => type === "map-value-ind")) this.errors++;
       else if (value?.type === "block-map" || value?.type === "block-seq") this.errors++;
     }

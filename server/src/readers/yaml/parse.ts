@@ -2,7 +2,7 @@ import type { CST } from "yaml";
 import { lineStart, startsLine } from "../../text/lines";
 import type { Span } from "../../text/place";
 import { type Origin, originOf, type Source } from "../../text/source";
-import { TreeBuilder } from "./build";
+import { type Culprit, TreeBuilder } from "./build";
 import { type Masked, maskTemplates } from "./templates";
 import { commentTokens, type Section, sectionsOf } from "./tokens";
 import type { YamlNode } from "./tree";
@@ -25,13 +25,32 @@ export interface YamlComment {
 /** Reads what it can of broken YAML. Of comments, it gives those that hold `marker`. Throws `LimitExceeded`. */
 export function parseYaml(source: Source, marker?: string): ParsedYaml {
   const masked = maskTemplates(source);
-  const sections = sectionsOf(masked.text);
   const builder = new TreeBuilder(masked);
+  const parsed = read(masked, builder, marker);
+  const { culprits } = builder;
+  if (culprits.length === 0) return parsed;
+  const repaired = { ...masked, text: blanked(masked.text, culprits) };
+  const starts = new Set(culprits.map(({ start }) => start));
+  return { ...read(repaired, new TreeBuilder(repaired, starts), marker), errors: parsed.errors };
+}
+
+function read(masked: Masked, builder: TreeBuilder, marker: string | undefined): ParsedYaml {
+  const sections = sectionsOf(masked.text);
   const wantsComments = marker !== undefined && masked.text.includes(marker);
   if (wantsComments) builder.subjects = [];
   const documents = sections.length > 1 ? [joinedRoot(sections, builder)] : roots(sections[0]?.tokens ?? [], builder);
   const comments = wantsComments ? commentsOf(sections, marker, builder.subjects ?? [], masked) : [];
   return { documents, errors: builder.errors, comments };
+}
+
+function blanked(text: string, culprits: readonly Culprit[]): string {
+  let result = "";
+  for (const { start, end, blank } of culprits.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+    if (start < result.length) continue;
+    const written = text.slice(start, end);
+    result += text.slice(result.length, start) + written.replace(blank === " " ? /[^\r\n]/g : /./gs, blank);
+  }
+  return result + text.slice(result.length);
 }
 
 function documentsIn(tokens: readonly CST.Token[], builder: TreeBuilder): CST.Document[] {

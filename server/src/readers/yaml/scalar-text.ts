@@ -8,6 +8,12 @@ import type { YamlScalar } from "./tree";
 export function scalarText(node: YamlScalar): MappedText {
   const { source, start, end } = node;
   if (node.unreadable) return mappedText([{ text: node.text, origin: { source, start, end }, doubt: "word" }]);
+  // Most scalars are one plain word in a file.
+  if (node.style === "plain" && "file" in source && end > start) {
+    const text = source.text.slice(start, end);
+    const encode = node.inFlow ? plain.firstInFlow : plain.first;
+    if (!/\s/.test(text)) return { text, fragments: [{ text, origin: { source, start, end }, encode }] };
+  }
   const pieces = new Pieces(node);
   if (node.style === "literal" || node.style === "folded") readBlock(node, pieces);
   else readFlow(node, pieces);
@@ -21,7 +27,9 @@ class Pieces {
   readonly written: string;
 
   constructor(private readonly node: YamlScalar) {
-    this.written = maskedText(mappedText(fragmentsAt(node, undefined)));
+    const { source, start, end } = node;
+    this.written =
+      "file" in source ? source.text.slice(start, end) : maskedText(mappedText(fragmentsAt(node, undefined)));
   }
 
   copy(from: number, to: number, encode: Encoder | undefined): void {
@@ -91,7 +99,8 @@ function readFlow({ style, inFlow }: YamlScalar, pieces: Pieces): void {
   }
   const offset = done;
   const pattern = style === "single" || style === "double" ? specials[style] : specials.plain;
-  for (const { 0: special, index } of written.slice(offset, end).matchAll(pattern)) {
+  const rest = written.slice(offset, end);
+  for (const { 0: special, index } of /['\\\n]/.test(rest) ? rest.matchAll(pattern) : []) {
     pieces.copy(done, offset + index, encode);
     done = offset + index + special.length;
     pieces.put(decoded(special), offset + index, done, encode);

@@ -1,5 +1,6 @@
 import { type CST, Lexer, Parser } from "yaml";
 import { LimitExceeded, limits } from "../../text/limits";
+import { simpleDocument } from "./simple-lines";
 
 /** The syntax tree of a stretch of text. Its offsets count from `base`. */
 export interface Section {
@@ -52,6 +53,8 @@ function recalled(section: string): Parsed {
 }
 
 function tokensOf(text: string): CST.Token[] {
+  const simple = simpleDocument(text);
+  if (simple) return [simple];
   const parser = new Parser();
   const tokens: CST.Token[] = [];
   for (const lexeme of new Lexer().lex(text)) {

@@ -1,5 +1,5 @@
-import type { Fix } from "../../fixes/intent";
-import { wordsOf } from "../../launch/binding";
+import type { Intent } from "../../fixes/intent";
+import type { Argument } from "../../launch/binding";
 import { placeOfWord } from "../../launch/word";
 import type { Rule } from "../rule";
 
@@ -18,25 +18,26 @@ export const configNotLoaded: Rule = {
   check(launch, { report }) {
     if (launch.program !== "server" || launch.written.entry === "dynamo") return;
     for (const argument of launch.binding.uses) {
-      const { flag, word, spelling, inline, values } = argument;
-      const [path] = values;
-      if (flag.name !== "--config" || word.text === "--config" || !path) continue;
-      const fixes: Fix[] = [];
-      const equals = { source: word, start: spelling.length, end: spelling.length + 1 };
+      if (argument.flag.name !== "--config" || argument.word.text === "--config") continue;
       const title = "Write --config and the path as two words";
-      if (!inline) fixes.push({ title, safe: false, intents: [{ kind: "rename", argument, to: "--config" }] });
-      else if (path.doubt) fixes.push({ title, safe: false, intents: [{ kind: "edit", at: equals, text: " " }] });
-      else
-        fixes.push({
-          title,
-          safe: false,
-          intents: [{ kind: "replace-words", words: wordsOf(argument), by: ["--config", path.text] }],
-        });
+      const intent = twoWords(argument);
       report({
-        place: placeOfWord(word),
+        place: placeOfWord(argument.word),
         message: `The file is only read after the exact word --config, so this starts without its settings. ${title}.`,
-        fixes,
+        fixes: intent ? [{ title, safe: false, intents: [intent] }] : [],
       });
     }
   },
 };
+
+function twoWords(argument: Argument): Intent | undefined {
+  const { word, spelling, inline, values } = argument;
+  if (!inline) return { kind: "rename", argument, to: "--config" };
+  // In a script the path stays as it is written, with its quotes and variables.
+  const at = word.site?.syntax === "shell" ? word.site.at : undefined;
+  if (at?.source.text.startsWith(`${spelling}=`, at.start)) {
+    return { kind: "edit", at: { ...at, end: at.start + spelling.length + 1 }, text: "--config " };
+  }
+  const by = ["--config", ...values.map(({ text }) => text)];
+  return word.doubt ? undefined : { kind: "replace-words", words: [word], by };
+}
