@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { argvs, check, open, previews } from "../support/project";
+import { argvs, check, fixesOf, open, previews } from "../support/project";
 
 const model = ["--model-path", "acme/small"];
 const serve = "sglang serve --model-path acme/small";
@@ -42,8 +42,8 @@ describe("Kubernetes", () => {
     expect(onHost.written.publishedPorts).toBeUndefined();
   });
 
-  test("containers are found in every document, and one model's servers are a group", () => {
-    const resource = (name) => `a: {b: [{main: {command: [sglang, serve, --model-path, ${name}]}}]}\n`;
+  test("containers are found in every document, and those of one namespace are a group", () => {
+    const resource = (name) => `metadata: {namespace: ${name}}\na: {b: [{main: {command: [sglang, serve, m]}}]}\n`;
     const { launches } = open(["x", "x", "y"].map(resource).join("---\n"), { file });
     const [first, second, third] = launches.map(({ written }) => written.group);
     expect([launches.length, first === second, first === third]).toEqual([3, true, false]);
@@ -184,4 +184,24 @@ test.each([
   `python3 - <<'PY'\nprint(«getattr(server_args, "port", 0)»)\nPY\n`,
 ])("Python inside a script: %j", (text) => {
   check(text, { findings: ["defensive-getattr"], fixed: text.replace(/«.*»/, "server_args.port") });
+});
+
+test.each([
+  ["compose.yaml", `services:\n  a:\n    ports: ["80:30000"]\n    command: ${serve}‸\n`, " --host 0.0.0.0"],
+  ["compose.yaml", `services:\n  a:\n    ports: ["80:30000"]\n    command: >\n      ${serve}‸\n`, " --host 0.0.0.0"],
+  ["Dockerfile", 'FROM x\nEXPOSE 30000\nCMD ["sglang", "serve", "--model-path", "m"‸]\n', ', "--host", "0.0.0.0"'],
+  ["Dockerfile", "FROM x\r\nEXPOSE 30000\r\nCMD sglang serve \\\r\n  --model-path m‸\r\n", " \\\r\n  --host 0.0.0.0"],
+  [
+    "README.md",
+    "- Apply:\n  ```yaml\n  containers:\n  - ports: [{containerPort: 30000}]\n    command:\n    - sglang\n    - serve\n    - --model-path=m‸\n\n  ```\n",
+    "\n    - --host=0.0.0.0",
+  ],
+])("a flag is added in %s: %j", (file, text, added) => {
+  const fixes = fixesOf(text.replace("‸", ""), "unreachable-host", { file });
+  expect(Object.values(fixes)).toEqual([text.replace("‸", added)]);
+});
+
+test("a variable that keeps doubling becomes unknown", () => {
+  const text = `FROM x\nENV A=ab\n${"ENV A=$A$A\n".repeat(60)}CMD ${serve} --api-key $A\n`;
+  expect(previews(text, { file: "Dockerfile" })[0].unknown).toHaveLength(1);
 });

@@ -33,10 +33,17 @@ describe("fences", () => {
     ["placeholders", fence("bash", "sglang serve --model-path <model path> --tp <N> --port {{ port }} ...")],
     ["capitals as placeholders", fence("bash", "sglang serve --model-path MODEL --tp N --port=YOUR_PORT")],
     ["options in brackets", fence("bash", `${serve} [--tp 2] [other options] --schedule-policy [lpm|fcfs]`)],
+    ["a name in brackets", fence("bash", `${serve} --port [server_port]`)],
+    ["a plugin's runtime", fence("bash", "sglang serve --model-type my_runtime --config pipeline.yaml")],
+    ["a benchmark's own flags", fence("bash", "python bench_engines.py --sglang-api python")],
     ["diffusion", fence("bash", "sglang serve --model-path acme/video --num-gpus 2 --ulysses-degree 2")],
   ])("silent on %s", (_, text) => {
     check(text, { file, findings: [] });
   });
+});
+
+test("a diffusion language model is a launch", () => {
+  expect(argvs(fence("bash", "sglang serve acme/diffusion-8b --dllm-algorithm X"), { file })).toHaveLength(1);
 });
 
 test("headings and tabs name a launch, the nearest first", () => {

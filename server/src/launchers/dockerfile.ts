@@ -21,10 +21,14 @@ export const readDockerfile: Launcher = (source, outer, context) => {
   readDirectives(source, dockerfile, context);
   const globals = emptyStage();
   const stages: Stage[] = [];
+  const named = new Map<string, Stage>();
   for (const instruction of dockerfile.instructions) {
     const stage = stages.at(-1) ?? globals;
-    if (instruction.keyword === "FROM") stages.push(startStage(source, instruction, globals, stages));
-    else {
+    if (instruction.keyword === "FROM") {
+      const next = startStage(source, instruction, globals, named);
+      stages.push(next);
+      if (next.name) named.set(next.name, next);
+    } else {
       readBuildStep(source, instruction, () => settingOf(stage, instruction, outer, context), context);
       applyInstruction(source, instruction, stage, globals);
     }

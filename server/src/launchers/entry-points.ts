@@ -60,7 +60,11 @@ export function entryPointAt(words: readonly Word[], start: number): EntryPoint 
   if (/(?:^|\/)sglang\/launch_server\.py$/.test(script)) return found("launch_server", at + 1);
   const isScript = script.endsWith(".py") || (isPython(first) && script !== "-c");
   const end = script === "-m" ? at + 2 : at + 1;
-  const isTrainer = isScript && words.slice(end).some(({ text }) => /^--(?:eval-)?sglang[-_]/.test(text));
+  // A benchmark that compares engines has `--sglang-` flags of its own.
+  const isTrainer =
+    isScript &&
+    !/^bench/.test(programName(words[end - 1])) &&
+    words.slice(end).some(({ text }) => /^--(?:eval-)?sglang[-_]/.test(text));
   return isTrainer ? found("trainer", end) : undefined;
 }
 
@@ -77,7 +81,10 @@ export function isDiffusion({ entry, words }: EntryPoint, path: string): boolean
     return words[at]?.text.split("=")[1] ?? (at < 0 ? undefined : words[at + 1]?.text);
   };
   const type = given(/^--model-type(?:=|$)/);
-  if (type === "llm" || type === "diffusion") return type === "diffusion";
+  // Any other type is a plugin's, which brings a parser of its own too.
+  if (type !== undefined && /^\w+$/.test(type) && type !== "auto") return type !== "llm";
+  // A diffusion language model runs on the ordinary server.
+  if (words.some(({ text }) => text.startsWith("--dllm-"))) return false;
   const model = given(/^--model(?:-path)?(?:=|$)/) ?? words[0]?.text ?? "";
   if (diffusionModels.test(model.split(posix.sep).slice(-2).join("/"))) return true;
   return /diffusion|multimodal_gen/i.test(path) || words.some(({ text }) => diffusionFlags.test(text));

@@ -6,7 +6,8 @@ export interface SplitWord extends Span {
   readonly fragments: readonly Fragment[];
 }
 
-const bare: Encoder = (text) => text.replace(/[\s"'\\;&|<>]/g, "\\$&");
+/** White space is left as it is, so that a fix can write several words. */
+const bare: Encoder = (text) => text.replace(/["'\\;&|<>]/g, "\\$&");
 const inSingleQuotes: Encoder = (text) => (text.includes("'") ? undefined : text);
 const inDoubleQuotes: Encoder = (text) => text.replace(/["\\]/g, "\\$&");
 

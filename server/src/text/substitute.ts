@@ -1,3 +1,4 @@
+import { LimitExceeded, limits } from "./limits";
 import {
   type Encoder,
   type Fragment,
@@ -23,6 +24,7 @@ export function substitute(
 ): MappedText {
   const fragments: Fragment[] = [];
   let done = 0;
+  let added = 0;
   const copyUpTo = (end: number): void => {
     for (const fragment of fragmentsAt(originOf(source, done, end), encode)) fragments.push(fragment);
   };
@@ -31,11 +33,21 @@ export function substitute(
     const replacement = replace(match, originOf(source, match.index, end));
     if (!replacement) continue;
     if (match.index > done) copyUpTo(match.index);
-    fragments.push(...replacement);
+    for (const fragment of replacement) {
+      added += fragment.text.length + 1;
+      fragments.push(fragment);
+    }
+    if (added > limits.fileBytes) throw new LimitExceeded("A text in this file expands to more than 5 MB");
     done = end;
   }
   if (done < source.text.length || fragments.length === 0) copyUpTo(source.text.length);
   return mappedText(fragments);
+}
+
+/** A variable's value where it is referred to. Undefined for one too big to follow, such as one that keeps doubling. */
+export function valueAt(value: MappedText, usedAt: Origin): Fragment[] | undefined {
+  if (value.text.length > 10_000 || value.fragments.length > 64) return undefined;
+  return value.fragments.map((fragment) => ({ ...fragment, usedAt }));
 }
 
 export function unknownAt(origin: Origin, doubt: "word" | "words"): Fragment {

@@ -34,10 +34,15 @@ function wordsOf(source: Source, instruction: Instruction, stage: Stage): Mapped
   return words.map(({ fragments }) => expanded(mappedText(fragments), stage));
 }
 
-export function startStage(source: Source, from: Instruction, globals: Stage, earlier: readonly Stage[]): Stage {
+export function startStage(
+  source: Source,
+  from: Instruction,
+  globals: Stage,
+  named: ReadonlyMap<string, Stage>,
+): Stage {
   const [image, , alias] = wordsOf(source, from, globals).filter(({ text }) => !text.startsWith("--"));
   const name = alias?.text.toLowerCase();
-  const base = earlier.findLast((stage) => stage.name === image?.text.toLowerCase());
+  const base = image && named.get(image.text.toLowerCase());
   if (!base) return { ...emptyStage(), name, release: image && releaseOfImage(image) };
   return { ...base, name, values: new Map(base.values), env: [...base.env], ports: [...base.ports] };
 }

@@ -8,7 +8,7 @@ import {
   type Source,
   verbatim,
 } from "../../text/source";
-import { substitute, unknownAt } from "../../text/substitute";
+import { substitute, unknownAt, valueAt } from "../../text/substitute";
 
 export interface Interpolation {
   /** How a dollar sign is written. */
@@ -34,9 +34,7 @@ export function interpolate(text: Source, how: Interpolation): MappedText {
       if (written === how.dollar) return [{ text: "$", origin: at, encode }];
       const value = how.lookUp?.(bare ?? braced ?? "");
       const isPlain = operator ? !operator.endsWith("+") : operand === "";
-      if (value?.text && value.text.length < 100_000 && isPlain) {
-        return value.fragments.map((fragment) => ({ ...fragment, usedAt: at }));
-      }
+      if (value?.text && isPlain) return valueAt(value, at) ?? [unknownAt(at, how.doubt)];
       // An empty default says nothing of what a caller puts there.
       if (!operator?.endsWith("-") || operand === "") return [unknownAt(at, how.doubt)];
       const inside = originOf(text, at.end - 1 - operand.length, at.end - 1);

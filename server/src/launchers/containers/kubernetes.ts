@@ -3,10 +3,9 @@ import { wordOf } from "../../launch/word";
 import { scalarText } from "../../readers/yaml/scalar-text";
 import { entriesAt, entryOf, itemsAt, nodeAt, scalarAt, type YamlMap, type YamlNode } from "../../readers/yaml/tree";
 import type { Encoder } from "../../text/source";
-import { substitute, unknownAt } from "../../text/substitute";
+import { substitute, unknownAt, valueAt } from "../../text/substitute";
 import type { ReadContext } from "../context";
 import { releaseOfImage } from "../image-release";
-import { reviseLaunches } from "../nested";
 import { writtenInteger } from "../yaml-words";
 import {
   allPorts,
@@ -37,20 +36,16 @@ export function readContainer(
   const first = itemWords(firstList, expand);
   const rest = secondList ? itemWords(secondList, expand, first.at(-1)) : [];
   const image = scalarAt(container, "image");
+  const namespace = scalarAt(around.at(-1), "metadata", "namespace")?.text ?? "";
   const setting = within(outer, {
+    // The documents of a file are applied together.
+    group: `${outer.group ?? context.file} ${namespace}`,
     env,
     release: image && releaseOfImage(expand(scalarText(image), false)),
     resources: resourcesOf(container, around),
     publishedPorts: portsOf(container, around[0]),
   });
-  const namespace = scalarAt(around.at(-1), "metadata", "namespace")?.text ?? "";
-  const read = (): boolean => launchContainer(first, rest, extent, setting, context);
-  // The documents of a file are applied together, but only the servers of one model make up a deployment.
-  reviseLaunches(context, read, (launch) => {
-    const texts = launch.words.map(({ text }) => text).join(" ");
-    const model = /(?:^| )--model(?:-path)?[ =](\S+)/.exec(texts)?.[1] ?? extent.start;
-    return { ...launch, group: `${outer.group ?? context.file} ${namespace} ${model}` };
-  });
+  launchContainer(first, rest, extent, setting, context);
 }
 
 const escapeReferences: Encoder = (text) => text.replace(/\$(?=[$(])/g, "$$$$");
@@ -68,9 +63,7 @@ function expanderOf(values: ReadonlyMap<string, Variable>): Expand {
           return [braced ? unknownAt(at, "word") : { text: written, origin: at, doubt: "assumed" }];
         }
         const value = values.get(reference)?.value;
-        const isGiven = value?.site && value.text.length < 100_000;
-        if (isGiven) return value.fragments.map((fragment) => ({ ...fragment, usedAt: at }));
-        return [unknownAt(at, isScript ? "words" : "word")];
+        return (value?.site && valueAt(value, at)) ?? [unknownAt(at, isScript ? "words" : "word")];
       },
       escapeReferences,
     );

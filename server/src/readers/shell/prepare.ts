@@ -49,8 +49,9 @@ const placeholders = [
   /(?<!\S)\[(?:--\w[^[\]\n]{0,120}|\.\.\.|(?:\w[\w -]{0,40})?(?:options|OPTIONS|args|ARGS|arguments|flags)\.{0,3})\](?!\S)/,
 ];
 const inFiles = new RegExp(placeholders.map(({ source }) => source).join("|"), "g");
-// In a script `{tp}` is passed as it stands; in a document or a template, something else fills it in.
-const inEmbeddedText = new RegExp(`${inFiles.source}|(?<![$\\\\])\\{[A-Za-z_][\\w.-]{0,60}\\}`, "g");
+// In a script `{tp}` or `[port]` is passed as it stands; in a document or a template, something else fills it in.
+const namedSlots = /(?<![$\\])\{[A-Za-z_][\w.-]{0,60}\}|(?<![^\s=])\[[A-Za-z_][\w-]{0,80}\](?!\S)/;
+const inEmbeddedText = new RegExp(`${inFiles.source}|${namedSlots.source}`, "g");
 
 /** Text that stands for something the reader is to fill in. */
 export function placeholdersIn(text: string, isFile: boolean): Span[] {
