@@ -1,6 +1,8 @@
 import type { PreviewLine } from "../../../server/src/features/preview";
 import type { PreviewChoice, PreviewPage, PreviewView } from "../../../server/src/features/preview-view";
+import { effectiveText } from "../../../server/src/text/prose";
 import { type Html, html } from "./html";
+import { ranks } from "./ranks";
 
 /** The frame, which is loaded once. Nothing but our own style sheet and script can load or run in it. */
 export function renderFrame(source: string, style: string, script: string): string {
@@ -32,6 +34,7 @@ export function renderPage({ choices, selected }: PreviewPage): string {
 </header>
 ${pickers(choices, choice)}
 ${command(selected)}
+${selected.layout && ranks(selected.layout)}
 ${effective(selected)}`.markup;
 }
 
@@ -101,7 +104,7 @@ function commandLine({ kind, words }: PreviewLine, isLast: boolean): Html {
 
 function effective({ effective: values }: PreviewView): Html | false {
   const rows = values.map(({ label, value, derivation }) => {
-    const shown = typeof value === "boolean" ? (value ? "on" : "off") : value;
+    const shown = effectiveText(value);
     return html`<tr><th scope="row">${label}</th><td class="amount">${shown}</td><td class="muted">${derivation}</td></tr>`;
   });
   return (

@@ -1,9 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
-import { type Flag, type FlagSet, isSwitch } from "../catalog/flag-set";
+import { destOf, type Flag, type FlagSet, isSwitch } from "../catalog/flag-set";
 import type { Value } from "../catalog/format";
 import { type FlagUse, wordOfFault } from "../launch/binding";
 import { BoundLaunch } from "../launch/bound-launch";
 import type { LocalCatalog } from "../launch/options";
+import { isRefusedKey } from "../launchers/config-file";
 import type { Workspace } from "../launchers/context";
 import { readFile } from "../launchers/read-file";
 import { listOf, quoted, visible } from "../text/prose";
@@ -64,14 +65,10 @@ function lastUses(uses: readonly FlagUse[]): FlagUse[] {
 function keyFor({ flag, option }: FlagUse, flags: FlagSet): string | undefined {
   const isEquivalent = (other: Flag): boolean =>
     other.dest === flag.dest && !isSwitch(flag) && other.type === flag.type && other.nargs === flag.nargs;
-  // The loader knows a switch by its destination, so `true` works under that name alone.
-  const preferred = isSwitch(flag) && flag.action === "store_true" ? [`--${flag.dest.replaceAll("_", "-")}`] : [];
-  const own = [...preferred.filter((name) => flag.options.includes(name)), option.bare];
-  const candidates = [
-    ...(flag.noConfigKey ? [] : own),
-    ...flags.flags.filter((other) => isEquivalent(other) && !other.noConfigKey).map(({ name }) => name),
-  ];
-  return candidates[0]?.slice(2);
+  // The loader knows a switch by its destination, so `true` may work under that name alone.
+  const asDestination = isSwitch(flag) ? flag.options.filter((name) => destOf(name) === flag.dest) : [];
+  const names = [...asDestination, option.bare, ...flags.flags.filter(isEquivalent).flatMap(({ options }) => options)];
+  return names.map((name) => name.slice(2)).find((key) => !isRefusedKey(key, flags));
 }
 
 function yamlOf({ flag, values }: FlagUse): string {
@@ -82,7 +79,7 @@ function yamlOf({ flag, values }: FlagUse): string {
 
 /** Bare only where PyYAML and then `str` give the same text back, or the same number. */
 function scalarOf(text: string): string {
-  if (/^-?(?:0|[1-9]\d{0,14})$|^-?(?:0|[1-9]\d{0,6})\.(?:0|(?!0000)\d{0,7}[1-9])$/.test(text)) return text;
+  if (/^(?:0|-?[1-9]\d{0,14})$|^-?(?:0|[1-9]\d{0,6})\.(?:0|(?!0000)\d{0,7}[1-9])$/.test(text)) return text;
   if (/^[A-Za-z/][\w./-]*$/.test(text) && !/^(?:yes|no|true|false|on|off|null)$/i.test(text)) return text;
   if (/^[ -~]*$/.test(text)) return `'${text.replaceAll("'", "''")}'`;
   const hex = (character: string): string => (character.codePointAt(0) ?? 0).toString(16).padStart(8, "0");

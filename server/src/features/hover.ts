@@ -4,7 +4,7 @@ import type { BoundLaunch } from "../launch/bound-launch";
 import type { Directive } from "../launch/directive";
 import type { Word } from "../launch/word";
 import type { Place } from "../text/place";
-import { counted, listOf } from "../text/prose";
+import { counted, effectiveText, listOf } from "../text/prose";
 import { isUnknown } from "../text/source";
 import { directiveAt, type Launches, type Subject, subjectsAt } from "./cursor";
 import { describeFlag, describeRule, describeVariable, type FlagDescription, releasesText } from "./describe";
@@ -161,8 +161,7 @@ function outcomeOf(subject: Subject): string | undefined {
   const derived = (isOwn ? launch.effective.all() : [])
     .filter(({ flag }) => flag && launch.flags.flag(flag)?.dest === use.flag.dest)
     .map(
-      ({ label, value, hint, derivation }) =>
-        `${plain(label)}: **${plain(hint ?? String(value))}** (${plain(derivation)})`,
+      ({ label, value, derivation }) => `${plain(label)}: **${plain(effectiveText(value))}** (${plain(derivation)})`,
     );
   return [written, ...derived].join(" · ");
 }

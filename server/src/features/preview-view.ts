@@ -1,5 +1,5 @@
 import type { BoundLaunch } from "../launch/bound-launch";
-import type { EffectiveValue } from "../launch/effective";
+import type { EffectiveValue, Layout } from "../launch/effective";
 import { LineIndex } from "../text/lines";
 import { type Place, placeKey, touches } from "../text/place";
 import { type ConfigYaml, configYamlOf } from "./config-yaml";
@@ -29,6 +29,7 @@ export interface PreviewView {
   /** Some of its flags are written somewhere that was not read. */
   readonly incomplete: boolean;
   readonly effective: readonly EffectiveValue[];
+  readonly layout?: Layout;
   readonly copies: { readonly shell: string; readonly oneLine: string; readonly config: ConfigYaml };
 }
 
@@ -101,6 +102,7 @@ function viewOf(launch: BoundLaunch, key: string): PreviewView {
     hasSecrets: commandOf(lines) !== shell,
     incomplete: launch.incomplete,
     effective: launch.effective.all(),
+    layout: launch.effective.layout(),
     copies: { shell, oneLine: commandOf(real, "one-line"), config: configYamlOf(launch) },
   };
 }

@@ -46,7 +46,7 @@ export function safeEdits(
     fix.safe &&
     finding.place.file === file &&
     (analysis.files.size === 1 ||
-      writeChanges(fix.changes, [])
+      writeChanges(fix.changes, analysis.launches)
         .flat()
         .every((edit) => edit.file === file));
   const { texts } = fixAll(analysis, isEligible, host);

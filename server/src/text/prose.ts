@@ -27,3 +27,8 @@ export function visible(text: string): string {
 export function rounded(value: number): number {
   return Number(value.toPrecision(10));
 }
+
+export function effectiveText(value: number | string | boolean): string {
+  if (typeof value === "boolean") return value ? "on" : "off";
+  return String(value);
+}
