@@ -2,6 +2,7 @@ import { spawn } from "node:child_process";
 import { mkdirSync, mkdtempSync, realpathSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
+import { Writable } from "node:stream";
 import { fileURLToPath, pathToFileURL } from "node:url";
 import { expect, onTestFinished } from "vitest";
 import { createMessageConnection, StreamMessageReader, StreamMessageWriter } from "vscode-languageserver/node";
@@ -46,10 +47,15 @@ export async function startEditor({ files = {}, folders = [""], settings = {}, .
   for (const [name, text] of Object.entries(files)) write(name, text);
 
   const child = spawn(process.execPath, [serverBundle, "--stdio"], { stdio: ["pipe", "pipe", "inherit"] });
-  const connection = createMessageConnection(
-    new StreamMessageReader(child.stdout),
-    new StreamMessageWriter(child.stdin),
-  );
+  let held: Buffer[] | undefined;
+  const input = new Writable({
+    write(chunk, _encoding, done) {
+      if (held) held.push(chunk);
+      else if (!child.killed) child.stdin.write(chunk);
+      done();
+    },
+  });
+  const connection = createMessageConnection(new StreamMessageReader(child.stdout), new StreamMessageWriter(input));
   const documents = new Map<string, TextDocument>();
   const received: { method: string; params }[] = [];
   const sent = (method: string) => received.filter((each) => each.method === method).map(({ params }) => params);
@@ -115,7 +121,15 @@ export async function startEditor({ files = {}, folders = [""], settings = {}, .
       ];
       TextDocument.update(document, contentChanges, document.version + 1);
       const textDocument = { uri: document.uri, version: document.version };
-      void connection.sendNotification("textDocument/didChange", { textDocument, contentChanges });
+      return connection.sendNotification("textDocument/didChange", { textDocument, contentChanges });
+    },
+
+    /** Delivers the messages of `send` in one piece, as they arrive at a server that was busy. */
+    async together(send: () => Promise<void>) {
+      held = [];
+      await send();
+      child.stdin.write(Buffer.concat(held));
+      held = undefined;
     },
 
     close(name: string) {

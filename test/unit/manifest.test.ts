@@ -1,0 +1,24 @@
+import { expect, test } from "vitest";
+import manifest from "../../package.json";
+import schema from "../../schemas/launchlint.schema.json";
+import { editorLanguages } from "../../server/src/launchers/detect";
+import { defaultSettings } from "../../server/src/project/settings";
+
+const settings = Object.entries(manifest.contributes.configuration.properties);
+
+test("the manifest's settings are the server's, with the same defaults", () => {
+  const declared = settings.map(([name, setting]) => [name.replace(/^launchlint\./, ""), setting.default]);
+  expect(Object.fromEntries(declared)).toEqual(defaultSettings);
+});
+
+test.each(settings)("%s takes the values that the server does, for each folder", (name, setting) => {
+  const key = name.replace(/^launchlint\./, "");
+  const { description: _, type, ...limits } = schema.definitions[key] ?? schema.properties[key];
+  expect(setting).toMatchObject({ ...limits, type: [type ?? "string"].flat()[0], scope: "resource" });
+});
+
+test("the extension wakes for each language that the server reads", () => {
+  const otherEditors = ["sh", "bash"];
+  const events = editorLanguages.filter((name) => !otherEditors.includes(name)).map((name) => `onLanguage:${name}`);
+  expect(manifest.activationEvents).toEqual(expect.arrayContaining(events));
+});
