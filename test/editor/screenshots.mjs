@@ -1,0 +1,126 @@
+// Installs the packaged extension in a real editor, in Restricted Mode, and uses it as a person would.
+// The pictures go to .cache/screenshots. The themes to use may be given as arguments: light, dark.
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { fileURLToPath } from "node:url";
+import { missingParts, openCodeServer, writeFiles, writeSettings } from "./code-server.mjs";
+
+const root = fileURLToPath(new URL("../..", import.meta.url));
+const { name, version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
+const themes = { light: "Default Light Modern", dark: "Default Dark Modern" };
+
+const recipe = `name: moe-throughput
+model:
+  path: moe
+  container: lmsysorg/sglang:v0.5.14
+resources:
+  gpu_type: gb200
+  gpus_per_node: 4
+  prefill_nodes: 1
+  prefill_workers: 1
+  decode_nodes: 2
+  decode_workers: 1
+backend:
+  decode_environment:
+    NCCL_MNNVL_ENABLE: "1"
+  sglang_config:
+    prefill:
+      tp-size: 4
+      disaggregation-mode: prefill
+    decode:
+      tp-size: 8
+      dp-size: 4
+      enable-dp-attention: true
+      disaggregation-mode: decode
+      chunked-prefill-size: 32768
+      schedule-conservativeness: 3
+      mem-fracton-static: 0.85
+`;
+
+async function capture(theme, scratch) {
+  const [userData, folder] = [join(scratch, "user"), join(scratch, "recipes")];
+  writeFiles(folder, { "moe.yaml": recipe });
+  writeSettings(userData, {
+    "workbench.colorTheme": themes[theme],
+    "workbench.activityBar.location": "hidden",
+    "editor.minimap.enabled": false,
+    "editor.stickyScroll.enabled": false,
+    "breadcrumbs.enabled": false,
+    "security.workspace.trust.startupPrompt": "never",
+    "security.workspace.trust.banner": "never",
+  });
+  const vsix = join(root, `${name}-${version}.vsix`);
+  const pageOptions = { viewport: { width: 1280, height: 860 } };
+  const { page, remote, open, close } = await openCodeServer({ userData, vsix, trusted: false, pageOptions });
+  const shoot = async (step) => {
+    await page.waitForTimeout(1000);
+    const path = join(root, ".cache", "screenshots", `${theme}-${step}.png`);
+    await page.screenshot({ path });
+    console.log(path);
+  };
+  const word = (text) => page.locator(".view-line span span", { hasText: text }).first();
+  try {
+    await open(folder, [["openFile", remote(join(folder, "moe.yaml"))]]);
+    await page.locator(".squiggly-error").waitFor();
+    await page.keyboard.press("Control+b");
+    await page.getByText("Preview command").last().waitFor();
+    await shoot("1-underline");
+
+    await word("chunked-prefill-size").hover();
+    await page.locator(".monaco-hover", { hasText: "In this launch" }).waitFor();
+    await shoot("2-hover");
+
+    await page.keyboard.press("Escape");
+    await word("mem-fracton-static").click();
+    await page.keyboard.press("Control+.");
+    await page.locator(".action-widget", { hasText: "mem-fraction-static" }).waitFor();
+    await shoot("3-quick-fix");
+    await page.keyboard.press("Enter");
+    await page.locator(".squiggly-error").waitFor({ state: "detached" });
+    await shoot("4-fixed");
+
+    await page.getByText("Preview command").last().click();
+    const view = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+    await view.getByText("--mem-fraction-static").waitFor();
+    await shoot("5-preview");
+
+    await page.locator(".squiggly-warning").hover({ force: true });
+    const link = page.locator(".monaco-hover .code-link");
+    await link.waitFor();
+    await shoot("6-finding");
+
+    await view.locator("select#launch").focus();
+    await page.keyboard.press("ArrowUp");
+    await view.getByRole("heading", { name: "Prefill server" }).waitFor();
+    await view.getByRole("button", { name: "As --config YAML" }).press("Enter");
+    await view.getByText("Copied.").waitFor();
+    await view.getByRole("table").scrollIntoViewIfNeeded();
+    await shoot("7-keyboard");
+
+    await page.locator(".squiggly-warning").hover({ force: true });
+    await link.click();
+    await page.getByRole("tab", { name: /Preview rounded-conservativeness/ }).waitFor();
+    await page.waitForTimeout(4000);
+    await shoot("8-rule-page");
+  } catch (error) {
+    await shoot("failure");
+    throw error;
+  } finally {
+    await close();
+  }
+}
+
+const missing = missingParts();
+if (missing.length > 0) {
+  console.error(["Screenshots need these to be installed:", ...missing].join("\n  "));
+  process.exit(1);
+}
+for (const theme of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(themes)) {
+  const scratch = mkdtempSync(join(tmpdir(), "launchlint-"));
+  try {
+    await capture(theme, scratch);
+  } finally {
+    rmSync(scratch, { recursive: true, force: true, maxRetries: 5 });
+  }
+}
