@@ -81,8 +81,9 @@ function signatureOf(launch: BoundLaunch, intents: readonly Intent[], anySpellin
     else if (intent.kind === "set-variable") variables.set(intent.name, intent.value);
     else if (intent.kind === "remove-variable") variables.delete(intent.variable.name.text);
     else if (intent.kind === "rename-variable") {
-      variables.delete(intent.variable.name.text);
-      variables.set(intent.to, intent.variable.value.text);
+      const { name, value } = intent.variable;
+      variables.set(intent.to, variables.get(name.text) ?? value.text);
+      variables.delete(name.text);
     }
   }
   // A launcher's own additions follow from the rest (more GPUs bring `--nnodes`), and are not the fix's to foretell.

@@ -24,7 +24,7 @@ export function renameIntents(launch: BoundLaunch, variable: Variable, to: Succe
   const rename: Intent = { kind: "rename-variable", variable, to: to.name };
   if (!to.transform) return [rename];
   const value = variable.value.doubt ? undefined : transformed(variable.value.text, to.transform);
-  return value === undefined ? undefined : [rename, { kind: "set-variable", name: variable.name.text, value }];
+  return value === undefined ? undefined : [{ kind: "set-variable", name: variable.name.text, value }, rename];
 }
 
 function transformed(text: string, transform: Successor["transform"]): string | undefined {

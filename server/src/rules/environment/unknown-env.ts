@@ -71,7 +71,7 @@ function reportOf(launch: BoundLaunch, variable: Variable): Report | undefined {
   const cause = exact ? `SGLang ${version} never reads ${name}` : `No known release of SGLang reads ${name}`;
   return {
     place: placeOfWord(variable.name),
-    message: `${cause}${whenRead(readers, version)}. ${remedy(launch, name, meant, meant === successor)}`,
+    message: `${cause}${successor ? "" : whenRead(readers, version)}. ${remedy(launch, name, meant, meant === successor)}`,
     severity: !meant && mayBeUnknownBuild(launch) ? "info" : undefined,
     fixes: [...(intents ? [{ title: `Rename to ${meant.name}`, safe: false, intents }] : []), removal],
     dependsOnRelease: true,
