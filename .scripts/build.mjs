@@ -21,15 +21,15 @@ const jsonAsText = {
   },
 };
 
-/** Start-up time grows with a bundle's size, so descriptions and other entry points stay in files of their own. */
+/** Start-up time grows with a bundle's size, so descriptions, variables and other entry points stay in files of their own. */
 const loadedOnUse = {
   name: "loaded-on-use",
   setup(bundler) {
     bundler.onResolve({ filter: /^\./ }, ({ path, resolveDir, kind }) => {
       const source = join(resolveDir, path);
-      if (kind === "require-call" && dirname(source) === join(root, "schemas/descriptions")) {
-        const beside = `./descriptions/${basename(source)}`;
-        mkdirSync(join(root, "dist/descriptions"), { recursive: true });
+      if (kind === "require-call" && source.startsWith(join(root, "schemas")) && source.endsWith(".json")) {
+        const beside = `./${basename(dirname(source))}/${basename(source)}`;
+        mkdirSync(dirname(join(root, "dist", beside)), { recursive: true });
         writeFileSync(join(root, "dist", beside), compactJson(source));
         return { path: beside, external: true };
       }

@@ -22,7 +22,7 @@ export function historyOf<Facts extends object>(
     const current = facts && new Map(Object.entries(facts).filter(([, value]) => value !== undefined));
     if (current) {
       const set = [...current].filter(([key, value]) => JSON.stringify(value) !== JSON.stringify(previous?.get(key)));
-      const unset = [...(previous?.keys() ?? [])].filter((key) => !current.has(key));
+      const unset = [...(previous?.keys() ?? [])].filter((key) => !current.has(key)).sort();
       if (!previous || set.length > 0 || unset.length > 0) {
         steps.push({
           from,

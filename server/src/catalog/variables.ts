@@ -1,4 +1,3 @@
-import variablesFile from "../../../schemas/catalog/variables.json";
 import type { Value } from "./format";
 import { factsAt } from "./history";
 import type { VariableFacts, VariablesFile, VariableTraits } from "./variable-format";
@@ -6,12 +5,18 @@ import { compareVersions } from "./versions";
 
 /** The environment variables of SGLang over its releases. */
 export class VariableCatalog {
-  /** Oldest first. */
-  readonly versions: readonly string[];
   private readonly readersByName = new Map<string, readonly string[]>();
 
-  constructor(readonly file: VariablesFile) {
-    this.versions = file.releases;
+  constructor(private source: VariablesFile | (() => VariablesFile)) {}
+
+  get file(): VariablesFile {
+    if (typeof this.source === "function") this.source = this.source();
+    return this.source;
+  }
+
+  /** Oldest first. */
+  get versions(): readonly string[] {
+    return this.file.releases;
   }
 
   /** The newest known release that is not after this one, or else the oldest. */
@@ -72,5 +77,5 @@ export function defaultOf(facts: VariableFacts): Value | undefined {
   return facts.type === "bool" ? false : null;
 }
 
-/** The variables that ship with LaunchLint. The tests validate the file against its schema. */
-export const shippedVariables = new VariableCatalog(variablesFile as VariablesFile);
+/** The variables that ship with LaunchLint, parsed when a launch first sets one. The tests validate the file against its schema. */
+export const shippedVariables = new VariableCatalog(() => require("../../../schemas/catalog/variables.json"));
