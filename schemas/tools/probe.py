@@ -147,7 +147,7 @@ def value_facts(action):
         # The type runs before the choices are compared, so they say nothing about the text either.
         gaps.append(f"{name} has the unknown type {type_name}, so its values are not checked.")
     elif action.choices is not None:
-        facts["choices"] = plain(action.choices if isinstance(action.choices, (set, frozenset)) else list(action.choices))
+        facts["choices"] = plain(action.choices if isinstance(action.choices, set) else list(action.choices))
     if action.nargs == "?":
         facts["const"] = plain(action.const)
     return facts
@@ -157,7 +157,7 @@ def flag_of(action):
     name, kind = action.option_strings[0], action_of(action)
     flag = {"options": action.option_strings, "dest": action.dest, "action": kind, "required": action.required or None}
     try:
-        flag.update(value_facts(action) if action.nargs != 0 else {"const": plain(getattr(action, "const_value", None))})
+        flag.update({"const": plain(vars(action).get("const_value"))} if action.nargs == 0 else value_facts(action))
     except (TypeError, ValueError):
         raise Refusal(f"{name} has choices or a constant that JSON cannot hold.") from None
     text = "" if action.help in (None, argparse.SUPPRESS) else str(action.help)
@@ -220,9 +220,10 @@ def try_serve(model):
     options = [option for option in ("--model-path", "--model") if accepts(option, model) is not None]
     if not options:
         raise Refusal("`sglang serve` did not reach its parser with --model-path.")
+    typed = accepts(options[0], model, "--model-type", "llm")
     return {
         "positional_model": accepts(model) is not None,
-        "model_type_flag": "--model-type" not in (accepts(options[0], model, "--model-type", "llm") or ["--model-type"]),
+        "model_type_flag": typed is not None and "--model-type" not in typed,
         "model_options": options,
     }
 
@@ -262,7 +263,8 @@ def describe_router(server_flags):
 
 NAME = r"_?SGL(?:ANG)?_[A-Z0-9_]*[A-Z0-9]"
 READ = re.compile(
-    rf"""(?:get_(bool|int|float)_env_var\(|environ\.get\(|environ\[|(?<![\w.])(?!\w*set)\w*(?:env|lazy_)\w*\(|getenv\()"""
+    r"(?:get_(bool|int|float)_env_var\(|environ\.get\(|environ\[|getenv\("
+    r"|(?<![\w.])(?!\w*set)\w*(?:env|lazy_)\w*\()"  # Helpers such as _env_int(…).
     rf"""\s*["']({NAME})["'](?!\]\s*=[^=])"""
 )
 SOURCE = {".py", ".cu", ".cuh", ".cpp", ".cc", ".h", ".hpp", ".rs"}
@@ -387,8 +389,13 @@ def describe():
         gaps.append(f"The router is installed but does not load ({error}), so it is left out.")
         router = None
     version = getattr(optional_module("sglang.version") or package, "__version__", "")
-    variables = describe_variables(Path(package.__file__).parent)
-    return {"version": version if isinstance(version, str) else "", "server": server, "router": router, "variables": variables, "gaps": sorted(set(gaps))}
+    return {
+        "version": version if isinstance(version, str) else "",
+        "server": server,
+        "router": router,
+        "variables": describe_variables(Path(package.__file__).parent),
+        "gaps": sorted(set(gaps)),
+    }
 
 
 def main():
