@@ -15,11 +15,14 @@ export function writtenVariables(launch: BoundLaunch): Variable[] {
 
 /** Whether the file that sets a variable, or the one with the launch, also uses it: `$X`, `$(X)`, `environ["X"]`. */
 export function isUsedByFile(launch: BoundLaunch, variable: Variable): boolean {
-  const texts = [variable.name, ...launch.written.words];
-  const files = new Set(texts.flatMap((text) => [...filesOf(text)]));
-  return [...files].some((file) => namesUsedIn(file).has(variable.name.text));
+  const { words } = launch.written;
+  const files =
+    filesByWords.get(words) ?? filesOf({ text: "", fragments: words.flatMap(({ fragments }) => fragments) });
+  filesByWords.set(words, files);
+  return [...files, ...filesOf(variable.name)].some((file) => namesUsedIn(file).has(variable.name.text));
 }
 
+const filesByWords = new WeakMap<object, ReadonlySet<FileSource>>();
 const filesBySource = new WeakMap<Source, ReadonlySet<FileSource>>();
 
 function filesOf(source: Source): ReadonlySet<FileSource> {
