@@ -4,6 +4,7 @@ import { type Hint, hintsOf } from "./features/hints";
 import { type Hover, hoverAt } from "./features/hover";
 import { type PreviewPage, previewPage, type Wanted } from "./features/preview-view";
 import { type LaunchSite, sitesOf } from "./features/sites";
+import type { UpgradeGoal } from "./features/upgrade/pins";
 import type { OfferedFix } from "./fixes/change";
 import type { Options } from "./launch/options";
 import type { Link } from "./launch/reading";
@@ -12,6 +13,7 @@ import { type Analysis, analyze, type Document } from "./project/analysis";
 import { pinningEdits } from "./project/directing";
 import type { FileHost } from "./project/file-host";
 import { type FixOutcome, fixAll, verifiedEdits, writableFixes } from "./project/fixing";
+import { planUpgrade, type UpgradePlan } from "./project/upgrading";
 import type { Finding } from "./rules/finding";
 import type { TextEdit } from "./text/edits";
 
@@ -39,6 +41,11 @@ export class Service {
   /** Applies the first eligible fix of each finding, until none is left. */
   fixAll(analysis: Analysis, eligible: (fix: OfferedFix, finding: Finding) => boolean): FixOutcome {
     return fixAll(analysis, eligible, this.host);
+  }
+
+  /** What a release would do to a file, and the file's text for that release. Nothing is written. */
+  planUpgrade(analysis: Analysis, goal: UpgradeGoal): UpgradePlan {
+    return planUpgrade(analysis, goal, this.host);
   }
 
   /** A finding's verified fixes, and then the comments that disable it. */

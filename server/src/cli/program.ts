@@ -5,10 +5,18 @@ import { addCheck } from "./commands/check";
 import { addExplain } from "./commands/explain";
 import { addLsp } from "./commands/lsp";
 import { addPreview } from "./commands/preview";
+import { addUpgrade } from "./commands/upgrade";
 import { complain } from "./terminal";
 
 /** In the order of `--help`. What is slow to load and rarely needed is imported by the action that needs it. */
-const commands: readonly ((program: Command) => void)[] = [addCheck, addPreview, addExplain, addCatalog, addLsp];
+const commands: readonly ((program: Command) => void)[] = [
+  addCheck,
+  addPreview,
+  addExplain,
+  addUpgrade,
+  addCatalog,
+  addLsp,
+];
 
 const afterword = `
 Examples:

@@ -11,5 +11,6 @@ export interface Change {
 export interface OfferedFix {
   readonly title: string;
   readonly safe: boolean;
+  readonly migrates?: boolean;
   readonly changes: readonly Change[];
 }

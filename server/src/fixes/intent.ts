@@ -37,5 +37,7 @@ export interface Fix {
   readonly title: string;
   /** Whether the launch means the same afterwards. Only safe fixes run on save or under `--fix`. */
   readonly safe: boolean;
+  /** It says at this release what the old text said at an earlier one, so `upgrade` may apply it. */
+  readonly migrates?: boolean;
   readonly intents: readonly Intent[];
 }

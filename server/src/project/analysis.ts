@@ -47,14 +47,21 @@ export function analyze(document: Document, options: Options, host: FileHost): A
   if (text.length > limits.fileBytes) return analysisPastSizeLimit(document, options);
   try {
     const reading = readFile(source, language, workspaceOf(path, host, files));
-    const doubts = new Doubts();
-    const launches = reading.launches.map((launch) => new BoundLaunch(launch, reading.directives, options, doubts));
-    return { ...nothing, reading, launches, findings: runRules({ file: path, reading, launches, options, doubts }) };
+    return withOptions({ ...nothing, reading }, options);
   } catch (error) {
     const place = { file: path, start: 0, end: 0 };
     const fault = error instanceof LimitExceeded ? limitExceeded(place, error) : internalError(place, "Reading", error);
     return { ...nothing, findings: [fault] };
   }
+}
+
+/** The same reading, judged under other options, such as at another release. */
+export function withOptions(analysis: Analysis, options: Options): Analysis {
+  const { reading, document } = analysis;
+  const doubts = new Doubts();
+  const launches = reading.launches.map((launch) => new BoundLaunch(launch, reading.directives, options, doubts));
+  const findings = runRules({ file: document.path, reading, launches, options, doubts });
+  return { ...analysis, options, launches, findings };
 }
 
 /** For a file that is too big. The document need hold no more than its start. */

@@ -125,8 +125,8 @@ function nextStep(
 }
 
 /**
- * Each finding's first writable fix, less those that overlap an earlier one. An unsafe fix may settle other findings of
- * its launch, so those wait for the next reading.
+ * Each finding's first writable fix, less those that overlap an earlier one. A fix that changes a launch may settle its
+ * other findings, so those wait for the next reading.
  */
 function compatibleFixes(analysis: Analysis, choices: readonly (readonly OfferedFix[])[]): OfferedFix[] {
   const batch: OfferedFix[] = [];
@@ -141,7 +141,7 @@ function compatibleFixes(analysis: Analysis, choices: readonly (readonly Offered
       if (combined) {
         taken = combined;
         batch.push(fix);
-        if (!fix.safe) for (const launch of launches) altered.add(launch);
+        if (!fix.safe && !fix.migrates) for (const launch of launches) altered.add(launch);
       }
       break;
     }

@@ -34,7 +34,8 @@ function merged(group: readonly Finding[], siblings: ReadonlyMap<string, number>
 function sharedFix(title: string, group: readonly Finding[]): OfferedFix | undefined {
   const all = group.map((finding) => finding.fixes.find((fix) => fix.title === title));
   if (!all.every((fix) => fix !== undefined)) return undefined;
-  return { title, safe: all.every((fix) => fix.safe), changes: all.flatMap((fix) => fix.changes) };
+  const [safe, migrates] = [all.every((fix) => fix.safe), all.every((fix) => fix.migrates)];
+  return { title, safe, migrates, changes: all.flatMap((fix) => fix.changes) };
 }
 
 function reach(launches: readonly BoundLaunch[], total: number): string {

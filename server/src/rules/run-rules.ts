@@ -69,7 +69,7 @@ function findingOf(
     message: report.message + caveat + unseen + (doubt && own === "error" ? ` ${doubt}` : ""),
     place: report.place ?? launch?.written.place ?? fileStart,
     related: (report.related ?? []).flatMap(({ place, message }) => (place ? [{ place, message }] : [])),
-    fixes: (report.fixes ?? []).map(({ title, safe, intents }) => ({ title, safe, changes: [{ launch, intents }] })),
+    fixes: (report.fixes ?? []).map(({ intents, ...fix }) => ({ ...fix, changes: [{ launch, intents }] })),
     launches: launch ? [launch] : [],
     tag: report.tag,
   };

@@ -31,10 +31,18 @@ export const ambiguousFlag: Rule = {
       const wasMeant = ({ bare: option }: Option): number => (accepted && catalog.declaring(option, accepted) ? 0 : 1);
       const matches = fault.matches.toSorted((a, b) => wasMeant(a) - wasMeant(b) || a.text.length - b.text.length);
       const names = matches.map(({ text }) => text);
+      const formerly = matches.find((option) => wasMeant(option) === 0)?.text;
       const fixes = names
         .filter((name) => name !== "--help" && optionAt(launch, argument, name))
         .slice(0, 4)
-        .map((to): Fix => ({ title: `Change to ${to}`, safe: false, intents: [{ kind: "rename", argument, to }] }));
+        .map(
+          (to): Fix => ({
+            title: `Change to ${to}`,
+            safe: false,
+            migrates: to === formerly,
+            intents: [{ kind: "rename", argument, to }],
+          }),
+        );
       report({
         place: placeOfName(argument),
         message: `${quoted(argument.spelling)} could mean ${listOf(names, "or", 4)}. Write the whole name.`,

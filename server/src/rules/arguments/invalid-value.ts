@@ -122,6 +122,6 @@ function badChoice(launch: BoundLaunch, { argument, value }: Fault & { kind: "ba
     message: `${spelling} does not take ${quoted(value.text)}${history}. ${(earlier && successor?.manual && successor.note) || remedy}`,
     dependsOnRelease: takers.length > 0 || !isBroken,
     restsOn: [argument.word, value],
-    fixes: meant.map((choice) => changing(argument, value, choice)),
+    fixes: meant.map((choice) => ({ ...changing(argument, value, choice), migrates: choice === successor?.use })),
   };
 }

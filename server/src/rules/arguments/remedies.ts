@@ -22,12 +22,15 @@ export function whatNow(migration: Migration | undefined): string {
 export function migrationFixes(launch: BoundLaunch, argument: Argument, migration: Migration, safe: boolean): Fix[] {
   const { intents, replacement, options } = migration;
   if (!intents) return [];
-  if (replacement.length === 0) return [{ ...removal(argument, safe && launch.release.exact), intents }];
+  if (replacement.length === 0)
+    return [{ ...removal(argument, safe && launch.release.exact), migrates: true, intents }];
   const { catalog } = spellingIn(launch, argument.spelling);
   const [since] = options
     .flatMap((option) => catalog.releasesWith(option)[0] ?? [])
     .sort((a, b) => compareVersions(b, a));
   const needs =
     !launch.release.exact && since && since !== catalog.versions[0] ? ` (needs SGLang ${since} or later)` : "";
-  return [{ title: `Change to ${listOf(replacement)}${needs}`, safe: safe && launch.release.exact, intents }];
+  return [
+    { title: `Change to ${listOf(replacement)}${needs}`, safe: safe && launch.release.exact, migrates: true, intents },
+  ];
 }

@@ -134,7 +134,7 @@ function ofAnotherProgram(launch: BoundLaunch, argument: Argument): Verdict | un
   const foreign = isRouter || launch.program === "trainer" ? undefined : foreignFlag(bare);
   if (foreign?.of === "vllm") {
     const migration = migrationOf(launch, argument, bare, foreign);
-    const fixes = migrationFixes(launch, argument, migration, false);
+    const fixes = migrationFixes(launch, argument, migration, false).map((fix) => ({ ...fix, migrates: false }));
     return { message: `${name} is a vLLM flag. ${whatNow(migration)}`, dependsOnRelease: true, fixes };
   }
   const other = launch.catalogs[isRouter ? "server" : "router"];

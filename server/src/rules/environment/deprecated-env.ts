@@ -8,7 +8,7 @@ import { listOf } from "../../text/prose";
 import type { Report, Rule } from "../rule";
 import { describeSuccessor, renameIntents, type Successor } from "./renaming";
 import { declaredSwitch } from "./switch-values";
-import { isUsedByFile, writtenVariables } from "./written-variables";
+import { isUsedByFile, readByOthers, writtenVariables } from "./written-variables";
 
 export const deprecatedEnv: Rule = {
   id: "deprecated-env",
@@ -24,7 +24,7 @@ The rename is safe at an exact release, where SGLang copies the value to the new
   },
   check(launch, { report }) {
     for (const variable of writtenVariables(launch)) {
-      const advice = adviceOn(launch, variable);
+      const advice = !readByOthers.has(variable.name.text) && adviceOn(launch, variable);
       if (advice) report({ ...advice, place: placeOfWord(variable.name), dependsOnRelease: true, tag: "deprecated" });
     }
   },
@@ -69,7 +69,7 @@ function renamed(launch: BoundLaunch, variable: Variable, to: Successor, carries
   const title = `Rename to ${to.name}${exact || !since ? "" : ` (needs SGLang ${since} or later)`}`;
   return {
     message: `${name} is deprecated. Use ${describeSuccessor(to)}.`,
-    fixes: intents && [{ title, safe: exact && carriesOver, intents }],
+    fixes: intents && [{ title, safe: exact && carriesOver, migrates: true, intents }],
   };
 }
 

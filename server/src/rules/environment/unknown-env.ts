@@ -8,7 +8,7 @@ import { placeOfWord } from "../../launch/word";
 import { nearest } from "../../text/similar";
 import type { Report, Rule } from "../rule";
 import { describeSuccessor, renameIntents, type Successor } from "./renaming";
-import { isUsedByFile, writtenVariables } from "./written-variables";
+import { isUsedByFile, readByOthers, writtenVariables } from "./written-variables";
 
 export const unknownEnv: Rule = {
   id: "unknown-env",
@@ -31,14 +31,6 @@ The fixes rename or remove the variable. Removal is safe only at an exact releas
     }
   },
 };
-
-/** Read by programs that share a server's environment: the router, and srt-slurm's benchmark client. */
-const readByOthers = new Set([
-  "SGLANG_LOG_MS",
-  "SGLANG_MCP_CONFIG",
-  "SGLANG_ENABLE_THINKING",
-  "SGLANG_REASONING_EFFORT",
-]);
 
 /** What scripts call the things that they hand to each other. */
 const scriptName =
@@ -73,7 +65,10 @@ function reportOf(launch: BoundLaunch, variable: Variable): Report | undefined {
     place: placeOfWord(variable.name),
     message: `${cause}${successor ? "" : whenRead(readers, version)}. ${remedy(launch, name, meant, meant === successor)}`,
     severity: !meant && mayBeUnknownBuild(launch) ? "info" : undefined,
-    fixes: [...(intents ? [{ title: `Rename to ${meant.name}`, safe: false, intents }] : []), removal],
+    fixes: [
+      ...(intents ? [{ title: `Rename to ${meant.name}`, safe: false, migrates: meant === successor, intents }] : []),
+      removal,
+    ],
     dependsOnRelease: true,
     tag: exact ? "unnecessary" : undefined,
   };

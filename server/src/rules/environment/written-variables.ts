@@ -50,3 +50,11 @@ function namesUsedIn(file: FileSource): ReadonlySet<string> {
   }
   return names;
 }
+
+/** Read by programs that share a server's environment: the router, and srt-slurm's benchmark client. */
+export const readByOthers: ReadonlySet<string> = new Set([
+  "SGLANG_LOG_MS",
+  "SGLANG_MCP_CONFIG",
+  "SGLANG_ENABLE_THINKING",
+  "SGLANG_REASONING_EFFORT",
+]);

@@ -28,7 +28,14 @@ export const configKey: Rule = {
       const old = workingName(flags.find(word.text.replaceAll("_", "-")), flags);
       const fixes: Fix[] =
         argument && old
-          ? [{ title: `Change to ${old.slice(2)}`, safe: false, intents: [{ kind: "rename", argument, to: old }] }]
+          ? [
+              {
+                title: `Change to ${old.slice(2)}`,
+                safe: false,
+                migrates: true,
+                intents: [{ kind: "rename", argument, to: old }],
+              },
+            ]
           : [];
       report({
         place: placeOfWord(word),

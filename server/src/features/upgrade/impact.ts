@@ -1,0 +1,84 @@
+import { type Flag, type FlagSet, isSwitch } from "../../catalog/flag-set";
+import type { Value } from "../../catalog/format";
+import type { BoundLaunch } from "../../launch/bound-launch";
+import { type Finding, reaches } from "../../rules/finding";
+import { placeKey } from "../../text/place";
+
+export type ImpactKind = "stops-parsing" | "choice-gone" | "variable" | "constraint" | "deprecated";
+
+/** A finding that the new release brings. */
+export interface Impact {
+  readonly kind: ImpactKind;
+  readonly finding: Finding;
+}
+
+/** A value that differs at the new release though the launch does not change. Undefined is unknown. */
+export interface Drift {
+  readonly name: string;
+  readonly before: Value | undefined;
+  readonly after: Value | undefined;
+}
+
+function kindOf({ rule, category }: Finding): ImpactKind {
+  if (rule === "deprecated-flag") return "deprecated";
+  if (rule.endsWith("-env") || rule === "spec-v2-variable-removed") return "variable";
+  if (rule === "invalid-value") return "choice-gone";
+  return category === "arguments" ? "stops-parsing" : "constraint";
+}
+
+/** Both lists are of one text. What was only suspected before, and is certain at the new release, counts as new. */
+export function impactsOf(before: readonly Finding[], atTarget: readonly Finding[]): Impact[] {
+  const keyOf = ({ rule, place }: Finding): string => `${rule} ${placeKey(place)}`;
+  const known = new Map(before.map((finding) => [keyOf(finding), finding]));
+  return atTarget.flatMap((finding): Impact[] => {
+    const earlier = known.get(keyOf(finding));
+    const isNew = !earlier || (finding.severity === "error" && earlier.severity !== "error");
+    const isWanted = finding.rule.startsWith("deprecated-") || finding.fixes.some(({ migrates }) => migrates);
+    const counts = isWanted || (isNew && reaches(finding.severity, "info") && finding.rule !== "unused-directive");
+    return counts ? [{ kind: kindOf(finding), finding }] : [];
+  });
+}
+
+const changedDefaults = new WeakMap<FlagSet, WeakMap<FlagSet, (readonly [Flag, Flag])[]>>();
+
+function flagsWithNewDefault(from: FlagSet, to: FlagSet): readonly (readonly [Flag, Flag])[] {
+  const byTarget = changedDefaults.get(from) ?? new WeakMap<FlagSet, (readonly [Flag, Flag])[]>();
+  changedDefaults.set(from, byTarget);
+  let pairs = byTarget.get(to);
+  if (!pairs) {
+    pairs = from.flags.flatMap((old) => {
+      const named = to.find(old.name);
+      // A deprecated alias has no default of its own: the flag that it stores into has.
+      const current = named && to.flags.find(({ dest, deprecated }) => dest === named.dest && !deprecated);
+      const differs =
+        current &&
+        !old.deprecated &&
+        isSwitch(old) === isSwitch(current) &&
+        JSON.stringify(old.default) !== JSON.stringify(current.default);
+      return differs ? [[old, current] as const] : [];
+    });
+    byTarget.set(to, pairs);
+  }
+  return pairs;
+}
+
+/** The parser's defaults that change under flags which a launch leaves unset. */
+export function defaultDrifts(before: BoundLaunch, after: BoundLaunch): Drift[] {
+  if (before.written.partial === "names" || before.written.partial === "facts") return [];
+  return flagsWithNewDefault(before.parser.flags, after.parser.flags)
+    .filter(([, current]) => !after.flags.use(current.name))
+    .map(([old, current]) => ({ name: current.name, before: old.default, after: current.default }));
+}
+
+export function effectiveDrifts(before: BoundLaunch, after: BoundLaunch): Drift[] {
+  const valuesOf = (launch: BoundLaunch): Map<string, Value> =>
+    new Map(launch.effective.all().map(({ key, value }) => [key, value]));
+  const [old, current] = [valuesOf(before), valuesOf(after)];
+  return [...new Set([...old.keys(), ...current.keys()])]
+    .map((name) => ({ name, before: old.get(name), after: current.get(name) }))
+    .filter((drift) => drift.before !== drift.after);
+}
+
+export function distinctDrifts(drifts: readonly Drift[]): Drift[] {
+  return [...new Map(drifts.map((drift) => [JSON.stringify(drift), drift])).values()];
+}
