@@ -7,6 +7,7 @@ import { constraintRules } from "../../server/src/rules/constraints";
 import { runRules } from "../../server/src/rules/run-rules";
 import { serverOf } from "../support/constraints";
 import { launchOf } from "../support/launches";
+import { open } from "../support/project";
 
 const dpa = "--tp 8 --dp 8 --enable-dp-attention";
 const deepEp = `${dpa} --moe-a2a-backend deepep`;
@@ -135,4 +136,23 @@ test("a trainer's findings and fixes use its own spellings", () => {
   const [finding] = serverOf(flags, { entry: "trainer" }).findings;
   expect(finding.message).toContain("`--sglang-ep-size`");
   expect(finding.fixes.map(({ title }) => title)).toEqual(["Remove --sglang-enable-eplb", "Add --sglang-ep-size 8"]);
+});
+
+describe("a refusal that rests on an unset variable", () => {
+  const server = "python3 -m sglang.launch_server --model-path /m --moe-a2a-backend mori --chunked-prefill-size 8192";
+  const service = `services:\n  llm:\n    image: lmsysorg/sglang:v0.5.18\n    command: ${server}\n`;
+  const pod = `kind: Pod\nspec:\n  containers:\n    - image: lmsysorg/sglang:v0.5.18\n      command: [${server.split(" ").join(", ")}]\n`;
+
+  test.each([
+    ["serve.sh", server, "error"],
+    ["serve.sh", `source ./site.sh\n${server}`, "warning"],
+    ["serve.sh", `docker run --env-file site.env lmsysorg/sglang:v0.5.18 ${server}`, "warning"],
+    ["compose.yaml", service, "error"],
+    ["compose.yaml", `${service}    env_file: site.env\n`, "warning"],
+    ["pod.yaml", pod, "error"],
+    ["pod.yaml", `${pod}      envFrom: [{ configMapRef: { name: site } }]\n`, "warning"],
+  ])("in %s as %j is of severity %s", (file, text, severity) => {
+    const { findings } = open(text, { file, release: "0.5.18" });
+    expect(findings.find(({ rule }) => rule === "mori-chunk-above-dispatch-tokens")?.severity).toBe(severity);
+  });
 });

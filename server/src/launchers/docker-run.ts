@@ -35,12 +35,14 @@ export function containerCommand(words: readonly Word[], isNew: boolean): Contai
   const env = variables.flatMap(({ value, words: whole }): Variable | [] => variableIn(value, whole) ?? []);
   const passed = variables.map(({ value }) => value.text);
   const [image, ...command] = words.slice(at);
-  if (!isNew || !image) return { words: command, setting: { env }, passed };
+  const unreadEnv = named(/^--env-file$/).length > 0;
+  if (!isNew || !image) return { words: command, setting: { env, unreadEnv }, passed };
   const entrypoint = named(/^--entrypoint$/).at(-1)?.value;
   const isClosed = !hasUnknownOptions && named(/^--(?:net(?:work)?|pod)$/).length === 0;
   const publishedPorts = isClosed && !words.some(({ text }) => /^(?:-P|--publish-all)$/.test(text));
   const setting: Setting = {
     env,
+    unreadEnv,
     release: releaseOfImage(image),
     publishedPorts: publishedPorts ? portsOf(named(/^(?:-p|--publish)$/)) : undefined,
   };

@@ -32,7 +32,11 @@ export function readShell(source: Source, outer: Setting, context: ReadContext):
     if (place) reading.links.push({ from: place, to: { file, start: 0, end: 0 } });
   }
   const start = locate(originOf(source, 0, 1));
-  const setting = within(outer, { ...batchSetting(script.source), group: outer.group ?? (start && placeKey(start)) });
+  const setting = within(outer, {
+    ...batchSetting(script.source),
+    unreadEnv: state.hasUnreadInclude,
+    group: outer.group ?? (start && placeKey(start)),
+  });
   startAll(new Runs(state, setting).all(), setting, context);
 }
 

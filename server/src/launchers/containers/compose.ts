@@ -33,6 +33,7 @@ export const readCompose: Recogniser = (root, outer, context) => {
     const gpusPerNode = gpusOf(service);
     const setting = within(outer, {
       env: environmentOf(nodeAt(service, "environment")),
+      unreadEnv: nodeAt(service, "env_file") !== undefined,
       release: image && releaseOfImage(expand(textOf(image), false)),
       names: [name, ...profiles].map((text) => ({ kind: "title", text })),
       resources: gpusPerNode && { gpusPerNode },

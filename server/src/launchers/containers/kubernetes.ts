@@ -41,6 +41,7 @@ export function readContainer(
     // The documents of a file are applied together.
     group: `${outer.group ?? context.file} ${namespace}`,
     env,
+    unreadEnv: nodeAt(container, "envFrom") !== undefined,
     release: image && releaseOfImage(expand(scalarText(image), false)),
     resources: resourcesOf(container, around),
     publishedPorts: portsOf(container, around[0]),

@@ -109,7 +109,9 @@ export class Includes {
   }
 
   private unread(command: Command): Truth {
-    if (!setUp.test(this.state.text(command))) doubtAll(this.state);
+    if (setUp.test(this.state.text(command))) return always;
+    this.state.hasUnreadInclude = true;
+    doubtAll(this.state);
     return always;
   }
 }

@@ -75,6 +75,8 @@ export class State {
   exportsAll = false;
   /** Whether code that was not read may have set variables. */
   hasUnreadCode: boolean;
+  /** A `source` or an `eval` brought in code that was not read, which may export anything. */
+  hasUnreadInclude = false;
 
   private readonly marked = new Set<string>();
   private guardedPath: { readonly guard: Truth; readonly path: Path } | undefined;

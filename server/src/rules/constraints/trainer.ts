@@ -69,8 +69,8 @@ export const trainerRules: readonly Rule[] = [
     effect: "refuses",
     summary: "A trainer's engines have a DP size above 1 without DP attention.",
     example: trained(
-      `${engineGpus} 8 --sglang-dp-size 8`,
-      `${engineGpus} 8 --sglang-dp-size 8 --sglang-enable-dp-attention`,
+      `${engineGpus} 8 --sglang-ep-size 8 --sglang-dp-size 8`,
+      `${engineGpus} 8 --sglang-ep-size 8 --sglang-dp-size 8 --sglang-enable-dp-attention`,
     ),
     check({ absent, name, shown, flags, fix }) {
       if ((flags.number("--dp-size") ?? 1) <= 1 || !absent(dpAttention)) return undefined;
@@ -85,7 +85,10 @@ export const trainerRules: readonly Rule[] = [
     id: "miles-overrides-sglang-tp-size",
     effect: "overridden",
     summary: "`--sglang-tp-size` differs from the GPUs of an engine, which decide the TP size.",
-    example: trained(`${engineGpus} 2 --sglang-tp-size 8`, `${engineGpus} 8 --sglang-tp-size 8`),
+    example: trained(
+      `${engineGpus} 2 --sglang-ep-size 2 --sglang-tp-size 8`,
+      `${engineGpus} 8 --sglang-ep-size 2 --sglang-tp-size 8`,
+    ),
     check(scene) {
       const use = scene.flags.use("--tp-size");
       const [size, gpus] = use ? [scene.flags.number("--tp-size"), gpusPerEngine(scene)] : [];
