@@ -21,6 +21,7 @@ const page = (line: string) => `# Café\n\n\`\`\`sh\n${line}\`\`\`\n`;
 
 test.each([
   ["UTF-8 with a BOM and CRLF", (text) => Buffer.from(`\ufeff${text.replaceAll("\n", "\r\n")}`)],
+  ["UTF-8 with CR alone", (text) => Buffer.from(text.replaceAll("\n", "\r"))],
   ["UTF-16 LE", (text) => Buffer.from(`\ufeff${text}`, "utf16le")],
   ["UTF-16 BE", (text) => Buffer.from(`\ufeff${text}`, "utf16le").swap16()],
   ["Latin-1 with no final newline", (text) => Buffer.from(text.trimEnd(), "latin1")],

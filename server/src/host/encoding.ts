@@ -3,6 +3,8 @@ import { isUtf8 } from "node:buffer";
 export interface Encoding {
   readonly charset: "utf-8" | "utf-16le" | "utf-16be";
   readonly bom: boolean;
+  /** Its lines end in CR alone, which the text gives as LF, as editors do. */
+  readonly loneReturns?: boolean;
 }
 
 export interface Decoded {
@@ -24,11 +26,14 @@ export function decode(bytes: Buffer): Decoded | undefined {
   const text = charset === "utf-8" ? decodeUtf8(bytes) : decodeUtf16(bytes, charset);
   if (text.slice(0, 8000).includes("\0")) return undefined;
   const hasBom = text.startsWith(bom);
-  return { text: hasBom ? text.slice(1) : text, encoding: { charset, bom: hasBom } };
+  const body = hasBom ? text.slice(1) : text;
+  // YAML, Markdown and Python take a CR for a line end. A script that starts with `#!` does not.
+  const loneReturns = !body.includes("\n") && !body.startsWith("#!") && /\r[^\r]/.test(body);
+  return { text: loneReturns ? body.replaceAll("\r", "\n") : body, encoding: { charset, bom: hasBom, loneReturns } };
 }
 
 export function encode(text: string, encoding: Encoding): Buffer {
-  const whole = encoding.bom ? bom + text : text;
+  const whole = (encoding.bom ? bom : "") + (encoding.loneReturns ? text.replaceAll("\n", "\r") : text);
   if (encoding.charset === "utf-16le") return Buffer.from(whole, "utf16le");
   if (encoding.charset === "utf-16be") return Buffer.from(whole, "utf16le").swap16();
   const parts = whole.split(/([\udc80-\udcff])/u);

@@ -44,7 +44,7 @@ export function realPathOf(path: string): string | undefined {
 export function readTextFile(path: string, most: number = limits.fileBytes): TextFile {
   const { bytes, size } = attempt(() => readStart(toSystemPath(path), most));
   const decoded = decode(bytes);
-  if (!decoded) throw new BinaryFile("it is a binary file");
+  if (!decoded) throw new BinaryFile("it has a NUL byte, so it is taken for a binary file");
   return { ...decoded, truncated: size > most };
 }
 
