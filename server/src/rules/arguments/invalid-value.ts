@@ -77,8 +77,10 @@ function badType(launch: BoundLaunch, { argument, value, expected }: Fault & { k
   }
   const remedy = isList ? " Pass each value as a word of its own." : repaired ? ` Write ${repaired}.` : "";
   const got = value.text === "" ? "an empty word" : quoted(value.text);
+  // A YAML mapping spans lines, and what is wrong is its shape under this key.
+  const isBlock = value.site?.syntax === "pair" && value.site.node.kind !== "scalar";
   return {
-    place: placeOfWord(value) ?? placeOfName(argument),
+    place: (isBlock ? undefined : placeOfWord(value)) ?? placeOfName(argument),
     message: `${argument.spelling} expects ${expected}, not ${got}.${remedy}`,
     dependsOnRelease:
       argument.flag.type === "cuda_graph_config" || releasesThatTake(launch, argument, value).length > 0,
