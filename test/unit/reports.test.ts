@@ -5,7 +5,7 @@ import { open } from "../support/project";
 const reports = dataLines("reports.jsonl");
 
 /** The reports that no rule catches yet. One that is caught must leave this list. */
-const missed: string[] = ["comment-inside-compose-command"];
+const missed: string[] = [];
 
 function findingsOf(report, side) {
   const { findings } = open(report[side], { file: report.file, release: report.sglang });

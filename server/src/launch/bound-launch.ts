@@ -27,12 +27,13 @@ export class BoundLaunch {
   readonly refusedKeys: readonly Word[];
   readonly binding: Binding;
   /** Whether flags may come from somewhere that was not read. */
-  readonly incomplete: boolean;
+  incomplete: boolean;
   /** The router's flags for a router, and otherwise the server's. */
   readonly flags: FlagValues;
   readonly effective: Effective;
   /** The directives that cover it, outermost first. */
   readonly directives: readonly Directive[];
+  private hasLostFlags = false;
   private routerValues: FlagValues | undefined;
 
   constructor(
@@ -62,7 +63,7 @@ export class BoundLaunch {
     const hasDynamoConfig = this.binding.uses.some(({ flag }) => flag.name === "--disagg-config");
     this.incomplete = written.partial !== undefined || hasUnreadConfig || hasDynamoConfig;
     const owner = this.program === "router" ? "router" : "server";
-    this.flags = new FlagValues(this.parser.flags, this.binding, owner, this.incomplete, doubts);
+    this.flags = new FlagValues(this.parser.flags, this.binding, owner, () => this.incomplete, doubts);
     this.effective = new Effective(this);
   }
 
@@ -71,7 +72,7 @@ export class BoundLaunch {
     if (this.program === "router") return this.flags;
     if (this.written.entry !== "trainer" && this.written.entry !== "router-and-servers") return undefined;
     const { flags } = parserFor("router", this.catalogs, this.release.version);
-    this.routerValues ??= new FlagValues(flags, this.binding, "router", this.incomplete, this.doubts);
+    this.routerValues ??= new FlagValues(flags, this.binding, "router", () => this.incomplete, this.doubts);
     return this.routerValues;
   }
 
@@ -79,9 +80,15 @@ export class BoundLaunch {
   get role(): Role | undefined {
     if (this.program === "router") return undefined;
     const mode = this.flags.use("--disaggregation-mode");
-    if (!mode) return this.written.role ?? (this.written.partial ? undefined : "aggregated");
+    if (!mode) return this.written.role ?? (this.written.partial || this.hasLostFlags ? undefined : "aggregated");
     if (mode.value === "prefill" || mode.value === "decode") return mode.value;
     return mode.value === undefined || mode.value === "encode" ? this.written.role : "aggregated";
+  }
+
+  /** A fault of syntax keeps some flags from the parser. Call it before any effective value is worked out. */
+  allowForLostFlags(): void {
+    this.incomplete = true;
+    this.hasLostFlags = true;
   }
 
   /** The innermost directive of a name. */

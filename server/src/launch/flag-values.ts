@@ -21,7 +21,7 @@ export class FlagValues {
     private readonly binding: Binding,
     owner: Owner,
     /** Whether flags may come from somewhere that was not read, ahead of these words. */
-    private readonly incomplete: boolean,
+    private readonly isIncomplete: () => boolean,
     private readonly doubts: Doubts,
   ) {
     for (const use of binding.uses) if (use.option.owner === owner) this.byDest.set(use.flag.dest, use);
@@ -53,7 +53,7 @@ export class FlagValues {
       this.doubts.noteWord(use.word);
       return "set";
     }
-    if (this.incomplete || this.binding.opening) return "maybe";
+    if (this.isIncomplete() || this.binding.opening) return "maybe";
     if (this.hasStranger) this.doubts.note(`This assumes that no unrecognised flag stands for ${name}.`);
     return "absent";
   }

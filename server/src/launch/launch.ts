@@ -34,7 +34,7 @@ export interface Launch extends Setting {
   readonly role?: Role;
   /** srt-slurm's suffix, or the name of a cookbook configuration. */
   readonly variant?: string;
-  /** Keys that are written but that the launcher discards or leaves out (`false`). They have hovers and no findings. */
+  /** Flags that are written but never sent: `false` keys, or lines past a broken continuation. They have only hovers. */
   readonly unsent?: readonly Word[];
   /**
    * Where a key goes that is for this launch alone: under `entry`, and then under `missing`, the keys that

@@ -2,11 +2,21 @@ import type { Place } from "../text/place";
 import type { Origin } from "../text/source";
 import type { Written } from "./launch";
 import type { FieldLookup, GluedFlag } from "./python-observations";
+import type { BrokenCommand, EscapedProgram } from "./shell-observations";
 import type { Word } from "./word";
 
 /** Something that a launcher saw beside the launches, for a rule to judge. Facts only: the wording is the rule's. */
 export type Observation =
-  ShadowedKey | NullValue | RecipeFault | DroppedKey | RestoredKey | RowMismatch | FieldLookup | GluedFlag;
+  | ShadowedKey
+  | NullValue
+  | RecipeFault
+  | DroppedKey
+  | RestoredKey
+  | RowMismatch
+  | FieldLookup
+  | GluedFlag
+  | BrokenCommand
+  | EscapedProgram;
 
 /** A YAML key of a launch that a later one of the same name replaces before any program sees it. */
 export interface ShadowedKey {

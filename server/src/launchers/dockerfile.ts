@@ -11,14 +11,21 @@ import {
 import { parseYaml } from "../readers/yaml/parse";
 import { fragmentsAt, mappedText, maskedText, originOf, type Source, sliceText, verbatim } from "../text/source";
 import { allPorts, itemWords, launchContainer, precedesScript } from "./containers/container";
+import { cutInstructions } from "./containers/cut-instructions";
 import { applyInstruction, emptyStage, type Stage, startStage } from "./containers/dockerfile-stage";
 import type { Launcher, ReadContext } from "./context";
 import { concernsSglang, languageOf } from "./detect";
 import { launchMarks, reviseLaunches } from "./nested";
+import { readBroken } from "./script/breaks";
 
 export const readDockerfile: Launcher = (source, outer, context) => {
   const dockerfile = parseDockerfile(maskedText(source));
   readDirectives(source, dockerfile, context);
+  const broken = cutInstructions(source, dockerfile.instructions);
+  readBroken(broken, context, () => readStages(source, dockerfile, outer, context));
+};
+
+function readStages(source: Source, dockerfile: Dockerfile, outer: Setting, context: ReadContext): void {
   const globals = emptyStage();
   const stages: Stage[] = [];
   const named = new Map<string, Stage>();
@@ -44,7 +51,7 @@ export const readDockerfile: Launcher = (source, outer, context) => {
     const setting = settingOf(stage, last, outer, context);
     readStart(source, stage, { ...setting, publishedPorts: allPorts(stage.ports) }, context);
   }
-};
+}
 
 function settingOf(
   { env, release, name }: Stage,

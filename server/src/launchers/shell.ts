@@ -11,6 +11,7 @@ import { placeKey } from "../text/place";
 import { locate, originOf, type Source } from "../text/source";
 import { benchmarkFunctions } from "./benchmarks";
 import type { ReadContext } from "./context";
+import { observeBreaks } from "./script/breaks";
 import { Runs } from "./script/runs";
 import { startAll } from "./script/starts";
 import { batchSetting } from "./slurm";
@@ -37,7 +38,7 @@ export function readShell(source: Source, outer: Setting, context: ReadContext):
     unreadEnv: state.hasUnreadInclude,
     group: outer.group ?? (start && placeKey(start)),
   });
-  startAll(new Runs(state, setting).all(), setting, context);
+  observeBreaks(state, context, () => startAll(new Runs(state, setting).all(), setting, context));
 }
 
 function hostFor({ env }: Setting, { file, workspace, reading }: ReadContext): Host {

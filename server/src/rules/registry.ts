@@ -7,8 +7,10 @@ import { pythonRules } from "./python";
 import { recipeRules } from "./recipes";
 import { resourceRules } from "./resources";
 import type { Rule } from "./rule";
+import { syntaxRules } from "./syntax";
 
 export const allRules: readonly Rule[] = [
+  ...syntaxRules,
   ...argumentRules,
   ...adviceRules,
   ...constraintRules,

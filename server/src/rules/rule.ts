@@ -64,6 +64,15 @@ export interface Report {
   readonly launch?: BoundLaunch;
   /** The text has no effect, or is on its way out; editors fade it or strike it through. */
   readonly tag?: "unnecessary" | "deprecated";
+  /** For a `syntax` rule: the consequences of the fault, which other rules then leave unsaid. */
+  readonly explains?: Explanation;
+}
+
+export interface Explanation {
+  /** No `arguments` or `startup` finding is made at these. */
+  readonly words: readonly Word[];
+  /** Flags that were written do not arrive, so no flag counts as absent. */
+  readonly losesFlags?: boolean;
 }
 
 export interface Related {

@@ -3,6 +3,7 @@ import type { Doubts } from "../launch/doubts";
 import type { Options } from "../launch/options";
 import type { Reading } from "../launch/reading";
 import { comparePlaces, type Place } from "../text/place";
+import { Causes } from "./causes";
 import { applyDirectives } from "./directives";
 import { atMost, type Finding } from "./finding";
 import { mergeFindings } from "./merge";
@@ -24,11 +25,15 @@ export function runRules(subject: Subject, rules: readonly Rule[] = allRules): F
   const written = running.filter((launch) => launch.written.partial !== "facts");
   const fileStart: Place = { file: subject.file, start: 0, end: 0 };
   const findings: Finding[] = [];
-  for (const rule of rules) {
-    if (options.severities[rule.id] === "off") continue;
+  const causes = new Causes();
+  const run = (rule: Rule): void => {
+    if (options.severities[rule.id] === "off") return;
     let current: BoundLaunch | undefined;
     const report = (made: Report): void => {
-      findings.push(findingOf(rule, made, made.launch ?? current, subject, fileStart));
+      const launch = made.launch ?? current;
+      const finding = findingOf(rule, made, launch, subject, fileStart);
+      if (launch && made.explains) causes.note(launch, made.explains);
+      if (!causes.accountsFor(finding)) findings.push(finding);
     };
     const launches = rule.checksFacts ? running : written;
     const context: RuleContext = { launches, reading, options, report };
@@ -42,7 +47,10 @@ export function runRules(subject: Subject, rules: readonly Rule[] = allRules): F
     } catch (error) {
       findings.push(internalError(current?.written.place ?? fileStart, `The rule ${rule.id}`, error));
     }
-  }
+  };
+  for (const rule of rules) if (rule.category === "syntax") run(rule);
+  causes.settle();
+  for (const rule of rules) if (rule.category !== "syntax") run(rule);
   const shown = mergeFindings(applyDirectives(findings, reading.directives, rules, options), running);
   return shown.sort((a, b) => comparePlaces(a.place, b.place));
 }

@@ -13,6 +13,10 @@ export function contains(outer: Place, inner: Place): boolean {
   return outer.file === inner.file && outer.start <= inner.start && inner.end <= outer.end;
 }
 
+export function overlap(a: Place, b: Place): boolean {
+  return a.file === b.file && a.start < b.end && b.start < a.end;
+}
+
 /** Whether a cursor is in the place or at either of its ends. */
 export function touches(place: Place, file: string, offset: number): boolean {
   return place.file === file && place.start <= offset && offset <= place.end;

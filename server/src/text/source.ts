@@ -175,6 +175,13 @@ export function locate(origin: Origin): Place | undefined {
   return stretch && locate(stretch);
 }
 
+/** From where its first character is written to where its last is, whatever lies between. */
+export function locateEnds(origin: Origin): Place | undefined {
+  const first = locate({ ...origin, end: origin.start + 1 });
+  const last = locate({ ...origin, start: origin.end - 1 });
+  return first && last?.file === first.file && last.end > first.end ? { ...first, end: last.end } : first;
+}
+
 /** Only quotes, escapes, indentation and the like lie between the two. */
 function isNear(first: Origin, second: Origin): boolean {
   return !/[A-Za-z0-9]/.test(first.source.text.slice(first.end, second.start));

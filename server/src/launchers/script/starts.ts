@@ -2,8 +2,7 @@ import type { Setting } from "../../launch/launch";
 import { placeOfWord, type Word } from "../../launch/word";
 import type { Decision } from "../../readers/shell/facts";
 import { originIn } from "../../readers/shell/syntax";
-import type { Place } from "../../text/place";
-import { locate, type Origin, originOf, type Source } from "../../text/source";
+import { locate, locateEnds, originOf, type Source } from "../../text/source";
 import { heaviest } from "../benchmarks";
 import { launchEntryPoint, settingInside } from "../command";
 import type { ReadContext } from "../context";
@@ -124,11 +123,5 @@ function start({ run, decisions, setting, written }: Planned, context: ReadConte
   if (target.kind === "code" && target.text) context.read(target.language, target.text, complete);
   if (target.kind !== "launch") return;
   const { moment, command } = run.invocation;
-  launchEntryPoint(target, complete, context, extentOf(originIn(moment.script, command)), written);
-}
-
-function extentOf(origin: Origin): Place | undefined {
-  const first = locate({ ...origin, end: origin.start + 1 });
-  const last = locate({ ...origin, start: origin.end - 1 });
-  return first && last?.file === first.file && last.end > first.end ? { ...first, end: last.end } : first;
+  launchEntryPoint(target, complete, context, locateEnds(originIn(moment.script, command)), written);
 }

@@ -1,0 +1,30 @@
+import type { BreakCause, Remainder } from "../readers/shell/continuations";
+import type { Origin } from "../text/source";
+
+/** What was written as one command, and is cut into several where its lines end. */
+export interface BrokenCommand {
+  readonly kind: "broken-command";
+  /** All of it, as it was meant. */
+  readonly whole: Origin;
+  readonly breaks: readonly LineBreak[];
+  /** Whether it would start SGLang if it were whole, as far as its own words tell. */
+  readonly meantToLaunch: boolean;
+  /** Set where the format that holds the command refuses the lines that are cut off. */
+  readonly refusedBy?: "Docker";
+}
+
+export interface LineBreak {
+  readonly cause: BreakCause;
+  readonly fault: Origin;
+  /** From the last word before it to the first after it. */
+  readonly gap: Origin;
+  readonly remainder: Remainder;
+}
+
+/** Backslashes that escape a space ahead of a launch's entry point, so that the program is never started. */
+export interface EscapedProgram {
+  readonly kind: "escaped-program";
+  readonly whole: Origin;
+  /** Each backslash of the command that starts a word, with its space. */
+  readonly escapes: readonly Origin[];
+}

@@ -1,0 +1,72 @@
+import type { Launch } from "../../launch/launch";
+import type { BrokenCommand } from "../../launch/shell-observations";
+import { launcherWord, type Word, wordOf } from "../../launch/word";
+import { brokenChains } from "../../readers/shell/continuations";
+import type { State } from "../../readers/shell/state";
+import { type Command, originIn, type Script } from "../../readers/shell/syntax";
+import { contains, type Span } from "../../text/place";
+import { fragmentsAt, locate, locateEnds, type Origin, originOf, verbatim } from "../../text/source";
+import type { ReadContext } from "../context";
+import { launchMarks, reviseLaunches } from "../nested";
+import { unwrap } from "../wrappers";
+
+/** Runs `read`, which adds a script's launches, and notes the line continuations that fail in that script. */
+export function observeBreaks(state: State, context: ReadContext, read: () => void): void {
+  const scripts = new Set([state.script, ...state.invocations.map(({ moment }) => moment.script)]);
+  const broken = [...scripts].flatMap(brokenCommandsIn);
+  for (const { moment, command } of state.invocations) observeEscapes(moment.script, command, context);
+  if (broken.length === 0) read();
+  else readBroken(broken, context, read);
+}
+
+/** The launches that `read` adds get the flags that are cut off from them as `unsent`. */
+export function readBroken(broken: readonly BrokenCommand[], context: ReadContext, read: () => void): void {
+  for (const command of broken) context.reading.observations.push(command);
+  const places = broken.map(({ whole }) => locateEnds(whole));
+  reviseLaunches(context, read, (launch) => {
+    const command = broken.find((_, index) => places[index] && contains(places[index], launch.extent));
+    return command ? { ...launch, unsent: [...(launch.unsent ?? []), ...flagsCutOff(command, launch)] } : launch;
+  });
+}
+
+function flagsCutOff({ whole, breaks }: BrokenCommand, { extent }: Launch): Word[] {
+  const start = breaks.find(({ gap }) => (locate({ ...gap, start: gap.end })?.start ?? 0) >= extent.end)?.gap.end;
+  if (start === undefined) return [];
+  const names = whole.source.text.slice(start, whole.end).matchAll(/(?<!\S)(?:#.*|(--[\w-]+))/g);
+  return [...names].flatMap(({ 1: name, index }) =>
+    name ? wordOf(fragmentsAt(originOf(whole.source, start + index, start + index + name.length), verbatim)) : [],
+  );
+}
+
+function brokenCommandsIn(script: Script): BrokenCommand[] {
+  const at = ({ start, end }: Span): Origin => originOf(script.source, start, end);
+  return brokenChains(script).map(({ commands, breaks }) => ({
+    kind: "broken-command",
+    whole: at({ start: commands[0]?.pos ?? 0, end: commands.at(-1)?.end ?? 0 }),
+    breaks: breaks.map((each) => ({ ...each, fault: at(each.fault), gap: at(each.gap) })),
+    meantToLaunch: wouldLaunch(commands),
+  }));
+}
+
+/** Whether the commands start SGLang when they are one, and rid of the spaces that their backslashes escape. */
+function wouldLaunch(commands: readonly Command[]): boolean {
+  const words = commands
+    .flatMap(({ name, args }) => (name ? [name, ...args] : args))
+    .map((word) => (word.type === "Word" ? word.value : word.text).trim())
+    .flatMap((text) => (text ? launcherWord(text, text.startsWith("$") ? "word" : undefined) : []));
+  const { target } = unwrap(words);
+  return target.kind === "launch" || (target.kind === "code" && launchMarks.test(target.text?.text ?? ""));
+}
+
+function observeEscapes(script: Script, command: Command, { reading }: ReadContext): void {
+  const { name, args } = command;
+  const words = name ? [name, ...args] : [];
+  const escaped = words.filter(({ text }) => /^\\ [^\s#]/.test(text));
+  const entryPoint = escaped[0] && words.find(({ text }) => /^(?:\\ )?(?:sglang|dynamo)\b|launch_server/.test(text));
+  if (!escaped[0] || !entryPoint || escaped[0].pos > entryPoint.pos || !wouldLaunch([command])) return;
+  reading.observations.push({
+    kind: "escaped-program",
+    whole: originIn(script, command),
+    escapes: escaped.map(({ pos }) => originOf(script.source, pos, pos + 2)),
+  });
+}

@@ -1,0 +1,4 @@
+import type { Rule } from "../rule";
+import { brokenContinuation } from "./broken-continuation";
+
+export const syntaxRules: readonly Rule[] = [brokenContinuation];
