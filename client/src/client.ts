@@ -3,6 +3,7 @@ import {
   CloseAction,
   ErrorAction,
   type ErrorHandler,
+  type InitializeParams,
   LanguageClient,
   RevealOutputChannelOn,
   State,
@@ -15,6 +16,11 @@ const crashWindow = 3 * 60 * 1000;
 
 /** The status item shows the server's health, so faults go to the log alone. */
 class QuietClient extends LanguageClient {
+  protected override fillInitializeParams(params: InitializeParams): void {
+    super.fillInitializeParams(params);
+    params.capabilities.experimental = { launchlintCommands: true };
+  }
+
   override error(message: string, data?: unknown): void {
     super.error(message, data, false);
   }

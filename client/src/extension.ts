@@ -1,12 +1,17 @@
 import * as vscode from "vscode";
 import type { Location, Position } from "vscode-languageclient";
+import type { FormName } from "../../server/src/features/convert/forms";
 import { commands, fixAllKind } from "../../server/src/lsp/protocol";
+import { compareLaunches } from "./compare";
+import { convert } from "./convert";
 import { isOurs } from "./documents";
 import { importCatalog } from "./import-catalog";
 import { PreviewPanel } from "./preview/panel";
 import { selectRelease, showRelease } from "./release-picker";
+import { Reports } from "./reports";
 import { Server } from "./server";
 import { Status } from "./status";
+import { upgrade } from "./upgrade";
 import { checkWorkspace } from "./workspace-check";
 
 /** The extension's exports, through which the editor tests see what no VS Code API shows. */
@@ -22,12 +27,16 @@ export function activate(context: vscode.ExtensionContext): Parts {
   const server = new Server(context.asAbsolutePath("dist/server.js"));
   const status = new Status(server);
   const preview = new PreviewPanel(server, context.extensionUri);
+  const reports = new Reports();
   running = server;
   const activeUri = (): string | undefined => vscode.window.activeTextEditor?.document.uri.toString();
   const handlers = {
     // From the title bar, the argument is a `Uri`.
     [commands.preview]: (uri?: string | vscode.Uri, position?: Position) => preview.show(uri?.toString(), position),
     [commands.showRelease]: (uri: string, evidence?: Location) => showRelease(server, uri, evidence),
+    [commands.convert]: (uri: string, position: Position, form: FormName) => convert(server, uri, position, form),
+    [commands.upgrade]: (uri?: string) => upgrade(server, reports, uri ?? activeUri()),
+    "launchlint.compare": () => compareLaunches(server, reports),
     "launchlint.selectRelease": () => selectRelease(server, activeUri()),
     "launchlint.fixAll": () =>
       vscode.commands.executeCommand("editor.action.sourceAction", { kind: fixAllKind, apply: "first" }),
@@ -47,6 +56,7 @@ export function activate(context: vscode.ExtensionContext): Parts {
     server,
     status,
     preview,
+    reports,
     ...Object.entries(handlers).map(([name, handler]) => vscode.commands.registerCommand(name, handler)),
     vscode.workspace.onDidOpenTextDocument(wake),
     vscode.workspace.onDidChangeTextDocument(({ document }) => wake(document)),

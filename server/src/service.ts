@@ -8,7 +8,7 @@ import type { UpgradeGoal } from "./features/upgrade/pins";
 import type { OfferedFix } from "./fixes/change";
 import type { Options } from "./launch/options";
 import type { Link } from "./launch/reading";
-import { actionsOf, safeEdits } from "./project/actions";
+import { actionsOf, flagPerLineEdits, safeEdits } from "./project/actions";
 import { type Analysis, analyze, type Document } from "./project/analysis";
 import { pinningEdits } from "./project/directing";
 import type { FileHost } from "./project/file-host";
@@ -56,6 +56,11 @@ export class Service {
   /** All safe fixes of one file, given the analyses that read it, its own last. */
   safeEdits(readers: readonly Analysis[], file: string): { analysis: Analysis; edits: TextEdit[] } | undefined {
     return safeEdits(readers, file, this.host);
+  }
+
+  /** For the launch at an offset. Undefined if it is laid out so already, or its format has no such layout. */
+  flagPerLineEdits(analysis: Analysis, offset: number): TextEdit[] | undefined {
+    return flagPerLineEdits(analysis, offset, this.host);
   }
 
   pinningEdits(analysis: Analysis, version: string): TextEdit[] | undefined {

@@ -138,6 +138,45 @@ test("follows settings and .launchlint.yaml", async () => {
   await expectRules(document.uri, []);
 });
 
+test("converts a launch into a new file", async () => {
+  const document = await show("convert.sh", launch("--tp 2"));
+  const action = await eventually(async () => {
+    const actions = await execute<vscode.CodeAction[]>(
+      "vscode.executeCodeActionProvider",
+      document.uri,
+      rangeOf(document, "--tp"),
+      "refactor",
+    );
+    return actions.find(({ title }) => title === "Convert to a --config file") ?? assert.fail("not offered");
+  });
+  await execute(action.command.command, ...action.command.arguments);
+  assert.match(vscode.window.activeTextEditor.document.getText(), /^tp-size: 2$/m);
+});
+
+/** Takes the first item of each list that a command offers, until its report is on the screen. */
+const acceptUntilShown = (pattern: RegExp) =>
+  eventually(async () => {
+    await execute("workbench.action.acceptSelectedQuickOpenItem");
+    assert.match(vscode.window.visibleTextEditors.map(({ document }) => document.getText()).join("\n"), pattern);
+  });
+
+test("compares two launches", async () => {
+  await show("compare.sh", `${launch("--tp 2")}sglang serve --model-path acme/small --tp 4\n`);
+  void execute("launchlint.compare");
+  await acceptUntilShown(/- --tp-size: 2\n\+ --tp-size: 4/);
+});
+
+test("shows an upgrade as a diff, and applies it once accepted", async () => {
+  const document = await show("upgrade.sh", launch("--cuda-graph-max-bs 8"));
+  void execute("launchlint.upgrade");
+  await acceptUntilShown(/deprecated: line 2/);
+  assert.equal(document.getText(), launch("--cuda-graph-max-bs 8"));
+  await eventually(async () => {
+    await execute("notification.acceptPrimaryAction");
+    assert.match(document.getText(), /sglang=0\.5\.\d\d\n.*--cuda-graph-max-bs-decode 8/);
+  });
+});
+
 test("checks the workspace", async () => {
   const uri = await create("closed/serve.sh", launch("--tp eight"));
   await execute("launchlint.checkWorkspace");

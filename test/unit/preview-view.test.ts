@@ -49,7 +49,7 @@ describe("on screen", () => {
 
 describe("as --config YAML", () => {
   const config = (flags: string, release?: string) => pageOf(serve(flags), { release }).selected.copies.config;
-  const keys = (flags: string, release?: string) => config(flags, release).yaml.split("\n").slice(2, -1);
+  const keys = (flags: string, release?: string) => config(flags, release).text.split("\n").slice(2, -1);
 
   test("switches, lists, and text that YAML would take for something else", () => {
     const flags = "--tp 2 --tp 4 --enable-metrics --log-requests-target stdout a --revision 010 --served-model-name no";
@@ -68,12 +68,12 @@ describe("as --config YAML", () => {
   });
 
   test("variables are named as left out", () => {
-    const { yaml } = pageOf("A=1 sglang serve --model-path a/b").selected.copies.config;
+    const { text: yaml } = pageOf("A=1 sglang serve --model-path a/b").selected.copies.config;
     expect(yaml).toContain("# To be passed separately: A\n");
   });
 
   test("a recipe leaves out what its launcher works out at run time", () => {
-    const { yaml } = pageOf(recipe("port: 1"), { file: "moe.yaml" }).selected.copies.config;
+    const { text: yaml } = pageOf(recipe("port: 1"), { file: "moe.yaml" }).selected.copies.config;
     expect(yaml).toMatch(/^tp-size: 4$/m);
   });
 

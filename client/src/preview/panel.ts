@@ -58,8 +58,8 @@ export class PreviewPanel implements vscode.Disposable {
   async copy(form: CopyForm): Promise<void> {
     const copies = this.page?.selected?.copies;
     if (!copies) return;
-    const outcome = form === "config" ? copies.config : { yaml: copies[form] };
-    if ("yaml" in outcome) await vscode.env.clipboard.writeText(outcome.yaml);
+    const outcome = form === "config" ? copies.config : { text: copies[form] };
+    if ("text" in outcome) await vscode.env.clipboard.writeText(outcome.text);
     await this.panel?.webview.postMessage({ notice: "refusal" in outcome ? outcome.refusal : "Copied." });
   }
 

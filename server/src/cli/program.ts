@@ -2,6 +2,7 @@ import { Command } from "commander";
 import { description, version } from "../../../package.json";
 import { addCatalog } from "./commands/catalog";
 import { addCheck } from "./commands/check";
+import { addDiff } from "./commands/diff";
 import { addExplain } from "./commands/explain";
 import { addLsp } from "./commands/lsp";
 import { addPreview } from "./commands/preview";
@@ -14,6 +15,7 @@ const commands: readonly ((program: Command) => void)[] = [
   addPreview,
   addExplain,
   addUpgrade,
+  addDiff,
   addCatalog,
   addLsp,
 ];

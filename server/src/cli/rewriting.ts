@@ -4,7 +4,7 @@ import { relativePath } from "../host/paths";
 import { readTextFile, reasonOf, rewriteTextFile } from "../host/text-file";
 import { visible } from "../text/prose";
 import type { Inputs } from "./inputs";
-import { colorsFor } from "./terminal";
+import { paintedDiff } from "./terminal";
 
 /** The new text of a file, and the text that it was worked out from. */
 export interface Rewrite {
@@ -30,7 +30,7 @@ export function printDiff({ path, before, after }: Rewrite, inputs: Inputs): voi
   const bom = !process.stdout.isTTY && startsWithBom(path) ? "\ufeff" : "";
   const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
   const patch = createTwoFilesPatch(`a/${name}`, `b/${name}`, bom + before, bom + after, undefined, undefined, options);
-  process.stdout.write(process.stdout.isTTY ? painted(patch) : encode(patch, { charset: "utf-8", bom: false }));
+  process.stdout.write(process.stdout.isTTY ? paintedDiff(patch) : encode(patch, { charset: "utf-8", bom: false }));
 }
 
 function startsWithBom(path: string): boolean {
@@ -39,13 +39,4 @@ function startsWithBom(path: string): boolean {
   } catch {
     return false;
   }
-}
-
-function painted(patch: string): string {
-  const { green, red, cyan } = colorsFor(process.stdout);
-  const paints: Record<string, (text: string) => string> = { "+": green, "-": red, "@": cyan };
-  return patch
-    .split(/\r?\n/)
-    .map((line) => (paints[line.charAt(0)] ?? String)(visible(line.replaceAll("\t", "    "))))
-    .join("\n");
 }

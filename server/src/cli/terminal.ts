@@ -59,3 +59,12 @@ export function jsonText(value: unknown): string {
   );
   return `${text}\n`;
 }
+
+export function paintedDiff(patch: string): string {
+  const { green, red, cyan } = colorsFor(process.stdout);
+  const paints: Record<string, (text: string) => string> = { "+": green, "-": red, "@": cyan };
+  return patch
+    .split(/\r?\n/)
+    .map((line) => (paints[line.charAt(0)] ?? String)(visible(line.replaceAll("\t", "    "))))
+    .join("\n");
+}

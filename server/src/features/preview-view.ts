@@ -2,7 +2,8 @@ import type { BoundLaunch } from "../launch/bound-launch";
 import type { EffectiveValue, Layout } from "../launch/effective";
 import { LineIndex } from "../text/lines";
 import { type Place, placeKey, touches } from "../text/place";
-import { type ConfigYaml, configYamlOf } from "./config-yaml";
+import { configYamlOf } from "./convert/config-yaml";
+import type { Conversion } from "./convert/read-back";
 import { commandOf, hasPreview, linesOf, type PreviewLine } from "./preview";
 import { maskerOf } from "./secrets";
 import { releaseLabel, releaseReason, titleOf } from "./sites";
@@ -30,7 +31,7 @@ export interface PreviewView {
   readonly incomplete: boolean;
   readonly effective: readonly EffectiveValue[];
   readonly layout?: Layout;
-  readonly copies: { readonly shell: string; readonly oneLine: string; readonly config: ConfigYaml };
+  readonly copies: { readonly shell: string; readonly oneLine: string; readonly config: Conversion };
 }
 
 export interface PreviewPage {
@@ -49,7 +50,15 @@ interface Previewed {
   readonly launches: readonly BoundLaunch[];
 }
 
-export function previewPage({ document, launches: all }: Previewed, { key, offset = -1 }: Wanted): PreviewPage {
+export function previewPage(previewed: Previewed, wanted: Wanted): PreviewPage {
+  const chosen = chosenLaunch(previewed, wanted);
+  return chosen ? { choices: chosen.choices, selected: viewOf(chosen.launch, chosen.choice.key) } : { choices: [] };
+}
+
+export function chosenLaunch(
+  { document, launches: all }: Previewed,
+  { key, offset = -1 }: Wanted,
+): { launch: BoundLaunch; choice: PreviewChoice; choices: PreviewChoice[] } | undefined {
   const launches = all.filter(hasPreview);
   const choices = choicesOf(launches, document);
   const index =
@@ -59,7 +68,7 @@ export function previewPage({ document, launches: all }: Previewed, { key, offse
       launches.findIndex(({ written }) => touches(written.extent, document.path, offset)),
     ].find((found) => found >= 0) ?? 0;
   const [launch, choice] = [launches[index], choices[index]];
-  return { choices, selected: launch && choice && viewOf(launch, choice.key) };
+  return launch && choice && { launch, choice, choices };
 }
 
 function choicesOf(launches: readonly BoundLaunch[], document: Previewed["document"]): PreviewChoice[] {

@@ -13,6 +13,7 @@ import type { TextEdit } from "../text/edits";
 import { diagnosticOf } from "./diagnostics";
 import { isUnchanged, type Stamps, stampsOf, workspaceEditOf } from "./edits";
 import { fixAllKind } from "./protocol";
+import { refactorCommands } from "./refactors";
 import type { Session, View } from "./session";
 
 /** Each action costs a reading, so a large selection gets those of its first findings. */
@@ -34,7 +35,12 @@ export function codeActions(session: Session): ServerCapabilities {
     if (isUnchanged(session, held.stamps)) return { ...action, edit: held.edit };
     throw new ResponseError(LSPErrorCodes.ContentModified, "The text has changed since this fix was offered.");
   });
-  return { codeActionProvider: { codeActionKinds: [CodeActionKind.QuickFix, fixAllKind], resolveProvider: true } };
+  return {
+    codeActionProvider: {
+      codeActionKinds: [CodeActionKind.QuickFix, CodeActionKind.RefactorRewrite, fixAllKind],
+      resolveProvider: true,
+    },
+  };
 }
 
 function actionsFor(session: Session, view: View, { range, context }: CodeActionParams): CodeAction[] {
@@ -64,6 +70,18 @@ function actionsFor(session: Session, view: View, { range, context }: CodeAction
       const isPreferred = kind === "safe-fix";
       actions.push({ title, kind: CodeActionKind.QuickFix, diagnostics, isPreferred, ...editOf(analysis, edits) });
     }
+  }
+  if (!context.only || wants(CodeActionKind.RefactorRewrite)) {
+    const offset = view.document.offsetAt(range.start);
+    const edits = service.flagPerLineEdits(view.analysis, offset);
+    if (edits)
+      actions.push({
+        title: "Put one flag on each line",
+        kind: CodeActionKind.RefactorRewrite,
+        ...editOf(view.analysis, edits),
+      });
+    // An editor that cannot carry out the commands would only show dead entries.
+    if (session.capabilities.experimental?.launchlintCommands) actions.push(...refactorCommands(view, offset));
   }
   if (wants(fixAllKind)) {
     const { analysis, edits } = service.safeEdits(view.readers, view.path) ?? {};

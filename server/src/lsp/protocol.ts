@@ -1,19 +1,46 @@
 import type { Location, Position, WorkspaceEdit } from "vscode-languageserver";
+import type { FormName } from "../features/convert/forms";
 import type { PreviewChoice, PreviewView } from "../features/preview-view";
 
 // What LaunchLint adds to the Language Server Protocol. The client imports this file, so it holds no logic.
 
-/** The commands that lenses name. The editor carries them out. */
+/** The commands that lenses and actions name. The editor carries them out. */
 export const commands = {
   /** Arguments: the document's URI, and the position of the launch. */
   preview: "launchlint.preview",
   /** Arguments: the document's URI, and the `Location` of the evidence if a file holds it. */
   showRelease: "launchlint.showRelease",
+  /** Arguments: the document's URI, the position of the launch, and the form. */
+  convert: "launchlint.convert",
+  /** Argument: the document's URI. */
+  upgrade: "launchlint.upgrade",
 } as const;
 
 export const fixAllKind = "source.fixAll.launchlint";
 
+/** `key` is that of a preview's choice. */
+export interface ComparedLaunch {
+  readonly uri: string;
+  readonly key: string;
+  readonly title: string;
+}
+
 export interface Requests {
+  "launchlint/convert": {
+    params: { uri: string; position: Position; form: FormName };
+    result: { text: string; language: string } | { refusal: string };
+  };
+  /** Text in the manner of a unified diff. Null if one of the two is gone. */
+  "launchlint/compare": { params: { a: ComparedLaunch; b: ComparedLaunch }; result: string | null };
+  /** Changes nothing. `files` is empty while there are obstacles. */
+  "launchlint/upgrade": {
+    params: { uri: string; version: string; assumeUpgraded: boolean };
+    result: {
+      report: readonly string[];
+      obstacles: readonly string[];
+      files: readonly { uri: string; before: string; after: string }[];
+    } | null;
+  };
   "launchlint/preview": {
     /** The launch with that key; else the first at the position; else the first. */
     params: { uri: string; key?: string; position?: Position };

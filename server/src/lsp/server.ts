@@ -3,6 +3,7 @@ import { definitions, hovers, inlayHints, lenses, outline } from "./annotations"
 import { codeActions } from "./code-actions";
 import { Diagnostics } from "./diagnostics";
 import { analyzedNotification } from "./protocol";
+import { comparisons, conversions, upgrades } from "./refactors";
 import { onRequest, previews, releases } from "./requests";
 import { Session } from "./session";
 import { ConfigurationProblems, followWorkspace } from "./workspace";
@@ -22,6 +23,9 @@ const features: readonly Feature[] = [
   outline,
   previews,
   releases,
+  conversions,
+  comparisons,
+  upgrades,
 ];
 
 /** Serves the Language Server Protocol on standard input and output, until the editor ends it. */

@@ -1,14 +1,17 @@
 import { diffLines } from "diff";
 import type { FindingAction } from "../features/actions";
+import { flagPerLine } from "../features/convert/flag-per-line";
 import { filesWithWordsOf } from "../features/shared-files";
 import type { OfferedFix } from "../fixes/change";
 import { writeChanges } from "../fixes/write";
+import type { BoundLaunch } from "../launch/bound-launch";
 import type { Finding } from "../rules/finding";
 import type { TextEdit } from "../text/edits";
+import { touches } from "../text/place";
 import type { Analysis } from "./analysis";
 import { disablingEdits } from "./directing";
 import type { FileHost } from "./file-host";
-import { fixAll, verifiedEdits } from "./fixing";
+import { fixAll, tryChanges, verifiedEdits } from "./fixing";
 
 /** An editor asks again at each move of the cursor. */
 const known = new WeakMap<Finding, readonly FindingAction[]>();
@@ -29,6 +32,18 @@ export function actionsOf(analysis: Analysis, finding: Finding, host: FileHost):
   offer(`Disable ${finding.rule} for this file`, "disable", disablingEdits(analysis, finding, "file", host));
   known.set(finding, actions);
   return actions;
+}
+
+const layouts = new WeakMap<BoundLaunch, TextEdit[] | undefined>();
+
+export function flagPerLineEdits(analysis: Analysis, offset: number, host: FileHost): TextEdit[] | undefined {
+  const { path } = analysis.document;
+  const launch = analysis.launches.find(({ written }) => touches(written.extent, path, offset));
+  if (launch && !layouts.has(launch)) {
+    const edits = tryChanges(analysis, [{ launch, intents: flagPerLine(launch) }], true, host)?.edits;
+    layouts.set(launch, edits?.every(({ file }) => file === path) ? edits : undefined);
+  }
+  return launch && layouts.get(launch);
 }
 
 /**

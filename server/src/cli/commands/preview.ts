@@ -1,4 +1,6 @@
-import type { Command } from "commander";
+import { type Command, Option } from "commander";
+import { type FormName, formNames, forms } from "../../features/convert/forms";
+import type { Conversion } from "../../features/convert/read-back";
 import { hasPreview, type Preview, previewOf } from "../../features/preview";
 import { ownFaults } from "../../rules/own-faults";
 import { listOf, visible } from "../../text/prose";
@@ -10,11 +12,13 @@ import { colorsFor, jsonText, note } from "../terminal";
 
 interface PreviewOptions extends InputOptions {
   readonly format: "text" | "json";
+  readonly as?: FormName;
 }
 
 interface Located extends Preview {
   readonly file: string;
   readonly line: number;
+  readonly converted?: Conversion;
 }
 
 export function addPreview(program: Command): void {
@@ -24,6 +28,7 @@ export function addPreview(program: Command): void {
     .description("Print each launch as a command that can be pasted into bash, with its effective values.")
     .argument("<path...>", "files and folders, or - for standard input")
     .addOption(formatOption(["text", "json"]))
+    .addOption(new Option("--as <form>", "write each launch in another form, with the same values").choices(formNames))
     .addOption(sglangOption())
     .addOption(stdinFilenameOption())
     .action(async (paths: string[], options: PreviewOptions) => {
@@ -39,13 +44,16 @@ async function preview(paths: readonly string[], options: PreviewOptions): Promi
   for (const [{ path }, analysis] of inputs.analyses(await inputs.find(paths), "Read")) {
     files++;
     const locator = new Locator(analysis, (each) => inputs.shown(each));
-    for (const each of analysis.launches.filter(hasPreview).map(previewOf)) {
+    for (const launch of analysis.launches.filter(hasPreview)) {
+      const each = previewOf(launch);
       // A launch in a sourced file is reached from that file too.
       const key = JSON.stringify([each.place, each.command, each.release.version]);
       if ((firstReader.get(key) ?? path) !== path) continue;
       firstReader.set(key, path);
       const { file, line } = locator.locate(each.place);
-      previews.push({ ...each, file, line });
+      const converted = options.as && forms[options.as].convert(launch);
+      if (converted && "refusal" in converted) note(`${file}:${line}: ${converted.refusal}`);
+      previews.push({ ...each, file, line, converted });
     }
     for (const { rule, message } of analysis.findings) {
       if (Object.hasOwn(ownFaults, rule)) note(`${inputs.shown(path)}: ${message}`);
@@ -53,9 +61,10 @@ async function preview(paths: readonly string[], options: PreviewOptions): Promi
   }
   if (files === 0 && inputs.troubled) return ExitStatus.trouble;
   if (options.format === "json") process.stdout.write(jsonText({ launches: previews.map(jsonOf) }));
-  else if (previews.length > 0) process.stdout.write(previews.map(textOf).join("\n"));
-  else note("Found no SGLang launch.");
-  return inputs.troubled ? ExitStatus.trouble : ExitStatus.clean;
+  else if (previews.length === 0) note("Found no SGLang launch.");
+  else process.stdout.write(options.as ? convertedText(previews, options.as) : previews.map(textOf).join("\n"));
+  if (inputs.troubled) return ExitStatus.trouble;
+  return previews.some(({ converted }) => converted && "refusal" in converted) ? ExitStatus.findings : ExitStatus.clean;
 }
 
 function jsonOf(preview: Located): object {
@@ -64,15 +73,29 @@ function jsonOf(preview: Located): object {
   return {
     ...{ file, line, program, role, variant, conditions, release, env, launcherArgv, argv, unknown, command },
     effective: Object.fromEntries(preview.effective.map(({ key, value }) => [key, value])),
+    converted: preview.converted,
     derivations: Object.fromEntries(preview.effective.map(({ key, derivation }) => [key, derivation])),
   };
 }
 
+/** One launch gives just its text, ready to be saved. Several are told apart by comments. */
+function convertedText(previews: readonly Located[], form: FormName): string {
+  const texts = previews.flatMap(({ converted, ...preview }) => {
+    if (!converted || "refusal" in converted) return [];
+    return [previews.length > 1 ? `# ${visible(headingOf(preview))}\n${converted.text}` : converted.text];
+  });
+  return texts.join(forms[form].language === "yaml" ? "---\n" : "\n");
+}
+
+function headingOf({ file, line, program, role, variant }: Located): string {
+  const what = [role ? `${role} ${program}` : program, ...(variant === null ? [] : [`variant ${variant}`])];
+  return `${file}:${line}: ${what.join(", ")}`;
+}
+
 function textOf(preview: Located): string {
-  const { file, line, program, role, variant, conditions, release, unknown, lines, command, effective } = preview;
+  const { conditions, release, unknown, lines, command, effective } = preview;
   const { bold, dim } = colorsFor(process.stdout);
   const comment = (text: string): string => `# ${visible(text)}`;
-  const what = [role ? `${role} ${program}` : program, ...(variant === null ? [] : [`variant ${variant}`])];
   const added = lines.filter(({ kind }) => kind === "launcher").map(({ words }) => words[0]?.text ?? "");
   const facts = [
     `SGLang ${release.version}${release.exact ? "" : ", assumed"} (${release.evidence})`,
@@ -81,9 +104,5 @@ function textOf(preview: Located): string {
     ...(unknown.length > 0 ? [`Not known until it runs: ${[...new Set(unknown)].join(", ")}`] : []),
     ...effective.map(({ label, value, derivation }) => `${label}: ${value}${derivation ? ` (${derivation})` : ""}`),
   ];
-  return [
-    bold(comment(`${file}:${line}: ${what.join(", ")}`)),
-    ...facts.map((fact) => dim(comment(fact))),
-    `${command}\n`,
-  ].join("\n");
+  return [bold(comment(headingOf(preview))), ...facts.map((fact) => dim(comment(fact))), `${command}\n`].join("\n");
 }

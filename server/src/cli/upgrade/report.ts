@@ -1,7 +1,7 @@
-import { describeDrift, impactLabels } from "../../features/upgrade/wording";
+import { describeDrift, impactLabels, upgradeLines } from "../../features/upgrade/wording";
 import { counted, listOf, visible } from "../../text/prose";
 import { type Colors, jsonText } from "../terminal";
-import type { FileUpgrade, LocatedImpact } from "./plan-all";
+import type { FileUpgrade } from "./plan-all";
 
 export interface UpgradeOutcome {
   readonly to: string;
@@ -32,7 +32,7 @@ export function upgradeText(outcome: UpgradeOutcome, colors: Colors): string {
 }
 
 function fileSection(upgrade: FileUpgrade, { to, written }: UpgradeOutcome, colors: Colors): string[] {
-  const { file, from, impacts, defaults, effective, obstacles, reminders } = upgrade;
+  const { file, from, impacts, obstacles } = upgrade;
   const status = statusOf(upgrade, written);
   const verdicts: Record<Status, string> = {
     migrated: colors.green("migrated"),
@@ -40,18 +40,14 @@ function fileSection(upgrade: FileUpgrade, { to, written }: UpgradeOutcome, colo
     unchanged: "nothing to rewrite",
     "left-alone": colors.yellow(`left alone: ${visible(obstacles.join("; "))}`),
   };
-  const line = (label: string, text: string): string => `  ${colors.dim(label.padEnd(15))} ${visible(text)}`;
-  const impactLine = (impact: LocatedImpact): string => {
-    const where = impact.file === file ? `line ${impact.line}` : `${impact.file}:${impact.line}`;
-    const fate = !impact.migration ? "for a person" : status === "migrated" ? "migrated" : "can be migrated";
-    return line(impactLabels[impact.kind], `${where}: ${impact.message} [${fate}]`);
-  };
+  const located = impacts.map((each) => ({
+    ...each,
+    where: each.file === file ? `line ${each.line}` : `${each.file}:${each.line}`,
+  }));
+  const lines = upgradeLines({ ...upgrade, impacts: located }, written);
   return [
     `${colors.bold(visible(file))}: ${visible(listOf(from))} → ${to}, ${verdicts[status]}`,
-    ...impacts.map(impactLine),
-    ...effective.map((drift) => line("effective value", describeDrift(drift))),
-    ...defaults.map((drift) => line("default", describeDrift(drift))),
-    ...(status === "left-alone" ? [] : reminders.map((reminder) => line("for a person", reminder))),
+    ...lines.map(([label, text]) => `  ${colors.dim(label.padEnd(15))} ${visible(text)}`),
   ];
 }
 

@@ -1,0 +1,63 @@
+import { posix } from "node:path";
+import * as vscode from "vscode";
+import type { Requests } from "../../server/src/lsp/protocol";
+import type { Reports } from "./reports";
+import type { Server } from "./server";
+
+type Proposal = NonNullable<Requests["launchlint/upgrade"]["result"]>;
+
+/** Shows what a release would change in a file, as a diff and a report, and applies it if the user agrees. */
+export async function upgrade(server: Server, reports: Reports, uri: string | undefined): Promise<void> {
+  const releases = uri === undefined ? undefined : await server.request("launchlint/releases", { uri });
+  if (uri === undefined || !releases?.inUse) {
+    vscode.window.setStatusBarMessage("Open a file with an SGLang launch to upgrade it.", 8000);
+    return;
+  }
+  const release = await vscode.window.showQuickPick(
+    releases.known.map(({ version, date }) => ({ label: version, description: date })),
+    { title: "Upgrade to which SGLang release?", placeHolder: releases.inUse.reasons[0] },
+  );
+  const proposal = release && (await propose(server, uri, release.label));
+  if (!release || !proposal) return;
+  const { files, obstacles, report } = proposal;
+  const title = `Upgrade to SGLang ${release.label}`;
+  for (const file of files) {
+    const own = vscode.Uri.parse(file.uri);
+    const name = posix.basename(own.path);
+    await vscode.commands.executeCommand("vscode.diff", own, reports.uriOf(name, file.after), `${name}: ${title}`, {
+      preview: false,
+    });
+  }
+  const verdict =
+    obstacles.length > 0 ? `Left alone: ${obstacles.join("; ")}.` : files.length > 0 ? [] : "Nothing needs rewriting.";
+  await reports.showBeside(`${title}.txt`, `${[title, verdict, "", ...report].flat().join("\n")}\n`);
+  if (files.length === 0 || !(await vscode.window.showInformationMessage(`${title}? Review the diff first.`, "Apply")))
+    return;
+  if (!(await apply(files)))
+    void vscode.window.showWarningMessage("The text has changed since, so nothing was applied.");
+}
+
+/** Asks whether the user moves the image, where that is all that stands in the way. */
+async function propose(server: Server, uri: string, version: string): Promise<Proposal | null | undefined> {
+  const plain = await server.request("launchlint/upgrade", { uri, version, assumeUpgraded: false });
+  if (!plain || plain.obstacles.length === 0) return plain;
+  const assumed = await server.request("launchlint/upgrade", { uri, version, assumeUpgraded: true });
+  if (!assumed || assumed.obstacles.length > 0 || assumed.files.length === 0) return assumed;
+  const choices = [
+    { label: "Report only", detail: "The new names would break the image that it runs on now.", proposal: plain },
+    { label: "Migrate anyway", detail: `You move the image to ${version} yourself.`, proposal: assumed },
+  ];
+  const title = `The release cannot be moved here: ${plain.obstacles[0]}`;
+  return (await vscode.window.showQuickPick(choices, { title }))?.proposal;
+}
+
+async function apply(files: Proposal["files"]): Promise<boolean> {
+  const documents = await Promise.all(files.map(({ uri }) => vscode.workspace.openTextDocument(vscode.Uri.parse(uri))));
+  const edit = new vscode.WorkspaceEdit();
+  for (const [index, { before, after }] of files.entries()) {
+    const document = documents[index];
+    if (document?.getText() !== before) return false;
+    edit.replace(document.uri, new vscode.Range(document.positionAt(0), document.positionAt(before.length)), after);
+  }
+  return vscode.workspace.applyEdit(edit);
+}

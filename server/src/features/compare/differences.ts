@@ -1,0 +1,91 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Value } from "../../catalog/format";
+import type { BoundLaunch } from "../../launch/bound-launch";
+import { visible } from "../../text/prose";
+import { shownValue } from "../secrets";
+import { defaultSettings, type FlagSetting, flagSettings } from "./settings";
+
+export interface Difference {
+  readonly kind: "release" | "program" | "flag" | "variable" | "effective";
+  readonly name: string;
+  /** Absent where the launch has no such thing. */
+  readonly a?: Side;
+  readonly b?: Side;
+}
+
+export interface Side {
+  readonly value: Value;
+  readonly by?: FlagSetting["by"];
+}
+
+/** How two launches differ in meaning. Spelling, order, format and a default that is written out do not count. */
+export function differencesOf(a: BoundLaunch, b: BoundLaunch): Difference[] {
+  const both = <Result>(of: (launch: BoundLaunch) => Result): [Result, Result] => [of(a), of(b)];
+  const one = (name: string, value: Value | undefined): Map<string, Side> =>
+    new Map(value === undefined ? [] : [[name, { value }]]);
+  const variables = (launch: BoundLaunch): Map<string, Side> =>
+    new Map(launch.variables().map(({ name, value }) => [name.text, { value: value.text }]));
+  const effective = (launch: BoundLaunch): Map<string, Side> =>
+    new Map(launch.effective.all().map(({ key, value }) => [key, { value }]));
+  // What is only assumed or unknown on one side is no difference.
+  const isKnown = (difference: Difference): boolean => difference.a !== undefined && difference.b !== undefined;
+  return [
+    ...compare("program", ...both(({ program }) => one("program", program))),
+    ...compare("release", ...both(({ release }) => one("SGLang", release.exact ? release.version : undefined))).filter(
+      isKnown,
+    ),
+    ...flagDifferences(a, b),
+    ...compare("variable", ...both(variables)),
+    ...compare("effective", ...both(effective)).filter(isKnown),
+  ];
+}
+
+function compare(kind: Difference["kind"], a: ReadonlyMap<string, Side>, b: ReadonlyMap<string, Side>): Difference[] {
+  return [...new Set([...a.keys(), ...b.keys()])]
+    .sort()
+    .map((name) => ({ kind, name, a: a.get(name), b: b.get(name) }))
+    .filter((difference) => !isDeepStrictEqual(difference.a?.value, difference.b?.value));
+}
+
+function flagDifferences(a: BoundLaunch, b: BoundLaunch): Difference[] {
+  const all = (launch: BoundLaunch): Map<string, FlagSetting> =>
+    new Map([...defaultSettings(launch), ...flagSettings(launch)]);
+  const areReleasesKnown = a.release.exact && b.release.exact;
+  return compare("flag", all(a), all(b)).filter(({ name, a: first, b: second }) => {
+    const sources = [first?.by, second?.by];
+    if (sources.includes("file")) return true;
+    // Every launcher has its own way with hosts, ports and names.
+    if (sources.includes("launcher")) return first?.by === second?.by || name === "--disaggregation-mode";
+    return areReleasesKnown && !sources.includes(undefined);
+  });
+}
+
+const headings: Readonly<Record<Difference["kind"], string>> = {
+  program: "Program",
+  release: "Release",
+  flag: "Flags",
+  variable: "Variables",
+  effective: "Effective values",
+};
+
+/** In the manner of a unified diff, with secrets masked. */
+export function differenceLines(titles: readonly [string, string], differences: readonly Difference[]): string[] {
+  const sideLine = (sign: string, name: string, side: Side | undefined): string[] => {
+    if (!side) return [];
+    const { value, by } = side;
+    const text = value === null ? "unset" : shownValue(name, typeof value === "string" ? value : JSON.stringify(value));
+    return [
+      `${sign} ${visible(`${name}: ${text}`)}${by === "default" || by === "launcher" ? ` (by ${by === "default" ? by : "the launcher"})` : ""}`,
+    ];
+  };
+  const body = differences.flatMap(({ kind, name, a, b }, index) => [
+    ...(differences[index - 1]?.kind === kind ? [] : [`@@ ${headings[kind]} @@`]),
+    ...sideLine("-", name, a),
+    ...sideLine("+", name, b),
+  ]);
+  return [
+    `--- ${visible(titles[0])}`,
+    `+++ ${visible(titles[1])}`,
+    ...(body.length > 0 ? body : ["They mean the same."]),
+  ];
+}

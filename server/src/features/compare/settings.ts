@@ -1,0 +1,72 @@
+import { shipped } from "../../catalog/catalog";
+import { type Flag, type FlagSet, isSwitch } from "../../catalog/flag-set";
+import type { Value } from "../../catalog/format";
+import { successorOf } from "../../catalog/successors";
+import { type FlagUse, wordOfFault, wordsOf } from "../../launch/binding";
+import type { BoundLaunch } from "../../launch/bound-launch";
+import { isMadeUp } from "../cursor";
+
+export interface FlagSetting {
+  /** Unknown values are the text that was written for them. */
+  readonly value: Value;
+  readonly by: "file" | "launcher" | "default";
+}
+
+/** One name for a setting in every release and under every spelling: the current one of the newest release. */
+function currentName(flag: Flag, flags: FlagSet): string {
+  const newest = shipped[flags.program].at(shipped[flags.program].newest);
+  const [known, among] = newest.find(flag.name) ? [newest.find(flag.name) ?? flag, newest] : [flag, flags];
+  if (!known.deprecated) return known.name;
+  return among.flags.find(({ dest, deprecated }) => dest === known.dest && !deprecated)?.name ?? known.name;
+}
+
+/** A deprecated switch as the settings that it stands for, where those are fixed. */
+function spelledOut({ flag, option }: FlagUse): [string, Value][] | undefined {
+  const catalog = shipped[option.owner === "router" ? "router" : "server"];
+  const isOld = isSwitch(flag) && catalog.at(catalog.newest).find(flag.name)?.deprecated !== undefined;
+  const successor = isOld ? successorOf(catalog, flag.name, catalog.newest) : undefined;
+  if (!successor || successor.manual || successor.env || (!flag.deprecated && successor.use.length === 0))
+    return undefined;
+  return successor.use.map((text) => {
+    const [name = "", value] = text.split("=");
+    return [name, value ?? true];
+  });
+}
+
+/** What a launch's words come to, by flag. */
+export function flagSettings(launch: BoundLaunch): Map<string, FlagSetting> {
+  const { uses, foreign, faults, opening } = launch.binding;
+  const settings = new Map<string, FlagSetting>();
+  const asWritten = (words: readonly { text: string }[]): Value => words.map(({ text }) => text).join(" ") || true;
+  for (const use of uses) {
+    const { flag, option, word, value, values } = use;
+    const by = isMadeUp(word) ? "launcher" : "file";
+    if ((flag.name === "--config" && launch.written.config) || (by === "launcher" && value === undefined)) continue;
+    const isOwn = option.owner === (launch.program === "router" ? "router" : "server");
+    const name = isOwn ? currentName(flag, launch.parser.flags) : option.text;
+    // A recipe mounts its model at a path that says nothing.
+    const own =
+      by === "launcher" && flag.dest === "model_path" && value === "/model" ? launch.written.model : undefined;
+    const stored = own ?? (value === undefined ? asWritten(values) : value);
+    const earlier = settings.get(name)?.value;
+    const all = flag.action === "append" ? [...(Array.isArray(earlier) ? earlier : []), stored] : stored;
+    for (const [key, each] of (isOwn && spelledOut(use)) || [[name, all] as const])
+      settings.set(key, { value: each, by });
+  }
+  for (const { spelling, values } of [
+    ...foreign,
+    ...faults.flatMap((fault) => (fault.kind === "unknown" || fault.kind === "ambiguous" ? [fault.argument] : [])),
+  ]) {
+    settings.set(spelling, { value: asWritten(values), by: "file" });
+  }
+  const bound = new Set([...uses, ...foreign].flatMap(wordsOf));
+  const loose = [...faults.filter(({ kind }) => kind === "stray").map(wordOfFault), opening?.word];
+  for (const word of loose) if (word && !bound.has(word)) settings.set(word.text, { value: true, by: "file" });
+  return settings;
+}
+
+/** The defaults of a launch's release, under the same names. */
+export function defaultSettings({ parser: { flags } }: BoundLaunch): Map<string, FlagSetting> {
+  const current = flags.flags.filter(({ deprecated }) => !deprecated);
+  return new Map(current.map((flag) => [currentName(flag, flags), { value: flag.default, by: "default" }]));
+}

@@ -1,0 +1,90 @@
+import { isDeepStrictEqual } from "node:util";
+import type { Value } from "../../catalog/format";
+import { type FlagUse, wordOfFault } from "../../launch/binding";
+import { BoundLaunch } from "../../launch/bound-launch";
+import type { LocalCatalog } from "../../launch/options";
+import type { Language, Workspace } from "../../launchers/context";
+import { readFile } from "../../launchers/read-file";
+import { quoted } from "../../text/prose";
+import { isMadeUp } from "../cursor";
+import { maskerOf } from "../secrets";
+
+export type Conversion = { readonly text: string } | { readonly refusal: string };
+
+/** Why a launch's values cannot be written down in a format that runs no shell. */
+export function obstacleTo(launch: BoundLaunch): string | undefined {
+  const { faults, opening, uses } = launch.binding;
+  const shown = maskerOf(launch);
+  const faulty = (faults[0] && wordOfFault(faults[0])) ?? launch.refusedKeys[0];
+  if (faulty) return `SGLang ${launch.release.version} refuses ${quoted(shown(faulty).text)}. Fix that first.`;
+  if (opening) return `${quoted(shown(opening.word).text)} may hold flags that are known only when the launch runs.`;
+  if (launch.incomplete && !launch.written.partial) return "Some of the flags are in a file that could not be read.";
+  const unknown = uses.find((use) => use.value === undefined && isCarried(use));
+  return unknown && `The value of ${unknown.flag.name} is known only when the launch runs.`;
+}
+
+/** What a launcher works out at run time (ports, ranks, addresses) stays behind, and a `--config` file is merged in. */
+export function isCarried(use: FlagUse): boolean {
+  return use.flag.name !== "--config" && !(isMadeUp(use.word) && use.value === undefined);
+}
+
+/** Each setting once, as the last use leaves it. */
+export function lastUses(uses: readonly FlagUse[]): FlagUse[] {
+  return [...new Map(uses.map((use) => [use.flag.action === "append" ? use : keyOf(use), use])).values()];
+}
+
+function keyOf({ option, flag }: FlagUse): string {
+  return `${option.owner} ${flag.dest}`;
+}
+
+/** The launch that some text starts, at the release of the original. `config` is the text of `config.yaml` beside it. */
+export function readBack(
+  original: BoundLaunch,
+  language: Language,
+  text: string,
+  config = "",
+): BoundLaunch | undefined {
+  const workspace: Workspace = {
+    root: "/copy",
+    read: (file) => (file === "/copy/config.yaml" ? { file, text: config } : undefined),
+    list: () => [],
+  };
+  const { launches } = readFile({ file: "/copy/launch", text }, language, workspace);
+  const written = launches.find(({ entry }) => (entry === "router") === (original.program === "router"));
+  const localCatalog = (): LocalCatalog => ({
+    name: "",
+    catalogs: original.catalogs,
+    variables: original.variableCatalog,
+    hasRouter: true,
+    isKnownRelease: !original.release.unseen,
+  });
+  const { version } = original.release;
+  const release = original.catalogs.server.newest === version ? { localCatalog } : { forcedRelease: version };
+  return written && new BoundLaunch(written, [], { ...original.options, forcedRelease: undefined, ...release });
+}
+
+/** The flags whose values the copy does not have. */
+export function lostFlags(carried: readonly FlagUse[], copy: BoundLaunch | undefined): string[] {
+  const faulty = new Set(copy?.binding.faults.map((fault) => ("argument" in fault ? fault.argument : fault.after)));
+  const loaded = copy?.refusedKeys.length === 0 ? copy.binding.uses.filter((use) => !faulty.has(use)) : [];
+  const [before, after] = [stored(carried), stored(loaded)];
+  const lost = carried.filter((use) => !isDeepStrictEqual(before.get(keyOf(use)), after.get(keyOf(use))));
+  return [...new Set(lost.map(({ flag }) => flag.name))];
+}
+
+/** The variables whose values the copy does not have. */
+export function lostVariables(original: BoundLaunch, copy: BoundLaunch | undefined): string[] {
+  const isLost = (name: string, text: string): boolean => {
+    const value = copy?.variable(name)?.value;
+    return value?.text !== text || value.doubt !== undefined;
+  };
+  return original.variables().flatMap(({ name, value }) => (isLost(name.text, value.text) ? [name.text] : []));
+}
+
+function stored(uses: readonly FlagUse[]): Map<string, (Value | undefined)[]> {
+  const values = new Map<string, (Value | undefined)[]>();
+  for (const use of uses) {
+    values.set(keyOf(use), [...((use.flag.action === "append" && values.get(keyOf(use))) || []), use.value]);
+  }
+  return values;
+}

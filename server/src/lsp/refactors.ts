@@ -1,0 +1,81 @@
+import { type CodeAction, CodeActionKind, type ServerCapabilities } from "vscode-languageserver";
+import { differenceLines, differencesOf } from "../features/compare/differences";
+import { formNames, forms } from "../features/convert/forms";
+import { hasPreview } from "../features/preview";
+import { chosenLaunch } from "../features/preview-view";
+import { upgradeLines } from "../features/upgrade/wording";
+import { touches } from "../text/place";
+import { commands } from "./protocol";
+import { onRequest } from "./requests";
+import type { Session, View } from "./session";
+
+/** Conversions and the upgrade of the launch at the cursor. The editor carries out their commands. */
+export function refactorCommands({ analysis, path, document }: View, offset: number): CodeAction[] {
+  const launch = analysis.launches.find((each) => hasPreview(each) && touches(each.written.extent, path, offset));
+  if (!launch) return [];
+  const action = (title: string, command: string, ...more: unknown[]): CodeAction => ({
+    title,
+    kind: CodeActionKind.RefactorRewrite,
+    command: { title, command, arguments: [document.uri, ...more] },
+  });
+  return [
+    ...formNames.map((form) =>
+      action(`Convert to ${forms[form].title}`, commands.convert, document.positionAt(offset), form),
+    ),
+    action("Upgrade to another SGLang release…", commands.upgrade),
+  ];
+}
+
+export function conversions(session: Session): ServerCapabilities {
+  onRequest(session, "launchlint/convert", async ({ uri, position, form }) => {
+    const view = await session.latest(uri);
+    const launch = view && chosenLaunch(view.analysis, { offset: view.document.offsetAt(position) })?.launch;
+    if (!launch || !formNames.includes(form)) return { refusal: "There is no launch here." };
+    return { ...forms[form].convert(launch), language: forms[form].language };
+  });
+  return {};
+}
+
+export function comparisons(session: Session): ServerCapabilities {
+  onRequest(session, "launchlint/compare", async ({ a, b }) => {
+    const [first, second] = await Promise.all(
+      [a, b].map(async ({ uri, key }) => {
+        const view = await session.latest(uri);
+        const chosen = view && chosenLaunch(view.analysis, { key });
+        return chosen?.choice.key === key ? chosen?.launch : undefined;
+      }),
+    );
+    return first && second ? `${differenceLines([a.title, b.title], differencesOf(first, second)).join("\n")}\n` : null;
+  });
+  return {};
+}
+
+export function upgrades(session: Session): ServerCapabilities {
+  onRequest(session, "launchlint/upgrade", async ({ uri, version, assumeUpgraded }) => {
+    const view = await session.latest(uri);
+    if (!view) return null;
+    const { analysis, path } = view;
+    const plan = session.project.service.planUpgrade(analysis, { version, assumeUpgraded });
+    const locator = session.locator(analysis);
+    const impacts = plan.impacts.map(({ kind, migration, finding: { place, message } }) => {
+      const line = locator.range(place).start.line + 1;
+      return { kind, migration, message, where: place.file === path ? `line ${line}` : `${place.file}:${line}` };
+    });
+    const edits = [...plan.texts].map(([file, text]) => ({
+      file,
+      start: 0,
+      end: analysis.files.get(file)?.text.length ?? 0,
+      text,
+    }));
+    return {
+      report: upgradeLines({ ...plan, impacts }, false).map(([label, text]) => `${label}: ${text}`),
+      obstacles: plan.obstacles,
+      files: edits.map(({ file, text }) => ({
+        uri: session.uriOf(file),
+        before: analysis.files.get(file)?.text ?? "",
+        after: text,
+      })),
+    };
+  });
+  return {};
+}
