@@ -16,7 +16,7 @@ test("offers the fix first, and then the ways to disable the rule", async () => 
     "Disable unknown-flag for this file",
   ]);
   const elsewhere = { start: { line: 1, character: 0 }, end: { line: 1, character: 3 } };
-  const request = { range: elsewhere, context: { diagnostics: [] } };
+  const request = { range: elsewhere, context: { diagnostics: [], only: ["quickfix"] } };
   expect(await editor.about("serve.sh", "textDocument/codeAction", request)).toEqual([]);
 });
 

@@ -30,7 +30,7 @@ const awkward = fc.oneof(
   fc.string({ minLength: 1 }).filter((text) => !text.startsWith("-")),
 );
 
-function valueOf(flag) {
+function wordFor(flag) {
   if (flag.choices) return fc.constantFrom(...flag.choices.map(String));
   if (flag.type === "int" || flag.type === "human_int")
     return fc.oneof(fc.integer({ min: -2, max: 99999 }).map(String), fc.constant("1_0"));
@@ -41,7 +41,7 @@ function valueOf(flag) {
 function argumentOf(flag) {
   const values = !flag.type
     ? fc.constant([])
-    : fc.array(valueOf(flag), { minLength: 1, maxLength: ["+", "*"].includes(flag.nargs) ? 3 : 1 });
+    : fc.array(wordFor(flag), { minLength: 1, maxLength: ["+", "*"].includes(flag.nargs) ? 3 : 1 });
   return fc.tuple(fc.constantFrom(...flag.options), values).map(([option, words]) => [option, ...words]);
 }
 

@@ -57,9 +57,9 @@ describe("as --config YAML", () => {
       expect.stringMatching(/^(tp|tensor-parallel)-size: 4$/),
       "enable-metrics: true",
       "log-requests-target: [stdout, a]",
-      "revision: '010'",
-      "served-model-name: 'no'",
-      "watchdog-timeout: '1e5'",
+      'revision: "010"',
+      'served-model-name: "no"',
+      'watchdog-timeout: "1e5"',
     ]);
   });
 
@@ -107,7 +107,7 @@ describe("as --config YAML", () => {
       .oneof(tricky, fc.string({ unit: "binary" }), fc.string())
       .filter((text) => !/^-\D|^-$|\0/.test(text));
     const property = fc.property(texts, (text) => {
-      const { yaml } = config(`--served-model-name ${shellQuote(text)}`);
+      const { text: yaml } = config(`--served-model-name ${shellQuote(text)}`);
       const [launch] = open("python -m sglang.launch_server --config c.yaml", { beside: { "c.yaml": yaml } }).launches;
       expect(launch.flags.text("--served-model-name")).toBe(text);
     });
