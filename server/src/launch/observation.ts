@@ -9,6 +9,7 @@ import type { Word } from "./word";
 export type Observation =
   | ShadowedKey
   | NullValue
+  | SilentFallback
   | RecipeFault
   | DroppedKey
   | RestoredKey
@@ -31,6 +32,16 @@ export interface NullValue {
   readonly kind: "null-value";
   readonly key: Word;
   readonly value: Word;
+}
+
+/** A `${V:-x}` whose variable the script never sets, or a `${V-x}` whose variable is set but empty. */
+export interface SilentFallback {
+  readonly kind: "silent-fallback";
+  readonly reason: "unassigned" | "empty";
+  readonly name: Origin;
+  readonly expansion: Origin;
+  /** The variables that the script has set by then. */
+  assigned(): readonly string[];
 }
 
 /** Something in a recipe at which srtctl stops. `path` is the keys that lead to it, with dots between them. */

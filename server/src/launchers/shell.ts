@@ -12,12 +12,15 @@ import { locate, originOf, type Source } from "../text/source";
 import { benchmarkFunctions } from "./benchmarks";
 import type { ReadContext } from "./context";
 import { observeBreaks } from "./script/breaks";
+import { fallbacksOf } from "./script/fallbacks";
 import { Runs } from "./script/runs";
 import { startAll } from "./script/starts";
 import { batchSetting } from "./slurm";
+import { bystanders } from "./wrappers";
 
 /** One of these is in every command that starts a launch, measures one, or runs Python that a rule reads. */
-const marks = /sglang|\b[sa]mg\b|bench(?:mark)?_serving|server_args|router_args|ServerArgs/;
+const marks =
+  /sglang(?:[-_]router\b|[./]launch_server|\.\$|(?![\w./:-]))|-sglang[-_]\w|\b[sa]mg\b|bench(?:mark)?_serving|server_args|router_args|ServerArgs/;
 
 /** Scripts inside one file, at any depth, share its budget. */
 const budgets = new WeakMap<Reading, Budget>();
@@ -39,6 +42,7 @@ export function readShell(source: Source, outer: Setting, context: ReadContext):
     group: outer.group ?? (start && placeKey(start)),
   });
   observeBreaks(state, context, () => startAll(new Runs(state, setting).all(), setting, context));
+  for (const fallback of fallbacksOf(state)) reading.observations.push(fallback);
 }
 
 function hostFor({ env }: Setting, { file, workspace, reading }: ReadContext): Host {
@@ -51,6 +55,7 @@ function hostFor({ env }: Setting, { file, workspace, reading }: ReadContext): H
     budget,
     marks,
     programs: benchmarkFunctions,
+    bystanders,
     read: (path) => workspace.read(path),
     inherited(name) {
       const value = inherited.get(name);

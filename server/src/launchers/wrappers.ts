@@ -22,8 +22,8 @@ export interface Unwrapped {
 }
 
 /** Programs whose arguments are only text to them. */
-const mentioning =
-  /^(?:echo|printf|[pef]?grep|rg|p?kill(?:all)?|ps|pidof|sed|awk|cat|tee|man|which|type|git|curl|vllm|(?:\w*_)?(?:log|print|info|warn(?:ing)?|error|die|fail|usage|msg|say|debug)(?:_\w*)?)$/;
+export const bystanders =
+  /^(?:echo|printf|[pef]?grep|rg|p?kill(?:all)?|ps|pidof|sed|awk|tee|tail|wait|sleep|rm|cp|mv|mkdir|find|man|which|type|git|curl|vllm|(?:\w*_)?(?:log|print|info|warn(?:ing)?|error|die|fail|usage|msg|say|debug)(?:_\w*)?)$/;
 /** Programs that run the command which follows their own options. */
 const passing =
   /^(?:exec|env|nohup|timeout|time|sudo|srun|numactl|taskset|nsys|ncu|uvx?|ray|setsid|stdbuf|nice|command|conda|poetry|mpirun|kubectl|apptainer|singularity)$/;
@@ -67,7 +67,7 @@ export function unwrap(command: readonly Word[]): Unwrapped {
       [words, at, slurmAt, setting] = [inner.words, -1, undefined, within(setting, inner.setting)];
     } else if (variable) {
       if (isTrusted && !/^--/.test(words[at - 1]?.text ?? "")) setting = within(setting, { env: [variable] });
-    } else if (mentioning.test(name)) break;
+    } else if (bystanders.test(name) || name === "cat") break;
     else if (name === "srun") slurmAt = at + 1;
     else if (name === "env" && words[at + 1]?.text === "-i") moveElsewhere([]);
     else if (at === 0) isTrusted = passing.test(name) || isUnknown(word) || /^[$>]$/.test(name);

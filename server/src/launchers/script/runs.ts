@@ -3,7 +3,7 @@ import type { ReleaseEvidence } from "../../launch/release";
 import { type Word, wordOf } from "../../launch/word";
 import { survives } from "../../readers/shell/exits";
 import type { Decision, Facts } from "../../readers/shell/facts";
-import { ExpandedCommand, type Export } from "../../readers/shell/invocation";
+import { CommandParts, type Export } from "../../readers/shell/invocation";
 import { explore, type Path } from "../../readers/shell/paths";
 import type { Invocation, State } from "../../readers/shell/state";
 import { keyOf, knownText } from "../../readers/shell/value";
@@ -64,32 +64,33 @@ export class Runs {
   all(): Run[] {
     const given = new Map(this.outer.conditions?.map(({ id, holds }) => [id, holds]));
     return this.state.invocations.flatMap((invocation) =>
-      explore(this.state.host.budget, invocation.guard, (path) => this.effectOf(invocation, path))
+      explore(this.state.host.budget, invocation.guard, this.effectOf(invocation), invocation.mostPaths)
         .filter(({ path }) => path.facts.decisions.every(({ test, holds }) => given.get(test.id) !== !holds))
         .filter(({ path }) => survives(path, invocation.exits))
         .map(({ path, result }) => ({ invocation, facts: path.facts, effect: result })),
     );
   }
 
-  private effectOf(invocation: Invocation, path: Path): Effect | undefined {
-    const command = new ExpandedCommand(invocation, path);
-    const words = command.words().map(({ pieces, site }) => wordOf(pieces, site));
-    const unwrapped = unwrap(words);
-    const { target } = unwrapped;
-    if (target.kind === "other") return sideEffectOf(target.words, command);
-    const input = target.kind === "code" && !target.text ? command.input() : undefined;
-    const complete = input && target.kind === "code" ? { ...target, text: mappedText(input) } : target;
-    if (complete.kind === "code" && !complete.text) return undefined;
-    if (complete.kind === "code" && complete.language === "python") {
-      return { kind: "start", unwrapped: { ...unwrapped, target: complete }, env: [], names: [] };
-    }
-    for (const { truth } of this.scenarioChoices) path.get(truth);
-    const names = this.namesAt(invocation, path);
-    return {
-      kind: "start",
-      unwrapped: { ...unwrapped, target: complete },
-      names,
-      env: this.environment(command, path),
+  private effectOf(invocation: Invocation): (path: Path) => Effect | undefined {
+    const command = new CommandParts(invocation);
+    const parts = command.words(({ pieces, site }) => wordOf(pieces, site));
+    let environment: ((path: Path) => Variable[]) | undefined;
+    return (path) => {
+      const words: Word[] = [];
+      for (const part of parts) for (const word of path.get(part) ?? []) words.push(word);
+      let unwrapped = unwrap(words);
+      const { target } = unwrapped;
+      if (target.kind === "other") return sideEffectOf(target.words, command, path);
+      if (target.kind === "code" && !target.text) {
+        const input = command.input(path);
+        if (!input) return undefined;
+        unwrapped = { ...unwrapped, target: { ...target, text: mappedText(input) } };
+      }
+      if (target.kind === "code" && target.language === "python")
+        return { kind: "start", unwrapped, env: [], names: [] };
+      for (const { truth } of this.scenarioChoices) path.get(truth);
+      environment ??= this.environmentOf(command);
+      return { kind: "start", unwrapped, names: this.namesAt(invocation, path), env: environment(path) };
     };
   }
 
@@ -103,38 +104,42 @@ export class Runs {
     return [...fields, ...functions.map((text): ScenarioName => ({ kind: "title", text }))];
   }
 
-  private environment(command: ExpandedCommand, path: Path): Variable[] {
-    const leading = command.leading();
-    const lookUp = (isWanted: (name: string) => boolean): [string, Export | null | undefined][] =>
-      [...this.exports]
-        .filter(([name]) => isWanted(name))
-        .map(([name, isInherited]) => [name, command.exported(name, isInherited)]);
-    const decisive = lookUp((name) => decisiveVariables.test(name));
-    path.stopForking();
-    const found = new Map([...decisive, ...lookUp((name) => !decisiveVariables.test(name))]);
-    const own = [...this.exports.keys()].flatMap((name) => found.get(name) ?? []);
-    const inherited = this.outer.env?.filter(({ name }) => found.get(name.text) === undefined) ?? [];
-    return [
-      ...inherited,
-      ...[...own, ...leading].map(({ written, pieces, assignment }) => ({
-        name: wordOf(fragmentsAt(written, verbatim), command.site(written)),
-        value: wordOf(
-          pieces,
-          command.site({ ...written, start: written.end + 1, end: assignment?.end ?? written.end + 1 }),
-        ),
-        assignment,
-      })),
+  private environmentOf(command: CommandParts): (path: Path) => Variable[] {
+    const leading = command.leading(variableOf);
+    const exported = new Map(
+      [...this.exports].map(([name, isInherited]) => [name, command.exported(name, isInherited, variableOf)]),
+    );
+    const decisive = [
+      ...leading,
+      ...[...exported].flatMap(([name, lazy]) => (decisiveVariables.test(name) ? lazy : [])),
     ];
+    return (path) => {
+      for (const lazy of decisive) path.get(lazy);
+      path.stopForking();
+      const env = (this.outer.env ?? []).filter(({ name }) => {
+        const own = exported.get(name.text);
+        return !own || path.get(own) === undefined;
+      });
+      for (const lazy of [...exported.values(), ...leading]) {
+        const variable = path.get(lazy);
+        if (variable) env.push(variable);
+      }
+      return env;
+    };
   }
 }
 
-function sideEffectOf(words: readonly Word[], command: ExpandedCommand): Effect | undefined {
+function variableOf({ name, pieces, site, assignment }: Export): Variable {
+  return { name: wordOf(fragmentsAt(name.at, verbatim), name), value: wordOf(pieces, site), assignment };
+}
+
+function sideEffectOf(words: readonly Word[], command: CommandParts, path: Path): Effect | undefined {
   const workload = workloadOf(words);
   if (workload) return { kind: "benchmark", workload };
   const release = releaseInstalledBy(words);
   if (release) return { kind: "install", release };
-  const output = words.length === 1 && programName(words[0]) === "cat" ? command.output() : undefined;
-  const input = output && command.input();
+  const output = words.length === 1 && programName(words[0]) === "cat" ? command.output(path) : undefined;
+  const input = output && command.input(path);
   if (!output || !input) return undefined;
   return { kind: "write", name: fileKey(output.name), text: output.appends ? undefined : mappedText(input) };
 }

@@ -92,14 +92,18 @@ function planOf(run: Run<Start>, benchmarks: readonly Run[], preparations: reado
   return { run, decisions: facts.decisions, setting: settingInside(effect.unwrapped, setting), written };
 }
 
+const wordKeys = new WeakMap<Word, string>();
+
+/** A word's text and where it is defined. Paths share most of their words. */
+function where(word: Word): string {
+  const key = wordKeys.get(word) ?? `${word.text}@${placeOfWord(word)?.start}${word.doubt ?? ""}`;
+  wordKeys.set(word, key);
+  return key;
+}
+
 /** Equal for launches that no rule could tell apart. */
 function identityOf({ run, setting }: Planned): string {
   const { target } = run.effect.unwrapped;
-  const where = (word: Word): string => {
-    const at = word.site?.syntax === "shell" && "file" in word.site.at.source ? word.site.at : undefined;
-    const defined = at && !word.fragments.some(({ usedAt }) => usedAt) ? at : placeOfWord(word);
-    return `${word.text}@${defined?.start}${word.doubt ?? ""}`;
-  };
   const text = target.kind === "code" ? target.text : undefined;
   const { concurrency, inputLength, outputLength } = setting.workload ?? {};
   return JSON.stringify([

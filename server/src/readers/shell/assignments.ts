@@ -14,7 +14,7 @@ export function assign(state: State, assignment: Assignment, whole: Origin): voi
   const { name, value, index, append, pos } = assignment;
   const { variables, guard } = state;
   const moment = state.moment();
-  const definition = { name: state.origin({ pos, end: pos + name.length }), whole };
+  const definition = { name: state.site({ pos, end: pos + name.length }), value: state.site(value), whole };
   const at = (path: Path): Expander => new Expander(moment, path);
   const lost = (): Value => vague(name, `${name}@${moment.time}`);
   state.passMark(name, state.text(assignment));
@@ -115,7 +115,7 @@ export function assignInExpansions(state: State, command: Command): void {
     if (node.type === "ParameterExpansion" && node.operation?.type === "Default" && !node.index) {
       if (!node.operation.operator.endsWith("=")) return true;
       const moment = state.moment();
-      const definition = { name: state.origin({ pos: node.parameterPos, end: node.parameterEnd }) };
+      const definition = { name: state.site({ pos: node.parameterPos, end: node.parameterEnd }) };
       state.passMark(node.parameter, node.text);
       state.variables.set(node.parameter, state.guard, (path) => {
         const pieces = unsplit(new Expander(moment, path).segments([node], quotings.double));

@@ -104,7 +104,9 @@ export class Expander {
   }
 
   segments(parts: readonly Part[], quoting: Quoting): Segment[] {
-    return parts.flatMap((part) => this.expand(part, quoting));
+    const segments: Segment[] = [];
+    for (const part of parts) for (const segment of this.expand(part, quoting)) segments.push(segment);
+    return segments;
   }
 
   /** The characters of `$IFS`. */

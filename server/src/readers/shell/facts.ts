@@ -67,6 +67,11 @@ export class Facts {
     return possible(true) ? (possible(false) ? undefined : true) : false;
   }
 
+  /** In proportion to the work that `answer` does. */
+  effortFor({ about }: Test): number {
+    return about ? (this.bySubject.get(about.subject)?.length ?? 0) >> 1 : 0;
+  }
+
   admits(subject: string, value: string): boolean {
     return this.bySubject.get(subject)?.every(({ test, holds }) => test.about?.accepts(value) === holds) ?? true;
   }

@@ -14,7 +14,12 @@ export interface Segment {
 
 /** The segments as one text, as in an assignment. */
 export function unsplit(segments: readonly Segment[]): Piece[] {
-  return segments.flatMap(({ pieces, startsWord }) => (startsWord ? [{ text: " " }, ...pieces] : pieces));
+  const all: Piece[] = [];
+  for (const { pieces, startsWord } of segments) {
+    if (startsWord) all.push({ text: " " });
+    for (const piece of pieces) all.push(piece);
+  }
+  return all;
 }
 
 /** Splits a word into fields. `site` is where the word is written, and `separators` matches a run of `$IFS`. */

@@ -4,10 +4,10 @@ import { doubtAll } from "./assignments";
 import { setPositionals } from "./builtins";
 import { Expander } from "./expander";
 import { positionals } from "./moment";
-import { allOf, always, explore, type Truth } from "./paths";
+import { along, always, explore, type Path, type Truth } from "./paths";
 import type { State } from "./state";
 import { type Command, parseScript, type Script } from "./syntax";
-import { keyOf, locatedText } from "./value";
+import { locatedText, type Piece } from "./value";
 
 /** Files and commands that set up a shell or an environment, and leave a script's own variables alone. */
 const setUp = /activate\b|conda|mamba|pyenv|\bmodule|shellenv|bashrc|profile|cargo\/env|set_?env\.sh|setvars\.sh/;
@@ -72,30 +72,39 @@ export class Includes {
     };
     if (names.size === 1) return run([...names].join(""));
     if (options.length > 8) return this.unread(command);
-    for (const { path, result } of options) state.branch(allOf(path.facts.decisions), undefined, () => run(result));
+    for (const { path, result } of options) state.branch(along(path), undefined, () => run(result));
     return always;
   }
 
   evaluate(command: Command): Truth {
     const { state } = this;
+    const { mostPaths } = state;
     const moment = state.moment();
-    const texts = explore(state.host.budget, state.guard, (path) =>
+    const textOn = (path: Path): Piece[] =>
       new Expander(moment, path)
         .fields(command.args)
-        .flatMap(({ pieces }, index) => (index ? [{ text: " " }, ...pieces] : pieces)),
-    );
-    const isSame =
-      new Set(texts.map(({ result }) => keyOf(result))).size === 1 && texts.every(({ result }) => result.length < 2);
+        .flatMap(({ pieces }, index) => (index ? [{ text: " " }, ...pieces] : pieces));
+    const texts = state.isMarked(state.text(command))
+      ? explore(state.host.budget, state.guard, textOn, mostPaths)
+      : [{ path: undefined, result: textOn(state.pathHere()) }];
     let isUnread = false;
-    for (const { path, result } of isSame ? texts.slice(0, 1) : texts) {
+    state.mostPaths = Math.max(Math.floor(mostPaths / texts.length), 1);
+    for (const { path, result } of texts) {
       if (result.every(isUnknown)) isUnread ||= result.length > 0;
       else {
-        const script = parseScript(mappedText(result));
-        state.branch(isSame ? always : allOf(path.facts.decisions), undefined, () =>
-          this.runScript(script, state.file),
+        const text = mappedText(result);
+        state.host.budget.spend(text.text.length >> 4);
+        const run = (): Truth => this.runScript(parseScript(text), state.file);
+        // A path that leaves tests open overlaps the others, so its assignments must not reach them.
+        const isPartial = path?.hasOpenTests && texts.length > 1;
+        state.branch(
+          path && texts.length > 1 ? along(path) : always,
+          undefined,
+          isPartial ? () => state.isolated(run) : run,
         );
       }
     }
+    state.mostPaths = mostPaths;
     return isUnread ? this.unread(command) : always;
   }
 

@@ -8,6 +8,7 @@ import { positionals } from "./moment";
 import { always, and, never, not, or, type Truth } from "./paths";
 import { type Host, State } from "./state";
 import { inputOf } from "./substitution";
+import { summaryOf } from "./summary";
 import {
   type AndOr,
   type Assignment,
@@ -38,6 +39,9 @@ interface Definition {
 /** Commands that prepare the ground. Whether they succeed is no branch that anyone chooses. */
 const chores = /^(?:pip3?|uv|apt(?:-get)?|conda|git|mkdir|rm|cp|ln|chmod|sleep|hf|huggingface-cli|nvidia-smi)$/;
 const deepestCalls = 40;
+/** In characters, with all that a function calls. */
+const shortFunction = 1000;
+const longFunction = 10_000;
 
 /** Walks a script once, without running anything. The state that it gives has the commands, yet to be expanded. */
 export function interpret(script: Script, host: Host): State {
@@ -47,6 +51,7 @@ export function interpret(script: Script, host: Host): State {
 }
 
 class Interpreter {
+  private readonly main: Script;
   private readonly loops: Loops;
   private readonly includes: Includes;
   private readonly functions = new Map<string, Definition>();
@@ -56,17 +61,17 @@ class Interpreter {
   private depth = 0;
 
   constructor(private readonly state: State) {
+    this.main = state.script;
     this.loops = new Loops(state, (list) => this.runList(list));
     this.includes = new Includes(state, (script, file) => this.inScript(script, file, () => this.runList(script.tree)));
   }
 
   runAll(): void {
     const { state } = this;
-    const { script } = state;
-    this.runList(script.tree);
+    this.runList(this.main.tree);
     // Callers tend to come after what they call, and give it better arguments than none.
     for (const definition of [...this.uncalled.values()].reverse()) {
-      if (definition.script !== script || this.called.has(definition.node)) continue;
+      if (definition.script !== this.main || this.called.has(definition.node)) continue;
       Object.assign(state, { guard: always, exits: undefined, jumps: [], hasUnreadCode: true });
       state.isolated(() => {
         forget(state, positionals);
@@ -240,20 +245,41 @@ class Interpreter {
   private dispatch(name: string, command: Command, assignments: readonly Assignment[], feeder?: Command): Truth {
     const { state } = this;
     const definition = state.host.programs.test(name) ? undefined : this.functions.get(name);
+    if (definition && this.passesOver(name, definition, command)) return succeeds(state.moment(), command);
     if (definition) return this.withLeading(assignments, () => this.call(definition, command));
     if (name === "source" || name === ".") return this.includes.source(command);
     if (name === "eval") return this.withLeading(assignments, () => this.includes.evaluate(command));
     const builtin = builtins.get(name);
     if (builtin) return builtin(state, command, this.status);
     const input = inputOf(command) ?? (feeder && inputOf(feeder));
-    const isMarked = state.isMarked(state.text(command));
+    const isMarked = !state.host.bystanders.test(name) && state.isMarked(state.text(command));
     const moment = state.moment();
     if (isMarked || (input?.type === "HereDoc" && (name === "cat" || state.isMarked(input.body.text)))) {
-      const { guard, exits, frames } = state;
-      state.invocations.push({ moment, command, guard, exits, feeder, functions: frames.map((frame) => frame.name) });
+      const { guard, exits, frames, mostPaths } = state;
+      state.invocations.push({
+        moment,
+        command,
+        guard,
+        exits,
+        mostPaths,
+        feeder,
+        functions: frames.map((frame) => frame.name),
+      });
     }
     if (name === "exec" && command.args.length > 0) state.exit();
     return chores.test(name) ? always : succeeds(moment, command);
+  }
+
+  /** A library's long functions are not followed unless they bear on a launch. What they assign becomes unknown. */
+  private passesOver(name: string, { script }: Definition, command: Command): boolean {
+    const { state } = this;
+    if (script === this.main || state.script !== this.main) return false;
+    const { assigns, mayMatter, size } = summaryOf(name, (each) => this.functions.get(each), state.host.marks);
+    if (size < shortFunction || mayMatter || state.isMarked(state.text(command))) return false;
+    const isRead = (variable: string): boolean => variable.startsWith("SGL") || this.main.text.includes(variable);
+    if (size < longFunction && [...assigns].some(isRead)) return false;
+    for (const variable of assigns) forget(state, variable);
+    return true;
   }
 
   /** `A=1 f`: the assignments hold, exported, while the function runs. */
@@ -297,8 +323,11 @@ class Interpreter {
     if (isRecursive || state.frames.length > deepestCalls) return succeeds(state.moment(), command);
     const run = (): Truth => {
       const { time } = state.variables;
+      const [wasMarked, isMarked] = [state.marked.has(positionals), state.isMarked(state.text(command))];
       setPositionals(state, command.args);
+      state.setMarked(positionals, isMarked);
       const status = this.enter(definition);
+      state.setMarked(positionals, wasMarked);
       state.variables.rewind(positionals, time);
       return status;
     };

@@ -1,73 +1,78 @@
 import type { Origin } from "../../text/source";
 import { Expander } from "./expander";
-import type { Path } from "./paths";
+import type { Lazy, Path } from "./paths";
 import { exportMark, type Invocation } from "./state";
 import { inputOf } from "./substitution";
 import type { Item, Piece, ShellSite } from "./value";
 
 /** A variable that a program inherits. */
 export interface Export {
-  readonly name: string;
-  readonly written: Origin;
+  readonly name: ShellSite;
   readonly pieces: readonly Piece[];
+  readonly site?: ShellSite;
   readonly assignment?: Origin;
 }
 
-/** A command along one path. */
-export class ExpandedCommand {
-  private readonly expander: Expander;
+/** The parts of a command. Each is expanded once for all the paths that agree on what it reads. */
+export class CommandParts {
+  constructor(private readonly invocation: Invocation) {}
 
-  constructor(
-    private readonly invocation: Invocation,
-    private readonly path: Path,
-  ) {
-    this.expander = new Expander(invocation.moment, path);
-  }
-
-  words(): Item[] {
+  /** For each word as written, the words that it gives. */
+  words<Result>(convert: (field: Item) => Result): Lazy<Result[]>[] {
     const { name, args } = this.invocation.command;
-    return this.expander.fields(name ? [name, ...args] : args);
+    return (name ? [name, ...args] : args).map((word) => this.lazy((expander) => expander.fields([word]).map(convert)));
   }
 
   /** The heredoc or here-string that it reads, directly or through `cat`. */
-  input(): Piece[] | undefined {
-    const { command, feeder } = this.invocation;
+  input(path: Path): Piece[] | undefined {
+    const { command, feeder, moment } = this.invocation;
     const redirect = inputOf(command) ?? (feeder?.name?.text === "cat" ? inputOf(feeder) : undefined);
-    return redirect && this.expander.input(redirect);
+    return redirect && new Expander(moment, path).input(redirect);
   }
 
   /** The file that its output goes to, and whether at the end. */
-  output(): { readonly name: Piece[]; readonly appends: boolean } | undefined {
-    for (const redirect of this.invocation.command.redirects) {
+  output(path: Path): { readonly name: Piece[]; readonly appends: boolean } | undefined {
+    const { command, moment } = this.invocation;
+    for (const redirect of command.redirects) {
       if (redirect.type !== "Redirect" || redirect.descriptor || !redirect.target) continue;
       const appends = redirect.operator === ">>";
-      if (appends || redirect.operator === ">") return { name: this.expander.text(redirect.target), appends };
+      if (appends || redirect.operator === ">")
+        return { name: new Expander(moment, path).text(redirect.target), appends };
     }
     return undefined;
   }
 
   /** The assignments ahead of its name. */
-  leading(): Export[] {
-    const { expander } = this;
+  leading<Result>(convert: (variable: Export) => Result): Lazy<Result>[] {
     return this.invocation.command.prefix.flatMap((each) => {
       if (each.type !== "Assignment" || each.value.type !== "Word") return [];
-      const written = expander.origin({ pos: each.pos, end: each.pos + each.name.length });
-      return [{ name: each.name, written, pieces: expander.text(each.value), assignment: expander.origin(each) }];
+      const { name, value, pos } = each;
+      return this.lazy((expander) =>
+        convert({
+          name: expander.site({ pos, end: pos + name.length }, "command"),
+          pieces: expander.text(value),
+          site: expander.site(value, "command"),
+          assignment: expander.origin(each),
+        }),
+      );
     });
   }
 
   /** Null if the script has taken the variable away, and undefined if it has given it no value for programs. */
-  exported(name: string, isInherited: boolean): Export | null | undefined {
-    const { variables } = this.invocation.moment.world;
-    const { time } = this.invocation.moment;
-    const mark = variables.read(exportMark(name), time, this.path);
-    if (mark.isVague || (mark.items.length === 0 && !isInherited)) return undefined;
-    const { items, definition, isArray } = this.expander.read(name);
-    if (!items[0] || isArray) return null;
-    return definition && { name, written: definition.name, pieces: items[0].pieces, assignment: definition.whole };
+  exported<Result>(name: string, isInherited: boolean, convert: (variable: Export) => Result): Lazy<Result | null> {
+    return this.lazy((expander) => {
+      const mark = expander.read(exportMark(name));
+      if (mark.isVague || (mark.items.length === 0 && !isInherited)) return undefined;
+      const { items, definition, isArray } = expander.read(name);
+      if (!items[0] || isArray) return null;
+      const { pieces } = items[0];
+      return (
+        definition && convert({ name: definition.name, pieces, site: definition.value, assignment: definition.whole })
+      );
+    });
   }
 
-  site(at: Origin): ShellSite {
-    return { syntax: "shell", at, holder: "command", statement: this.invocation.moment.statement };
+  private lazy<Result>(compute: (expander: Expander) => Result | undefined): Lazy<Result> {
+    return { compute: (path) => compute(new Expander(this.invocation.moment, path)) };
   }
 }

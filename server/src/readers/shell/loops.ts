@@ -2,7 +2,7 @@ import { assignArithmetic, forget } from "./assignments";
 import { arithmeticTest } from "./conditions";
 import { Expander } from "./expander";
 import { positionals } from "./moment";
-import { allOf, always, explore, never, not, type Path, type Truth } from "./paths";
+import { along, always, explore, never, not, type Path, type Truth } from "./paths";
 import type { State } from "./state";
 import type { ArithmeticFor, CompoundList, For, Select, While } from "./syntax";
 import { housed, type Item, scalar } from "./value";
@@ -52,7 +52,7 @@ export class Loops {
     const settled = itemsOn(state.pathHere());
     const lists = settled.some(({ isMany }) => isMany) ? explore(state.host.budget, state.guard, itemsOn) : [];
     if (lists.length < 2 || lists.length > 8) return over(settled);
-    for (const { path, result } of lists) state.branch(allOf(path.facts.decisions), undefined, () => over(result));
+    for (const { path, result } of lists) state.branch(along(path), undefined, () => over(result));
     return always;
   }
 

@@ -6,16 +6,32 @@ export interface Lazy<Result> {
   readonly compute: (path: Path) => Result | undefined;
   /** Kept once it has proved to be the same on every path. */
   constant?: { readonly result: Result | undefined };
+  /** Its latest results on other paths. One holds again wherever all that it drew on does. */
+  memos?: Memo<Result>[];
+}
+
+interface Memo<Result> {
+  readonly result: Result | undefined;
+  readonly inputs: readonly Input[];
+}
+
+/** Something that a result drew on, and that another path may see differently. */
+interface Input {
+  readonly from: Lazy<unknown> | ((path: Path) => unknown);
+  readonly seen: unknown;
 }
 
 /** Undefined where a path cannot tell. */
 export interface Truth extends Lazy<boolean> {
   /** What must hold if this does. */
   readonly implies?: readonly Truth[];
+  /** Set where it stands for one whole path. */
+  readonly decisions?: readonly Decision[];
 }
 
-const mostSteps = 2_000_000;
+const mostSteps = 1_000_000;
 const deepestChain = 250;
+const mostMemos = 4;
 
 /** Bounds the work on one file, whatever its loops, calls and branches multiply to. */
 export class Budget {
@@ -23,7 +39,7 @@ export class Budget {
 
   spend(steps: number): void {
     this.left -= steps;
-    if (this.left < 0) throw new LimitExceeded(`This script takes more than 2,000,000 steps to follow`);
+    if (this.left < 0) throw new LimitExceeded("This script takes more than a million steps to follow");
   }
 }
 
@@ -31,40 +47,77 @@ type Chooser = (test: Test) => boolean | undefined;
 
 /** One way through a script. It forks only at the tests that something asks about. */
 export class Path {
-  readonly facts = new Facts();
+  readonly facts: Facts;
+  private readonly implied = new Map<string, boolean>();
   private readonly results = new Map<Lazy<unknown>, unknown>();
   private readonly granted = new Set<Lazy<unknown>>();
   private readonly defaults = new Map<string, string>();
-  /** Grows whenever a result draws on something that another path may see differently. */
-  private reliance = 0;
+  /** Those of the result that is being computed. */
+  private inputs: Input[] | undefined;
   private depth = 0;
+  /** Whether it has met a test that it could not decide. */
+  hasOpenTests = false;
 
   constructor(
     readonly budget: Budget,
     private choose?: Chooser,
-  ) {}
+    given: readonly Decision[] = [],
+  ) {
+    this.facts = new Facts(given);
+  }
 
   get<Result>(lazy: Lazy<Result>): Result | undefined {
     if (lazy.constant) return lazy.constant.result;
-    if (this.results.has(lazy) || this.depth >= deepestChain) {
-      this.reliance++;
-      return this.results.get(lazy) as Result | undefined;
+    let seen = this.results.get(lazy) as Result | undefined;
+    if (seen === undefined && !this.results.has(lazy) && this.depth < deepestChain) {
+      const outer = this.inputs;
+      this.inputs = undefined;
+      this.depth++;
+      const memo = lazy.memos?.find(({ inputs }) => this.seesTheSame(inputs)) ?? this.compute(lazy);
+      this.depth--;
+      this.inputs = outer;
+      seen = memo.result;
+      if (memo.inputs.length === 0) return seen;
+      this.results.set(lazy, seen);
     }
+    this.inputs?.push({ from: lazy, seen });
+    return seen;
+  }
+
+  /** Asks in the same order as computing would, and so forks in the same way. */
+  private seesTheSame(inputs: readonly Input[]): boolean {
+    this.budget.spend(0.25);
+    for (const { from, seen } of inputs) {
+      if ((typeof from === "function" ? from(this) : this.get(from)) !== seen) return false;
+    }
+    return true;
+  }
+
+  private compute<Result>(lazy: Lazy<Result>): Memo<Result> {
+    const inputs: Input[] = [];
     this.budget.spend(1);
-    const before = this.reliance;
-    this.depth++;
-    const result = lazy.compute(this);
-    this.depth--;
-    if (this.reliance === before) lazy.constant = { result };
-    else this.results.set(lazy, result);
-    return result;
+    this.inputs = inputs;
+    const memo = { result: lazy.compute(this), inputs };
+    if (inputs.length === 0) lazy.constant = memo;
+    else lazy.memos = [memo, ...(lazy.memos?.slice(0, mostMemos - 1) ?? [])];
+    return memo;
   }
 
   decide(test: Test): boolean | undefined {
-    this.reliance++;
+    const seen = this.answer(test);
+    this.inputs?.push({ from: (path) => path.answer(test), seen });
+    return seen;
+  }
+
+  private answer(test: Test): boolean | undefined {
+    const implied = this.implied.get(test.id);
+    if (implied !== undefined) return implied;
+    this.budget.spend(this.facts.effortFor(test));
     const known = this.facts.answer(test);
+    if (known !== undefined) this.implied.set(test.id, known);
     const holds = known ?? this.choose?.(test);
     if (known === undefined && holds !== undefined) this.facts.add({ test, holds });
+    this.hasOpenTests ||= holds === undefined;
     return holds;
   }
 
@@ -87,7 +140,12 @@ export class Path {
 
   /** Whether an input can have been left at its default on this path. */
   keepsDefault(symbol: string, fallback: string): boolean {
-    this.reliance++;
+    const seen = this.admitsDefault(symbol, fallback);
+    this.inputs?.push({ from: (path) => path.admitsDefault(symbol, fallback), seen });
+    return seen;
+  }
+
+  private admitsDefault(symbol: string, fallback: string): boolean {
     const keeps = this.facts.admits(symbol, "") || this.facts.admits(symbol, fallback);
     if (keeps) this.defaults.set(symbol, fallback);
     return keeps;
@@ -97,7 +155,7 @@ export class Path {
   run<Result>(compute: (path: Path) => Result): Result {
     const { choose } = this;
     const result = compute(this);
-    if ([...this.defaults].every(([symbol, fallback]) => this.keepsDefault(symbol, fallback))) return result;
+    if ([...this.defaults].every(([symbol, fallback]) => this.admitsDefault(symbol, fallback))) return result;
     this.results.clear();
     this.granted.clear();
     this.choose = choose;
@@ -115,15 +173,17 @@ export function* eachPath<Result>(
   budget: Budget,
   compute: (path: Path) => Result,
   mostForks = Infinity,
+  given: readonly Decision[] = [],
 ): Generator<Outcome<Result>> {
   let planned: boolean[] = [];
   do {
     const taken: boolean[] = [];
-    const path = new Path(budget, () => {
+    const choose = (): boolean | undefined => {
       if (taken.length >= mostForks) return undefined;
       taken.push(planned[taken.length] ?? true);
       return taken.at(-1);
-    });
+    };
+    const path = new Path(budget, choose, given);
     const result = path.run(compute);
     path.stopForking();
     yield { path, result };
@@ -132,42 +192,75 @@ export function* eachPath<Result>(
   } while (planned.length > 0);
 }
 
-/** The results of a computation on the paths where a guard holds, less those where it gives none. */
+/**
+ * The results of a computation on the paths where a guard holds, less those where it gives none. Past `mostPaths`,
+ * it gives some whole paths that between them take each branch, and one on which all that is undecided is unknown.
+ */
 export function explore<Result>(
   budget: Budget,
   guard: Truth,
   compute: (path: Path) => Result | undefined,
+  mostPaths: number = limits.paths,
 ): Outcome<Result>[] {
+  const given = pathBehind(guard);
+  let forksOfGuard = 0;
   const guarded = (path: Path): Result | undefined => {
     const holds = path.get(guard);
+    forksOfGuard = path.facts.decisions.length;
     if (holds === undefined) path.grant(guard);
     return holds === false ? undefined : compute(path);
   };
   const hasResult = (outcome: Outcome<Result | undefined>): outcome is Outcome<Result> => outcome.result !== undefined;
   const outcomes: Outcome<Result>[] = [];
   let runs = 0;
-  for (const outcome of eachPath(budget, guarded)) {
+  for (const outcome of eachPath(budget, guarded, Infinity, given)) {
     if (hasResult(outcome)) outcomes.push(outcome);
-    const isHopeless = ++runs > 4 * limits.paths || (runs === 1 && outcome.path.facts.decisions.length > 32);
-    if (outcomes.length > limits.paths || isHopeless) {
-      return [...coveringPaths(budget, guarded), ...eachPath(budget, guarded, 4)].filter(hasResult);
+    const forks = outcome.path.facts.decisions.length - forksOfGuard;
+    // A first path with that many forks is not a ladder, whose first step is short, but a product.
+    if (outcomes.length > mostPaths || ++runs > 4 * mostPaths + 16 || (outcomes.length === 1 && forks > 12)) {
+      const start = wayInto(budget, guard, given);
+      const whole = start ? coveringPaths(budget, guarded, start, mostPaths / 2) : [];
+      return [...whole, ...eachPath(budget, guarded, 0, given)].filter(hasResult);
     }
   }
   return outcomes;
 }
 
-/** A few whole paths that between them take each branch, so that what stands in one is still checked. */
-function* coveringPaths<Result>(budget: Budget, compute: (path: Path) => Result): Generator<Outcome<Result>> {
+function pathBehind(guard: Truth): readonly Decision[] {
+  for (let truth: Truth | undefined = guard; truth; truth = truth.implies?.[0]) {
+    const decisions = truth.decisions ?? truth.implies?.[1]?.decisions;
+    if (decisions) return decisions;
+  }
+  return [];
+}
+
+/** Some answers under which a guard holds. */
+function wayInto(budget: Budget, guard: Truth, given: readonly Decision[]): readonly Decision[] | undefined {
+  let runs = 0;
+  for (const { path, result } of eachPath(budget, (each) => each.get(guard), Infinity, given)) {
+    if (result) return path.facts.decisions;
+    if (++runs > limits.paths) break;
+  }
+  return undefined;
+}
+
+function* coveringPaths<Result>(
+  budget: Budget,
+  compute: (path: Path) => Result,
+  given: readonly Decision[],
+  most: number,
+): Generator<Outcome<Result>> {
   const visits = new Map<string, number>();
-  for (let round = 0; round < limits.paths / 2; round++) {
+  for (let round = 0; round < most; round++) {
     let isNew = false;
-    const path = new Path(budget, ({ id }) => {
+    const choose = ({ id }: Test): boolean => {
       const count = visits.get(id) ?? 0;
       visits.set(id, count + 1);
       isNew ||= count < 2;
       // The false side comes last, since the rest of an `elif` ladder or a `case` lies there.
       return count === 0;
-    });
+    };
+    const path = new Path(budget, choose, given);
     const result = path.run(compute);
     path.stopForking();
     if (!isNew) return;
@@ -226,6 +319,19 @@ export function deferred(build: (path: Path) => Truth): Truth {
   };
 }
 
-export function allOf(decisions: readonly Decision[]): Truth {
-  return decisions.reduce((all, { test, holds }) => and(all, holds ? asked(test) : not(asked(test))), always);
+/** Holds on one path, and on all that extend it. */
+export function along({ facts: { decisions } }: Path): Truth {
+  if (decisions.length === 0) return always;
+  return {
+    decisions,
+    compute(path) {
+      let isOpen = false;
+      for (const { test, holds } of decisions) {
+        const answer = path.decide(test);
+        if (answer === !holds) return false;
+        isOpen ||= answer === undefined;
+      }
+      return isOpen ? undefined : true;
+    },
+  };
 }

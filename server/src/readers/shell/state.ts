@@ -1,9 +1,10 @@
+import { limits } from "../../text/limits";
 import type { FileSource, Origin } from "../../text/source";
 import type { Exit } from "./exits";
 import { type Moment, positionals, type World } from "./moment";
 import { always, and, type Budget, certain, never, not, Path, type Truth } from "./paths";
 import { type Command, type Node, originIn, type Script, textOf } from "./syntax";
-import { scalar, unset, type Value, vague } from "./value";
+import { type ShellSite, scalar, unset, type Value, vague } from "./value";
 import { Variables } from "./variables";
 
 /** What a script is run with. */
@@ -16,6 +17,8 @@ export interface Host {
   readonly marks: RegExp;
   /** Functions that are reported as commands, and not followed. */
   readonly programs: RegExp;
+  /** Programs that never matter, whatever their arguments. */
+  readonly bystanders: RegExp;
   inherited(name: string): Value | undefined;
   read(path: string): FileSource | undefined;
 }
@@ -26,6 +29,7 @@ export interface Invocation {
   readonly command: Command;
   readonly guard: Truth;
   readonly exits: Exit | undefined;
+  readonly mostPaths: number;
   /** The functions that it runs in, innermost first. */
   readonly functions: readonly string[];
   /** The command before it in a pipeline. */
@@ -72,13 +76,16 @@ export class State {
   frames: readonly { readonly name: string; readonly locals: Map<string, number> }[] = [];
   /** Above 0 inside a loop that repeats an unknown number of times, where no value is settled yet. */
   repeating = 0;
+  /** The share of the limit on paths that is left for a command, since an `eval` has used the rest. */
+  mostPaths: number = limits.paths;
   exportsAll = false;
   /** Whether code that was not read may have set variables. */
   hasUnreadCode: boolean;
   /** A `source` or an `eval` brought in code that was not read, which may export anything. */
   hasUnreadInclude = false;
 
-  private readonly marked = new Set<string>();
+  /** The variables that may hold one of the host's marks. */
+  readonly marked = new Set<string>();
   private guardedPath: { readonly guard: Truth; readonly path: Path } | undefined;
 
   constructor(
@@ -102,6 +109,10 @@ export class State {
 
   origin(node: Node): Origin {
     return originIn(this.script, node);
+  }
+
+  site(node: Node): ShellSite {
+    return { syntax: "shell", at: this.origin(node), holder: "command", statement: this.statement, guard: this.test };
   }
 
   text(node: Node): string {
@@ -186,12 +197,17 @@ export class State {
   isMarked(text: string): boolean {
     if (this.host.marks.test(text)) return true;
     if (!text.includes("$")) return false;
-    for (const [, name = ""] of text.matchAll(/\$\{?([A-Za-z_]\w*|[\d@*!])/g)) {
-      if (name === "!" ? this.marked.size > 0 : this.marked.has(/^[\d*]/.test(name) ? positionals : name)) return true;
+    for (const [, name = ""] of text.matchAll(/\$\{?([A-Za-z_]\w*|[\d@*])/g)) {
+      if (this.marked.has(/^[\d*]/.test(name) ? positionals : name)) return true;
       const inherited = this.host.inherited(name)?.items[0]?.pieces;
       if (inherited?.some((piece) => this.host.marks.test(piece.text))) return true;
     }
     return false;
+  }
+
+  setMarked(name: string, isMarked: boolean): void {
+    if (isMarked) this.marked.add(name);
+    else this.marked.delete(name);
   }
 
   /** Notes that a variable is assigned from some text. */

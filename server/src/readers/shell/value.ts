@@ -51,8 +51,8 @@ export interface Value {
   readonly isArray?: boolean;
   /** Nothing is known of it, not even whether it is an array. */
   readonly isVague?: boolean;
-  /** Where its name is written, and the whole assignment if that can be deleted. */
-  readonly definition?: { readonly name: Origin; readonly whole?: Origin };
+  /** Where its name and value are written, and the whole assignment if that can be deleted. */
+  readonly definition?: { readonly name: ShellSite; readonly value?: ShellSite; readonly whole?: Origin };
 }
 
 export const unset: Value = { items: [] };

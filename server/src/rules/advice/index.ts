@@ -4,6 +4,7 @@ import { deprecatedFlag } from "./deprecated-flag";
 import { dpAttentionLowLatency } from "./dp-attention-low-latency";
 import { duplicateFlag } from "./duplicate-flag";
 import { flagStyle } from "./flag-style";
+import { silentFallback } from "./silent-fallback";
 
 export const adviceRules: readonly Rule[] = [
   dpAttentionLowLatency,
@@ -13,4 +14,5 @@ export const adviceRules: readonly Rule[] = [
   leftoverConservativeness,
   deprecatedFlag,
   duplicateFlag,
+  silentFallback,
 ];

@@ -1,0 +1,99 @@
+import type { BoundLaunch } from "../../launch/bound-launch";
+import type { NullValue, SilentFallback } from "../../launch/observation";
+import { placeOfWord } from "../../launch/word";
+import { placeKey } from "../../text/place";
+import { quoted } from "../../text/prose";
+import { slips } from "../../text/similar";
+import { locate, type Origin } from "../../text/source";
+import type { Report, Rule } from "../rule";
+
+export const silentFallback: Rule = {
+  id: "silent-fallback",
+  category: "ineffective",
+  severity: "warning",
+  summary: "A default hides a mistake, or fails to apply, and the launch gets a value that nobody meant.",
+  details: `It has three forms:
+
+- \`\${DP_SIZ:-1}\` where the script sets \`DP_SIZE\`. The default always wins. The fix uses the name that is set.
+- \`\${V-1}\` where \`V\` is set but empty. Without the colon the default does not apply. The fix adds the colon.
+- A YAML null in a \`--config\` file, which reaches SGLang as the word \`None\`. The fix removes the key.
+
+An ordinary \`\${PORT:-30000}\` is not reported, nor are names that differ on purpose, such as \`TP_SIZE\` and \`EP_SIZE\`.
+All three fixes change the launch, so they are unsafe.`,
+  example: {
+    bad: 'DP_SIZE=8\npython3 -m sglang.launch_server --model-path acme/moe --dp "${DP_SIZ:-1}"\n',
+    good: 'DP_SIZE=8\npython3 -m sglang.launch_server --model-path acme/moe --dp "${DP_SIZE:-1}"\n',
+  },
+  checkFile({ reading, launches, report }) {
+    if (launches.length === 0) return;
+    for (const seen of reading.observations) {
+      if (seen.kind === "null-value") nullReports(seen, launches).forEach(report);
+      if (seen.kind !== "silent-fallback") continue;
+      const found = seen.reason === "empty" ? emptyReport(seen) : misspeltReport(seen);
+      if (found) report(found);
+    }
+  },
+};
+
+function textAt({ source, start, end }: Origin): string {
+  return source.text.slice(start, end);
+}
+
+function nullReports({ key, value }: NullValue, launches: readonly BoundLaunch[]): Report[] {
+  const place = placeOfWord(key);
+  if (!place) return [];
+  return launches.flatMap((launch) =>
+    launch.binding.uses
+      .filter(
+        ({ word }) => word.text === key.text && placeKey(placeOfWord(word) ?? launch.written.place) === placeKey(place),
+      )
+      // Where the parser refuses `None`, that is the finding.
+      .filter((use) => use.value !== undefined && use.values.some(({ text }) => text === value.text))
+      .map((argument) => ({
+        place,
+        launch,
+        message: `This null reaches SGLang as the word \`None\`, so ${quoted(key.text)} does not get its default. Remove the key.`,
+        fixes: [{ title: "Remove the key", safe: false, intents: [{ kind: "remove", argument }] }],
+      })),
+  );
+}
+
+function emptyReport({ name, expansion }: SilentFallback): Report {
+  const meant = textAt(expansion).replace(/^\$\{\w+/, "$&:");
+  return {
+    place: locate(expansion),
+    message: `${quoted(textAt(name))} is set but empty, so ${quoted(textAt(expansion))} gives nothing instead of its default. Write ${quoted(meant)}.`,
+    fixes: [
+      { title: `Change to ${meant}`, safe: false, intents: [{ kind: "edit", at: name, text: `${textAt(name)}:` }] },
+    ],
+  };
+}
+
+function misspeltReport({ name, expansion, assigned }: SilentFallback): Report | undefined {
+  const written = textAt(name);
+  const meant = assigned().find((other) => isSlipOf(written, other));
+  if (!meant) return undefined;
+  return {
+    place: locate(name),
+    message: `The script sets ${quoted(meant)} but never ${quoted(written)}, so ${quoted(textAt(expansion))} falls back to its default. Use ${quoted(meant)}.`,
+    fixes: [{ title: `Change to ${meant}`, safe: false, intents: [{ kind: "edit", at: name, text: meant }] }],
+  };
+}
+
+/** Words that are one letter from another and are meant as they stand. */
+const ordinaryWords =
+  /^(?:[MNC]ODE|MODEL|N?NODES|N?GPUS|N?PROCS?|[HCMP]OST|[PS]ORT|PART|[RD]ATE|DATA|D?TYPE|[TB]EST|CON[CF]|[BMP]ATCH|PATH|NUMA|MAIN|[VW]?LLM)S?$/;
+
+/** Whether a name looks like a mistyped form of another, and not like a setting of its own. */
+function isSlipOf(written: string, other: string): boolean {
+  if (written.replaceAll("_", "") === other.replaceAll("_", "")) return !/^_/.test(written) && !/^_/.test(other);
+  const [parts, otherParts] = [written.split("_"), other.split("_")];
+  const differing = parts.flatMap((part, index) =>
+    part === otherParts[index] ? [] : [[part, otherParts[index] ?? ""]],
+  );
+  const [[part = "", meant = ""] = []] = differing;
+  if (parts.length !== otherParts.length || differing.length !== 1 || slips(part, meant) !== 1) return false;
+  const stem = (text: string): string => text.replace(/\d+|S$/gi, "");
+  const isPrefixed = part.slice(1) === meant || meant.slice(1) === part;
+  return meant.length >= 4 && !isPrefixed && stem(part) !== stem(meant) && !ordinaryWords.test(part.toUpperCase());
+}
