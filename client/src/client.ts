@@ -9,6 +9,7 @@ import {
   State,
   TransportKind,
 } from "vscode-languageclient/node";
+import { forThisEditor } from "./completion";
 import { documentSelector } from "./documents";
 
 const mostCrashes = 5;
@@ -42,7 +43,11 @@ export function createClient(
       diagnosticCollectionName: "launchlint",
       errorHandler: restarter(),
       initializationFailedHandler: () => false,
-      middleware: { handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(withRenderedPage)) },
+      middleware: {
+        handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(withRenderedPage)),
+        provideCompletionItem: async (document, position, context, token, next) =>
+          forThisEditor(await next(document, position, context, token)),
+      },
     },
   );
   client.onDidChangeState(({ newState }) => {

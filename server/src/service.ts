@@ -1,4 +1,5 @@
 import type { FindingAction } from "./features/actions";
+import type { Completion } from "./features/completion/suggestion";
 import { definitionsAt } from "./features/cursor";
 import { type Hint, hintsOf } from "./features/hints";
 import { type Hover, hoverAt } from "./features/hover";
@@ -10,6 +11,7 @@ import type { Options } from "./launch/options";
 import type { Link } from "./launch/reading";
 import { actionsOf, flagPerLineEdits, safeEdits } from "./project/actions";
 import { type Analysis, analyze, type Document } from "./project/analysis";
+import { completionIn } from "./project/completing";
 import { pinningEdits } from "./project/directing";
 import type { FileHost } from "./project/file-host";
 import { type FixOutcome, fixAll, verifiedEdits, writableFixes } from "./project/fixing";
@@ -70,6 +72,11 @@ export class Service {
   /** `file` is the analysed one, or one that it reads. */
   hoverAt(analysis: Analysis, file: string, offset: number): Hover | undefined {
     return hoverAt(analysis, file, offset);
+  }
+
+  /** `trigger` is the character whose typing made the editor ask, if the user did not. */
+  completionAt(readers: readonly Analysis[], file: string, offset: number, trigger?: string): Completion | undefined {
+    return completionIn(readers, file, offset, trigger, this.host);
   }
 
   definitionsAt(analysis: Analysis, file: string, offset: number): Link[] {

@@ -28,11 +28,15 @@ export function hoverAt(analysis: Launches, file: string, offset: number): Hover
   const [first] = subjects;
   const place = directive?.place ?? first?.place;
   const paragraphs = directive ? aboutDirective(directive) : first && aboutSubject(first, subjects);
-  const markdown = paragraphs?.filter(Boolean).join("\n\n");
+  const markdown = paragraphs && markdownOf(paragraphs);
   return place && markdown ? { place, markdown } : undefined;
 }
 
-function aboutDirective({ name, value }: Directive): Paragraphs {
+export function markdownOf(paragraphs: Paragraphs): string {
+  return paragraphs.filter(Boolean).join("\n\n");
+}
+
+export function aboutDirective({ name, value }: Pick<Directive, "name" | "value">): Paragraphs {
   if (name === "sglang") return [`Checks the launches that this comment covers against SGLang ${code(value)}.`];
   if (name === "scenario") return [`Says that the launches which this comment covers are for ${code(value)} serving.`];
   const rule = describeRule(value);
@@ -50,7 +54,11 @@ function aboutSubject(subject: Subject, all: readonly Subject[]): Paragraphs {
   return [`**${code(choice.value)}** · a choice of ${code(flag.name)}`, choice.text, choicesOf(flag, false)];
 }
 
-function aboutVariable(name: string, { release, variableCatalog }: BoundLaunch, here: string | undefined): Paragraphs {
+export function aboutVariable(
+  name: string,
+  { release, variableCatalog }: BoundLaunch,
+  here: string | undefined,
+): Paragraphs {
   const variable = describeVariable(name, release.version, variableCatalog);
   if (!variable) return [];
   const { type, releases, deprecation } = variable;
@@ -81,7 +89,7 @@ function flagOf(subject: Exclude<Subject, { kind: "variable" }>): FlagDescriptio
   return flag?.spellings.includes(bare) ? flag : undefined;
 }
 
-function aboutFlag(flag: FlagDescription, launch: BoundLaunch, here: string | undefined): Paragraphs {
+export function aboutFlag(flag: FlagDescription, launch: BoundLaunch, here: string | undefined): Paragraphs {
   const others = flag.spellings.filter((spelling) => spelling !== flag.name);
   const facts = [
     others.length > 0 && `Also written ${others.map(code).join(", ")}`,

@@ -1,6 +1,7 @@
 import { shipped } from "../catalog/catalog";
 import type { Setting } from "../launch/launch";
 import type { YamlMap, YamlNode } from "../readers/yaml/tree";
+import { markerWord } from "../text/marker";
 import { nearest } from "../text/similar";
 import { mappingRenderer } from "./config-file";
 import { addLaunch, type ReadContext } from "./context";
@@ -27,7 +28,7 @@ export function readStandaloneConfig(root: YamlNode, setting: Setting, context: 
 
 /** Some key is SGLang's alone, with its dashes, and most keys are flags. Other tools share names, with underscores. */
 function isConfigFile({ entries }: YamlMap): boolean {
-  const keys = entries.map(({ key }) => key.text);
+  const keys = entries.map(({ key }) => key.text).filter((key) => key !== markerWord);
   const isFlag = (key: string): boolean =>
     /^(?:[td]p|model)$/.test(key) || shipped.server.releasesWith(`--${key.replaceAll("_", "-")}`).length > 0;
   const telling = keys.filter((key) => tellingConfigKey.test(key) && isFlag(key));

@@ -1,6 +1,7 @@
 import { createConnection, type ServerCapabilities, TextDocumentSyncKind } from "vscode-languageserver/node";
 import { definitions, hovers, inlayHints, lenses, outline } from "./annotations";
 import { codeActions } from "./code-actions";
+import { completion } from "./completion";
 import { Diagnostics } from "./diagnostics";
 import { analyzedNotification } from "./protocol";
 import { comparisons, conversions, upgrades } from "./refactors";
@@ -17,6 +18,7 @@ const features: readonly Feature[] = [
   refreshes,
   codeActions,
   hovers,
+  completion,
   definitions,
   inlayHints,
   lenses,

@@ -64,6 +64,22 @@ export function withOptions(analysis: Analysis, options: Options): Analysis {
   return { ...analysis, options, launches, findings };
 }
 
+/** The launches that there would be if one of the files had another text. No rule runs. */
+export function launchesWith(analysis: Analysis, changed: FileSource, host: FileHost): BoundLaunch[] {
+  const { document, language, options } = analysis;
+  const files = new Map(analysis.files).set(changed.file, changed);
+  const source = files.get(document.path);
+  if (!source || !language || source.text.length > limits.fileBytes || !concernsSglang(source.text, language))
+    return [];
+  try {
+    const { launches, directives } = readFile(source, language, workspaceOf(document.path, host, files));
+    return launches.map((launch) => new BoundLaunch(launch, directives, options));
+  } catch (error) {
+    if (error instanceof LimitExceeded) return [];
+    throw error;
+  }
+}
+
 /** For a file that is too big. The document need hold no more than its start. */
 export function analysisPastSizeLimit(document: Document, options: Options): Analysis {
   const { path, text, languageId } = document;

@@ -1,0 +1,88 @@
+import type { BoundLaunch } from "../../launch/bound-launch";
+import type { Language } from "../../launchers/context";
+import type { FileSource } from "../../text/source";
+import { directiveSuggestions } from "./directives";
+import { flagSuggestions } from "./flags";
+import { habitsOf } from "./habits";
+import { type Slot, slotsOfMarker, slotsOfTyped } from "./slots";
+import { snippetSuggestions } from "./snippets";
+import type { Completion, Suggestion } from "./suggestion";
+import { type Marker, markersFor, type TypedWord, typedWordAt } from "./typed-word";
+import { choiceSuggestions, variableValueSuggestions } from "./values";
+import { variableSuggestions } from "./variables";
+
+/** A document that reads the file with the cursor: that file itself, or one that names it. */
+export interface Reader {
+  readonly launches: readonly BoundLaunch[];
+  /** Its launches if the file had another text. */
+  launchesWith(text: string): readonly BoundLaunch[];
+}
+
+export interface Cursor {
+  readonly source: FileSource;
+  readonly language: Language;
+  readonly offset: number;
+  /** The character whose typing made the editor ask, if the user did not. */
+  readonly trigger?: string;
+}
+
+/** After these, the user may want a list. */
+export const triggerCharacters = ["-", "=", " ", ","];
+
+export function completionAt(cursor: Cursor, readers: readonly Reader[]): Completion {
+  const typed = typedWordAt(cursor.source, cursor.offset);
+  return { word: typed, suggestions: directiveSuggestions(typed) ?? launchSuggestions(cursor, typed, readers) };
+}
+
+function launchSuggestions(
+  { source, language, trigger }: Cursor,
+  typed: TypedWord,
+  readers: readonly Reader[],
+): Suggestion[] {
+  if (!isWelcome(trigger, typed)) return [];
+  // Unasked, a list of flags after each space would catch the Enter that ends the line.
+  const valuesOnly = trigger !== undefined && trigger !== "-";
+  const { text } = source;
+  for (const { launches } of readers) {
+    const slots = slotsOfTyped(launches, typed);
+    if (slots.length > 0) return suggestionsFor(slots, typed, "word", launches, valuesOnly);
+  }
+  for (const marker of markersFor(typed, language)) {
+    if (valuesOnly && marker.form !== "word") continue;
+    for (const reader of readers) {
+      const launches = reader.launchesWith(text.slice(0, typed.start) + marker.text + text.slice(typed.end));
+      const slots = slotsOfMarker(launches);
+      if (slots.length > 0) return suggestionsFor(slots, typed, marker.form, launches, valuesOnly);
+    }
+  }
+  return valuesOnly ? [] : snippetSuggestions(typed, language, text.trim() === typed.text);
+}
+
+/** Most spaces, commas and dashes start nothing of ours, and are not worth a second reading. */
+function isWelcome(trigger: string | undefined, { text, before }: TypedWord): boolean {
+  if (trigger === " ") return /(?:--[\w-]+|\w:) $/.test(before);
+  return trigger !== "," && !(trigger === "-" && text === "-");
+}
+
+function suggestionsFor(
+  slots: readonly Slot[],
+  typed: TypedWord,
+  form: Marker["form"],
+  launches: readonly BoundLaunch[],
+  valuesOnly: boolean,
+): Suggestion[] {
+  const suggestions: Suggestion[] = [];
+  const value = slots.find((slot) => slot.kind === "value") ?? slots.find((slot) => slot.kind === "variable-value");
+  if (value?.kind === "value") suggestions.push(...choiceSuggestions(value.launch, value.option, value.word, typed));
+  else if (value) suggestions.push(...variableValueSuggestions(value.launch, value.variable, typed));
+  const [flag, ...flags] = valuesOnly ? [] : slots.filter(({ kind }) => kind === "flag");
+  const [variable, ...variables] = valuesOnly ? [] : slots.filter(({ kind }) => kind === "variable");
+  if (flag) suggestions.push(...flagSuggestions([flag, ...flags], typed, habitsOf(flag.launch, flag.word, launches)));
+  else if (variable) suggestions.push(...variableSuggestions([variable, ...variables], typed));
+  if (form !== "string") return suggestions;
+  return suggestions.map((each) => ({
+    ...each,
+    kind: each.kind === "choosing" ? "flag" : each.kind,
+    text: `"${each.text}"`,
+  }));
+}

@@ -1,0 +1,146 @@
+import { destOf, type Flag, isSwitch } from "../../catalog/flag-set";
+import { rankIn, usage } from "../../catalog/usage";
+import type { BoundLaunch } from "../../launch/bound-launch";
+import { helpFlag, type Parser } from "../../launch/entry-options";
+import type { Option } from "../../launch/option-table";
+import { optionAt } from "../../launch/spellings";
+import type { Word } from "../../launch/word";
+import { isRefusedKey } from "../../launchers/config-file";
+import { describeFlag, type FlagDescription } from "../describe";
+import { aboutFlag, markdownOf } from "../hover";
+import { type Habits, isLongName } from "./habits";
+import { keySiteOf, type Slot } from "./slots";
+import type { Suggestion } from "./suggestion";
+import { isFollowedByColon, type TypedWord } from "./typed-word";
+
+/** The spellings of one flag. The `--no-` form of a switch is a flag of its own. */
+type Spellings = readonly [Option, ...Option[]];
+
+const rankedByParser = new WeakMap<Parser, readonly Spellings[]>();
+
+function isDeprecated(flag: Flag): boolean {
+  return flag.deprecated === true || flag.action.startsWith("deprecated_");
+}
+
+/** A parser's flags: the commonly used first, the deprecated last, and otherwise by name. */
+function rankedFlags(parser: Parser): readonly Spellings[] {
+  const known = rankedByParser.get(parser);
+  if (known) return known;
+  const groups = new Map<string, Spellings>();
+  for (const option of parser.options.all()) {
+    const { flag, owner, bare } = option;
+    if (flag === helpFlag || (flag.hidden && !isDeprecated(flag))) continue;
+    const key = `${owner} ${flag.name} ${flag.action === "boolean_optional" && bare.startsWith("--no-")}`;
+    const others = groups.get(key);
+    groups.set(key, others ? [...others, option] : [option]);
+  }
+  const { server, router, trainer } = usage();
+  const [inTrainer, inServer, inRouter] = [
+    rankIn(parser.entry === "trainer" ? trainer : []),
+    rankIn(server),
+    rankIn(router),
+  ];
+  const scored = [...groups.values()].map((spellings) => {
+    const [{ flag, owner, text }] = spellings;
+    const rank = Math.min(...spellings.map(({ bare }) => (owner === "router" ? inRouter : inServer)(bare)));
+    const isAside = owner === "evaluation" || (owner === "router" && parser.entry !== "router");
+    return { spellings, text, score: [Number(isDeprecated(flag)), inTrainer(text), Number(isAside), rank] };
+  });
+  scored.sort(
+    (a, b) => a.score.map((part, at) => part - (b.score[at] ?? 0)).find(Boolean) ?? (a.text < b.text ? -1 : 1),
+  );
+  const ranked = scored.map(({ spellings }) => spellings);
+  rankedByParser.set(parser, ranked);
+  return ranked;
+}
+
+/** Equal for options that set the same thing. */
+function settingOf({ owner, flag }: Option): string {
+  return `${owner} ${flag.dest}`;
+}
+
+/** A launcher passes these too, but recipes write them all the same. */
+const restated = new Set(["--served-model-name", "--disaggregation-mode"]);
+
+function alreadySet({ launch, word }: Slot): Set<string> {
+  const site = keySiteOf(word);
+  const passed = launch.binding.uses.filter((use) => {
+    if (use.word === word || use.values.includes(word)) return false;
+    if (use.word.addedBy === "launcher") return !restated.has(use.flag.name);
+    // A key may override those of a recipe's base or of an anchor, so only its own mapping counts.
+    return site ? !keySiteOf(use.word) : use.flag.action !== "append";
+  });
+  const siblings = (site?.entry.parent.written ?? [])
+    .filter(({ key }) => key !== site?.node)
+    .flatMap(({ key }) => launch.parser.options.resolve(`--${key.text.replaceAll("_", "-")}`) ?? []);
+  return new Set([...passed.map(({ option }) => option), ...siblings].map(settingOf));
+}
+
+function worksAt({ launch, word }: Slot, { text, flag }: Option): boolean {
+  const site = keySiteOf(word);
+  if (site && flag.name === "--config") return false;
+  if (site?.keys === "config" && isRefusedKey(text.slice(2), launch.parser.flags)) return false;
+  return optionAt(launch, { word, spelling: text, values: [], inline: false }, text) !== undefined;
+}
+
+function preferred(options: readonly Option[], habits: Habits, isField: boolean): Option | undefined {
+  const styled = options.filter(({ bare }) => isLongName(bare) === habits.long);
+  const wanted = styled.length > 0 ? styled : options;
+  return (isField ? wanted.find(({ bare, flag }) => destOf(bare) === flag.dest) : undefined) ?? wanted[0];
+}
+
+/** What follows the name, up to where the value goes. */
+function endingOf(flag: Flag, word: Word, typed: TypedWord, habits: Habits): string {
+  if (keySiteOf(word)) return isFollowedByColon(typed) ? "" : isSwitch(flag) ? ": true" : ": ";
+  if (isSwitch(flag) || /^(?:=|["']?,? +["']?[\w$/])/.test(typed.after)) return "";
+  if (habits.inline && flag.nargs === undefined) return "=";
+  return word.site?.syntax === "shell" && !/^["']/.test(typed.after) ? " " : "";
+}
+
+export function descriptionOfOption(
+  { bare, owner }: Option,
+  { catalogs, release }: BoundLaunch,
+): FlagDescription | undefined {
+  if (owner === "launcher") return undefined;
+  const program = owner === "router" ? "router" : "server";
+  return describeFlag(bare, program, catalogs[program].nearest(release.version), catalogs);
+}
+
+/** The flags that work in the first slot, less those that every launch through the cursor has already. */
+export function flagSuggestions(slots: readonly [Slot, ...Slot[]], typed: TypedWord, habits: Habits): Suggestion[] {
+  const [slot] = slots;
+  const { launch, word } = slot;
+  const sets = slots.map(alreadySet);
+  const site = keySiteOf(word);
+  const spelt = ({ text }: Option): string => {
+    const key = text.slice(2);
+    return site ? (habits.underscores ? key.replaceAll("-", "_") : key) : text;
+  };
+  return rankedFlags(launch.parser).flatMap((spellings): Suggestion[] => {
+    const setting = settingOf(spellings[0]);
+    if (sets.every((set) => set.has(setting))) return [];
+    const option = preferred(
+      spellings.filter((each) => worksAt(slot, each)),
+      habits,
+      site?.keys === "fields",
+    );
+    if (!option) return [];
+    const { flag } = option;
+    const label = spelt(option);
+    const ending = endingOf(flag, word, typed, habits);
+    return [
+      {
+        kind: flag.choices && ending !== "" ? "choosing" : "flag",
+        label,
+        text: label + ending,
+        names: spellings.length > 1 ? [label, ...spellings.filter((each) => each !== option).map(spelt)] : undefined,
+        detail: option.owner === "launcher" && launch.written.entry === "dynamo" ? "Dynamo" : undefined,
+        deprecated: isDeprecated(flag),
+        documentation() {
+          const description = descriptionOfOption(option, launch);
+          return description && markdownOf(aboutFlag(description, launch, undefined));
+        },
+      },
+    ];
+  });
+}

@@ -1,0 +1,77 @@
+import type { Language } from "../../launchers/context";
+import { lineEnd, lineStart, nextLineStart } from "../../text/lines";
+import { markerWord } from "../../text/marker";
+import type { Place } from "../../text/place";
+import type { FileSource } from "../../text/source";
+
+/** The name or value under the cursor, which may be empty, with the rest of its line. */
+export interface TypedWord extends Place {
+  readonly text: string;
+  readonly before: string;
+  readonly after: string;
+  /** It is a new line in the midst of a continued command, and has no backslash of its own yet. */
+  readonly cutsCommand: boolean;
+}
+
+/** No name or choice is longer, nor is more of the line needed, so a huge line costs nothing. */
+const reach = 300;
+
+export function typedWordAt({ file, text }: FileSource, offset: number): TypedWord {
+  const [first, last] = [lineStart(text, offset), lineEnd(text, offset)];
+  const isPart = (at: number): boolean => Math.abs(at - offset) < reach && /[\w.+-]/.test(text.charAt(at));
+  let [start, end] = [offset, offset];
+  while (isPart(start - 1)) start--;
+  while (isPart(end)) end++;
+  // The dash of `${NAME:-value}` is the shell's.
+  if (start < offset && text.startsWith(":-", start - 1)) start++;
+  const after = text.slice(end, Math.min(last, end + reach));
+  const next = nextLineStart(text, end);
+  const cutsCommand =
+    /\\\r?\n$/.test(text.slice(Math.max(first - 3, 0), first)) &&
+    after.trim() === "" &&
+    /^[ \t]*--\w/.test(text.slice(next, next + reach));
+  const before = text.slice(Math.max(first, start - reach), start);
+  return { file, start, end, text: text.slice(start, end), before, after, cutsCommand };
+}
+
+export function isFollowedByColon({ after }: TypedWord): boolean {
+  return /^["']?\s*:(?:\s|$)/.test(after);
+}
+
+export function isQuoted({ before }: TypedWord): boolean {
+  return /["']$/.test(before);
+}
+
+/** Text to put in the place of the typed word, so that a reader shows what a finished word would be there. */
+export interface Marker {
+  /** A `string` brings quotes, which a suggestion must then bring too. */
+  readonly form: "word" | "key" | "assignment" | "string";
+  readonly text: string;
+}
+
+/** The markers worth trying, the likeliest first. They are guesses: only reading the result proves one. */
+export function markersFor(typed: TypedWord, language: Language): Marker[] {
+  const { text, before, after } = typed;
+  const marker = (form: Marker["form"], written: string): Marker => ({
+    form,
+    text: typed.cutsCommand ? `${written} \\` : written,
+  });
+  if (/(?:\$\{?|\\)$/.test(before)) return [];
+  // Nothing but this prefix tells a trainer from any other script.
+  if (text.startsWith("-"))
+    return [marker("word", `--${/^--(?:eval-)?sglang/.test(text) ? "sglang-" : ""}${markerWord}`)];
+  const word = marker("word", markerWord);
+  if (after.startsWith("=") || isFollowedByColon(typed)) return [word];
+  const startsEntry = /(?:^|[{,])\s*$/.test(before) && /^\s*(?:$|[#,}])/.test(after);
+  const keys = startsEntry && language !== "python" ? [marker("key", `${markerWord}: 1`)] : [];
+  const assignments =
+    /^(?:[A-Z][A-Z\d_]*)?$/.test(text) && !before.endsWith("=") ? [marker("assignment", `${markerWord}=1`)] : [];
+  const startsItem = text === "" && /(?:^|[[(,])\s*$/.test(before);
+  const comma = language === "python" && !/^\s*,/.test(after) ? "," : "";
+  const strings =
+    startsItem && language !== "shell" && language !== "yaml" ? [marker("string", `"${markerWord}"${comma}`)] : [];
+  const words = text === "" ? [word, ...assignments] : [...assignments, word];
+  // A script holds keys only in a heredoc.
+  if (language === "shell") return [...words, ...keys];
+  return language === "python" ? [...strings, ...words] : [...keys, ...words, ...strings];
+}

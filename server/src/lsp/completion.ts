@@ -1,0 +1,61 @@
+import {
+  type CompletionItem,
+  CompletionItemKind,
+  CompletionItemTag,
+  type CompletionList,
+  InsertTextFormat,
+  MarkupKind,
+  type Range,
+  type ServerCapabilities,
+} from "vscode-languageserver";
+import { triggerCharacters } from "../features/completion/complete";
+import type { Suggestion } from "../features/completion/suggestion";
+import type { Session } from "./session";
+
+const kinds: Readonly<Record<Suggestion["kind"], CompletionItemKind>> = {
+  flag: CompletionItemKind.Property,
+  choosing: CompletionItemKind.Enum,
+  choice: CompletionItemKind.EnumMember,
+  variable: CompletionItemKind.Variable,
+  directive: CompletionItemKind.Keyword,
+  snippet: CompletionItemKind.Snippet,
+};
+
+export function completion(session: Session): ServerCapabilities {
+  const able = session.capabilities.textDocument?.completion;
+  const sharesRange = able?.completionList?.itemDefaults?.includes("editRange") ?? false;
+  const hasTags = able?.completionItem?.tagSupport?.valueSet.includes(CompletionItemTag.Deprecated) ?? false;
+  // An editor asks for documentation only from the list that it is showing.
+  let shown: readonly Suggestion[] = [];
+
+  const itemOf = (suggestion: Suggestion, index: number, range: Range): CompletionItem => {
+    const { kind, label, text, names, detail, deprecated } = suggestion;
+    const item: CompletionItem = { label, kind: kinds[kind], sortText: String(index).padStart(4, "0"), detail };
+    if (!sharesRange) item.textEdit = { range, newText: text };
+    else if (text !== label) item.textEditText = text;
+    if (names) item.filterText = names.join(" ");
+    if (kind === "snippet") item.insertTextFormat = InsertTextFormat.Snippet;
+    if (deprecated) Object.assign(item, hasTags ? { tags: [CompletionItemTag.Deprecated] } : { deprecated });
+    return item;
+  };
+
+  session.connection.onCompletion(({ textDocument, position, context }, token) =>
+    session.answer(textDocument.uri, token, ({ document, path, readers }): CompletionList | null => {
+      const offset = document.offsetAt(position);
+      const found = session.project.service.completionAt(readers, path, offset, context?.triggerCharacter);
+      const suggestions = found?.suggestions.filter(
+        ({ kind }) => kind !== "snippet" || able?.completionItem?.snippetSupport,
+      );
+      if (!found || !suggestions?.length) return null;
+      shown = suggestions;
+      const range = { start: document.positionAt(found.word.start), end: document.positionAt(found.word.end) };
+      const items = suggestions.map((suggestion, index) => itemOf(suggestion, index, range));
+      return { isIncomplete: false, itemDefaults: sharesRange ? { editRange: range } : undefined, items };
+    }),
+  );
+  session.connection.onCompletionResolve((item) => {
+    const value = shown.find(({ label }) => label === item.label)?.documentation();
+    return value ? { ...item, documentation: { kind: MarkupKind.Markdown, value } } : item;
+  });
+  return { completionProvider: { triggerCharacters, resolveProvider: true } };
+}
