@@ -35,7 +35,7 @@ export function createClient(
   const client = new QuietClient(
     "launchlint",
     "LaunchLint",
-    { module, transport: TransportKind.stdio },
+    { module, transport: TransportKind.stdio, options: { execArgv: ["--max-semi-space-size=2"] } },
     {
       documentSelector,
       outputChannel: log,

@@ -51,7 +51,7 @@ async function capture(theme, scratch) {
     "security.workspace.trust.banner": "never",
   });
   const vsix = join(root, `${name}-${version}.vsix`);
-  const pageOptions = { viewport: { width: 1280, height: 860 } };
+  const pageOptions = { viewport: { width: 1280, height: 820 } };
   const { page, remote, open, close } = await openCodeServer({ userData, vsix, trusted: false, pageOptions });
   const shoot = async (step) => {
     await page.waitForTimeout(1000);
@@ -72,37 +72,37 @@ async function capture(theme, scratch) {
     await shoot("2-hover");
 
     await page.keyboard.press("Escape");
+    await page.getByText("Preview command").last().click();
+    const view = page.frameLocator("iframe.webview").frameLocator("#active-frame");
+    await view.getByText("--mem-fracton-static").waitFor();
     await word("mem-fracton-static").click();
     await page.keyboard.press("Control+.");
     await page.locator(".action-widget", { hasText: "mem-fraction-static" }).waitFor();
     await shoot("3-quick-fix");
     await page.keyboard.press("Enter");
     await page.locator(".squiggly-error").waitFor({ state: "detached" });
-    await shoot("4-fixed");
-
-    await page.getByText("Preview command").last().click();
-    const view = page.frameLocator("iframe.webview").frameLocator("#active-frame");
     await view.getByText("--mem-fraction-static").waitFor();
-    await shoot("5-preview");
+    await shoot("4-fixed");
 
     await page.locator(".squiggly-warning").hover({ force: true });
     const link = page.locator(".monaco-hover .code-link");
     await link.waitFor();
-    await shoot("6-finding");
+    await shoot("5-finding");
 
+    await page.mouse.move(0, 0);
     await view.locator("select#launch").focus();
     await page.keyboard.press("ArrowUp");
     await view.getByRole("heading", { name: "Prefill server" }).waitFor();
     await view.getByRole("button", { name: "As --config YAML" }).press("Enter");
     await view.getByText("Copied.").waitFor();
     await view.getByRole("table").scrollIntoViewIfNeeded();
-    await shoot("7-keyboard");
+    await shoot("6-keyboard");
 
     await page.locator(".squiggly-warning").hover({ force: true });
     await link.click();
     await page.getByRole("tab", { name: /Preview rounded-conservativeness/ }).waitFor();
     await page.waitForTimeout(4000);
-    await shoot("8-rule-page");
+    await shoot("7-rule-page");
   } catch (error) {
     await shoot("failure");
     throw error;

@@ -15,6 +15,15 @@ describe("one file", () => {
     await expect.poll(() => editor.published("serve.sh").at(-1).diagnostics, { timeout: 30_000 }).toEqual([]);
   });
 
+  test("the page that a finding links to gets no findings for its example", async () => {
+    const editor = await startEditor();
+    const page = `~~~sh\n${serve("--tp eight")}~~~\n`;
+    editor.open("README.md", page);
+    const [{ codeDescription }] = await editor.expectFindings("README.md", ["invalid-value «eight»"]);
+    editor.open(codeDescription.href, page);
+    await editor.expectFindings(codeDescription.href, []);
+  });
+
   test("a finding has its tag and its related places", async () => {
     const editor = await startEditor();
     editor.open("serve.sh", serve("--port 1 --port 2 --cuda-graph-max-bs 8"));

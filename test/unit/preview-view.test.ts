@@ -67,6 +67,10 @@ describe("as --config YAML", () => {
     expect(keys("--cuda-graph-max-bs-decode 8", "0.5.18")).toEqual(["cuda-graph-max-bs: 8"]);
   });
 
+  test("a flag that no longer does anything is dropped", () => {
+    expect(keys("--prefill-round-robin-balance --port 1")).toEqual(["port: 1"]);
+  });
+
   test("variables are named as left out", () => {
     const { text: yaml } = pageOf("A=1 sglang serve --model-path a/b").selected.copies.config;
     expect(yaml).toContain("# To be passed separately: A\n");

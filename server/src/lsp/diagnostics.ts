@@ -1,10 +1,9 @@
-import { join } from "node:path";
-import { pathToFileURL } from "node:url";
 import { type Diagnostic, DiagnosticSeverity, DiagnosticTag } from "vscode-languageserver";
 import { filesWithWordsOf, isOutOfContext } from "../features/shared-files";
 import type { Analysis } from "../project/analysis";
 import type { Finding } from "../rules/finding";
 import type { Locator } from "./locator";
+import { rulePageOf } from "./rule-pages";
 import type { Session } from "./session";
 
 const severities = {
@@ -16,11 +15,6 @@ const severities = {
 const tags = { unnecessary: DiagnosticTag.Unnecessary, deprecated: DiagnosticTag.Deprecated };
 
 export const diagnosticSource = "LaunchLint";
-
-/** The pages are shipped beside dist/. */
-export function rulePageOf(rule: string): string {
-  return pathToFileURL(join(__dirname, "..", "docs", "rules", `${rule}.md`)).href;
-}
 
 export function diagnosticOf(finding: Finding, locator: Locator): Diagnostic {
   const { place, severity, rule, message, related, tag } = finding;

@@ -7,6 +7,7 @@ import type { FileHost } from "../project/file-host";
 import { defaultSettings, type Settings } from "../project/settings";
 import { Service } from "../service";
 import { isInside } from "../text/paths";
+import { isRulePage } from "./rule-pages";
 
 /** The workspace folders with their configuration, and the service that reads files by it. */
 export class Project {
@@ -36,9 +37,10 @@ export class Project {
     this.service = new Service(host, (path) => this.configurations.optionsFor(path));
   }
 
-  /** An ignored file is read as an empty one. */
+  /** An ignored file is read as an empty one. So is a rule's page, whose example is wrong on purpose. */
   analyze(document: Document): Analysis {
-    return this.service.analyze(this.configurations.isIgnored(document.path) ? { ...document, text: "" } : document);
+    const isIgnored = isRulePage(document.path) || this.configurations.isIgnored(document.path);
+    return this.service.analyze(isIgnored ? { ...document, text: "" } : document);
   }
 
   read(path: string): string | undefined {

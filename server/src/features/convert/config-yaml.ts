@@ -17,7 +17,7 @@ export function configYamlOf(launch: BoundLaunch): Conversion {
   const obstacle = obstacleTo(launch);
   if (obstacle) return { refusal: obstacle };
   const isKept = (use: FlagUse): boolean => use.option.owner === "server" && isCarried(use);
-  const kept = uses.filter(isKept);
+  const kept = uses.filter((use) => isKept(use) && use.flag.action !== "deprecated_noop");
   const lines: string[] = [];
   for (const use of lastUses(kept)) {
     const key = keyFor(use, flags);
