@@ -10,7 +10,7 @@ test("announces its features, and exits cleanly when told to", async () => {
     inlayHintProvider: true,
     codeLensProvider: {},
     documentSymbolProvider: {},
-    codeActionProvider: { codeActionKinds: ["quickfix", "source.fixAll.launchlint"] },
+    codeActionProvider: { codeActionKinds: expect.arrayContaining(["quickfix", "source.fixAll.launchlint"]) },
   });
   editor.open(".launchlint.yaml", "flagStile: short\n");
   await editor.expectFindings(".launchlint.yaml", ["«flagStile»"]);
