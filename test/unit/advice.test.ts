@@ -60,7 +60,7 @@ describe("dp-attention-low-latency", () => {
       ...found,
       fixed: script("$GPU == b200 && $SCENARIO != low-latency", "--enable-dp-attention"),
     });
-    expect(findings[0].message).toMatch(/not scoped.*low-latency/);
+    expect(findings[0].message).toMatch(/unscoped.*SCENARIO = low-latency/);
   });
 
   test.each([
@@ -86,6 +86,24 @@ describe("dp-attention-low-latency", () => {
       expect(argvs(fixed, yaml)).toEqual([["--tp-size", "8"], argvs(text, yaml)[1]]);
       check(fixed, { ...yaml, ...silent });
     }
+  });
+
+  test.each([
+    "{tp: 8, dp: 8, enable_dp_attention: true}",
+    "\n      dp: 8\n      enable_dp_attention: true\n      tp: 8",
+  ])("gives a cookbook's hardware its own configurations: %s", (hardware) => {
+    const text = `defaults:
+  hardware:
+    B200: ${hardware}
+    H200: {tp: 8}
+  configurations:
+    - {name: fast, optimization: low-latency}
+    - {name: wide, optimization: high-throughput, extra_args: [--page-size, "64"]}
+families:
+  - {name: Acme, models: [{name: Acme-MoE}]}
+`;
+    const [fixed] = Object.values(fixesOf(text, only[0], yaml));
+    expect(argvs(fixed, yaml)).toEqual([["--tp-size", "8"], ...argvs(text, yaml).slice(1)]);
   });
 
   test("keeps it for the prefill server that shares an anchor", () => {

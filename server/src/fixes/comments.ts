@@ -25,8 +25,8 @@ function commentAbove(text: string, start: number): string {
 }
 
 /**
- * Whether a comment speaks of an argument: any beside it or its value's definition, or one that matches `topic` above
- * its whole statement.
+ * Whether a comment speaks of an argument: any at a line that it or its value's definition has to itself, or one that
+ * matches `topic` at a shared line or above the whole statement.
  */
 export function hasComment(argument: Argument, topic: RegExp): boolean {
   const statement = shellSite(argument.word)?.statement;
@@ -40,8 +40,9 @@ export function hasComment(argument: Argument, topic: RegExp): boolean {
       const { text } = origin.source;
       const start = lineStart(text, origin.start);
       const before = commentAbove(text, start);
-      const isAlone = !/\s--\w.*\s--\w/.test(` ${text.slice(start, lineEnd(text, start))}`);
-      return /\s#/.test(restOfLine(origin)) || (isAlone ? before !== "" : topic.test(before));
+      const isAlone = !/[\s("]--\w.*\s--\w/.test(` ${text.slice(start, lineEnd(text, start))}`);
+      const comments = before + (/\s#.*/.exec(restOfLine(origin))?.[0] ?? "");
+      return isAlone ? comments !== "" : topic.test(comments);
     })
   );
 }

@@ -1,10 +1,14 @@
 import { type Argument, wordsOf } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { Condition } from "../launch/launch";
+import { jsonDumps } from "../readers/yaml/python";
+import { entriesAt, itemsAt, type YamlNode } from "../readers/yaml/tree";
+import { indentationAt } from "../text/lines";
 import { editAt, type Origin, traceTo } from "../text/source";
 import { entryOrigin, insertInOwnBlock, pairSite, removeEntries } from "./pair-writer";
 import { insertLinesAbove, removeShellWords, shellGap, shellOrigins, shellSite } from "./shell-writer";
 import { insertAt, joinNeighbours, textAt, together, type Way } from "./ways";
+import { yamlString } from "./yaml-text";
 
 type Selector = NonNullable<Condition["selects"]>;
 
@@ -73,4 +77,30 @@ export function gateInYaml(gated: readonly Argument[], keepers: readonly BoundLa
     return pairs.length === 0 ? [] : insertInOwnBlock(written, pairs);
   });
   return together([removeEntries(entries), ...copies]);
+}
+
+/** In a cookbook model file: gives the hardware block a list of its own, in which only some configurations have the keys. */
+export function gateByOwnList(
+  gated: readonly Argument[],
+  { written }: BoundLaunch,
+  keepers: readonly BoundLaunch[],
+): Way {
+  const entries = gated.flatMap(({ word }) => pairSite(word)?.entry ?? []);
+  const [first, ...others] = entries;
+  const list = written.sharedList?.entry;
+  if (!first || !list || entries.length < gated.length || entries.some(({ parent }) => parent !== first.parent))
+    return undefined;
+  const keeping = keepers.filter((keeper) => keeper.words.some((word) => pairSite(word)?.entry === first));
+  const items = itemsAt(list.value).map((item) => {
+    const moved = keeping.some((keeper) => keeper.written.sharedList?.item === item) ? entries : [];
+    const pairs = new Map([...entriesAt(item), ...moved].map(({ key, value }) => [key.text, inFlow(value)]));
+    return `{${[...pairs].map(([key, value]) => `${yamlString(key)}: ${value}`).join(", ")}}`;
+  });
+  const column = indentationAt(first.key.source.text, first.start);
+  const value = first.parent.flow ? ` [${items.join(", ")}]` : items.map((item) => `\n${column}  - ${item}`).join("");
+  return together([editAt(entryOrigin(first), `${list.key.text}:${value}`), removeEntries(others)]);
+}
+
+function inFlow(node: YamlNode): string {
+  return node.kind === "scalar" && node.type === "str" ? yamlString(node.text) : jsonDumps(node);
 }

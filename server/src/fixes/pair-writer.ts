@@ -80,13 +80,18 @@ export function insertInOwnBlock({ ownBlock }: Launch, pairs: readonly string[])
   const inFlow = (items: readonly string[]): string[] =>
     missing.reduceRight((inner, name) => [`${name}: {${inner.join(", ")}}`], [...items]);
   const inBlock = missing.reduceRight((inner, name) => [`${name}:`, ...inner.map((line) => `  ${line}`)], [...pairs]);
-  const last = !alias && value.kind === "map" ? value.written.at(-1) : undefined;
+  const last = !alias && value.kind === "map" ? placeForInherited(value, missing) : undefined;
   if (last) return insertEntries(last, last.parent.flow ? inFlow(pairs) : inBlock);
   const whole = entryOrigin(entry);
   const merge = alias ? [`<<: ${key.source.text.slice(alias.start, alias.end)}`] : [];
   if (entry.parent.flow) return editAt({ ...whole, start: key.end }, `: {${[...merge, ...inFlow(pairs)].join(", ")}}`);
   const lines = [...merge, ...inBlock].map((line) => `\n${columnOf(entry)}  ${line}`);
   return editAt({ ...whole, start: key.end }, `:${lines.join("")}`);
+}
+
+/** Right after `<<`, an inherited key keeps its place in argv. */
+function placeForInherited({ written }: YamlMap, missing: readonly string[]): YamlEntry | undefined {
+  return written.findLast(({ key }) => key.text === "<<" && missing.length === 0) ?? written.at(-1);
 }
 
 export function removeEntries(entries: readonly YamlEntry[]): Way {

@@ -5,7 +5,7 @@ import { combineEdits, type TextEdit } from "../text/edits";
 import { editAt, originOf } from "../text/source";
 import type { Change } from "./change";
 import { commentOn } from "./comments";
-import { gateInShell, gateInYaml } from "./gate";
+import { gateByOwnList, gateInShell, gateInYaml } from "./gate";
 import type { Intent, NewArgument } from "./intent";
 import { addItems, itemSite, removeItems, replaceItemArgument, replaceItems } from "./item-writer";
 import {
@@ -119,7 +119,11 @@ function waysOf(intent: Intent, launch: BoundLaunch | undefined, others: () => r
       // The change that it explains is still worth making where no comment fits.
       return [...commentOn(intent.argument, intent.text), []];
     case "gate":
-      return [...gateInShell(intent.arguments, intent.branch), gateInYaml(intent.arguments, others())];
+      return [
+        ...gateInShell(intent.arguments, intent.branch),
+        gateInYaml(intent.arguments, others()),
+        launch && gateByOwnList(intent.arguments, launch, others()),
+      ];
     case "rename-variable":
       return [renameVariable(intent.variable, intent.to)];
     case "set-variable":

@@ -1,5 +1,5 @@
 import type { FlagSet } from "../catalog/flag-set";
-import type { YamlEntry } from "../readers/yaml/tree";
+import type { YamlEntry, YamlNode } from "../readers/yaml/tree";
 import type { Place } from "../text/place";
 import type { Origin } from "../text/source";
 import type { ReleaseEvidence } from "./release";
@@ -41,6 +41,8 @@ export interface Launch extends Setting {
    * are not written yet. A recipe's variant need not have a block for each role.
    */
   readonly ownBlock?: { readonly entry: YamlEntry; readonly missing: readonly string[] };
+  /** A list of configurations that all hardware shares, and this launch's item. A hardware block may bring its own list. */
+  readonly sharedList?: { readonly entry: YamlEntry; readonly item: YamlNode };
 }
 
 /** What the text around a launch says about it. Each enclosing format adds its part and hands it inward. */

@@ -1,6 +1,6 @@
 import type { OfferedFix } from "../fixes/change";
 import type { BoundLaunch } from "../launch/bound-launch";
-import { placeKey } from "../text/place";
+import { contains, placeKey } from "../text/place";
 import { type Finding, reaches } from "./finding";
 
 /** One finding for each rule and place, however many launches pass through that text. */
@@ -13,7 +13,10 @@ export function mergeFindings(findings: readonly Finding[], launches: readonly B
     else groups.set(key, [finding]);
   }
   const siblings = new Map<string, number>();
-  for (const launch of launches) siblings.set(siblingKey(launch), (siblings.get(siblingKey(launch)) ?? 0) + 1);
+  for (const launch of launches) {
+    for (const key of new Set([siblingKey(launch), placeKey(launch.written.extent)]))
+      siblings.set(key, (siblings.get(key) ?? 0) + 1);
+  }
   return [...groups.values()].map((group) => merged(group, siblings));
 }
 
@@ -27,7 +30,10 @@ function merged(group: readonly Finding[], siblings: ReadonlyMap<string, number>
   const launches = [...new Set(group.flatMap((finding) => finding.launches))];
   const total = [...new Set(launches.map(siblingKey))].reduce((sum, key) => sum + (siblings.get(key) ?? 0), 0);
   const fixes = worst.fixes.flatMap(({ title }) => sharedFix(title, group) ?? []);
-  return { ...worst, launches, fixes, message: worst.message + reach(launches, total) };
+  const extent = launches[0]?.written.extent;
+  const isOwnText =
+    extent && contains(extent, worst.place) && launches.length === 1 && siblings.get(placeKey(extent)) === 1;
+  return { ...worst, launches, fixes, message: worst.message + (isOwnText ? "" : reach(launches, total)) };
 }
 
 /** A fix of shared text must be right for all who share it. */

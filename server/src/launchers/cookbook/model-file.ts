@@ -71,6 +71,7 @@ function addEngine(engine: Engine, family: YamlNode, model: YamlNode, setting: S
     role,
     variant: [modelName(family, model), hardware, scalarAt(name)?.text].filter(Boolean).join("/"),
     ownBlock: { entry: { ...engine.list, value: configuration, alias: undefined }, missing: [] },
+    sharedList: { entry: engine.list, item: configuration },
     partial: "flags",
   });
 }

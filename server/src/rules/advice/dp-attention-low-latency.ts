@@ -53,7 +53,7 @@ sglang serve --model-path acme/moe "\${ARGS[@]}"
           launch,
           place: placeOfName(use),
           message: isShared
-            ? `DP attention is not scoped to a scenario here, so it also reaches low latency: ${names}. It adds latency there; keep it for the other launches only.`
+            ? `DP attention is unscoped here, so it also reaches the low-latency launches: ${names}. It adds latency there; keep it for the others only.`
             : `DP attention over ${size} ranks adds latency in a low-latency launch (${scenario?.evidence}). Use plain tensor parallelism here.`,
           related: [{ place: scenario?.place, message: "This makes it a low-latency launch." }],
           fixes: fixesFor(user, isShared),
@@ -116,5 +116,5 @@ function fixesFor({ launch, scenario }: User, isShared: boolean): Fix[] {
     intents: gone.map((argument): Intent => ({ kind: "remove", argument })),
   };
   if (!isShared) return [remove];
-  return launch.written.ownBlock ? [scope, remove] : [scope];
+  return launch.written.ownBlock && !launch.written.sharedList ? [scope, remove] : [scope];
 }

@@ -110,7 +110,7 @@ function badChoice(launch: BoundLaunch, { argument, value }: Fault & { kind: "ba
   const earlier = takers.findLast((each) => compareVersions(each, version) < 0);
   const successor = successorOfChoice(spellingIn(launch, spelling).catalog.file.program, flag.name, value.text);
   const near = later ? undefined : nearest(value.text, choices);
-  const longer = choices.filter((choice) => value.text !== "" && choice.startsWith(value.text));
+  const longer = choices.filter((choice) => value.text !== "" && choice.startsWith(value.text)).sort();
   const meant =
     successor?.use && choices.includes(successor.use) ? [successor.use] : near ? [near] : longer.slice(0, 3);
   const history = later ? ` before SGLang ${later}` : earlier ? ` after SGLang ${earlier}` : "";
