@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { dataLines } from "../support/data";
+import { indented, scriptPod as pod, scriptHosts } from "../support/hosts";
 import { check, open } from "../support/project";
 
 const release = "0.5.18";
@@ -7,9 +8,6 @@ const [error, warning] = ["broken-continuation:error", "broken-continuation:warn
 const start = "python3 -m sglang.launch_server";
 const serve = `${start} --model-path acme/small`;
 const whole = `${serve} \\\n  --tp 2 \\\n  --port 8000\n`;
-const indented = (text, margin) => text.replace(/^(?=.)/gm, margin);
-const pod = (style, script) =>
-  `containers:\n  - image: lmsysorg/sglang:v0.5.18\n    command: [bash, -c]\n    args:\n      - ${style}\n${indented(script, "        ")}`;
 
 const breaks = [
   ["a missing backslash", `${serve} \\\n  --tp «2»\n  --port 8000\n`, warning, whole],
@@ -63,15 +61,7 @@ const breaks = [
   ["glued lines", `${serve} --tp 2«\\»\n--port 8000\n`, error, `${serve} --tp 2 \\\n--port 8000\n`],
 ];
 
-const hosts = [
-  ["serve.sh", (script) => script],
-  ["README.md", (script) => `1. Run:\n\n${indented(`\`\`\`bash\n${script}\`\`\`\n`, "   ")}`],
-  ["pod.yaml", (script) => pod("|", script)],
-  ["guide.md", (script) => `\`\`\`yaml\n${pod("|", script)}\`\`\`\n`],
-  ["nested.sh", (script) => `bash -c '\n${script}'\n`],
-  ["function.sh", (script) => `serve() {\n${script}}\nserve\n`],
-  ["Dockerfile", (script) => `FROM lmsysorg/sglang:v0.5.18\nRUN <<EOF\n${script}EOF\n`],
-];
+const hosts = [...scriptHosts, ["nested.sh", (script) => `bash -c '\n${script}'\n`]];
 
 describe.each(hosts)("in %s", (file, host) => {
   test.each(breaks)("%s", (_, marked, finding, fixed) => {

@@ -2,7 +2,7 @@ import type { Place } from "../text/place";
 import type { Origin } from "../text/source";
 import type { Written } from "./launch";
 import type { FieldLookup, GluedFlag } from "./python-observations";
-import type { BrokenCommand, EscapedProgram } from "./shell-observations";
+import type { ShellObservation } from "./shell-observations";
 import type { Word } from "./word";
 
 /** Something that a launcher saw beside the launches, for a rule to judge. Facts only: the wording is the rule's. */
@@ -16,8 +16,7 @@ export type Observation =
   | RowMismatch
   | FieldLookup
   | GluedFlag
-  | BrokenCommand
-  | EscapedProgram;
+  | ShellObservation;
 
 /** A YAML key of a launch that a later one of the same name replaces before any program sees it. */
 export interface ShadowedKey {

@@ -1,5 +1,6 @@
 import type { BreakCause, Remainder } from "../readers/shell/continuations";
-import type { Origin } from "../text/source";
+import type { FileSource, Origin } from "../text/source";
+import type { Word } from "./word";
 
 /** What was written as one command, and is cut into several where its lines end. */
 export interface BrokenCommand {
@@ -28,3 +29,23 @@ export interface EscapedProgram {
   /** Each backslash of the command that starts a word, with its space. */
   readonly escapes: readonly Origin[];
 }
+
+/** A word with pasted characters, ahead of a launch's entry point or in it. */
+export interface PastedProgram {
+  readonly kind: "pasted-program";
+  readonly word: Origin;
+}
+
+/** A script file, some of whose lines end in CRLF. */
+export interface CarriageReturns {
+  readonly kind: "carriage-returns";
+  readonly file: FileSource;
+}
+
+/** An item of a container's entry point that holds several words of a launch command. */
+export interface JoinedProgram {
+  readonly kind: "joined-program";
+  readonly word: Word;
+}
+
+export type ShellObservation = BrokenCommand | EscapedProgram | PastedProgram | CarriageReturns | JoinedProgram;

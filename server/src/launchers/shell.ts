@@ -14,6 +14,7 @@ import type { ReadContext } from "./context";
 import { observeBreaks } from "./script/breaks";
 import { fallbacksOf } from "./script/fallbacks";
 import { Runs } from "./script/runs";
+import { observeSpoiltPrograms } from "./script/spoilt-programs";
 import { startAll } from "./script/starts";
 import { batchSetting } from "./slurm";
 import { bystanders } from "./wrappers";
@@ -41,6 +42,9 @@ export function readShell(source: Source, outer: Setting, context: ReadContext):
     unreadEnv: state.hasUnreadInclude,
     group: outer.group ?? (start && placeKey(start)),
   });
+  if ("file" in source && source.text.includes("\r\n"))
+    reading.observations.push({ kind: "carriage-returns", file: source });
+  observeSpoiltPrograms(state, context);
   observeBreaks(state, context, () => startAll(new Runs(state, setting).all(), setting, context));
   for (const fallback of fallbacksOf(state)) reading.observations.push(fallback);
 }

@@ -1,18 +1,26 @@
 import type { BoundLaunch } from "../launch/bound-launch";
-import { placeOfWord } from "../launch/word";
+import type { Options } from "../launch/options";
+import { placeOfWord, type Word } from "../launch/word";
 import { overlap, type Place } from "../text/place";
+import { locate, originOf } from "../text/source";
 import type { Finding } from "./finding";
 import type { Explanation } from "./rule";
 
+interface Cause {
+  readonly finding: Finding;
+  readonly places: readonly Place[];
+}
+
 /** One cause, one finding: what the `syntax` rules account for, so that later rules do not report its consequences. */
 export class Causes {
-  private readonly places = new Map<BoundLaunch, Place[]>();
+  private readonly byLaunch = new Map<BoundLaunch, Cause[]>();
   private readonly cutShort = new Set<BoundLaunch>();
+  private readonly fatal = new Set<Finding>();
 
-  note(launch: BoundLaunch, { words, losesFlags }: Explanation): void {
-    const known = this.places.get(launch) ?? [];
-    this.places.set(launch, known);
-    for (const place of words.map((word) => placeOfWord(word))) if (place) known.push(place);
+  note(finding: Finding, launch: BoundLaunch, { words, losesFlags }: Explanation): void {
+    const known = this.byLaunch.get(launch) ?? [];
+    this.byLaunch.set(launch, known);
+    known.push({ finding, places: words.flatMap(placesOf) });
     if (losesFlags) this.cutShort.add(launch);
   }
 
@@ -21,8 +29,26 @@ export class Causes {
     for (const launch of this.cutShort) launch.allowForLostFlags();
   }
 
-  accountsFor({ category, launches, place }: Finding): boolean {
-    if (category !== "arguments" && category !== "startup") return false;
-    return launches.some((launch) => this.places.get(launch)?.some((explained) => overlap(explained, place)));
+  /** Whether a finding only follows from an earlier one, which then stands for it. */
+  absorbs({ rule, category, severity, launches: [launch], place }: Finding): boolean {
+    const causes = launch && category !== "advice" ? this.byLaunch.get(launch) : undefined;
+    const cause = causes?.find(
+      ({ finding, places }) => finding.rule !== rule && places.some((each) => overlap(each, place)),
+    );
+    if (cause && severity === "error") this.fatal.add(cause.finding);
+    return cause !== undefined;
   }
+
+  /** A cause carries the error of what it has absorbed, unless configuration sets its severity. */
+  weighed(finding: Finding, { severities }: Options): Finding {
+    return this.fatal.has(finding) && !severities[finding.rule] ? { ...finding, severity: "error" } : finding;
+  }
+}
+
+/** Where a word is underlined, and where its end is, since its parts may be written apart. */
+function placesOf(word: Word): Place[] {
+  const { length } = word.text;
+  return [placeOfWord(word), length > 0 ? locate(originOf(word, length - 1, length)) : undefined].flatMap(
+    (place) => place ?? [],
+  );
 }

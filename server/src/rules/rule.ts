@@ -69,7 +69,7 @@ export interface Report {
 }
 
 export interface Explanation {
-  /** No `arguments` or `startup` finding is made at these. */
+  /** Other rules give nothing but advice at these. If one would have given an error, this finding becomes one. */
   readonly words: readonly Word[];
   /** Flags that were written do not arrive, so no flag counts as absent. */
   readonly losesFlags?: boolean;

@@ -32,8 +32,9 @@ export function runRules(subject: Subject, rules: readonly Rule[] = allRules): F
     const report = (made: Report): void => {
       const launch = made.launch ?? current;
       const finding = findingOf(rule, made, launch, subject, fileStart);
-      if (launch && made.explains) causes.note(launch, made.explains);
-      if (!causes.accountsFor(finding)) findings.push(finding);
+      if (causes.absorbs(finding)) return;
+      if (launch && made.explains) causes.note(finding, launch, made.explains);
+      findings.push(finding);
     };
     const launches = rule.checksFacts ? running : written;
     const context: RuleContext = { launches, reading, options, report };
@@ -51,7 +52,8 @@ export function runRules(subject: Subject, rules: readonly Rule[] = allRules): F
   for (const rule of rules) if (rule.category === "syntax") run(rule);
   causes.settle();
   for (const rule of rules) if (rule.category !== "syntax") run(rule);
-  const shown = mergeFindings(applyDirectives(findings, reading.directives, rules, options), running);
+  const weighed = findings.map((finding) => causes.weighed(finding, options));
+  const shown = mergeFindings(applyDirectives(weighed, reading.directives, rules, options), running);
   return shown.sort((a, b) => comparePlaces(a.place, b.place));
 }
 

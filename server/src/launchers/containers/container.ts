@@ -23,6 +23,12 @@ export type Expand = (text: Source, isScript: boolean) => MappedText;
 
 const branchingTemplate = /\{\{-?\s*(?:if|else|range|with)\b|\{%/;
 
+/** The first and the second item of an entry point, where they hold more than their own word of a launch. */
+const joinedStarts = [
+  /^\S*python[\d.]* +-m(?: +(?:sglang|dynamo\.sglang).*)$|^sglang +serve\b/s,
+  /^-m +(?:sglang(?:_router)?\.launch_|dynamo\.sglang)/,
+];
+
 /** Runs `read` for the text of a command, and says whether it launched anything. */
 export function readCommand(extent: Origin, context: ReadContext, read: () => void): boolean {
   const isTemplate = branchingTemplate.test(extent.source.text.slice(extent.start, extent.end));
@@ -41,7 +47,11 @@ export function launchContainer(
     readCommand(extent, context, () => launchCommand(words, setting, context, locate(extent)));
   // By custom, an entry script or an init process ends by running the command.
   const passesOn = /\.sh$|(?:tini|dumb-init)$|^--$/.test(entrypoint.at(-1)?.text ?? "");
-  return run([...entrypoint, ...command]) || (passesOn && run(command));
+  if (run([...entrypoint, ...command]) || (passesOn && run(command))) return true;
+  const word = entrypoint.slice(0, 2).find(({ text }, index) => joinedStarts[index]?.test(text));
+  if (word?.site?.syntax !== "item") return false;
+  context.reading.observations.push({ kind: "joined-program", word });
+  return true;
 }
 
 /** Whether a shell takes the word after this one for its script. */

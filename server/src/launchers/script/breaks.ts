@@ -1,20 +1,19 @@
 import type { Launch } from "../../launch/launch";
 import type { BrokenCommand } from "../../launch/shell-observations";
-import { launcherWord, type Word, wordOf } from "../../launch/word";
+import { type Word, wordOf } from "../../launch/word";
 import { brokenChains } from "../../readers/shell/continuations";
 import type { State } from "../../readers/shell/state";
-import { type Command, originIn, type Script } from "../../readers/shell/syntax";
+import type { Script } from "../../readers/shell/syntax";
 import { contains, type Span } from "../../text/place";
 import { fragmentsAt, locate, locateEnds, type Origin, originOf, verbatim } from "../../text/source";
 import type { ReadContext } from "../context";
-import { launchMarks, reviseLaunches } from "../nested";
-import { unwrap } from "../wrappers";
+import { reviseLaunches } from "../nested";
+import { wouldLaunch } from "./spoilt-programs";
 
 /** Runs `read`, which adds a script's launches, and notes the line continuations that fail in that script. */
 export function observeBreaks(state: State, context: ReadContext, read: () => void): void {
   const scripts = new Set([state.script, ...state.invocations.map(({ moment }) => moment.script)]);
   const broken = [...scripts].flatMap(brokenCommandsIn);
-  for (const { moment, command } of state.invocations) observeEscapes(moment.script, command, context);
   if (broken.length === 0) read();
   else readBroken(broken, context, read);
 }
@@ -46,27 +45,4 @@ function brokenCommandsIn(script: Script): BrokenCommand[] {
     breaks: breaks.map((each) => ({ ...each, fault: at(each.fault), gap: at(each.gap) })),
     meantToLaunch: wouldLaunch(commands),
   }));
-}
-
-/** Whether the commands start SGLang when they are one, and rid of the spaces that their backslashes escape. */
-function wouldLaunch(commands: readonly Command[]): boolean {
-  const words = commands
-    .flatMap(({ name, args }) => (name ? [name, ...args] : args))
-    .map((word) => (word.type === "Word" ? word.value : word.text).trim())
-    .flatMap((text) => (text ? launcherWord(text, text.startsWith("$") ? "word" : undefined) : []));
-  const { target } = unwrap(words);
-  return target.kind === "launch" || (target.kind === "code" && launchMarks.test(target.text?.text ?? ""));
-}
-
-function observeEscapes(script: Script, command: Command, { reading }: ReadContext): void {
-  const { name, args } = command;
-  const words = name ? [name, ...args] : [];
-  const escaped = words.filter(({ text }) => /^\\ [^\s#]/.test(text));
-  const entryPoint = escaped[0] && words.find(({ text }) => /^(?:\\ )?(?:sglang|dynamo)\b|launch_server/.test(text));
-  if (!escaped[0] || !entryPoint || escaped[0].pos > entryPoint.pos || !wouldLaunch([command])) return;
-  reading.observations.push({
-    kind: "escaped-program",
-    whole: originIn(script, command),
-    escapes: escaped.map(({ pos }) => originOf(script.source, pos, pos + 2)),
-  });
 }

@@ -89,7 +89,7 @@ class Expansion {
     const { items, isVague } = this.expander.read(stored);
     const list = [name, index?.text].find((text) => text === "@" || text === "*");
     if (list) return { list, items: isVague ? items.map((item) => ({ ...item, isMany: true })) : items };
-    if (stored !== positionals && !index && !items[0]?.isMany) return { items: items[0]?.key === "0" ? items : [] };
+    if (stored !== positionals && !index && !items[0]?.isMany) return { items: this.first(items) };
     const subscript = index ? this.subscript(name, index) : [{ text: stored === name ? "0" : `${Number(name) - 1}` }];
     let key = subscript.some(isOpen) ? undefined : joined(subscript);
     const many = items.find((item) => isVague || item.isMany);
@@ -100,6 +100,14 @@ class Expansion {
     const pieces = [...(many?.pieces ?? [{ text: name }]), ...subscript];
     const isInput = key !== undefined && many?.pieces[0]?.isInput;
     return { items: [{ pieces: [{ ...computed(undefined, this.at, pieces, "element"), isInput }] }] };
+  }
+
+  /** What a name without a subscript stands for. */
+  private first(items: readonly Item[]): readonly Item[] {
+    if (items[0]?.key !== "0") return [];
+    if (items.length === 1) return items;
+    const firstOf = { at: this.at, count: items.length };
+    return [{ ...items[0], pieces: items[0].pieces.map((piece) => ({ ...piece, firstOf })) }];
   }
 
   private used(pieces: readonly Piece[]): Piece[] {

@@ -32,6 +32,8 @@ export interface Piece extends Fragment {
   readonly location?: string;
   /** Set once it is part of a variable's string, which its origin then lies in. */
   readonly home?: Whereabouts & { readonly usedAt?: Origin };
+  /** It is the first element of an array that was read without a subscript. */
+  readonly firstOf?: { readonly at: Origin; readonly count: number };
   /** It came from a string of words or flags, and so has a place of its own as a word. */
   readonly isListed?: boolean;
 }

@@ -1,4 +1,8 @@
 import type { Rule } from "../rule";
 import { brokenContinuation } from "./broken-continuation";
+import { joinedArguments } from "./joined-arguments";
+import { pastedCharacter } from "./pasted-character";
+import { shellQuoting } from "./shell-quoting";
 
-export const syntaxRules: readonly Rule[] = [brokenContinuation];
+/** Where two of them would explain the same word, the earlier one does. */
+export const syntaxRules: readonly Rule[] = [brokenContinuation, pastedCharacter, shellQuoting, joinedArguments];

@@ -1,4 +1,4 @@
-import type { Fault } from "../../launch/binding";
+import type { Fault, FlagUse } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { Word } from "../../launch/word";
 
@@ -26,4 +26,20 @@ export function straysAfter({ words, binding }: BoundLaunch, word: Word): readon
   const next = words[words.indexOf(word) + 1];
   const fault = binding.faults.find((each) => each.kind === "stray" && next && each.words.includes(next));
   return fault?.kind === "stray" && next ? fault.words.slice(fault.words.indexOf(next)) : [];
+}
+
+/** The value that a word gives to one of SGLang's flags: itself, or what follows its `=`. */
+export function valueIn(launch: BoundLaunch, word: Word): Word | undefined {
+  const use = useOf(launch, word);
+  return use?.inline ? use.values[0] : use && word;
+}
+
+/** The flag that gets a value from a word. */
+export function useOf({ binding }: BoundLaunch, word: Word): FlagUse | undefined {
+  return binding.uses.find((use) => (use.inline ? use.word === word : use.values.includes(word)));
+}
+
+export function isModel(launch: BoundLaunch, word: Word): boolean {
+  const use = useOf(launch, word);
+  return launch.program === "server" && use !== undefined && use === launch.flags.use("--model-path");
 }
