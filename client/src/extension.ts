@@ -36,6 +36,11 @@ export function activate(context: vscode.ExtensionContext): Parts {
     [commands.showRelease]: (uri: string, evidence?: Location) => showRelease(server, uri, evidence),
     [commands.convert]: (uri: string, position: Position, form: FormName) => convert(server, uri, position, form),
     [commands.upgrade]: (uri?: string) => upgrade(server, reports, uri ?? activeUri()),
+    [commands.useLineFeeds]: (uri: string) => {
+      const edit = new vscode.WorkspaceEdit();
+      edit.set(vscode.Uri.parse(uri), [vscode.TextEdit.setEndOfLine(vscode.EndOfLine.LF)]);
+      return vscode.workspace.applyEdit(edit);
+    },
     "launchlint.compare": () => compareLaunches(server, reports),
     "launchlint.selectRelease": () => selectRelease(server, activeUri()),
     "launchlint.fixAll": () =>

@@ -43,6 +43,15 @@ test("applies a quick fix", async () => {
   });
 });
 
+test("changes a script's line ends to LF", async () => {
+  const document = await show("crlf.sh", launch("--tp 4").replaceAll("\n", "\r\n"));
+  await expectRules(document.uri, ["pasted-character"]);
+  await eventually(async () => {
+    if (!document.isDirty) await execute("editor.action.codeAction", { kind: "quickfix", apply: "first" });
+    assert.equal(document.getText(), launch("--tp 4"));
+  });
+});
+
 test("fixes safe problems on save, and no others", async () => {
   const document = await show("save.sh", launch("--tp 4"));
   await replace(document, "--tp 4", "--tp-size 4 --ep-size 4 --pipeline-parallel-size 1 --trust-remote-cod3");

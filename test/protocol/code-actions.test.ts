@@ -59,6 +59,13 @@ test.each(["source", "source.fixAll", "source.fixAll.launchlint"])("%s applies s
   expect(await editor.actions("serve.sh", ["source.organizeImports"])).toEqual([]);
 });
 
+test("a quick fix changes a script's line ends to LF", async () => {
+  const editor = await startEditor();
+  editor.open("serve.sh", serve("--tp 2").replaceAll("\n", "\r\n"));
+  const [action] = await editor.actions("serve.sh");
+  expect(await editor.textAfter("serve.sh", action)).toBe(serve("--tp 2"));
+});
+
 test("saving a file never changes another", async () => {
   const editor = await startEditor({ files: { "env.sh": `ARGS=(${mixed})\n` } });
   editor.open("serve.sh", `source ./env.sh\n${serve('"${ARGS[@]}"')}`);

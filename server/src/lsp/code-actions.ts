@@ -9,10 +9,10 @@ import {
 } from "vscode-languageserver";
 import { type FindingAction, findingsIn } from "../features/actions";
 import type { Analysis } from "../project/analysis";
-import type { TextEdit } from "../text/edits";
+import { applyEdits, onlyChangeLineEnds, type TextEdit } from "../text/edits";
 import { diagnosticOf } from "./diagnostics";
 import { isUnchanged, type Stamps, stampsOf, workspaceEditOf } from "./edits";
-import { fixAllKind } from "./protocol";
+import { commands, fixAllKind } from "./protocol";
 import { refactorCommands } from "./refactors";
 import type { Session, View } from "./session";
 
@@ -55,6 +55,15 @@ function actionsFor(session: Session, view: View, { range, context }: CodeAction
     stamps.set(analysis, held.stamps);
     return { data: held };
   };
+  // Edits cannot reach between CR and LF, and VS Code gives all new text the line ends of its buffer.
+  const effectOf = (title: string, analysis: Analysis, edits: readonly TextEdit[]): Partial<CodeAction> => {
+    const { path: file, text } = analysis.document;
+    if (!onlyChangeLineEnds(text, edits)) return editOf(analysis, edits);
+    if (session.capabilities.experimental?.launchlintCommands) {
+      return { command: { title, command: commands.useLineFeeds, arguments: [session.uriOf(file)] } };
+    }
+    return editOf(analysis, [{ file, start: 0, end: text.length, text: applyEdits(text, edits) }]);
+  };
   const actions: CodeAction[] = [];
   if (!context.only || wants(CodeActionKind.QuickFix)) {
     const [start, end] = [view.document.offsetAt(range.start), view.document.offsetAt(range.end)];
@@ -68,7 +77,8 @@ function actionsFor(session: Session, view: View, { range, context }: CodeAction
     for (const { title, kind, edits, analysis, diagnostics } of offered.sort((a, b) => rank(a) - rank(b))) {
       if (kind === "disable" && actions.some((action) => action.title === title)) continue;
       const isPreferred = kind === "safe-fix";
-      actions.push({ title, kind: CodeActionKind.QuickFix, diagnostics, isPreferred, ...editOf(analysis, edits) });
+      const effect = effectOf(title, analysis, edits);
+      actions.push({ title, kind: CodeActionKind.QuickFix, diagnostics, isPreferred, ...effect });
     }
   }
   if (!context.only || wants(CodeActionKind.RefactorRewrite)) {

@@ -14,6 +14,8 @@ export const commands = {
   convert: "launchlint.convert",
   /** Argument: the document's URI. */
   upgrade: "launchlint.upgrade",
+  /** Argument: the document's URI. */
+  useLineFeeds: "launchlint.useLineFeeds",
 } as const;
 
 export const fixAllKind = "source.fixAll.launchlint";

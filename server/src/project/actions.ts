@@ -6,7 +6,7 @@ import type { OfferedFix } from "../fixes/change";
 import { writeChanges } from "../fixes/write";
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { Finding } from "../rules/finding";
-import type { TextEdit } from "../text/edits";
+import { onlyChangeLineEnds, type TextEdit } from "../text/edits";
 import { touches } from "../text/place";
 import type { Analysis } from "./analysis";
 import { disablingEdits } from "./directing";
@@ -57,13 +57,13 @@ export function safeEdits(
 ): { analysis: Analysis; edits: TextEdit[] } | undefined {
   const [analysis = readers.at(-1), rival] = readers.filter((reader) => filesWithWordsOf(reader).has(file));
   if (!analysis || rival) return undefined;
-  const isEligible = (fix: OfferedFix, finding: Finding): boolean =>
-    fix.safe &&
-    finding.place.file === file &&
-    (analysis.files.size === 1 ||
-      writeChanges(fix.changes, analysis.launches)
-        .flat()
-        .every((edit) => edit.file === file));
+  const isEligible = (fix: OfferedFix, finding: Finding, current: Analysis): boolean => {
+    if (!fix.safe || finding.place.file !== file) return false;
+    const edits = writeChanges(fix.changes, current.launches).flat();
+    // Line ends are a setting of the editor's buffer, which edits cannot change.
+    const text = current.files.get(file)?.text ?? "";
+    return edits.every((edit) => edit.file === file) && !onlyChangeLineEnds(text, edits);
+  };
   const { texts } = fixAll(analysis, isEligible, host);
   const [before, after] = [analysis.files.get(file)?.text, texts.get(file)];
   if (before === undefined || after === undefined || texts.size > 1) return undefined;

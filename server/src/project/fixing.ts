@@ -66,7 +66,7 @@ const mostRounds = 100;
 
 export function fixAll(
   first: Analysis,
-  eligible: (fix: OfferedFix, finding: Finding) => boolean,
+  eligible: (fix: OfferedFix, finding: Finding, current: Analysis) => boolean,
   host: FileHost,
 ): FixOutcome {
   const texts = new Map<string, string>();
@@ -91,7 +91,7 @@ export function fixAll(
 /** As many fixes as can be verified by one reading, which is usually all that do not overlap. */
 function nextStep(
   analysis: Analysis,
-  eligible: (fix: OfferedFix, finding: Finding) => boolean,
+  eligible: (fix: OfferedFix, finding: Finding, current: Analysis) => boolean,
   refused: Set<string>,
   host: FileHost,
 ): { trial: Trial; count: number } | undefined {
@@ -100,7 +100,7 @@ function nextStep(
   const choices = analysis.findings
     .map((finding) => ({
       finding,
-      fixes: finding.fixes.filter((fix) => eligible(fix, finding) && !refused.has(keyOf(fix, finding))),
+      fixes: finding.fixes.filter((fix) => eligible(fix, finding, analysis) && !refused.has(keyOf(fix, finding))),
     }))
     .filter(({ fixes }) => fixes.length > 0);
   const batch = compatibleFixes(

@@ -29,3 +29,8 @@ export function applyEdits(text: string, edits: readonly TextEdit[]): string {
   }
   return result + text.slice(done);
 }
+
+/** Whether edits do nothing but turn CRLF into LF. In an editor, no position lies between those two characters. */
+export function onlyChangeLineEnds(text: string, edits: readonly TextEdit[]): boolean {
+  return edits.length > 0 && edits.every((edit) => edit.text === "" && text.slice(edit.start, edit.end + 1) === "\r\n");
+}
