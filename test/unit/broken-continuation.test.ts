@@ -96,6 +96,14 @@ describe("where lines need no backslash", () => {
     check(text, { file: "pod.yaml", findings: [error], fixed: pod(">", `A=1\n${start}\n--model-path m\n`) });
   });
 
+  test("a comment takes the later lines with it", () => {
+    const folded = pod(">", `${serve}\n«# --dp 2»\n--tp 2\n`);
+    check(folded, { file: "pod.yaml", findings: [warning], fixed: pod(">", `# --dp 2\n\n${serve}\n--tp 2\n`) });
+    const quoted = `bash -c "${serve} \\\n  «# --dp 2» \\\n  --tp 2"\n`;
+    check(quoted, { release, findings: [warning], fixed: `bash -c "# --dp 2\n${serve} \\\n  \\\n--tp 2"\n` });
+    check(pod(">", `${serve}\n--tp 2 # or --tp 4\n`), { file: "pod.yaml", findings: [] });
+  });
+
   test("YAML does not fold lines that are indented further", () => {
     check(pod(">", whole), { file: "pod.yaml", findings: [] });
     const text = pod(">", `${start} --model-path «acme/small»\n  --tp 2\n  --port 8000\n`);
@@ -160,6 +168,10 @@ describe("one cause, one finding", () => {
     const options = { severities: { "broken-continuation": "off" } };
     check(`${serve} «\\ »\n  --port 1\n`, { release, options, findings: ["stray-argument:error"] });
   });
+});
+
+test("a trainer starts even if all its flags for SGLang are cut off", () => {
+  check("python3 train.py --lr «1»\n  --sglang-page-size 2\n", { release, findings: [warning] });
 });
 
 test("the flags that are cut off are named, and kept for hovers", () => {

@@ -61,7 +61,8 @@ export const readEmbedded: Recogniser = (root, outer, context) => {
 /** A list that starts with a program, as opposed to a list of shell lines. */
 function hasArgv(map: YamlMap): boolean {
   const first = itemsAt(map, "command")[0] ?? itemsAt(map, "args")[0];
-  return first?.kind === "scalar" && !/\s/.test(first.text);
+  const runsImage = nodeAt(map, "image") !== undefined && itemsAt(map, "command").length > 0;
+  return first?.kind === "scalar" && (runsImage || !/\s/.test(first.text));
 }
 
 function readScalar(

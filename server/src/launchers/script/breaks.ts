@@ -8,12 +8,15 @@ import { contains, type Span } from "../../text/place";
 import { fragmentsAt, locate, locateEnds, type Origin, originOf, verbatim } from "../../text/source";
 import type { ReadContext } from "../context";
 import { reviseLaunches } from "../nested";
+import { foldedCommentAfter } from "./folded-comments";
 import { wouldLaunch } from "./spoilt-programs";
 
 /** Runs `read`, which adds a script's launches, and notes the line continuations that fail in that script. */
 export function observeBreaks(state: State, context: ReadContext, read: () => void): void {
   const scripts = new Set([state.script, ...state.invocations.map(({ moment }) => moment.script)]);
   const broken = [...scripts].flatMap(brokenCommandsIn);
+  const fileText = (file: string): string | undefined => context.workspace.read(file)?.text;
+  broken.push(...state.invocations.flatMap((invocation) => foldedCommentAfter(invocation, fileText) ?? []));
   if (broken.length === 0) read();
   else readBroken(broken, context, read);
 }

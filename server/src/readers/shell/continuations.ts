@@ -8,6 +8,7 @@ export type BreakCause =
   | "space-after-backslash"
   | "comment-after-backslash"
   | "comment-line"
+  | "folded-comment"
   | "blank-line";
 
 /** What the shell takes for a new command: words that nothing can `run`, a `value` or variable, or a real `command`. */

@@ -14,7 +14,7 @@ export const brokenContinuation: Rule = {
   details:
     "A backslash joins two lines only as the very last character, and the line after it must be neither blank nor a " +
     "comment. Where YAML folds lines (`>`) or Compose splits a string, no backslash is needed, and one that is there " +
-    "becomes part of a word.\n\n" +
+    "becomes part of a word. A comment among folded lines takes all later ones with it.\n\n" +
     "It is an error where the launch is certain to fail: the parser gets a blank word, or the model is cut off. It is a " +
     "warning where the server starts without the later flags, or without the variables above it.\n\n" +
     "The fix is unsafe, since the launch gains flags. It keeps comments, by moving them above the command.",

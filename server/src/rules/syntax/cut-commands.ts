@@ -1,5 +1,6 @@
 import type { Fix, Intent } from "../../fixes/intent";
 import { logicalLineStart } from "../../fixes/shell-writer";
+import { textAt } from "../../fixes/ways";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { BrokenCommand, LineBreak } from "../../launch/shell-observations";
 import { placeOfWord, type Word } from "../../launch/word";
@@ -20,6 +21,10 @@ const wording: Readonly<Record<BreakCause, readonly [cause: string, remedy: stri
     "Move the comment above the command",
   ],
   "comment-line": ["A comment line ends a continued command", "Move the comment above the command"],
+  "folded-comment": [
+    "These lines are joined into one, so the comment runs to their end",
+    "Move the comment above the command",
+  ],
   "blank-line": ["A blank line ends a continued command", "Remove the blank line"],
 };
 
@@ -64,13 +69,17 @@ export function debrisOf(launch: BoundLaunch, { gap }: LineBreak): Word[] {
 }
 
 function outcomeOf(
-  { refusedBy }: BrokenCommand,
+  { refusedBy, whole }: BrokenCommand,
   launch: BoundLaunch | undefined,
   ahead: LineBreak | undefined,
   losesWords: boolean,
   debris: readonly Word[],
 ): { effect: string; fails: boolean } {
   if (refusedBy) return { effect: `${refusedBy} takes the next line for an instruction, and stops`, fails: true };
+  // A trainer is known only by its flags, and runs without them.
+  if (!launch && textAt(whole).includes("--sglang-")) {
+    return { effect: "the trainer starts without its flags for SGLang", fails: false };
+  }
   if (!launch || (ahead && ahead.remainder !== "command")) {
     const fails = ahead?.remainder === "unrunnable";
     return { effect: "the shell takes the rest for a program, and SGLang never starts", fails };
@@ -103,7 +112,11 @@ function joining({ whole }: BrokenCommand, breaks: readonly LineBreak[], title: 
   const indentation = indentationAt(text, top);
   const above = comments.map((comment) => `${comment.replace(/\s*\\?\s*$/, "")}\n${indentation}`).join("");
   if (above) edit(top + indentation.length, top + indentation.length, above);
-  for (const { gap } of breaks) {
+  for (const { cause, gap, fault } of breaks) {
+    if (cause === "folded-comment") {
+      edit(fault.start, gap.end, "");
+      continue;
+    }
     const end = lineEnd(text, gap.start);
     if (!/^\s+\\$/.test(text.slice(gap.start, end))) edit(gap.start, end, " \\");
     // The last line feed stays, since it carries the margin of the format around the script.
