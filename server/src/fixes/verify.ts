@@ -25,6 +25,10 @@ export function changesOnlyWhatWasMeant(
   if (safe && !sameSets(before.launches.map(meaningOf), after.launches.map(meaningOf))) return false;
   const intents = changes.flatMap((change) => change.intents);
   if (intents.some(({ kind }) => kind === "edit")) return before.launches.length === 0 || after.launches.length > 0;
+  // Words that belong to no launch yet are replaced so that they start one.
+  if (changes.some((change) => !change.launch && change.intents.some(({ kind }) => kind === "replace-words"))) {
+    return after.launches.length > before.launches.length;
+  }
   const byLaunch = new Map<BoundLaunch | undefined, Intent[]>();
   for (const change of changes)
     byLaunch.set(change.launch, [...(byLaunch.get(change.launch) ?? []), ...change.intents]);
