@@ -84,9 +84,7 @@ export class Includes {
       new Expander(moment, path)
         .fields(command.args)
         .flatMap(({ pieces }, index) => (index ? [{ text: " " }, ...pieces] : pieces));
-    const texts = state.isMarked(state.text(command))
-      ? explore(state.host.budget, state.guard, textOn, mostPaths)
-      : [{ path: undefined, result: textOn(state.pathHere()) }];
+    const texts = this.alternatives(textOn, state.isMarked(state.text(command)));
     let isUnread = false;
     state.mostPaths = Math.max(Math.floor(mostPaths / texts.length), 1);
     for (const { path, result } of texts) {
@@ -106,6 +104,16 @@ export class Includes {
     }
     state.mostPaths = mostPaths;
     return isUnread ? this.unread(command) : always;
+  }
+
+  /** Text that cannot start a launch is followed down a few paths at most. */
+  private alternatives(textOn: (path: Path) => Piece[], isMarked: boolean): { path?: Path; result: Piece[] }[] {
+    const { state } = this;
+    if (isMarked) return explore(state.host.budget, state.guard, textOn, state.mostPaths);
+    const settled = [{ result: textOn(state.pathHere()) }];
+    if (!settled[0]?.result.some(isUnknown)) return settled;
+    const all = explore(state.host.budget, state.guard, textOn, 16);
+    return all.some(({ path }) => path.hasOpenTests) ? settled : all;
   }
 
   private find(name: string): FileSource | undefined {

@@ -254,7 +254,8 @@ class Interpreter {
     const input = inputOf(command) ?? (feeder && inputOf(feeder));
     const isMarked = !state.host.bystanders.test(name) && state.isMarked(state.text(command));
     const moment = state.moment();
-    if (isMarked || (input?.type === "HereDoc" && (name === "cat" || state.isMarked(input.body.text)))) {
+    const writesFile = name === "cat" && state.script === this.main && command.redirects.length > 1;
+    if (isMarked || (input?.type === "HereDoc" && (writesFile || state.isMarked(input.body.text)))) {
       const { guard, exits, frames, mostPaths } = state;
       state.invocations.push({
         moment,

@@ -50,8 +50,10 @@ export class Loops {
         }
       });
     const settled = itemsOn(state.pathHere());
-    const lists = settled.some(({ isMany }) => isMany) ? explore(state.host.budget, state.guard, itemsOn) : [];
-    if (lists.length < 2 || lists.length > 8) return over(settled);
+    const text = state.text(body);
+    const mayDiffer = settled.some(({ isMany }) => isMany) && (/\w=/.test(text) || state.isMarked(text));
+    const lists = mayDiffer ? explore(state.host.budget, state.guard, itemsOn, 16) : [];
+    if (lists.length < 2 || lists.some(({ path }) => path.hasOpenTests)) return over(settled);
     for (const { path, result } of lists) state.branch(along(path), undefined, () => over(result));
     return always;
   }

@@ -169,7 +169,9 @@ function extended(base: Value, additions: readonly Value[]): Value {
   const definition = base.definition && { name: base.definition.name };
   if (!base.isArray && !additions.some(({ isArray }) => isArray)) {
     const pieces = [base, ...additions].flatMap(({ items }): readonly Piece[] => items[0]?.pieces ?? []);
-    return { items: [{ pieces, key: "0" }], definition: definition ?? additions[0]?.definition };
+    // What an undecided branch adds may have made it an array.
+    const isVague = base.isVague || additions.some((each) => each.isVague);
+    return { items: [{ pieces, key: "0" }], isVague, definition: definition ?? additions[0]?.definition };
   }
   const items = new Map<string, Item>();
   let next = 0;
