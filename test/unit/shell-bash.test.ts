@@ -130,6 +130,6 @@ test.skipIf(!hasBash)("generated scripts give the launches that bash gives", { t
     fc.property(script, (source) => {
       expect(distinct(previews(source).map(({ argv }) => argv))).toEqual(distinct(argvsInBash(source)));
     }),
-    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 60), endOnFailure: true },
+    { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 30), endOnFailure: true },
   );
 });

@@ -22,7 +22,7 @@ function isStart(run: Run): run is Run<Start> {
 
 /** Gives each distinct launch of a script once, with what the commands around it say about it. */
 export function startAll(runs: readonly Run[], outer: Setting, context: ReadContext): void {
-  const planned = new Map<string, Planned>();
+  const planned = new Map<string, Planned[]>();
   const preparations: Run[] = [];
   for (const [index, round] of roundsOf(runs).entries()) {
     const benchmarks = round.filter(({ effect }) => effect.kind === "benchmark");
@@ -34,12 +34,13 @@ export function startAll(runs: readonly Run[], outer: Setting, context: ReadCont
         group: index ? `${outer.group} ${index}` : outer.group,
       });
       const key = identityOf(plan);
-      const same = planned.get(key);
-      if (!same) planned.set(key, plan);
+      const alike = planned.get(key) ?? [];
+      const same = alike.find((other) => isWrittenAlike(other, plan));
+      if (!same) planned.set(key, [...alike, plan]);
       else same.decisions = same.decisions.filter(({ test, holds }) => run.facts.answer(test) === holds);
     }
   }
-  for (const plan of planned.values()) start(plan, context);
+  for (const plan of [...planned.values()].flat()) start(plan, context);
   for (const { effect } of preparations) {
     // A heredoc that is sent to a file is mere text, unless it says that it is a script.
     if (effect.kind !== "write" || !effect.text) continue;
@@ -92,13 +93,16 @@ function planOf(run: Run<Start>, benchmarks: readonly Run[], preparations: reado
   return { run, decisions: facts.decisions, setting: settingInside(effect.unwrapped, setting), written };
 }
 
-const wordKeys = new WeakMap<Word, string>();
-
-/** A word's text and where it is defined. Paths share most of their words. */
-function where(word: Word): string {
-  const key = wordKeys.get(word) ?? `${word.text}@${placeOfWord(word)?.start}${word.doubt ?? ""}`;
-  wordKeys.set(word, key);
-  return key;
+/** The same words may be written in two places, and then each is a launch to check and to fix. */
+function isWrittenAlike(a: Planned, b: Planned): boolean {
+  const [first = [], second = []] = [a, b].map(({ run }) => {
+    const { target } = run.effect.unwrapped;
+    return target.kind === "launch" ? [...target.command, ...target.words] : [];
+  });
+  return first.every((word, index) => {
+    const other = second[index];
+    return other === word || (other && placeOfWord(other)?.start === placeOfWord(word)?.start);
+  });
 }
 
 /** Equal for launches that no rule could tell apart. */
@@ -108,7 +112,10 @@ function identityOf({ run, setting }: Planned): string {
   const { concurrency, inputLength, outputLength } = setting.workload ?? {};
   return JSON.stringify([
     target.kind === "launch"
-      ? [...target.command, ...target.words].map(where)
+      ? [
+          target.command.slice(-1).map((word) => placeOfWord(word)?.start),
+          target.words.map(({ text, doubt }) => (doubt ? [text, doubt] : text)),
+        ]
       : [text?.text, text && locate(originOf(text))],
     setting.env?.map(({ name, value }) => `${name.text}=${value.text}`),
     run.facts.decisions

@@ -1,31 +1,42 @@
-import { type Decision, Facts } from "./facts";
-import { eachPath, type Path, type Truth } from "./paths";
+import { type Decision, Facts, type Test } from "./facts";
+import { eachPath, Path, type Truth } from "./paths";
 
 /** The places where the script may have ended so far, the latest first. */
 export interface Exit {
   readonly guard: Truth;
   readonly earlier: Exit | undefined;
+  /** The tests that it turns on. */
+  tests?: readonly Test[];
   /** Some sets of answers that each lead here. */
   ways?: readonly (readonly Decision[])[];
 }
 
+const mostExits = 100;
 const mostWays = 8;
 const mostAttempts = 500;
 
 /** Whether some run takes this path without having ended. Exits never fork a path: they only rule some out. */
 export function survives(path: Path, latest: Exit | undefined): boolean {
   const open: Exit[] = [];
-  for (let exit = latest; exit; exit = exit.earlier) {
+  for (let exit = latest, left = mostExits; exit && left > 0; exit = exit.earlier, left--) {
     const ends = path.get(exit.guard);
     if (ends) return false;
     if (ends === undefined) open.push(exit);
   }
-  if (open.length === 0 || path.facts.decisions.length === 0) return true;
+  if (!open.some((exit) => testsBehind(exit, path).some((test) => path.facts.concerns(test)))) return true;
   const ways = open.flatMap((exit) => waysTo(exit, path));
   const isRelated = (way: readonly Decision[]): boolean => way.some(({ test }) => path.facts.concerns(test));
   const related = ways.filter(isRelated);
   if (related.length === 0) return true;
   return canAvoid([...related, ...ways.filter((way) => !isRelated(way))], new Facts(path.facts.decisions));
+}
+
+function testsBehind(exit: Exit, { budget }: Path): readonly Test[] {
+  if (exit.tests) return exit.tests;
+  const tests: Test[] = [];
+  new Path(budget, (test) => void tests.push(test)).get(exit.guard);
+  exit.tests = tests;
+  return tests;
 }
 
 function waysTo(exit: Exit, { budget }: Path): readonly (readonly Decision[])[] {

@@ -58,7 +58,8 @@ export class Facts {
     const same = this.byId.get(id);
     const known = about && this.bySubject.get(about.subject);
     if (same !== undefined || !about || !known?.length) return same;
-    const held = known.flatMap(({ test, holds }) => (holds ? (test.about?.samples[0] ?? []) : [])).join("");
+    let held = "";
+    for (const { test, holds } of known) if (holds) held += test.about?.samples[0] ?? "";
     const own = [...about.samples, otherText, "", held + about.samples[0], about.samples[0] + held];
     const possible = (answer: boolean): boolean => {
       const gives = (value: string): boolean => about.accepts(value) === answer && this.admits(about.subject, value);
@@ -69,7 +70,7 @@ export class Facts {
 
   /** In proportion to the work that `answer` does. */
   effortFor({ about }: Test): number {
-    return about ? (this.bySubject.get(about.subject)?.length ?? 0) >> 1 : 0;
+    return about ? (this.bySubject.get(about.subject)?.length ?? 0) >> 4 : 0;
   }
 
   admits(subject: string, value: string): boolean {

@@ -30,16 +30,18 @@ export interface Truth extends Lazy<boolean> {
 }
 
 const mostSteps = 1_000_000;
-const deepestChain = 250;
+/** For the paths of one command. */
+const mostStepsToExplore = 150_000;
+const deepestChain = 400;
 const mostMemos = 4;
 
 /** Bounds the work on one file, whatever its loops, calls and branches multiply to. */
 export class Budget {
-  private left = mostSteps;
+  spent = 0;
 
   spend(steps: number): void {
-    this.left -= steps;
-    if (this.left < 0) throw new LimitExceeded("This script takes more than a million steps to follow");
+    this.spent += steps;
+    if (this.spent > mostSteps) throw new LimitExceeded("This script takes more than a million steps to follow");
   }
 }
 
@@ -64,6 +66,11 @@ export class Path {
     given: readonly Decision[] = [],
   ) {
     this.facts = new Facts(given);
+  }
+
+  /** Whether a result is at hand. */
+  has(lazy: Lazy<unknown>): boolean {
+    return lazy.constant !== undefined || this.results.has(lazy);
   }
 
   get<Result>(lazy: Lazy<Result>): Result | undefined {
@@ -212,12 +219,14 @@ export function explore<Result>(
   };
   const hasResult = (outcome: Outcome<Result | undefined>): outcome is Outcome<Result> => outcome.result !== undefined;
   const outcomes: Outcome<Result>[] = [];
+  const deadline = budget.spent + mostStepsToExplore;
   let runs = 0;
   for (const outcome of eachPath(budget, guarded, Infinity, given)) {
     if (hasResult(outcome)) outcomes.push(outcome);
     const forks = outcome.path.facts.decisions.length - forksOfGuard;
     // A first path with that many forks is not a ladder, whose first step is short, but a product.
-    if (outcomes.length > mostPaths || ++runs > 4 * mostPaths + 16 || (outcomes.length === 1 && forks > 12)) {
+    const isProduct = outcomes.length === 1 && forks > 12;
+    if (isProduct || outcomes.length > mostPaths || ++runs > 4 * mostPaths + 16 || budget.spent > deadline) {
       const start = wayInto(budget, guard, given);
       const whole = start ? coveringPaths(budget, guarded, start, mostPaths / 2) : [];
       return [...whole, ...eachPath(budget, guarded, 0, given)].filter(hasResult);
@@ -251,7 +260,8 @@ function* coveringPaths<Result>(
   most: number,
 ): Generator<Outcome<Result>> {
   const visits = new Map<string, number>();
-  for (let round = 0; round < most; round++) {
+  const deadline = budget.spent + mostStepsToExplore / 2;
+  for (let round = 0; round < most && budget.spent < deadline; round++) {
     let isNew = false;
     const choose = ({ id }: Test): boolean => {
       const count = visits.get(id) ?? 0;

@@ -7,7 +7,7 @@ interface Binding {
   readonly time: number;
   readonly guard: Truth;
   readonly change:
-    | { readonly kind: "set" | "append"; readonly compute: Compute }
+    | ({ readonly kind: "set" | "append" } & Lazy<Value>)
     /** The end of a function or subshell: the variable is again what it was at an earlier time. */
     | { readonly kind: "rewind"; readonly to: number };
   /** The variable just after it. */
@@ -15,7 +15,7 @@ interface Binding {
 }
 
 const longestText = 128 * 1024;
-const mostParts = 50_000;
+const mostParts = 30_000;
 
 /**
  * Every assignment of a script, each with its time and the guard under which it runs. Nothing is expanded until a
@@ -25,6 +25,7 @@ export class Variables {
   time = 0;
   private readonly histories = new Map<string, Binding[]>();
   private readonly log: { readonly time: number; readonly name: string }[] = [];
+  private readonly overgrown = new Set<string>();
   private readonly emptyAtFirst = new Set<string>();
 
   constructor(private readonly inherited: (name: string) => Value) {}
@@ -132,12 +133,12 @@ export class Variables {
       path.budget.spend(1);
       const binding = history[index];
       if (!binding) base = this.initial(name);
-      else if (binding.state.constant) base = binding.state.constant.result ?? unset;
+      else if (path.has(binding.state)) base = path.get(binding.state) ?? vague(name, `${name}@${binding.time}`);
       else if (binding.change.kind === "rewind") index = indexAt(history, binding.change.to) + 1;
       else {
         const holds = path.get(binding.guard);
         if (holds === false) continue;
-        const value = holds ? binding.change.compute(path) : vague(name, `${name}@${binding.time}`);
+        const value = (holds && path.get(binding.change)) || vague(name, `${name}@${binding.time}`);
         if (binding.change.kind === "set") base = value;
         else if (!value.isVague || !additions.at(-1)?.isVague) additions.push(value);
       }
@@ -149,7 +150,11 @@ export class Variables {
       for (const { text } of pieces) length += text.length;
     }
     path.budget.spend(parts >> 2);
-    return parts > mostParts || length > longestText ? vague(name, `${name}@${time}`) : value;
+    // A variable that has burst once would only grow again.
+    const share = this.overgrown.has(name) ? 1 / 100 : 1;
+    if (parts <= mostParts * share && length <= longestText * share) return value;
+    this.overgrown.add(name);
+    return vague(name, `${name}@${time}`);
   }
 }
 
