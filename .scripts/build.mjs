@@ -43,6 +43,7 @@ const loadedOnUse = {
 const entryPoints = {
   extension: "client/src/extension.ts",
   server: "server/src/lsp/main.ts",
+  "language-server": "server/src/lsp/start.ts",
   cli: "server/src/cli/main.ts",
   commands: "server/src/cli/run.ts",
 };
@@ -63,5 +64,12 @@ const { metafile } = await build({
   logLevel: "warning",
   metafile: true,
 });
+
+// The form that host/cached-bundle.ts runs. esbuild leaves regular expressions unescaped, and a single character
+// outside ASCII would double the memory that the source takes.
+const cached = join(root, "dist/language-server.js");
+const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
+const body = readFileSync(cached, "utf8").replace(/[\u0080-\uffff]/g, escaped);
+writeFileSync(cached, `(function (require, __dirname) {${body}})`);
 
 writeFileSync(`${root}THIRD-PARTY-NOTICES.txt`, noticesOf(metafile, root));

@@ -1,5 +1,5 @@
 // The language server, as an editor sees it: whole processes, over standard input and output.
-import { readFileSync } from "node:fs";
+import { readdirSync, readFileSync, rmSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { type Client, connect, type Sample, type Server } from "./client";
@@ -13,6 +13,7 @@ import {
   ms,
   percentile,
   type Row,
+  ratioOf,
   ratioRow,
   root,
   timeRow,
@@ -71,13 +72,30 @@ function edit(client: Client, leastDiagnostics = 1): Promise<void> {
 /** Between the keys of a very fast typist. */
 const keyInterval = 30;
 
+/** The server keeps its compiled code half a second after it starts, as it does in any editor. */
+async function useOnce(sample: Sample): Promise<void> {
+  await session(ours, sample, () => sleep(1000));
+}
+
+function forgetCompiledCode(): void {
+  const dist = join(root, "dist");
+  for (const name of readdirSync(dist)) if (name.endsWith(".cache")) rmSync(join(dist, name));
+}
+
 export async function start(bench: Bench): Promise<Row[]> {
   const empty = emptyServer();
   const rows: Row[] = [];
   for (const sample of samplesOf(bench)) {
     const measure = `Start to first diagnostics, ${sample.name}`;
+    forgetCompiledCode();
+    const [first, leastThen] = await inTurns(7, [
+      () => startTime(ours, sample).finally(forgetCompiledCode),
+      () => startTime(empty),
+    ]);
+    await useOnce(sample);
     const [own, least] = await inTurns(15, [() => startTime(ours, sample), () => startTime(empty)]);
     rows.push(ratioRow(`${measure}, to an empty server's start`, 2, own, least));
+    rows.push({ measure: "The same at the first start after installing", figure: ratioOf(first, leastThen) });
     const peer = bench.withPeers && peerFor(sample.languageId);
     if (!peer) continue;
     const [again, theirs] = await inTurns(5, [() => startTime(ours, sample), () => startTime(peer, sample)]);
@@ -157,6 +175,7 @@ export async function memory(bench: Bench): Promise<Row[]> {
   const least = await session(emptyServer(), undefined, settled);
   const rows: Row[] = [];
   for (const sample of samplesOf(bench)) {
+    await useOnce(sample);
     await session(ours, sample, async (client) => {
       rows.push(
         ratioRow(`Memory with the ${sample.name} open, to the empty server`, 1.5, await settled(client), least, mb),

@@ -36,9 +36,12 @@ export const ms = (time: number) => `${time < 100 ? time.toPrecision(2) : Math.r
 export const mb = (bytes: number) => `${Math.round(bytes / 2 ** 20)} MB`;
 export const times = (ratio: number) => `${ratio.toFixed(ratio < 10 ? 2 : 1)}×`;
 
+export function ratioOf(ours: number, theirs: number, unit = ms): string {
+  return `${times(ours / theirs)} (${unit(ours)}, ${unit(theirs)})`;
+}
+
 export function ratioRow(measure: string, most: number, ours: number, theirs: number, unit = ms): Row {
-  const figure = `${times(ours / theirs)} (${unit(ours)}, ${unit(theirs)})`;
-  return { measure, target: `≤ ${most}×`, figure, holds: ours <= most * theirs };
+  return { measure, target: `≤ ${most}×`, figure: ratioOf(ours, theirs, unit), holds: ours <= most * theirs };
 }
 
 export function timeRow(measure: string, most: number, time: number): Row {

@@ -1,6 +1,8 @@
-import { startServer } from "./server";
+import { join } from "node:path";
+import { runCached } from "../host/cached-bundle";
 
-startServer();
+// The bundle of start.ts.
+const keepCompiledCode = runCached(join(__dirname, "language-server.js"));
 
 /** Each edit leaves only garbage, which by default V8 answers with a heap of twice the size. */
 async function keepHeapSmall(): Promise<void> {
@@ -8,5 +10,10 @@ async function keepHeapSmall(): Promise<void> {
   setFlagsFromString("--semi-space-growth-factor=1 --optimize-for-size --heap-growing-percent=30");
 }
 
-// Later, so that it costs the start nothing. Electron may not let flags change, so the VS Code client passes its own.
-if (!process.versions.electron) setTimeout(keepHeapSmall, 500).unref();
+// Later, so that it costs the start nothing.
+setTimeout(() => {
+  // First, since V8 refuses code that was kept under other flags.
+  keepCompiledCode();
+  // Electron may not let flags change, so the VS Code client passes its own.
+  if (!process.versions.electron) void keepHeapSmall();
+}, 500).unref();

@@ -1,0 +1,47 @@
+import { createHash } from "node:crypto";
+import { accessSync, constants, readFileSync } from "node:fs";
+import { createRequire } from "node:module";
+import { dirname } from "node:path";
+import { Script } from "node:vm";
+import { toCorePath } from "./paths";
+import { writeAtomically } from "./text-file";
+
+const sealBytes = 32;
+/** Less new code than this saves too little to write the cache again. */
+const leastGrowth = 1.02;
+
+/**
+ * Runs a bundle with the bytecode that earlier runs have left beside it, since compiling takes most of a start.
+ * The bundle is one function of `require` and `__dirname`.
+ * The function that this gives keeps what has been compiled by then. A stale or damaged cache only costs time.
+ */
+export function runCached(bundle: string): () => void {
+  const file = `${bundle}.${process.versions.v8}.cache`;
+  const source = readFileSync(bundle);
+  const sourceHash = createHash("sha256").update(source);
+  // V8 checks its own version and flags, but of the source only the length, and it crashes on damaged bytecode.
+  const sealOf = (code: Buffer): Buffer => sourceHash.copy().update(code).digest();
+  const cachedData = readSealed(file, sealOf);
+  const script = new Script(source.toString(), { filename: bundle, cachedData });
+  const known = script.cachedDataRejected ? 0 : (cachedData?.length ?? 0);
+  script.runInThisContext()(createRequire(bundle), dirname(bundle));
+  return () => {
+    try {
+      accessSync(dirname(file), constants.W_OK);
+      const code = script.createCachedData();
+      if (code.length > known * leastGrowth) writeAtomically(toCorePath(file), Buffer.concat([sealOf(code), code]));
+    } catch {
+      // An installation may be read-only.
+    }
+  };
+}
+
+function readSealed(file: string, sealOf: (code: Buffer) => Buffer): Buffer | undefined {
+  try {
+    const content = readFileSync(file);
+    const code = content.subarray(sealBytes);
+    return sealOf(code).equals(content.subarray(0, sealBytes)) ? code : undefined;
+  } catch {
+    return undefined;
+  }
+}
