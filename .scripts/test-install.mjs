@@ -30,7 +30,12 @@ function tryInstalling(label, source) {
     ["invalid-value"],
   );
   assert.match(launchlint(["explain", "--tp"]), /--tensor-parallel-size/);
-  for (const file of ["LICENSE", "THIRD-PARTY-NOTICES.txt", "schemas/launchlint.schema.json"]) {
+  for (const file of [
+    "LICENSE",
+    "THIRD-PARTY-NOTICES.txt",
+    "schemas/launchlint.schema.json",
+    "schemas/sglang-config.schema.json",
+  ]) {
     assert.ok(existsSync(join(folder, "node_modules/launchlint", file)), `The package lacks ${file}.`);
   }
   console.log(`Installed from ${label}: launchlint ${version} works.`);

@@ -26,8 +26,8 @@ let running: Server | undefined;
 export function activate(context: vscode.ExtensionContext): Parts {
   const server = new Server(context.asAbsolutePath("dist/server.js"));
   const status = new Status(server);
-  const preview = new PreviewPanel(server, context.extensionUri);
   const reports = new Reports();
+  const preview = new PreviewPanel(server, context.extensionUri, reports);
   running = server;
   const activeUri = (): string | undefined => vscode.window.activeTextEditor?.document.uri.toString();
   const handlers = {

@@ -1,10 +1,12 @@
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { Catalog } from "../../server/src/catalog/catalog";
 import type { CatalogFile } from "../../server/src/catalog/format";
 import { serializeCatalog } from "../../server/src/catalog/serialize";
 import type { VariablesFile } from "../../server/src/catalog/variable-format";
 import { validateCatalog } from "../generated/catalog.js";
 import { validateVariables } from "../generated/variables.js";
+import { writeDerivedSchemas } from "./derived-schemas";
 
 export interface CatalogFiles {
   readonly server: CatalogFile;
@@ -23,4 +25,5 @@ export function writeCatalogFiles(folder: string, files: CatalogFiles): void {
     return { name, text };
   });
   for (const { name, text } of texts) writeFileSync(join(folder, `${name}.json`), text);
+  if (folder === shippedFolder) writeDerivedSchemas(new Catalog(files.server));
 }

@@ -38,9 +38,27 @@ backend:
       mem-fracton-static: 0.85
 `;
 
+const script = `#!/usr/bin/env bash
+# launchlint: sglang=0.5.14 disable=unknown-env
+export NCCL_DEBUG=INFO
+python3 -m sglang.launch_server --model-path acme/moe \\
+  --tp 8 --mem-fraction-static=0.85 \\
+  --port "$PORT" --api-key 'not shown' 2>&1 | tee --append server.log
+curl --fail --retry 30 localhost:30000/health
+`;
+
+const task = `# launchlint: sglang=0.5.14
+setup: pip install --quiet uv
+run: |
+  python3 -m sglang.launch_server --model-path acme/moe \\
+    --tp 8 --port $PORT &
+  curl --fail --retry 30 localhost:30000/health
+command: sglang serve --model-path acme/small --tp 2 # one line
+`;
+
 async function capture(theme, scratch) {
   const [userData, folder] = [join(scratch, "user"), join(scratch, "recipes")];
-  writeFiles(folder, { "moe.yaml": recipe });
+  writeFiles(folder, { "moe.yaml": recipe, "serve.sh": script, "task.yaml": task });
   writeSettings(userData, {
     "workbench.colorTheme": themes[theme],
     "workbench.activityBar.location": "hidden",
@@ -103,6 +121,33 @@ async function capture(theme, scratch) {
     await page.getByRole("tab", { name: /Preview rounded-conservativeness/ }).waitFor();
     await page.waitForTimeout(4000);
     await shoot("7-rule-page");
+
+    const run = async (query, entry) => {
+      await page.keyboard.press("F1");
+      await page.locator(".quick-input-box input").fill(query);
+      await page.locator(".quick-input-list .monaco-list-row", { hasText: entry }).first().click();
+    };
+    await word("moe-throughput").click();
+    await run(">View: Close All Editor Groups", "Close All Editor Groups");
+    await page.getByRole("button", { name: "Don't Save" }).click();
+    await run("task.yaml", "task.yaml");
+    await word("--tp").waitFor();
+    await shoot("8-yaml-colours");
+
+    await run("serve.sh", "serve.sh");
+    await word("NCCL_DEBUG").waitFor();
+    await page.getByText("Preview command").first().click();
+    await view.getByRole("button", { name: "Open as text" }).click();
+    await page.getByRole("tab", { name: /sglang-command/ }).waitFor();
+    await shoot("9-shell-colours");
+
+    await word("acme/moe").click();
+    await page.keyboard.press("End");
+    await page.keyboard.press("ArrowLeft");
+    await page.keyboard.type("--", { delay: 200 });
+    await page.locator(".suggest-widget", { hasText: "--trust-remote-code" }).waitFor();
+    await page.keyboard.press("Control+Space");
+    await shoot("10-completion");
   } catch (error) {
     await shoot("failure");
     throw error;

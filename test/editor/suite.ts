@@ -12,6 +12,17 @@ const launch = (flags: string) => `# launchlint: sglang=0.5.14\nsglang serve --m
 const expectRules = (uri: vscode.Uri, rules: string[]) => eventually(() => assert.deepEqual(rulesOf(uri), rules));
 const expectPreview = (pattern: RegExp) => eventually(() => assert.match(parts().preview.shownText, pattern));
 
+test("offers snippets in an empty file, with no server", async () => {
+  for (const name of ["empty.sh", "empty.yaml"]) {
+    const { uri } = await show(name, "");
+    await eventually(async () => {
+      const { items } = await execute("vscode.executeCompletionItemProvider", uri, new vscode.Position(0, 0));
+      assert.equal(items.filter(({ label }) => /^sglang-/.test(label.label ?? label)).length, 4);
+    });
+  }
+  await eventually(() => assert.equal(parts().server.health, "asleep"));
+});
+
 test("starts no server until a document concerns SGLang", async () => {
   const document = await show("build.sh", "make all\n");
   await eventually(() => assert.ok(extension().isActive));
@@ -115,6 +126,31 @@ test("previews beside the file, follows edits, masks secrets and copies", async 
   assert.equal(await vscode.env.clipboard.readText(), line);
   await parts().preview.copy("config");
   assert.match(await vscode.env.clipboard.readText(), /^model-path: acme\/small$/m);
+});
+
+test("opens the previewed command as a read-only document", async () => {
+  await show("text.sh", launch("--tp 2 --api-key hunter2"));
+  await execute("launchlint.preview");
+  await expectPreview(/--tp 2/);
+  await parts().preview.openAsText();
+  const command = vscode.window.activeTextEditor.document;
+  assert.equal(command.languageId, "sglang-command");
+  assert.match(command.getText(), /^# SGLang 0\.5\.14.*^ {2}--tp 2 \\\n {2}--api-key '•+'\n$/ms);
+});
+
+test("completes a flag and then its choice", async () => {
+  const document = await show("complete.sh", launch("--attention-ba"));
+  await expectRules(document.uri, ["missing-value"]);
+  const { end } = rangeOf(document, "--attention-ba");
+  vscode.window.activeTextEditor.selection = new vscode.Selection(end, end);
+  const { items } = await execute("vscode.executeCompletionItemProvider", document.uri, end, undefined, 1);
+  assert.match(items.find(({ label }) => label === "--tp-size").documentation.value, /integer/);
+  await execute("editor.action.triggerSuggest");
+  await eventually(async () => {
+    await execute("acceptSelectedSuggestion");
+    assert.match(document.getText(), /acme\/small --attention-backend \w+\n$/);
+  });
+  await expectRules(document.uri, []);
 });
 
 test("checks an untitled file", async () => {

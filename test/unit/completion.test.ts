@@ -154,6 +154,15 @@ describe("keys", () => {
     expect(launch.binding.faults.filter(({ kind }) => !/^bad-/.test(kind))).toEqual([]);
   });
 
+  test("are completed in a heredoc that a launch reads", () => {
+    expectWritten(
+      "a.sh",
+      `cat > c.yaml <<EOF\ntp-size: 2\n«pa‸»\nEOF\n${serve} --config c.yaml`,
+      "page-size",
+      "page-size: ",
+    );
+  });
+
   test("come from the launch that names the file, at its release", () => {
     const beside = { "c.yaml": "\n" };
     const { service, analysis } = open(`${serve} --config c.yaml`, { release: "0.5.5", beside });

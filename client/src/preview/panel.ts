@@ -4,7 +4,9 @@ import type { Position } from "vscode-languageclient";
 import type { Requests } from "../../../server/src/lsp/protocol";
 import { isOurs } from "../documents";
 import { reveal } from "../release-picker";
+import type { Reports } from "../reports";
 import type { Server } from "../server";
+import { commandText } from "./command-text";
 import { renderFrame, renderNote, renderPage } from "./render";
 
 type Page = Requests["launchlint/preview"]["result"];
@@ -12,7 +14,7 @@ export type CopyForm = "shell" | "oneLine" | "config";
 
 /** What client/media/preview.js sends. */
 type Message =
-  | { readonly action: "ready" | "reveal" }
+  | { readonly action: "ready" | "reveal" | "open" }
   | { readonly action: "shown"; readonly text: string }
   | { readonly action: "select"; readonly key: string }
   | { readonly action: "copy"; readonly form: CopyForm };
@@ -31,6 +33,7 @@ export class PreviewPanel implements vscode.Disposable {
   constructor(
     private readonly server: Server,
     private readonly extension: vscode.Uri,
+    private readonly reports: Reports,
   ) {
     this.subscriptions = [
       server.onAnalyzed((uri) => uri === this.wanted?.uri && this.refresh()),
@@ -61,6 +64,12 @@ export class PreviewPanel implements vscode.Disposable {
     const outcome = form === "config" ? copies.config : { text: copies[form] };
     if ("text" in outcome) await vscode.env.clipboard.writeText(outcome.text);
     await this.panel?.webview.postMessage({ notice: "refusal" in outcome ? outcome.refusal : "Copied." });
+  }
+
+  async openAsText(): Promise<void> {
+    const view = this.page?.selected;
+    if (view)
+      await vscode.window.showTextDocument(this.reports.uriOf(`${view.title}.sglang-command`, commandText(view)));
   }
 
   dispose(): void {
@@ -125,6 +134,7 @@ export class PreviewPanel implements vscode.Disposable {
     else if (message.action === "shown") this.shownText = message.text;
     else if (message.action === "select") await this.select(message.key);
     else if (message.action === "copy") await this.copy(message.form);
+    else if (message.action === "open") await this.openAsText();
     else if (location) await reveal(location);
   }
 }

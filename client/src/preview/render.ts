@@ -79,6 +79,7 @@ function command({ lines, copies, hasSecrets, incomplete }: PreviewView): Html {
 <section aria-labelledby="command-title">
   <div class="bar">
     <h2 id="command-title">Command</h2>
+    <button id="open" class="link" data-action="open">Open as text</button>
     <div class="buttons" role="group" aria-label="Copy">
       <button id="copy-shell" data-action="copy" data-form="shell">Copy</button>
       <button id="copy-line" class="secondary" data-action="copy" data-form="oneLine">As one line</button>

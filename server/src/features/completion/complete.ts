@@ -47,7 +47,7 @@ function launchSuggestions(
     const slots = slotsOfTyped(launches, typed);
     if (slots.length > 0) return suggestionsFor(slots, typed, "word", launches, valuesOnly);
   }
-  for (const marker of markersFor(typed, language)) {
+  for (const marker of markersFor(typed, language, text)) {
     if (valuesOnly && marker.form !== "word") continue;
     for (const reader of readers) {
       const launches = reader.launchesWith(text.slice(0, typed.start) + marker.text + text.slice(typed.end));

@@ -50,28 +50,28 @@ export interface Marker {
 }
 
 /** The markers worth trying, the likeliest first. They are guesses: only reading the result proves one. */
-export function markersFor(typed: TypedWord, language: Language): Marker[] {
+export function markersFor(typed: TypedWord, language: Language, fileText: string): Marker[] {
   const { text, before, after } = typed;
-  const marker = (form: Marker["form"], written: string): Marker => ({
-    form,
-    text: typed.cutsCommand ? `${written} \\` : written,
-  });
+  const marker = (form: Marker["form"], written: string, isPossible = true): Marker[] =>
+    isPossible ? [{ form, text: typed.cutsCommand ? `${written} \\` : written }] : [];
   if (/(?:\$\{?|\\)$/.test(before)) return [];
   // Nothing but this prefix tells a trainer from any other script.
-  if (text.startsWith("-"))
-    return [marker("word", `--${/^--(?:eval-)?sglang/.test(text) ? "sglang-" : ""}${markerWord}`)];
+  const prefix = /^--(?:eval-)?sglang/.test(text) ? "sglang-" : "";
+  if (text.startsWith("-")) return marker("word", `--${prefix}${markerWord}`);
   const word = marker("word", markerWord);
-  if (after.startsWith("=") || isFollowedByColon(typed)) return [word];
-  const startsEntry = /(?:^|[{,])\s*$/.test(before) && /^\s*(?:$|[#,}])/.test(after);
-  const keys = startsEntry && language !== "python" ? [marker("key", `${markerWord}: 1`)] : [];
-  const assignments =
-    /^(?:[A-Z][A-Z\d_]*)?$/.test(text) && !before.endsWith("=") ? [marker("assignment", `${markerWord}=1`)] : [];
-  const startsItem = text === "" && /(?:^|[[(,])\s*$/.test(before);
-  const comma = language === "python" && !/^\s*,/.test(after) ? "," : "";
-  const strings =
-    startsItem && language !== "shell" && language !== "yaml" ? [marker("string", `"${markerWord}"${comma}`)] : [];
-  const words = text === "" ? [word, ...assignments] : [...assignments, word];
+  if (after.startsWith("=") || isFollowedByColon(typed)) return word;
+
   // A script holds keys only in a heredoc.
-  if (language === "shell") return [...words, ...keys];
-  return language === "python" ? [...strings, ...words] : [...keys, ...words, ...strings];
+  const hasKeys = language === "shell" ? fileText.includes("<<") : language !== "python";
+  const startsEntry = /(?:^|[{,])\s*$/.test(before) && /^\s*(?:$|[#,}])/.test(after);
+  const key = marker("key", `${markerWord}: 1`, hasKeys && startsEntry);
+  const mayBeName =
+    text === "" ? /(?:\bexport|\benv|ENV|\s-e?|--env)\s+["']?$/.test(before) : /^[A-Z][A-Z\d_]*$/.test(text);
+  const assignment = marker("assignment", `${markerWord}=1`, mayBeName && !before.endsWith("="));
+  const needsQuotes = language !== "shell" && language !== "yaml" && text === "" && /(?:^|[[(,])\s*$/.test(before);
+  const comma = language === "python" && !/^\s*,/.test(after) ? "," : "";
+  const string = marker("string", `"${markerWord}"${comma}`, needsQuotes);
+  const words = text === "" ? [...word, ...assignment] : [...assignment, ...word];
+  if (language === "shell") return [...words, ...key];
+  return language === "python" ? [...string, ...words] : [...key, ...words, ...string];
 }
