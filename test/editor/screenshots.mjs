@@ -39,7 +39,7 @@ backend:
 `;
 
 const script = `#!/usr/bin/env bash
-# launchlint: sglang=0.5.14 disable=unknown-env
+# launchlint: sglang=0.5.14 scenario=high-throughput
 export NCCL_DEBUG=INFO
 python3 -m sglang.launch_server --model-path acme/moe \\
   --tp 8 --mem-fraction-static=0.85 \\

@@ -89,6 +89,7 @@ describe("flags", () => {
       labels.filter((label) => /^--(?:tp|dp|tensor-parallel|data-parallel|page)-size$|^--model(?:-path)?$/.test(label)),
     ).toEqual(["--page-size"]);
     expect(complete(`${serve} \\\n  --‸\n  --page-size 2\n`).labels).not.toContain("--page-size");
+    expect(complete(`${serve} --‸ --page-size 2`).labels).not.toContain("--page-size");
     expect(complete("python3 -m sglang_router.launch_router --decode a --‸").labels).toContain("--decode");
   });
 

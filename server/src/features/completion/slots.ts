@@ -29,7 +29,8 @@ export function keySiteOf({ site }: Word): PairSite | undefined {
 
 /** In the launches of the text as it is. None if the word is empty, or too unfinished to be read as what it will be. */
 export function slotsOfTyped(launches: readonly BoundLaunch[], typed: TypedWord): Slot[] {
-  if (typed.text === "" || typed.cutsCommand) return [];
+  // To argparse a bare `--` ends the flags, which would hide all that follow it.
+  if (/^-*$/.test(typed.text) || typed.cutsCommand) return [];
   return slotsIn(launches, (word, text) => {
     const site = keySiteOf(word);
     // Some launchers take only a few fields, and only a marker shows whether this one takes any other.
