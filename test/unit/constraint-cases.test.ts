@@ -10,7 +10,11 @@ const rows = JSON.parse(dataText("constraints.json"));
 const { versions } = shipped.server;
 
 /** Where SGLang's source shows another range than the data. */
-const corrected = {};
+const corrected = {
+  // Older releases do not compare the two, and copy a cache that does not fit.
+  "pd-page-size-mismatch": { since: "<=v0.5.8" },
+  "pd-kv-cache-dtype-mismatch": { since: "<=v0.5.10" },
+};
 
 function run(row, side, release = row.release) {
   const { launches, findings } = checkLaunches(launchesOfCase(row, side), release);

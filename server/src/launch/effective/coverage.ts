@@ -12,10 +12,17 @@ const uncovered = [
 
 /** Only what is written counts: unknown words are not taken to hold one of these rare flags. */
 export function takesUsualSteps({ program, flags, binding }: BoundLaunch): boolean {
-  const device = flags.use("--device");
-  if (program === "router" || (device && device.value !== "cuda")) return false;
+  if (program === "router") return false;
   if (/^(?:none|dummy)$/i.test(String(flags.use("--model-path")?.value))) return false;
   // A trainer's engine file may set anything.
   if (binding.uses.some(({ spelling }) => spelling === "--sglang-config")) return false;
   return uncovered.map((name) => flags.use(name)).every((use) => !use || use.value === 1 || use.value === "none");
+}
+
+/** SGLang finds the device by itself, so a backend or a variable that only another kind has counts too. */
+export function runsOnGpus(launch: BoundLaunch): boolean {
+  const device = launch.flags.use("--device");
+  if (device) return device.value === "cuda";
+  if (/^(?:ascend|intel_)/.test(String(launch.flags.use("--attention-backend")?.value))) return false;
+  return !launch.variable("ASCEND_RT_VISIBLE_DEVICES") && launch.variable("SGLANG_USE_CPU_ENGINE")?.value.text !== "1";
 }

@@ -5,12 +5,13 @@ import type { Argument } from "../binding";
 import type { BoundLaunch } from "../bound-launch";
 import type { Doubts } from "../doubts";
 import type { FlagValues } from "../flag-values";
-import { takesUsualSteps } from "./coverage";
+import type { Checkpoint } from "./checkpoint";
+import { runsOnGpus, takesUsualSteps } from "./coverage";
 import { Environment } from "./environment";
 import { defaultChunk, type Gpu, type GpuFamily, gpuNamed } from "./gpu";
 import { type Layout, layoutOf } from "./layout";
 import type { Model, ModelFamily } from "./model";
-import { modelOf } from "./model-evidence";
+import { checkpointOf, modelOf } from "./model-evidence";
 import { type Page, resolvePage } from "./page";
 import { type EffectiveValue, shownValues } from "./shown";
 
@@ -47,7 +48,12 @@ export class Effective {
 
   /** False for a router, and for a server that skips the usual steps or takes others. */
   isCovered(): boolean {
-    return this.once("covered", () => takesUsualSteps(this.launch));
+    return this.once("covered", () => this.takesUsualSteps() && runsOnGpus(this.launch));
+  }
+
+  /** The same, on any kind of device. */
+  takesUsualSteps(): boolean {
+    return this.once("usual", () => takesUsualSteps(this.launch));
   }
 
   /** One of a trainer's own flags, such as `--hf-checkpoint`. */
@@ -57,6 +63,10 @@ export class Effective {
 
   knownModel(): Model | undefined {
     return this.once("model", () => modelOf(this));
+  }
+
+  checkpoint(): Checkpoint | undefined {
+    return this.once("checkpoint", () => checkpointOf(this));
   }
 
   model(): ModelFamily | undefined {

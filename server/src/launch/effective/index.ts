@@ -1,3 +1,4 @@
+export { fp8Block } from "./checkpoint";
 export { Effective, prefillCpSwitches, speculativeAlgorithms } from "./effective";
 export type { Environment } from "./environment";
 export type { Layout, Rank } from "./layout";

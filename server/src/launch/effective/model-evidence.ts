@@ -1,4 +1,6 @@
 import { quoted } from "../../text/prose";
+import type { Word } from "../word";
+import { type Checkpoint, checkpointAt } from "./checkpoint";
 import type { Effective } from "./effective";
 import { type Model, modelNamed } from "./model";
 
@@ -9,10 +11,20 @@ export function modelOf(effective: Effective): Model | undefined {
   return model?.family === "deepseek-v4" && !effective.since("0.5.12") ? undefined : model;
 }
 
-function namedByPath(effective: Effective): Model | undefined {
+export function checkpointOf(effective: Effective): Checkpoint | undefined {
+  const path = pathOf(effective);
+  const checkpoint = path && checkpointAt(path.text);
+  if (checkpoint) effective.doubts.noteWord(path);
+  return checkpoint;
+}
+
+function pathOf(effective: Effective): Word | undefined {
   const isTrainer = effective.launch.program === "trainer";
-  const argument = isTrainer ? effective.trainerArgument("--hf-checkpoint") : effective.flags.use("--model-path");
-  const path = argument?.values[0];
+  return (isTrainer ? effective.trainerArgument("--hf-checkpoint") : effective.flags.use("--model-path"))?.values[0];
+}
+
+function namedByPath(effective: Effective): Model | undefined {
+  const path = pathOf(effective);
   const model = path && modelNamed(path.text);
   if (model) effective.doubts.noteWord(path);
   return model;

@@ -1,5 +1,5 @@
 /** The families for which SGLang has rules of their own. `other` is a model that we know to have none that we use. */
-export type ModelFamily = "deepseek-v4" | "dsa" | "gpt-oss" | "qwen-hybrid" | "muse-glimmer" | "other";
+export type ModelFamily = "deepseek-v4" | "dsa" | "gpt-oss" | "qwen-hybrid" | "llama4" | "muse-glimmer" | "other";
 
 export interface Model {
   readonly family: ModelFamily;
@@ -15,9 +15,12 @@ export interface Model {
   readonly heads?: number;
   /** It may choose a page size by rules that we do not follow. */
   readonly ownPages?: boolean;
+  /** No model of the line has draft layers of its own. */
+  readonly lacksDraft?: boolean;
 }
 
 const deepSeek = { mla: true, moe: true, context: 163840, heads: 128 };
+const llama = { label: "Llama", mla: false, moe: false, lacksDraft: true };
 
 /** Matched against a name in lower case, with `-` for `_`. A name that fits two lines is not trusted. */
 const lines: readonly (readonly [RegExp, Model])[] = [
@@ -29,9 +32,13 @@ const lines: readonly (readonly [RegExp, Model])[] = [
   [/\bgpt-?oss\b/, { family: "gpt-oss", label: "gpt-oss", mla: false, moe: true, context: 131072, heads: 64 }],
   [/\bqwen-?3(?:\.[56]\b|-(?:coder-)?next\b)/, { family: "qwen-hybrid", label: "Qwen3.5", mla: false, ownPages: true }],
   [/\bmuse-?glimmer\b/, { family: "muse-glimmer", label: "Muse Glimmer", mla: false, ownPages: true }],
-  [/\bqwen-?(?:2(?:\.5)?|3)-(?:coder-)?(?!5-)[\d.]+b\b/, { family: "other", label: "Qwen", mla: false }],
-  [/\bllama-?3\.[13]\b/, { family: "other", label: "Llama", mla: false, moe: false, context: 131072 }],
-  [/\bllama-?(?:2|3(?:\.2)?)-\d+b\b(?!-vision)/, { family: "other", label: "Llama", mla: false, moe: false }],
+  [
+    /\bqwen-?(?:2(?:\.5)?|3)-(?:coder-)?(?!5-)[\d.]+b\b/,
+    { family: "other", label: "Qwen", mla: false, lacksDraft: true },
+  ],
+  [/\bllama-?3\.[13]\b/, { family: "other", ...llama, context: 131072 }],
+  [/\bllama-?(?:2|3(?:\.2)?)-\d+b\b(?!-vision)/, { family: "other", ...llama }],
+  [/\bllama-?4-(?:scout|maverick)\b/, { family: "llama4", label: "Llama 4", mla: false, moe: true }],
   [/\bglm-?4\.[567](?![.\w]|-flash)/, { family: "other", label: "GLM-4", mla: false, moe: true }],
   [/\bminimax-?m2(?:\.\d)?(?![.\w])/, { family: "other", label: "MiniMax-M2", mla: false, moe: true }],
   [/\bminimax-?m3\b/, { family: "other", label: "MiniMax-M3", mla: false, moe: true, ownPages: true }],

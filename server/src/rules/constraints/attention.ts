@@ -1,8 +1,8 @@
 import { pagesOf } from "../../launch/effective";
 import { listOf } from "../../text/prose";
-import type { Example, Rule } from "../rule";
+import type { Rule } from "../rule";
 import { constraint, type Violation } from "./constraint";
-import { served } from "./examples";
+import { onGpu, served } from "./examples";
 import type { Scene } from "./scene";
 
 const both = "--attention-backend";
@@ -42,28 +42,7 @@ function overriddenPage(
 
 /** DeepSeek-V3 and R1, for which deterministic inference has fewer backends. */
 function isDeepSeek({ effective, since }: Scene): boolean {
-  return since("0.5.5") && effective.knownModel()?.label === "DeepSeek";
-}
-
-function onHopper(bad: string, good: string): Example {
-  const recipe = (backend: string): string => `name: example
-model:
-  path: deepseek-ai/DeepSeek-R1
-  container: lmsysorg/sglang:v0.5.18
-  precision: fp8
-resources:
-  gpu_type: h200
-  gpus_per_node: 8
-  agg_nodes: 1
-  agg_workers: 1
-backend:
-  type: sglang
-  sglang_config:
-    aggregated:
-      tp-size: 8
-      attention-backend: ${backend}
-`;
-  return { file: "recipe.yaml", bad: recipe(bad), good: recipe(good) };
+  return since("0.5.4.post1") && effective.knownModel()?.label === "DeepSeek";
 }
 
 export const attentionRules: readonly Rule[] = [
@@ -127,7 +106,7 @@ export const attentionRules: readonly Rule[] = [
     summary: "An attention backend that needs Blackwell is used on another GPU.",
     details:
       "These are trtllm_mla, tokenspeed_mla, cutedsl_mla and trtllm_mha. From SGLang 0.5.10 on, trtllm_mha can decode on Hopper.",
-    example: onHopper("trtllm_mla", "fa3"),
+    example: onGpu("h200", "trtllm_mla", "fa3"),
     check(scene) {
       const { launch, flags, effective, since, fix } = scene;
       const gpu = effective.gpu();
@@ -149,7 +128,6 @@ export const attentionRules: readonly Rule[] = [
   constraint({
     id: "fa3-with-e5m2-falls-back-to-triton",
     effect: "overridden",
-    since: "0.5.5",
     summary: "FlashAttention 3 cannot read an fp8_e5m2 cache, so SGLang uses Triton in its place.",
     example: served(`${both} fa3 ${kvFlag} fp8_e5m2`, `${both} fa3 ${kvFlag} fp8_e4m3`, llama),
     check({ flags, effective, shown, fix }) {

@@ -7,6 +7,7 @@ import { modeOf } from "./mode";
 const hierarchical = "--enable-hierarchical-cache";
 const noRadix = "--disable-radix-cache";
 const decodeRadix = "--disaggregation-decode-enable-radix-cache";
+const storage = "--hicache-storage-backend";
 const [layout, io] = ["--hicache-mem-layout", "--hicache-io-backend"];
 const sparse = { model: "deepseek-ai/DeepSeek-V3.2" };
 
@@ -14,6 +15,7 @@ export const cacheRules: readonly Rule[] = [
   constraint({
     id: "hierarchical-cache-without-radix-cache",
     effect: "refuses",
+    onAnyDevice: true,
     since: "0.5.1",
     summary: "The hierarchical cache is on while the radix cache is off.",
     example: served(`${hierarchical} ${noRadix}`, hierarchical),
@@ -53,7 +55,7 @@ export const cacheRules: readonly Rule[] = [
     summary: "The host cache is sized or tuned, but never switched on.",
     example: served("--hicache-ratio 4", `${hierarchical} --hicache-ratio 4`),
     check({ given, absent, name, launch, flags, fix }) {
-      const written = ["--hicache-ratio", "--hicache-size", "--hicache-write-policy"].filter(given);
+      const written = ["--hicache-ratio", "--hicache-size", "--hicache-write-policy", storage].filter(given);
       if (written.length === 0 || !absent(hierarchical) || !launch.role || launch.role === "decode") return undefined;
       return {
         at: written,
@@ -112,11 +114,10 @@ export const cacheRules: readonly Rule[] = [
     check({ given, shown, flags, since, fix }) {
       if (!given(layout) || !given(hierarchical) || flags.text(layout) !== "layer_first") return undefined;
       const backend = flags.text(io);
-      if (flags.text("--hicache-storage-backend") !== "mooncake" || (backend !== "kernel" && backend !== "direct"))
-        return undefined;
+      if (flags.text(storage) !== "mooncake" || (backend !== "kernel" && backend !== "direct")) return undefined;
       const used = backend === "direct" && since("0.5.4") ? "page_first_direct" : "page_first";
       return {
-        at: [layout, "--hicache-storage-backend"],
+        at: [layout, storage],
         message: `Mooncake stores whole pages, so ${shown(layout)} is replaced by a page-first layout. Write ${used}.`,
         fixes: [fix({ [layout]: used })],
       };
@@ -202,6 +203,26 @@ export const cacheRules: readonly Rule[] = [
         at: ["--kv-cache-dtype"],
         message: `${shown("--kv-cache-dtype")} parses, and then stops the workers. From SGLang 0.5.16 this format is called fp4_mx_block16.`,
         fixes: [fix({ "--kv-cache-dtype": "fp4_mx_block16" })],
+      };
+    },
+  }),
+  constraint({
+    id: "hicache-smaller-than-device-cache",
+    effect: "refuses",
+    until: "0.5.15",
+    summary: "The host cache is smaller than the GPU's, which older releases refuse.",
+    example: served(`${hierarchical} --hicache-ratio 0.5`, `${hierarchical} --hicache-ratio 2`, { release: "0.5.12" }),
+    check({ given, shown, flags, effective, since, fix }) {
+      const flag = "--hicache-ratio";
+      const ratio = given(flag) && given(hierarchical) && flags.number(flag);
+      // Later releases round the size up by a page, so a ratio of 1 passes there.
+      if (typeof ratio !== "number" || ratio > 1 || (ratio === 1 && since("0.5.6"))) return undefined;
+      if (flags.number("--hicache-size") !== 0 || effective.radixOff() !== false) return undefined;
+      if (effective.model() === "deepseek-v4") return undefined;
+      return {
+        at: [flag, hierarchical],
+        message: `The host cache must be larger than the GPU's, so start-up fails with ${shown(flag)}. Use a ratio above 1.`,
+        fixes: [fix({ [flag]: null })],
       };
     },
   }),

@@ -24,6 +24,8 @@ export interface Constraint {
   readonly skippedBy?: readonly Entry[];
   /** It is a launcher's own check, which holds even for a server that skips the usual steps. */
   readonly precedesServer?: boolean;
+  /** It holds on CPUs and NPUs too, whose own rewriting we do not follow. */
+  readonly onAnyDevice?: boolean;
   /** Lower than its effect gives, for what is harmless and common. */
   readonly severity?: Severity;
   readonly summary: string;
@@ -68,7 +70,8 @@ export function constraint(given: Constraint): Rule {
       if (!programs.includes(launch.program) || skippedBy.includes(launch.written.entry) || !holdsAt(version)) return;
       const violation = given.check(sceneOf(launch), context);
       if (!violation || !alternatives.every(holdsAt)) return;
-      if (launch.program !== "router" && !given.precedesServer && !launch.effective.isCovered()) return;
+      const isReached = given.onAnyDevice ? launch.effective.takesUsualSteps() : launch.effective.isCovered();
+      if (launch.program !== "router" && !given.precedesServer && !isReached) return;
       const isUnchecked = effect === "refuses" && checkedFrom && compareVersions(version, checkedFrom) < 0;
       const start = effect === "refuses" ? checkedFrom : since;
       const variesByRelease = until !== undefined || (start !== undefined && !isNewSince(start, violation, launch));

@@ -125,6 +125,7 @@ export const dataParallelRules: readonly Rule[] = [
   constraint({
     id: "dp-attention-tp-not-multiple-of-dp",
     effect: "refuses",
+    onAnyDevice: true,
     programs: ["server"],
     summary: "Under DP attention, the TP size is not a multiple of the DP size.",
     details: "The TP size counts all GPUs of the server here, and each DP rank takes an equal share of them.",

@@ -83,11 +83,14 @@ function pageOf({ effective, flags, launch }: Scene): number | undefined {
   return flags.use("--page-size") && (flags.number("--page-size") ?? undefined);
 }
 
-/** `auto` can turn out to be FP8, and for some models bfloat16, which also has two names there. */
+/** `auto` is FP8 if a checkpoint asks for that. For some models it can be bfloat16, which also has two names there. */
 function mayBeOneType(types: readonly string[], { effective }: Scene): boolean {
   const mayBeSparse = (effective.model() ?? "dsa") === "dsa";
   const alike = mayBeSparse ? ["auto", "bf16", "bfloat16"] : [];
-  return (types.includes("auto") && types.includes("fp8_e4m3")) || types.every((type) => alike.includes(type));
+  const mayBeFp8 = mayBeSparse || !effective.checkpoint()?.isOriginal;
+  return (
+    (mayBeFp8 && types.includes("auto") && types.includes("fp8_e4m3")) || types.every((type) => alike.includes(type))
+  );
 }
 
 function attentionTps(decode: Scene, prefill: Scene): [ours: number, theirs: number] | undefined {
@@ -106,6 +109,10 @@ function hasWindowPool({ effective, absent, since }: Scene): boolean {
   );
 }
 
+function refusesReslicing({ effective, since }: Scene): boolean {
+  return since("0.4.10") && !since("0.5.3") && effective.transport() === "nixl";
+}
+
 function scattersPrefixes({ effective }: Scene): boolean {
   return effective.dpAttention() === true && effective.radixOff() === false;
 }
@@ -121,7 +128,7 @@ export const deploymentRules: readonly Rule[] = [
   pairConstraint({
     id: "pd-page-size-mismatch",
     effect: "refuses",
-    since: "0.5.8",
+    since: "<=0.5.8",
     summary: "The prefill and decode servers have different page sizes.",
     example: paired("--page-size 64", "--page-size 16", "--page-size 64"),
     compare(decode, prefill) {
@@ -138,12 +145,14 @@ export const deploymentRules: readonly Rule[] = [
   pairConstraint({
     id: "pd-kv-cache-dtype-mismatch",
     effect: "refuses",
-    since: "0.5.10",
+    since: "<=0.5.10",
     summary: "The prefill and decode servers have different cache types.",
     example: paired("--kv-cache-dtype fp8_e4m3", "--kv-cache-dtype bf16", "--kv-cache-dtype fp8_e4m3"),
     compare(decode, prefill) {
       const [ours, theirs] = [decode.effective.kv(), prefill.effective.kv()];
       if (!ours || !theirs || ours === theirs || mayBeOneType([ours, theirs], decode)) return undefined;
+      // Older releases compare no names, and copy bytes that mean the same.
+      if (!decode.since("0.5.10") && !/fp[48]/.test(ours + theirs)) return undefined;
       return {
         at: ["--kv-cache-dtype"],
         message: `This decode server's cache type is ${ours} and the prefill server's is ${theirs}, so every transfer fails. Write the same name on both.`,
@@ -189,7 +198,7 @@ export const deploymentRules: readonly Rule[] = [
     example: paired("--tp 4", "--tp 8", "--tp 4"),
     compare(decode, prefill) {
       const sizes = attentionTps(decode, prefill);
-      if (!sizes || hasWindowPool(decode)) return undefined;
+      if (!sizes || hasWindowPool(decode) || refusesReslicing(decode)) return undefined;
       return {
         at: ["--tp-size", "--dp-size"],
         // Whoever turns the staging buffer on has chosen unequal sizes knowingly.
@@ -212,6 +221,46 @@ export const deploymentRules: readonly Rule[] = [
         at: ["--tp-size", "--dp-size"],
         message: `The sliding-window cache of gpt-oss cannot move from attention TP ${sizes[1]} on the prefill server to ${sizes[0]} here, so requests hang. Use the same size on both.`,
         fixes: [isPlain ? decode.fix({ "--tp-size": sizes[1] }) : undefined],
+      };
+    },
+  }),
+  pairConstraint({
+    id: "pd-attention-tp-mismatch-nixl",
+    effect: "refuses",
+    since: "0.4.10",
+    until: "0.5.3",
+    summary: "The prefill and decode servers of a non-MLA model have different attention TP sizes over NIXL.",
+    example: {
+      ...paired(`${transfer} nixl --tp 2`, `${transfer} nixl --tp 4`, `${transfer} nixl --tp 2`),
+      release: "0.5.2",
+    },
+    compare(decode, prefill) {
+      const sizes = attentionTps(decode, prefill);
+      if (!sizes || !refusesReslicing(decode)) return undefined;
+      return {
+        at: ["--tp-size", "--dp-size", transfer],
+        message: `At this release nixl cannot move this model's cache from attention TP ${sizes[1]} on the prefill server to ${sizes[0]} here. Use the same size on both, or mooncake.`,
+      };
+    },
+  }),
+  pairConstraint({
+    id: "pd-speculation-on-decode-alone",
+    effect: "degrades",
+    since: "0.5.3",
+    until: "0.5.8",
+    summary: "Only the decode server of a non-MLA model speculates, at a release where that corrupts the cache.",
+    details: "The draft's layers shift where the values of the others are written, and answers are wrong.",
+    example: {
+      ...paired("--tp 4", "--tp 4 --speculative-algorithm EAGLE", "--tp 4", "zai-org/GLM-4.5-Air"),
+      release: "0.5.6",
+    },
+    compare({ effective }, prefill) {
+      if (!effective.algorithm()?.startsWith("EAGLE") || prefill.effective.algorithm() !== null) return undefined;
+      if (effective.mla() !== false || effective.transport() !== "mooncake") return undefined;
+      return {
+        at: ["--speculative-algorithm"],
+        message:
+          "The prefill server does not speculate, so at this release its cache lands in the wrong layers here and answers are wrong. Give both the same speculative flags.",
       };
     },
   }),

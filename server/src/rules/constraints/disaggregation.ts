@@ -10,6 +10,7 @@ const offload = "--disaggregation-decode-enable-offload-kvcache";
 const roundRobin = "--prefill-round-robin-balance";
 const staging = "SGLANG_DISAGG_STAGING_BUFFER";
 const [prefill, decode] = [`${mode} prefill`, `${mode} decode`];
+const dflash = "--speculative-algorithm DFLASH --speculative-draft-model-path /models/draft";
 const eagle = "--speculative-algorithm EAGLE";
 
 /** One prefill or decode server, taken alone. */
@@ -97,6 +98,7 @@ export const disaggregationRules: readonly Rule[] = [
     check(scene) {
       const { absent, name, shown, effective, fix } = scene;
       if (modeOf(scene) !== "decode" || (effective.dp() ?? 1) <= 1 || !absent(roundRobin)) return undefined;
+      if (scene.env.isOn("SGLANG_IS_IN_CI")) return undefined;
       return {
         at: ["--dp-size", mode],
         message: `A decode server with ${shown("--dp-size")} fails to start without ${name(roundRobin)}. Add it, and give the prefill server \`--load-balance-method round_robin\`.`,
@@ -215,6 +217,22 @@ export const disaggregationRules: readonly Rule[] = [
         at: [other, "--encoder-only"],
         message: `${name("--encoder-only")} is a role of its own, so start-up fails with ${shown(other)}. Run them as separate servers.`,
         fixes: [fix({ [other]: null })],
+      };
+    },
+  }),
+  constraint({
+    id: "dflash-on-decode-server",
+    effect: "refuses",
+    since: "0.5.15",
+    summary: "A decode server speculates with DFLASH.",
+    details: "Nothing builds DFLASH's draft state for a request that arrives from a prefill server.",
+    example: served(`${decode} ${dflash}`, dflash, { model: "Qwen/Qwen3-8B" }),
+    check(scene) {
+      if (scene.effective.algorithm() !== "DFLASH" || modeOf(scene) !== "decode") return undefined;
+      return {
+        at: ["--speculative-algorithm", mode],
+        message:
+          "A decode server with DFLASH crashes at its first request. Use EAGLE, or serve without disaggregation.",
       };
     },
   }),

@@ -35,6 +35,7 @@ export const draftSizeRules: readonly Rule[] = [
   constraint({
     id: "speculative-sizes-without-num-steps",
     effect: "refuses",
+    onAnyDevice: true,
     summary: "The draft's top-k or token count is written without its step count.",
     details: "SGLang chooses the three sizes only when none of them is written.",
     example: served(`${eagle} ${topKFlag} 1 ${tokensFlag} 4`, `${eagle} ${sizes(3, 1, 4)}`),

@@ -167,4 +167,24 @@ export const draftTreeRules: readonly Rule[] = [
       };
     },
   }),
+  constraint({
+    id: "draft-tokens-above-tree-size",
+    effect: "refuses",
+    summary: "More draft tokens are to be verified than the draft tree has.",
+    details: "A tree has top-k tokens for its first step, the square of top-k for each further one, and its root.",
+    example: served(`${eagle3} ${sizes(2, 2, 16)}`, `${eagle3} ${sizes(2, 2, 7)}`, llama),
+    check(scene) {
+      const { flags, absent, shown, fix } = scene;
+      if (!draftsTree(scene) || topKIsReset(scene) || !absent("--speculative-adaptive")) return undefined;
+      const [steps, topK, tokens] = [stepsFlag, topKFlag, tokensFlag].map((flag) => flags.number(flag));
+      if (!steps || !topK || !tokens || scene.launch.role === "prefill") return undefined;
+      const most = 1 + topK + (steps - 1) * topK * topK;
+      if (tokens <= most) return undefined;
+      return {
+        at: [tokensFlag, stepsFlag, topKFlag],
+        message: `${shown(stepsFlag)} at top-k ${topK} drafts ${most} tokens, so choosing ${tokens} of them crashes. Use ${most} or fewer.`,
+        fixes: [fix({ [tokensFlag]: most })],
+      };
+    },
+  }),
 ];

@@ -22,3 +22,25 @@ export function served(bad: string, good: string, surroundings: Surroundings = {
   };
   return { release, bad: script(bad), good: script(good) };
 }
+
+/** An example of two recipes for this GPU that differ in their attention backend. */
+export function onGpu(gpu: string, bad: string, good: string): Example {
+  const recipe = (backend: string): string => `name: example
+model:
+  path: deepseek-ai/DeepSeek-R1
+  container: lmsysorg/sglang:v0.5.18
+  precision: fp8
+resources:
+  gpu_type: ${gpu}
+  gpus_per_node: 8
+  agg_nodes: 1
+  agg_workers: 1
+backend:
+  type: sglang
+  sglang_config:
+    aggregated:
+      tp-size: 8
+      attention-backend: ${backend}
+`;
+  return { file: "recipe.yaml", bad: recipe(bad), good: recipe(good) };
+}

@@ -122,4 +122,21 @@ export const expertRules: readonly Rule[] = [
       };
     },
   }),
+  constraint({
+    id: "ep-size-without-ep-moe",
+    effect: "ignored",
+    until: "0.4.10",
+    summary: "An EP size is written without the switch that turns expert parallelism on in the oldest releases.",
+    example: served("--tp 8 --ep-size 8", "--tp 8 --enable-ep-moe", { release: "0.4.6" }),
+    check({ flags, given, absent, name, shown, fix }) {
+      const [flag, older] = ["--ep-size", "--enable-ep-moe"];
+      if (!given(flag) || (flags.number(flag) ?? 1) <= 1) return undefined;
+      if (!absent(older) || !absent("--enable-deepep-moe")) return undefined;
+      return {
+        at: [flag],
+        message: `At this release ${shown(flag)} has no effect by itself. Add ${name(older)}, which spreads experts over the whole TP group.`,
+        fixes: [fix({ [older]: true })],
+      };
+    },
+  }),
 ];

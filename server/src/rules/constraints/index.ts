@@ -1,23 +1,29 @@
 import type { Rule } from "../rule";
 import { attentionRules } from "./attention";
+import { backendFitRules } from "./backend-fit";
 import { cacheRules } from "./caches";
+import { checkpointRules } from "./checkpoints";
 import { cudaGraphRules } from "./cuda-graphs";
 import { dataParallelRules } from "./data-parallel";
 import { deepSeekV4Rules } from "./deepseek-v4";
 import { deploymentRules } from "./deployments";
 import { disaggregationRules } from "./disaggregation";
 import { dispatchRules } from "./dispatch";
+import { draftModelRules } from "./draft-models";
 import { draftSizeRules } from "./draft-sizes";
 import { draftTreeRules } from "./draft-trees";
 import { expertRules } from "./experts";
+import { linearAttentionRules } from "./linear-attention";
 import { loraRules } from "./lora";
 import { modelRules } from "./models";
 import { moeRunnerRules } from "./moe-runners";
 import { nodeRules } from "./nodes";
+import { pairRules } from "./pairs";
 import { parallelismRules } from "./parallelism";
 import { rangeRules } from "./ranges";
 import { routerRules } from "./router";
 import { servingRules } from "./serving";
+import { sparseAttentionRules } from "./sparse-attention";
 import { speculationRules } from "./speculation";
 import { trainerRules } from "./trainer";
 
@@ -37,6 +43,12 @@ export const constraintRules: readonly Rule[] = [
   ...cacheRules,
   ...disaggregationRules,
   ...modelRules,
+  ...backendFitRules,
+  ...checkpointRules,
+  ...draftModelRules,
+  ...linearAttentionRules,
+  ...pairRules,
+  ...sparseAttentionRules,
   ...loraRules,
   ...servingRules,
   ...routerRules,

@@ -101,4 +101,24 @@ export const loraRules: readonly Rule[] = [
       };
     },
   }),
+  constraint({
+    id: "lora-needs-radix-cache-off",
+    effect: "refuses",
+    until: "0.5.1",
+    programs: ["server"],
+    summary: "LoRA adapters are loaded with the radix cache on, which the oldest releases refuse.",
+    details: "SGLang 0.4.6 needs CUDA graphs off as well.",
+    example: served(adapter, `${adapter} --disable-radix-cache`, { ...llama, release: "0.4.10" }),
+    check({ given, absent, name, launch, since, fix }) {
+      if (!given(paths) || launch.role !== "aggregated") return undefined;
+      const needsGraphsOff = !since("0.4.10") && launch.flags.text("--attention-backend") !== "torch_native";
+      const missing = ["--disable-radix-cache", ...(needsGraphsOff ? ["--disable-cuda-graph"] : [])].filter(absent);
+      if (missing.length === 0) return undefined;
+      return {
+        at: [paths],
+        message: `At this release ${name(paths)} fails to start without ${listOf(missing.map(name))}. Add what is missing.`,
+        fixes: [fix(Object.fromEntries(missing.map((flag) => [flag, true])))],
+      };
+    },
+  }),
 ];

@@ -2,24 +2,10 @@ import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
 import { modeOf } from "./mode";
-import type { Scene } from "./scene";
 
 const gptOss = { model: "openai/gpt-oss-120b" };
 const hybrid = { model: "Qwen/Qwen3.5-397B-A17B" };
-const strategy = "--mamba-scheduler-strategy";
 const notForGptOss = ["flashinfer", "torch_native", "flex_attention", "flashmla", "cutlass_mla", "trtllm_mla"];
-
-/** Where the file names no GPU, the settings that only AMD's take still tell. */
-function mayBeAmd({ effective, flags, launch }: Scene): boolean {
-  if (effective.gpu()) return effective.gpu() === "amd";
-  const backends = ["--attention-backend", "--prefill-attention-backend", "--decode-attention-backend"];
-  return (
-    backends.some((flag) => flags.use(flag)?.value === "aiter") ||
-    launch.variables().some(({ name }) => /AITER|ROCM|^(?:HIP|HSA|ROCR|RCCL)_/.test(name.text)) ||
-    /rocm|mi3\d/i.test(launch.written.release?.image ?? "") ||
-    /rocm|\bamd\b|mi3\d\d/i.test(launch.written.place.file.replaceAll("_", "-"))
-  );
-}
 
 export const modelRules: readonly Rule[] = [
   constraint({
@@ -65,43 +51,16 @@ export const modelRules: readonly Rule[] = [
     since: "0.5.1",
     summary: "gpt-oss has the `triton_kernel` MoE runner together with expert parallelism.",
     example: served("--tp 4 --ep-size 4 --moe-runner-backend triton_kernel", "--tp 4 --ep-size 4", gptOss),
-    check({ given, shown, flags, effective, fix }) {
+    check({ given, shown, flags, effective, since, fix }) {
       const runner = "--moe-runner-backend";
       if (!given(runner) || flags.text(runner) !== "triton_kernel" || effective.model() !== "gpt-oss") return undefined;
       if ((flags.number("--ep-size") ?? 1) <= 1) return undefined;
+      // Before that release Blackwell replaces the runner first.
+      if (!since("0.5.5") && (effective.gpu() ?? "blackwell") === "blackwell") return undefined;
       return {
         at: [runner, "--ep-size"],
         message: `${shown(runner)} cannot split experts, so gpt-oss fails to start with ${shown("--ep-size")}. Remove one of them.`,
         fixes: [fix({ [runner]: null }), fix({ "--ep-size": null })],
-      };
-    },
-  }),
-  constraint({
-    id: "hybrid-model-speculation-with-radix-cache",
-    effect: "refuses",
-    since: "0.5.10",
-    until: "0.5.14",
-    summary: "A linear-attention model has speculation and the radix cache, without the extra buffer.",
-    details: "On AMD GPUs SGLang turns the radix cache off instead, and the rule is silent at any sign of one.",
-    example: served("--speculative-algorithm EAGLE", `--speculative-algorithm EAGLE ${strategy} extra_buffer`, {
-      ...hybrid,
-      release: "0.5.12",
-    }),
-    check(scene) {
-      const { given, absent, name, flags, effective, since, fix } = scene;
-      if (!given("--speculative-algorithm") || effective.model() !== "qwen-hybrid" || !effective.algorithm())
-        return undefined;
-      if (!absent("--disable-radix-cache") || !["auto", "no_buffer"].includes(flags.text(strategy) ?? ""))
-        return undefined;
-      // From that release a decode server has dropped its radix cache before this check.
-      if (mayBeAmd(scene) || (since("0.5.13") && effective.radixOff() !== false)) return undefined;
-      return {
-        at: [strategy, "--speculative-algorithm"],
-        message: `This linear-attention model fails to start with both speculation and the radix cache. Set ${name(strategy)} to extra_buffer, or add ${name("--disable-radix-cache")}.`,
-        fixes: [
-          scene.launch.role === "decode" ? undefined : fix({ [strategy]: "extra_buffer" }),
-          fix({ "--disable-radix-cache": true }),
-        ],
       };
     },
   }),

@@ -24,6 +24,11 @@ function quantizationOf({ flags, effective }: Scene): string | undefined {
   return written === "unquant" || (written === "modelopt" && !effective.knownModel()) ? undefined : written;
 }
 
+const olderSwitches: Readonly<Record<string, string>> = {
+  "--enable-flashinfer-cutlass-moe": "flashinfer_cutlass",
+  "--enable-flashinfer-trtllm-moe": "flashinfer_trtllm",
+};
+
 /** All that any release lets each TensorRT-LLM kernel take. */
 const trtllmQuantizations: Readonly<Record<string, readonly string[]>> = {
   flashinfer_trtllm: ["fp8", "modelopt_fp4", "modelopt_fp8", "modelopt_mixed", "nvfp4_online", "compressed-tensors"],
@@ -126,7 +131,7 @@ export const moeRunnerRules: readonly Rule[] = [
   constraint({
     id: "cutlass-fp8-with-expert-parallelism",
     effect: "refuses",
-    since: "0.5.5",
+    since: "0.5.4.post3",
     summary: "The CUTLASS expert kernel is used for FP8 weights with an EP size above 1.",
     example: served(
       `--tp 8 --ep 8 --quantization fp8 ${runnerFlag} cutlass`,
@@ -206,6 +211,52 @@ export const moeRunnerRules: readonly Rule[] = [
         at: [flag, flashInferCap, runnerFlag, a2aFlag],
         message: `${tp} ranks of ${cap} dispatch tokens cannot hold a prefill batch of ${batch}. Raise ${flashInferCap} to ${needed}, or lower ${name(flag)} to ${cap * tp}.`,
         fixes: [fix({ [flashInferCap]: needed }), fix({ [flag]: cap * tp })],
+      };
+    },
+  }),
+  constraint({
+    id: "flashinfer-runner-needs-quantization",
+    effect: "refuses",
+    until: "0.5.4.post1",
+    summary: "A FlashInfer expert kernel lacks the `--quantization` that older releases want written out.",
+    details: "They compare the flag, and do not look at the weights.",
+    example: served(
+      `--tp 8 ${runnerFlag} flashinfer_cutlass`,
+      `--tp 8 ${runnerFlag} flashinfer_cutlass --quantization modelopt_fp4`,
+      { ...fp4, release: "0.5.3" },
+    ),
+    check(scene) {
+      const { given, absent, since, shown, name, fix } = scene;
+      const flag = Object.keys(olderSwitches).find(given) ?? runnerFlag;
+      const runner = olderSwitches[flag] ?? runnerOf(scene);
+      const isCutlass = runner === "flashinfer_cutlass";
+      if (!isCutlass && (runner !== "flashinfer_trtllm" || !since("0.5.2"))) return undefined;
+      if (!absent("--quantization")) return undefined;
+      return {
+        at: [flag],
+        message: `At this release ${shown(flag)} fails to start unless ${name("--quantization")} is written. Set it to ${isCutlass ? "modelopt_fp4" : "modelopt_fp4 or fp8"}, as the weights are.`,
+        fixes: [fix({ "--quantization": "modelopt_fp4" }), isCutlass ? undefined : fix({ "--quantization": "fp8" })],
+      };
+    },
+  }),
+  constraint({
+    id: "cutedsl-quantization",
+    effect: "refuses",
+    since: "0.5.11",
+    until: "0.5.15",
+    summary: "The CuteDSL expert kernel is used with weights that are not ModelOpt FP4.",
+    example: served(`--tp 8 --quantization fp8 ${runnerFlag} flashinfer_cutedsl`, cuteDsl, {
+      ...fp4,
+      release: "0.5.12",
+    }),
+    check(scene) {
+      const { shown, fix } = scene;
+      const quantization = runnerOf(scene) === "flashinfer_cutedsl" && quantizationOf(scene);
+      if (!quantization || quantization === "modelopt_fp4") return undefined;
+      return {
+        at: [runnerFlag, "--quantization"],
+        message: `${shown(runnerFlag)} takes modelopt_fp4 weights, not ${shown("--quantization")}. Choose another kernel, or let SGLang choose.`,
+        fixes: [fix({ [runnerFlag]: null })],
       };
     },
   }),

@@ -9,6 +9,7 @@ export const nodeRules: readonly Rule[] = [
   constraint({
     id: "world-size-not-multiple-of-nnodes",
     effect: "refuses",
+    onAnyDevice: true,
     summary: "The TP and PP ranks cannot be spread evenly over the nodes.",
     details: "The TP size counts the GPUs of all nodes together, not those of one node.",
     example: served(`--tp 16 --nnodes 3 --node-rank 0 ${meeting}`, `--tp 16 ${twoNodes}`),
@@ -28,6 +29,7 @@ export const nodeRules: readonly Rule[] = [
   constraint({
     id: "multi-node-dp-needs-dp-attention",
     effect: "refuses",
+    onAnyDevice: true,
     skippedBy: ["router-and-servers"],
     summary: "Plain data-parallel replicas are spread over several nodes.",
     example: served(`--tp 16 --dp 2 ${twoNodes}`, `--tp 16 --dp 2 --enable-dp-attention ${twoNodes}`),
@@ -45,6 +47,7 @@ export const nodeRules: readonly Rule[] = [
   constraint({
     id: "multi-node-needs-dist-init-addr",
     effect: "refuses",
+    onAnyDevice: true,
     summary: "A launch over several nodes does not say where the nodes meet.",
     example: served("--tp 16 --nnodes 2 --node-rank 0", `--tp 16 ${twoNodes}`),
     check({ effective, env, absent, name }) {
@@ -60,13 +63,16 @@ export const nodeRules: readonly Rule[] = [
   constraint({
     id: "dist-init-addr-needs-port",
     effect: "refuses",
+    onAnyDevice: true,
     summary: "The address at which the nodes meet has no port.",
     example: served("--tp 16 --nnodes 2 --node-rank 0 --dist-init-addr node-0", `--tp 16 ${twoNodes}`),
-    check({ flags, env, shown, fix }) {
+    check({ launch, flags, env, shown, fix }) {
       const flag = "--dist-init-addr";
       const address = flags.use(flag) && flags.text(flag);
       // Only a plain host name counts: other text may be a placeholder that something fills in.
       if (!address || !/^[a-z\d][a-z\d.-]*$/.test(address)) return undefined;
+      // Loose words may be the rest of one, as in `your head node:5000`.
+      if (launch.binding.faults.length > 0) return undefined;
       if (env.isSet("SGLANG_DISTRIBUTED_INIT_METHOD_OVERRIDE") !== false) return undefined;
       return {
         at: [flag],

@@ -2,31 +2,11 @@ import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { eagle, served } from "./examples";
-import { divisorsOf, divisorUpTo } from "./sizes";
+import { divisorUpTo } from "./sizes";
 
 const qwen = { model: "Qwen/Qwen3-30B-A3B" };
 
 export const parallelismRules: readonly Rule[] = [
-  constraint({
-    id: "attention-tp-must-divide-heads",
-    effect: "refuses",
-    summary: "The model's attention heads cannot be shared evenly among the TP ranks.",
-    details: "Checked for DeepSeek-V3, R1 and V3.2, Kimi K2 and gpt-oss, whose head counts do not vary with size.",
-    example: served("--tp 6", "--tp 8"),
-    check({ effective }) {
-      const ranks = effective.attentionTp();
-      // Every head count that we know is a multiple of 64.
-      if (!ranks || 64 % ranks === 0) return undefined;
-      const { heads, label } = effective.knownModel() ?? {};
-      if (!heads || heads % ranks === 0) return undefined;
-      const sizes = divisorsOf(heads);
-      const near = [sizes.findLast((size) => size < ranks), sizes.find((size) => size > ranks)].filter(Boolean);
-      return {
-        at: ["--tp-size", "--dp-size", "--model-path"],
-        message: `The ${heads} attention heads of ${label} cannot be shared evenly among ${ranks} ranks. Use an attention TP size of ${listOf(near.map(String), "or")}.`,
-      };
-    },
-  }),
   constraint({
     id: "moe-dense-tp-size-value",
     effect: "refuses",
@@ -51,6 +31,7 @@ export const parallelismRules: readonly Rule[] = [
   constraint({
     id: "pipeline-parallel-with-speculation",
     effect: "refuses",
+    onAnyDevice: true,
     summary: "Speculative decoding is combined with pipeline parallelism.",
     example: served(`--tp 4 --pp-size 2 ${eagle}`, `--tp 8 ${eagle}`),
     check({ effective, shown }) {
@@ -184,7 +165,7 @@ export const parallelismRules: readonly Rule[] = [
   constraint({
     id: "pd-multiplexing-requirements",
     effect: "refuses",
-    since: "0.5.4",
+    since: "0.5.3.post2",
     summary:
       "Prefill/decode multiplexing is combined with chunking, overlap scheduling, pipeline stages or disaggregation.",
     example: served("--enable-pdmux", "--enable-pdmux --chunked-prefill-size -1 --disable-overlap-schedule", qwen),

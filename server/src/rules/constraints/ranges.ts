@@ -83,7 +83,7 @@ export const rangeRules: readonly Rule[] = [
     example: served("--page-size 64 --chunked-prefill-size 5000", "--page-size 64 --chunked-prefill-size 4096"),
     check({ launch, flags, effective, since, name, fix }) {
       const flag = "--chunked-prefill-size";
-      if (launch.role === undefined || launch.role === "decode") return undefined;
+      if (since("0.5.3") && (launch.role === undefined || launch.role === "decode")) return undefined;
       const chunk = effective.chunk() ?? 0;
       // No page is larger, so the common sizes need no look at the model.
       if (chunk <= 0 || (chunk % 256 === 0 && !flags.use("--page-size"))) return undefined;
@@ -99,7 +99,42 @@ export const rangeRules: readonly Rule[] = [
         at: [flag, "--page-size", "--dp-size"],
         message: `A prefill chunk of ${share} is not a multiple of the page size, ${size}${forcedBy ? ` for ${forcedBy}` : ""}. Make ${name(flag)} a multiple of ${step}.`,
         fixes: [fix({ [flag]: Math.max(1, Math.floor(whole / step)) * step })],
-        dependsOnRelease: !failsAsWritten,
+        dependsOnRelease: !failsAsWritten || launch.role === "decode",
+      };
+    },
+  }),
+  constraint({
+    id: "unchunked-prefill-with-pages",
+    effect: "refuses",
+    until: "0.5.1",
+    summary: "Chunking is turned off with -1 on pages of several tokens, which the oldest releases refuse.",
+    details: "They demand that the page size divides the chunk size, even when that is -1.",
+    example: served("--page-size 64 --chunked-prefill-size -1", "--page-size 64", { release: "0.4.10" }),
+    check({ flags, given, shown, fix }) {
+      const flag = "--chunked-prefill-size";
+      if (!given(flag) || flags.number(flag) !== -1 || (flags.number("--page-size") ?? 1) <= 1) return undefined;
+      return {
+        at: [flag, "--page-size"],
+        message: `This release fails to start with ${shown(flag)} and ${shown("--page-size")}. Use a large multiple of the page size.`,
+        fixes: [fix({ [flag]: null })],
+      };
+    },
+  }),
+  constraint({
+    id: "port-leaves-no-grpc-port",
+    effect: "refuses",
+    since: "0.5.11",
+    until: "0.5.16",
+    programs: ["server"],
+    summary: "The port is so high that the gRPC port, 10000 above it, does not exist.",
+    details: "These releases check that port even when gRPC is off.",
+    example: served("--port 60000", "--port 30000", { release: "0.5.12" }),
+    check({ flags, given, env, shown }) {
+      const port = given("--port") && flags.number("--port");
+      if (!port || port <= 55535 || env.isSet("SGLANG_GRPC_PORT") !== false) return undefined;
+      return {
+        at: ["--port"],
+        message: `${shown("--port")} puts the gRPC port at ${port + 10000}, so start-up fails even with gRPC off. Use 55535 or less, or set SGLANG_GRPC_PORT.`,
       };
     },
   }),

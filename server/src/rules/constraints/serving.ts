@@ -6,16 +6,6 @@ import { constraint } from "./constraint";
 import { served } from "./examples";
 import type { Scene } from "./scene";
 
-/** A flag that stops start-up without another. */
-const companions: readonly (readonly [flag: string, needs: string])[] = [
-  ["--ssl-keyfile", "--ssl-certfile"],
-  ["--ssl-certfile", "--ssl-keyfile"],
-  ["--ssl-ca-certs", "--ssl-certfile"],
-  ["--enable-ssl-refresh", "--ssl-certfile"],
-  ["--export-metrics-to-file", "--export-metrics-to-file-dir"],
-  ["--enable-prefix-mm-cache", "--encoder-only"],
-];
-
 const logLevels = ["debug", "info", "warning", "error", "critical"];
 /** Python's logging knows these too, and the HTTP server does not. */
 const levelAliases: Readonly<Record<string, string>> = { warn: "warning", fatal: "critical", notset: "debug" };
@@ -44,6 +34,7 @@ export const servingRules: readonly Rule[] = [
   constraint({
     id: "served-model-name-with-colon",
     effect: "refuses",
+    onAnyDevice: true,
     since: "0.5.5.post1",
     summary: "The served model name has a colon.",
     example: served("--served-model-name llama3:8b", "--served-model-name llama3-8b"),
@@ -128,18 +119,6 @@ export const servingRules: readonly Rule[] = [
     },
   }),
   constraint({
-    id: "missing-companion-flag",
-    effect: "refuses",
-    summary: "A TLS, metrics-export or encoder flag lacks the flag that it needs.",
-    details: companions.map(([flag, needs]) => `- \`${flag}\` needs \`${needs}\`.`).join("\n"),
-    example: served("--ssl-keyfile key.pem", "--ssl-keyfile key.pem --ssl-certfile cert.pem"),
-    check({ given, absent, name, flags }) {
-      const [flag, needs] = companions.find(([one, other]) => given(one) && flags.value(one) && absent(other)) ?? [];
-      if (!flag || !needs || !flags.flag(needs)) return undefined;
-      return { at: [flag], message: `${name(flag)} fails to start without ${name(needs)}. Pass both, or neither.` };
-    },
-  }),
-  constraint({
     id: "unknown-log-level",
     effect: "refuses",
     summary: "The log level is not one that the server knows.",
@@ -164,6 +143,7 @@ export const servingRules: readonly Rule[] = [
   constraint({
     id: "invalid-json-text",
     effect: "refuses",
+    onAnyDevice: true,
     summary: "A flag that SGLang reads as JSON after parsing holds something else.",
     details: `The parser takes any text for ${Object.keys(jsonTexts)
       .map((flag) => `\`${flag}\``)

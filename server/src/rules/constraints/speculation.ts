@@ -7,6 +7,7 @@ import { eagle, served } from "./examples";
 import { a2aFlag } from "./experts";
 
 const limit = "--max-running-requests";
+const draftRunner = "--speculative-moe-runner-backend";
 const capped = `${limit} 64 ${algorithmFlag}`;
 const eagle3 = `${capped} EAGLE3 ${draftFlag} /models/draft`;
 const dspark = `--tp 8 --dp 8 --enable-dp-attention ${algorithmFlag} DSPARK ${draftFlag} /models/draft`;
@@ -232,6 +233,24 @@ export const speculationRules: readonly Rule[] = [
         // It is harmless when on, and an older image needs it.
         severity: !launch.release.exact && env.isOn(variable) ? "info" : undefined,
         tag: "unnecessary",
+      };
+    },
+  }),
+  constraint({
+    id: "draft-runner-flashinfer-trtllm",
+    effect: "refuses",
+    since: "0.5.7",
+    until: "0.5.12",
+    summary: "The draft model is given the flashinfer_trtllm expert kernel, which these releases refuse.",
+    example: served(`--tp 8 ${eagle} ${draftRunner} flashinfer_trtllm`, `--tp 8 ${eagle} ${draftRunner} triton`, {
+      release: "0.5.9",
+    }),
+    check({ given, flags, shown, fix }) {
+      if (!given(draftRunner) || flags.text(draftRunner) !== "flashinfer_trtllm") return undefined;
+      return {
+        at: [draftRunner],
+        message: `This release fails to start with ${shown(draftRunner)}. Choose another kernel, or let SGLang choose.`,
+        fixes: [fix({ [draftRunner]: null })],
       };
     },
   }),

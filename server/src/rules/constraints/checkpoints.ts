@@ -1,0 +1,85 @@
+import { fp8Block } from "../../launch/effective";
+import { listOf } from "../../text/prose";
+import type { Rule } from "../rule";
+import { constraint } from "./constraint";
+import { served } from "./examples";
+import { mayBeAmd } from "./hardware";
+import { divisorsOf } from "./sizes";
+
+const allowLonger = "SGLANG_ALLOW_OVERWRITE_LONGER_CONTEXT_LEN";
+const qwen = { model: "Qwen/Qwen3-8B" };
+
+/** Flags against the sizes of a well-known model. */
+export const checkpointRules: readonly Rule[] = [
+  constraint({
+    id: "attention-tp-must-divide-heads",
+    effect: "refuses",
+    summary: "The model's attention heads cannot be shared evenly among the TP ranks.",
+    details:
+      "Checked for DeepSeek-V3, R1 and V3.2, Kimi K2, gpt-oss, MiniMax-M2, and the common sizes of Qwen and Llama.",
+    example: served("--tp 6", "--tp 8"),
+    check({ effective }) {
+      const ranks = effective.attentionTp();
+      if (!ranks || ranks <= 2) return undefined;
+      const [checkpoint, model] = [effective.checkpoint(), effective.knownModel()];
+      const heads = checkpoint?.heads ?? model?.heads;
+      if (!heads || heads % ranks === 0) return undefined;
+      // The KV heads have to fit too, and a power of two always does.
+      const sizes = divisorsOf(heads).filter((size) => Number.isInteger(Math.log2(size)));
+      const near = [sizes.findLast((size) => size < ranks), sizes.find((size) => size > ranks)].filter(Boolean);
+      return {
+        at: ["--tp-size", "--dp-size", "--model-path"],
+        message: `The ${heads} attention heads of ${checkpoint?.name ?? model?.label} cannot be shared evenly among ${ranks} ranks. Use an attention TP size of ${listOf(near.map(String), "or")}.`,
+      };
+    },
+  }),
+  constraint({
+    id: "fp8-expert-split-below-block",
+    effect: "refuses",
+    summary: "Tensor parallelism cuts a model's FP8 experts into parts that are not whole quantization blocks.",
+    details:
+      "Each expert is cut into TP ÷ EP parts. It is a warning for a local copy, which may have been converted, and silent at any sign of AMD GPUs, whose kernels pad the parts.",
+    example: served("--tp 8", "--tp 8 --ep 2", { model: "Qwen/Qwen3-235B-A22B-FP8" }),
+    check(scene) {
+      const { flags, effective, env, since, name, fix } = scene;
+      const tp = effective.tp();
+      const { name: model, fp8ExpertWidth: width, isOriginal } = (tp && tp > 2 && effective.checkpoint()) || {};
+      const ep = width && effective.ep();
+      if (!tp || !width || !ep || tp % ep !== 0 || flags.use("--moe-dp-size")) return undefined;
+      const fits = (size: number): boolean => width % ((tp / size) * fp8Block) === 0;
+      if (fits(ep) || mayBeAmd(scene) || env.isOn("SGLANG_SHARED_EXPERT_TP1") !== false) return undefined;
+      // Before that release the check is the kernel's own, and some kernels pad.
+      if (!since("0.5.6") && flags.use("--moe-runner-backend")) return undefined;
+      const better = since("0.5.1") ? divisorsOf(tp).find(fits) : undefined;
+      return {
+        at: ["--tp-size", "--ep-size", "--model-path"],
+        message: `The experts of ${model} are ${width} wide, and ${tp / ep} parts of that are not whole FP8 blocks of ${fp8Block}, so loading fails. ${better ? `Set ${name("--ep-size")} to ${better}, or lower TP` : "Use expert parallelism, or lower TP"}.`,
+        fixes: [better ? fix({ "--ep-size": better }) : undefined],
+        severity: isOriginal ? undefined : "warning",
+      };
+    },
+  }),
+  constraint({
+    id: "context-length-above-model",
+    effect: "refuses",
+    since: "0.5.1",
+    programs: ["server"],
+    summary: "The context length is above the model's own.",
+    details: `Checked for well-known repositories, and not for local copies, whose configuration may be edited. AMD's images set \`${allowLonger}\`, so the rule is silent at any sign of them.`,
+    example: served("--context-length 131072", "--context-length 40960", qwen),
+    check(scene) {
+      const { given, absent, shown, flags, effective, env, fix } = scene;
+      const flag = "--context-length";
+      const written = given(flag) && flags.number(flag);
+      const { name, context, isOriginal } = (written && effective.checkpoint()) || {};
+      if (!written || !context || !isOriginal || written <= context || mayBeAmd(scene)) return undefined;
+      if (!["--json-model-override-args", "--revision", "--decrypted-config-file"].every(absent)) return undefined;
+      if (env.isOn(allowLonger) !== false || env.isOn("SGLANG_IS_IN_CI") !== false) return undefined;
+      return {
+        at: [flag, "--model-path"],
+        message: `${name} has a context of ${context}, so start-up fails with ${shown(flag)}. Lower it, or extend the model with RoPE scaling and set ${allowLonger}=1.`,
+        fixes: [fix({ [flag]: context })],
+      };
+    },
+  }),
+];

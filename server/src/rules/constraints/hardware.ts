@@ -1,0 +1,14 @@
+import type { Scene } from "./scene";
+
+export const backendFlags = ["--attention-backend", "--prefill-attention-backend", "--decode-attention-backend"];
+
+/** Where the file names no GPU, the settings that only AMD's take still tell. */
+export function mayBeAmd({ effective, flags, launch }: Scene): boolean {
+  if (effective.gpu()) return effective.gpu() === "amd";
+  return (
+    backendFlags.some((flag) => flags.use(flag)?.value === "aiter") ||
+    launch.variables().some(({ name }) => /AITER|ROCM|^(?:HIP|HSA|ROCR|RCCL)_/.test(name.text)) ||
+    /rocm|mi3\d/i.test(launch.written.release?.image ?? "") ||
+    /rocm|\bamd\b|mi3\d\d/i.test(launch.written.place.file.replaceAll("_", "-"))
+  );
+}

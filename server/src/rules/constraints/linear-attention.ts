@@ -1,0 +1,149 @@
+import type { Rule } from "../rule";
+import { constraint } from "./constraint";
+import { served } from "./examples";
+import { mayBeAmd } from "./hardware";
+import type { Scene } from "./scene";
+
+const model = "Qwen/Qwen3.5-397B-A17B";
+const strategy = "--mamba-scheduler-strategy";
+const [noRadix, noOverlap] = ["--disable-radix-cache", "--disable-overlap-schedule"];
+const [algorithm, page, interval] = ["--speculative-algorithm", "--page-size", "--mamba-track-interval"];
+
+/** Whether the model keeps recurrent state in a radix cache. Before 0.5.13 a decode server still has one at this step. */
+function cachesState({ effective, absent, since }: Scene): boolean {
+  return effective.model() === "qwen-hybrid" && absent(noRadix) && (!since("0.5.13") || effective.radixOff() === false);
+}
+
+function hasNoBuffer({ flags, since }: Scene): boolean {
+  const chosen = flags.text(strategy);
+  return chosen === "no_buffer" || (chosen === "auto" && !since("0.5.14"));
+}
+
+/** The written page size. On Blackwell, SGLang replaces it along with choosing the attention backend. */
+function writtenPage({ given, flags, effective }: Scene): number | undefined {
+  const isKept = given("--attention-backend") || (effective.gpu() ?? "blackwell") !== "blackwell";
+  return given(page) && isKept ? (flags.number(page) ?? undefined) : undefined;
+}
+
+/** What the state cache of Qwen3-Next and Qwen3.5 demands. */
+export const linearAttentionRules: readonly Rule[] = [
+  constraint({
+    id: "hybrid-model-speculation-with-radix-cache",
+    effect: "refuses",
+    since: "0.5.10",
+    until: "0.5.14",
+    summary: "A linear-attention model has speculation and the radix cache, without the extra buffer.",
+    details: "On AMD GPUs SGLang turns the radix cache off instead, and the rule is silent at any sign of one.",
+    example: served(`${algorithm} EAGLE`, `${algorithm} EAGLE ${strategy} extra_buffer`, { model, release: "0.5.12" }),
+    check(scene) {
+      const { given, name, effective, fix } = scene;
+      if (!given(algorithm) || !cachesState(scene) || !effective.algorithm()) return undefined;
+      if (!hasNoBuffer(scene) || mayBeAmd(scene)) return undefined;
+      return {
+        at: [strategy, algorithm],
+        message: `This linear-attention model fails to start with both speculation and the radix cache. Set ${name(strategy)} to extra_buffer, or add ${name(noRadix)}.`,
+        fixes: [
+          scene.launch.role === "decode" ? undefined : fix({ [strategy]: "extra_buffer" }),
+          fix({ [noRadix]: true }),
+        ],
+      };
+    },
+  }),
+  constraint({
+    id: "hybrid-model-speculation-drops-radix-cache",
+    effect: "degrades",
+    since: "0.5.9",
+    until: "0.5.10",
+    summary: "Speculation turns a linear-attention model's radix cache off, unless it has the extra buffer.",
+    example: served(`${algorithm} EAGLE`, `${algorithm} EAGLE ${strategy} extra_buffer`, { model, release: "0.5.9" }),
+    check(scene) {
+      const { given, name, effective, fix } = scene;
+      if (!given(algorithm) || !cachesState(scene) || !effective.algorithm()) return undefined;
+      if (!hasNoBuffer(scene) || effective.radixOff() !== false || mayBeAmd(scene)) return undefined;
+      return {
+        at: [algorithm, strategy],
+        message: `Speculation turns this linear-attention model's radix cache off, so shared prompts are computed again. Set ${name(strategy)} to extra_buffer to keep it.`,
+        fixes: [fix({ [strategy]: "extra_buffer" })],
+      };
+    },
+  }),
+  constraint({
+    id: "extra-buffer-without-radix-cache",
+    effect: "refuses",
+    since: "0.5.10",
+    until: "0.5.14",
+    summary: "A linear-attention model has the extra buffer while the radix cache is off.",
+    example: served(`${strategy} extra_buffer ${noRadix}`, noRadix, { model, release: "0.5.12" }),
+    check({ given, shown, name, flags, effective, fix }) {
+      if (!given(strategy) || !given(noRadix) || !flags.text(strategy)?.startsWith("extra_buffer")) return undefined;
+      if (effective.model() !== "qwen-hybrid") return undefined;
+      return {
+        at: [strategy, noRadix],
+        message: `${shown(strategy)} serves the radix cache, which ${name(noRadix)} turns off, so start-up fails. Remove one of them.`,
+        fixes: [fix({ [strategy]: null }), fix({ [noRadix]: null })],
+      };
+    },
+  }),
+  constraint({
+    id: "no-buffer-strategy-requirements",
+    effect: "refuses",
+    since: "0.5.14",
+    summary:
+      "A linear-attention model has the `no_buffer` strategy with overlap scheduling or pages of several tokens.",
+    example: served("--mamba-radix-cache-strategy no_buffer", `--mamba-radix-cache-strategy no_buffer ${noOverlap}`, {
+      model,
+    }),
+    check(scene) {
+      const { given, absent, shown, name, fix } = scene;
+      if (!given(strategy) || !hasNoBuffer(scene) || !cachesState(scene)) return undefined;
+      const isPaged = (writtenPage(scene) ?? 1) !== 1;
+      if (!isPaged && !absent(noOverlap)) return undefined;
+      return {
+        at: [strategy, page],
+        message: `${shown(strategy)} fails to start ${isPaged ? `with ${shown(page)}` : `without ${name(noOverlap)}`} while the radix cache is on. Remove it, so that SGLang chooses.`,
+        fixes: [fix({ [strategy]: null }), isPaged ? undefined : fix({ [noOverlap]: true })],
+      };
+    },
+  }),
+  constraint({
+    id: "no-buffer-strategy-overrides-page-size",
+    effect: "overridden",
+    since: "0.5.11",
+    until: "0.5.14",
+    summary: "A linear-attention model with a radix cache and no extra buffer replaces the page size with 1.",
+    example: served(`${page} 64`, `${page} 64 ${strategy} extra_buffer`, { model, release: "0.5.12" }),
+    check(scene) {
+      const { given, shown, name, flags, effective, fix } = scene;
+      if (!given(page) || (flags.number(page) ?? 1) === 1 || !cachesState(scene) || !hasNoBuffer(scene))
+        return undefined;
+      // This backend sets a page size of its own afterwards.
+      if (effective.algorithm() !== null || effective.decodeBackend() === "trtllm_mha") return undefined;
+      if (effective.radixOff() !== false || effective.gpu() === "blackwell") return undefined;
+      return {
+        at: [page, strategy],
+        message: `This model's radix cache has pages of one token, so ${shown(page)} becomes 1. Set ${name(strategy)} to extra_buffer to keep the size.`,
+        fixes: [fix({ [strategy]: "extra_buffer" }), fix({ [page]: null })],
+      };
+    },
+  }),
+  constraint({
+    id: "mamba-track-interval-not-multiple-of-page",
+    effect: "refuses",
+    since: "0.5.9",
+    summary: "The interval at which a linear-attention model saves its state is not a whole number of pages.",
+    example: served(`--attention-backend fa3 ${page} 512`, `--attention-backend fa3 ${page} 64`, { model }),
+    check(scene) {
+      const { given, shown, name, flags, fix } = scene;
+      if (!given(page) || !cachesState(scene) || hasNoBuffer(scene)) return undefined;
+      const [size, every] = [writtenPage(scene), flags.number(interval)];
+      if (!size || !every || every % size === 0 || flags.text(strategy) === undefined) return undefined;
+      // Without the extra buffer, which `auto` may decline, there is no such check.
+      if (flags.text(strategy) === "auto" && flags.use("--linear-attn-backend")) return undefined;
+      return {
+        at: [interval, page, strategy],
+        message: `The state is saved every ${every} tokens, which ${shown(page)} does not divide, so start-up fails. Make ${name(interval)} a multiple of ${size}.`,
+        fixes: [fix({ [interval]: Math.ceil(every / size) * size })],
+      };
+    },
+  }),
+];

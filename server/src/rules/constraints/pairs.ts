@@ -1,0 +1,139 @@
+import type { Rule } from "../rule";
+import { constraint, type Violation } from "./constraint";
+import { served } from "./examples";
+import { mayBeAmd } from "./hardware";
+import { modeOf } from "./mode";
+import type { Scene } from "./scene";
+
+/** A state of a launch, named by the flag or variable that brings it about. */
+interface Term {
+  readonly name: string;
+  holds(scene: Scene): boolean;
+}
+
+/** A switch that stops start-up together with, or without, something else. */
+interface Pair {
+  readonly one: Term;
+  readonly other: Term;
+  /** Where the switch is older than the check. */
+  readonly since?: string;
+  readonly until?: string;
+}
+
+const on = (name: string): Term => ({
+  name,
+  holds: ({ given, flags }) => given(name) && Boolean(flags.value(name)),
+});
+const lacking = (name: string): Term => ({
+  name,
+  holds: ({ absent, flags }) => flags.flag(name) !== undefined && absent(name),
+});
+const several = (name: string): Term => ({
+  name,
+  holds: ({ given, flags }) => given(name) && (flags.number(name) ?? 1) > 1,
+});
+
+const mode = "--disaggregation-mode";
+const speculation: Term = {
+  name: "--speculative-algorithm",
+  holds: ({ effective }) => effective.speculates() === true,
+};
+const decoding: Term = { name: mode, holds: (scene) => modeOf(scene) === "decode" };
+const disaggregated: Term = { name: mode, holds: (scene) => (modeOf(scene) ?? "off") !== "off" };
+const attentionCp: Term = { name: "--attn-cp-size", holds: ({ effective }) => (effective.attentionCp() ?? 1) > 1 };
+const specV2: Term = { name: "SGLANG_ENABLE_SPEC_V2", holds: ({ env }) => env.isOn("SGLANG_ENABLE_SPEC_V2") === true };
+const dcp = several("--dcp-size");
+const dcpOnNvidia: Term = { ...dcp, holds: (scene) => dcp.holds(scene) && !mayBeAmd(scene) };
+const [hierarchical, unified] = [on("--enable-hierarchical-cache"), on("--enable-unified-memory")];
+const workers = several("--tokenizer-worker-num");
+
+const conflicts: readonly Pair[] = [
+  { one: on("--disaggregation-decode-tp"), other: decoding },
+  { one: on("--disaggregation-decode-dp"), other: decoding },
+  { one: on("--disaggregation-decode-enable-offload-kvcache"), other: specV2, since: "0.5.5.post3", until: "0.5.10" },
+  { one: attentionCp, other: several("--pp-size"), until: "0.5.10" },
+  { one: on("--enable-prefill-context-parallel"), other: on("--enable-dsa-prefill-context-parallel") },
+  {
+    one: on("--enforce-shared-experts-fusion"),
+    other: on("--enable-two-batch-overlap"),
+    since: "0.5.12",
+    until: "0.5.14",
+  },
+  { one: dcpOnNvidia, other: speculation, until: "0.5.17" },
+  { one: on("--enable-http2"), other: workers, until: "0.5.14" },
+  { one: on("--enable-http2"), other: on("--enable-ssl-refresh") },
+  { one: on("--enable-int8-mamba-checkpoint"), other: hierarchical },
+  { one: on("--enable-linear-replayssm"), other: disaggregated },
+  { one: unified, other: hierarchical },
+  { one: unified, other: on("--enable-lmcache") },
+  { one: unified, other: speculation, until: "0.5.18" },
+  { one: unified, other: disaggregated, until: "0.5.18" },
+  { one: on("--min-free-slots-delay"), other: several("--pp-size"), since: "0.5.18" },
+];
+
+const companions: readonly Pair[] = [
+  { one: on("--ssl-keyfile"), other: lacking("--ssl-certfile") },
+  { one: on("--ssl-certfile"), other: lacking("--ssl-keyfile") },
+  { one: on("--ssl-ca-certs"), other: lacking("--ssl-certfile") },
+  { one: on("--enable-ssl-refresh"), other: lacking("--ssl-certfile") },
+  { one: on("--export-metrics-to-file"), other: lacking("--export-metrics-to-file-dir") },
+  { one: on("--enable-prefix-mm-cache"), other: lacking("--encoder-only") },
+  { one: on("--language-only"), other: lacking("--encoder-urls"), until: "0.5.13" },
+  { one: on("--enable-flashinfer-trtllm-moe"), other: lacking("--enable-ep-moe"), until: "0.5.1" },
+  { one: on("--prefill-only-disable-kv-cache"), other: lacking("--is-embedding") },
+];
+
+function firstOf(pairs: readonly Pair[], scene: Scene): Pair | undefined {
+  return pairs.find(
+    ({ one, other, since, until }) =>
+      scene.flags.use(one.name) &&
+      (!since || scene.since(since)) &&
+      !(until && scene.since(until)) &&
+      one.holds(scene) &&
+      other.holds(scene),
+  );
+}
+
+function violationOf({ one, other, since, until }: Pair, message: string): Violation {
+  return { at: [one.name, other.name], message, dependsOnRelease: since !== undefined || until !== undefined };
+}
+
+function listed(pairs: readonly Pair[], joint: string): string {
+  const line = ({ one, other, since, until }: Pair): string =>
+    `- \`${one.name}\` ${joint} \`${other.name}\`${since ? ` from SGLang ${since}` : ""}${until ? ` before ${since ? "" : "SGLang "}${until}` : ""}.`;
+  return pairs.map(line).join("\n");
+}
+
+/** Plain refusals that need no explanation of their own. */
+export const pairRules: readonly Rule[] = [
+  constraint({
+    id: "conflicting-flags",
+    effect: "refuses",
+    summary: "Two features are on that SGLang refuses to combine.",
+    details: listed(conflicts, "excludes some or all values of"),
+    example: served("--enable-unified-memory --enable-hierarchical-cache", "--enable-hierarchical-cache"),
+    check(scene) {
+      const { shown, fix } = scene;
+      const pair = firstOf(conflicts, scene);
+      if (!pair) return undefined;
+      const message = `${shown(pair.one.name)} fails to start together with ${shown(pair.other.name)}. Drop one of the two.`;
+      return { ...violationOf(pair, message), fixes: [fix({ [pair.one.name]: null })] };
+    },
+  }),
+  constraint({
+    id: "missing-companion-flag",
+    effect: "refuses",
+    summary: "A flag lacks another that it needs.",
+    details: listed(companions, "needs"),
+    example: served("--ssl-keyfile key.pem", "--ssl-keyfile key.pem --ssl-certfile cert.pem"),
+    check(scene) {
+      const { name } = scene;
+      const pair = firstOf(companions, scene);
+      if (!pair) return undefined;
+      return violationOf(
+        pair,
+        `${name(pair.one.name)} fails to start without ${name(pair.other.name)}. Pass both, or neither.`,
+      );
+    },
+  }),
+];
