@@ -1,10 +1,11 @@
 import * as vscode from "vscode";
 import type { Location, Position } from "vscode-languageclient";
 import type { FormName } from "../../server/src/features/convert/forms";
-import { commands, fixAllKind } from "../../server/src/lsp/protocol";
+import { commands } from "../../server/src/lsp/protocol";
 import { compareLaunches } from "./compare";
 import { convert } from "./convert";
 import { isOurs } from "./documents";
+import { fixAll } from "./fix-all";
 import { importCatalog } from "./import-catalog";
 import { PreviewPanel } from "./preview/panel";
 import { selectRelease, showRelease } from "./release-picker";
@@ -43,8 +44,7 @@ export function activate(context: vscode.ExtensionContext): Parts {
     },
     "launchlint.compare": () => compareLaunches(server, reports),
     "launchlint.selectRelease": () => selectRelease(server, activeUri()),
-    "launchlint.fixAll": () =>
-      vscode.commands.executeCommand("editor.action.sourceAction", { kind: fixAllKind, apply: "first" }),
+    "launchlint.fixAll": () => fixAll(vscode.window.activeTextEditor?.document),
     "launchlint.checkWorkspace": () => checkWorkspace(server),
     "launchlint.importCatalog": () => importCatalog(context.asAbsolutePath("dist/cli.js"), server.log),
     "launchlint.restart": () => server.restart(),

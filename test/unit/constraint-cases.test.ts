@@ -39,7 +39,8 @@ describe.each(rows.filter((row) => ruleById(row.id)).map((row) => [row.id, { ...
     });
 
     // The ranges of a trainer's constraints are versions of the trainer.
-    test.skipIf(row.program === "miles")("holds at both ends of its range, and not beyond", () => {
+    if (row.program === "miles") return;
+    test("holds at both ends of its range, and not beyond", () => {
       const since = row.since.replace(/^(<=)?v/, "");
       const isBefore = (version) => compareVersions(version, since) < 0;
       const isAfter = (version) => row.until !== null && compareVersions(version, row.until) >= 0;

@@ -1,5 +1,5 @@
-import recipes from "../../../../snippets/recipes.json";
-import shell from "../../../../snippets/shell.json";
+import recipes from "../../../../syntaxes/snippets/recipes.json";
+import shell from "../../../../syntaxes/snippets/shell.json";
 import type { Language } from "../../launchers/context";
 import type { Suggestion } from "./suggestion";
 import type { TypedWord } from "./typed-word";
