@@ -1,7 +1,7 @@
 import routerFile from "../../../schemas/catalog/router.json";
 import serverFile from "../../../schemas/catalog/server.json";
 import { type Flag, FlagSet, flagOf } from "./flag-set";
-import type { CatalogFile, CatalogProgram } from "./format";
+import type { CatalogFile, CatalogProgram, FlagFacts } from "./format";
 import { factsAt } from "./history";
 import { compareVersions } from "./versions";
 
@@ -11,6 +11,7 @@ export class Catalog {
   readonly versions: readonly string[];
   readonly newest: string;
   private readonly expanded = new Map<string, FlagSet>();
+  private readonly flagsByFacts = new Map<FlagFacts, Flag>();
   private owners: Map<string, string[]> | undefined;
   private readonly releasesByOption = new Map<string, readonly string[]>();
 
@@ -61,7 +62,13 @@ export class Catalog {
 
   private flagAt(name: string, version: string): Flag | undefined {
     const facts = factsAt(this.file.flags[name] ?? [], version);
-    return facts && flagOf(name, facts);
+    if (!facts) return undefined;
+    let flag = this.flagsByFacts.get(facts);
+    if (flag?.name !== name) {
+      flag = flagOf(name, facts);
+      this.flagsByFacts.set(facts, flag);
+    }
+    return flag;
   }
 
   private ownersByOption(): Map<string, string[]> {

@@ -1,15 +1,25 @@
 import type { History, HistoryStep } from "./format";
 import { compareVersions } from "./versions";
 
+/** Most facts hold over many releases, which share one object. */
+const factsByStep = new WeakMap<object, object>();
+
 /** The facts that hold at a release; undefined if the thing does not exist there. */
 export function factsAt<Facts extends object>(history: History<Facts>, version: string): Facts | undefined {
-  let facts: Record<string, unknown> | undefined;
+  let facts: object | undefined;
   for (const step of history) {
     if (compareVersions(step.from, version) > 0) break;
-    facts = step.gone ? undefined : { ...facts, ...step.set };
-    for (const key of step.unset ?? []) delete facts?.[key];
+    facts = step.gone ? undefined : (factsByStep.get(step) ?? factsAfter(facts, step));
   }
   return facts as Facts | undefined;
+}
+
+function factsAfter<Facts extends object>(before: object | undefined, step: HistoryStep<Facts>): object {
+  if (!before && step.set && !step.unset) return step.set;
+  const facts: Record<string, unknown> = { ...before, ...step.set };
+  for (const key of step.unset ?? []) delete facts[key];
+  factsByStep.set(step, facts);
+  return facts;
 }
 
 /** The shortest history that gives these facts, which are listed oldest release first. */

@@ -35,6 +35,7 @@ export class BoundLaunch {
   readonly directives: readonly Directive[];
   private hasLostFlags = false;
   private routerValues: FlagValues | undefined;
+  private readonly derivations = new Map<object, unknown>();
 
   constructor(
     readonly written: Launch,
@@ -106,6 +107,19 @@ export class BoundLaunch {
   /** Each variable once, with the value that the program sees. */
   variables(): Variable[] {
     return [...new Map(this.written.env?.map((variable) => [variable.name.text, variable])).values()];
+  }
+
+  /**
+   * Works something out once for this launch, and keeps it under `key`. In a WeakMap, a result that refers to its launch
+   * would take each analysis through the young generation's collections and into the old one.
+   */
+  derived<Result extends object>(derive: (launch: BoundLaunch) => Result, key: object = derive): Result {
+    let result = this.derivations.get(key) as Result | undefined;
+    if (!result) {
+      result = derive(this);
+      this.derivations.set(key, result);
+    }
+    return result;
   }
 
   private isInside(place: Place): boolean {

@@ -15,12 +15,9 @@ export interface Route {
 /** Past this many look-alikes nothing tells which is meant. It also keeps the work linear in the launches. */
 const mostCandidates = 64;
 
-const cache = new WeakMap<readonly BoundLaunch[], Deployments>();
-
 export function deploymentsOf(launches: readonly BoundLaunch[]): Deployments {
-  const deployments = cache.get(launches) ?? new Deployments(launches);
-  cache.set(launches, deployments);
-  return deployments;
+  const make = (): Deployments => new Deployments(launches);
+  return launches[0]?.derived(make, launches) ?? make();
 }
 
 /** Which launches of a file talk to each other: those that run together, serve one model and fit the router's addresses. */

@@ -26,8 +26,10 @@ export function runRules(subject: Subject, rules: readonly Rule[] = allRules): F
   const fileStart: Place = { file: subject.file, start: 0, end: 0 };
   const findings: Finding[] = [];
   const causes = new Causes();
+  const turnedOff = new Set(Object.keys(options.severities).filter((id) => options.severities[id] === "off"));
   const run = (rule: Rule): void => {
-    if (options.severities[rule.id] === "off") return;
+    const launches = rule.checksFacts ? running : written;
+    if ((launches.length === 0 && !rule.checkFile) || turnedOff.has(rule.id)) return;
     let current: BoundLaunch | undefined;
     const report = (made: Report): void => {
       const launch = made.launch ?? current;
@@ -36,7 +38,6 @@ export function runRules(subject: Subject, rules: readonly Rule[] = allRules): F
       if (launch && made.explains) causes.note(finding, launch, made.explains);
       findings.push(finding);
     };
-    const launches = rule.checksFacts ? running : written;
     const context: RuleContext = { launches, reading, options, report };
     try {
       doubts.reason = undefined;

@@ -39,28 +39,25 @@ export interface Mention {
   readonly isOwn: boolean;
 }
 
-const scenes = new WeakMap<BoundLaunch, Scene>();
-
 export function sceneOf(launch: BoundLaunch): Scene {
-  let scene = scenes.get(launch);
-  if (!scene) {
-    const { flags, effective } = launch;
-    scene = {
-      launch,
-      flags,
-      effective,
-      env: effective.env,
-      since: (version) => effective.since(version),
-      given: (flag) => flags.use(flag) !== undefined && flags.presence(flag) === "set",
-      absent: (flag) => flags.presence(flag) === "absent",
-      name: (flag) => quoted(spellingOf(launch, flag)),
-      shown: (flag) => quoted(textOf(launch, flag)),
-      fix: (changes, title) => fixOf(launch, changes, title),
-      mention: (name) => mentionOf(launch, name),
-    };
-    scenes.set(launch, scene);
-  }
-  return scene;
+  return launch.derived(newScene);
+}
+
+function newScene(launch: BoundLaunch): Scene {
+  const { flags, effective } = launch;
+  return {
+    launch,
+    flags,
+    effective,
+    env: effective.env,
+    since: (version) => effective.since(version),
+    given: (flag) => flags.use(flag) !== undefined && flags.presence(flag) === "set",
+    absent: (flag) => flags.presence(flag) === "absent",
+    name: (flag) => quoted(spellingOf(launch, flag)),
+    shown: (flag) => quoted(textOf(launch, flag)),
+    fix: (changes, title) => fixOf(launch, changes, title),
+    mention: (name) => mentionOf(launch, name),
+  };
 }
 
 function isFlag(name: string): boolean {

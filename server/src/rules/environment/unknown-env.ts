@@ -1,4 +1,6 @@
+import type { History } from "../../catalog/format";
 import { factsAt } from "../../catalog/history";
+import type { VariableFacts } from "../../catalog/variable-format";
 import { isRead, shippedVariables, type VariableCatalog } from "../../catalog/variables";
 import { compareVersions } from "../../catalog/versions";
 import type { Fix } from "../../fixes/intent";
@@ -135,10 +137,15 @@ function nearName(catalog: VariableCatalog, name: string, version: string): stri
   return current.find((other) => stem(other) === found);
 }
 
+let renamedVariables: [string, History<VariableFacts>][] | undefined;
+
 /** What any release renames this to or from, and the name with the other prefix. */
 function relatives(name: string): Successor[] {
   const twin = name.startsWith("SGL_") ? name.replace("SGL_", "SGLANG_") : name.replace("SGLANG_", "SGL_");
-  const renames = Object.entries(shippedVariables.file.variables).flatMap(([old, history]) =>
+  renamedVariables ??= Object.entries(shippedVariables.file.variables).filter(([, history]) =>
+    history.some(({ set }) => set?.renamedTo),
+  );
+  const renames = renamedVariables.flatMap(([old, history]) =>
     history.flatMap(({ from, set }): Successor[] => {
       if (!set?.renamedTo || (old !== name && set.renamedTo !== name)) return [];
       const transform = factsAt(history, from)?.transform;

@@ -4,7 +4,11 @@ import { matchesAny } from "../../launch/options";
 import { type FileSource, isUnknown, type Source } from "../../text/source";
 
 /** SGLang's variables that the file gives a server, less those that configuration claims for a fork. */
-export function writtenVariables(launch: BoundLaunch): Variable[] {
+export function writtenVariables(launch: BoundLaunch): readonly Variable[] {
+  return launch.derived(findWritten);
+}
+
+function findWritten(launch: BoundLaunch): Variable[] {
   // A router's version need not be the release's, and it inherits what a script exports for its servers.
   if (launch.program === "router") return [];
   return launch
@@ -15,24 +19,33 @@ export function writtenVariables(launch: BoundLaunch): Variable[] {
 
 /** Whether the file that sets a variable, or the one with the launch, also uses it: `$X`, `$(X)`, `environ["X"]`. */
 export function isUsedByFile(launch: BoundLaunch, variable: Variable): boolean {
-  const { words } = launch.written;
-  const files =
-    filesByWords.get(words) ?? filesOf({ text: "", fragments: words.flatMap(({ fragments }) => fragments) });
-  filesByWords.set(words, files);
-  return [...files, ...filesOf(variable.name)].some((file) => namesUsedIn(file).has(variable.name.text));
+  const files = [...launch.derived(filesWithWords), ...filesOf([variable.name])];
+  return files.some((file) => namesUsedIn(file).has(variable.name.text));
 }
 
-const filesByWords = new WeakMap<object, ReadonlySet<FileSource>>();
-const filesBySource = new WeakMap<Source, ReadonlySet<FileSource>>();
+function filesWithWords({ written }: BoundLaunch): FileSource[] {
+  return filesOf(written.words);
+}
 
-function filesOf(source: Source): ReadonlySet<FileSource> {
-  if ("file" in source) return new Set([source]);
-  let files = filesBySource.get(source);
-  if (!files) {
-    const parents = new Set(source.fragments.flatMap(({ origin, usedAt }) => [origin?.source, usedAt?.source]));
-    files = new Set([...parents].flatMap((parent) => (parent ? [...filesOf(parent)] : [])));
-    filesBySource.set(source, files);
-  }
+function filesOf(texts: readonly Source[]): FileSource[] {
+  const files: FileSource[] = [];
+  const seen = new Set<Source>();
+  const reach = (source: Source | undefined): void => {
+    if (source && !seen.has(source)) {
+      seen.add(source);
+      enter(source);
+    }
+  };
+  const enter = (source: Source): void => {
+    if ("file" in source) files.push(source);
+    else {
+      for (const { origin, usedAt } of source.fragments) {
+        reach(origin?.source);
+        reach(usedAt?.source);
+      }
+    }
+  };
+  for (const text of texts) enter(text);
   return files;
 }
 
