@@ -111,3 +111,19 @@ test("refuses a release that it does not know", () => {
     expect([status, stderr.trimEnd().split("\n").length]).toEqual([2, 1]);
   }
 });
+
+test.each([
+  ["0.5.18", " --nsa-prefill-cp-mode round-robin-split", "--enable-prefill-cp --cp-strategy interleave"],
+  ["0.5.18", "", "--enable-prefill-cp --cp-strategy interleave"],
+  [
+    "0.5.16",
+    " --nsa-prefill-cp-mode round-robin-split",
+    "--enable-nsa-prefill-context-parallel --cp-strategy interleave",
+  ],
+])("renames DeepSeek-V4's CP switch only where that works: %s%s", (to, mode, expected) => {
+  const script = (release, flags) =>
+    `# launchlint: sglang=${release}\nsglang serve --model-path deepseek-ai/DeepSeek-V4-Pro --tp 8 ${flags}\n`;
+  const folder = folderWith({ "s.sh": script("0.5.13", `--enable-nsa-prefill-context-parallel${mode}`) });
+  folder.run(["upgrade", "--to", to, "--write"]);
+  expect(folder.read("s.sh")).toBe(script(to, expected));
+});

@@ -5,6 +5,7 @@ import type { BoundLaunch } from "../launch/bound-launch";
 import { optionAt, spellingIn } from "../launch/spellings";
 import { isUnknown } from "../text/source";
 import type { Intent, NewArgument } from "./intent";
+import { withCpStrategy } from "./prefill-cp";
 
 /** How to say at a launch's release what an old or foreign argument says. */
 export interface Migration {
@@ -32,8 +33,10 @@ export function migrationOf(launch: BoundLaunch, argument: Argument, from: strin
   const steps: Step[] = [];
   const env: string[] = [];
   let manual = false;
-  const follow = (old: Step, successor: Successor, depth: number): void => {
-    manual ||= successor.manual === true;
+  let { note } = first;
+  const follow = (old: Step, listed: Successor, depth: number): void => {
+    const successor = withCpStrategy(launch, listed);
+    if (successor.manual) [manual, note] = [true, successor.note];
     env.push(...(successor.env ?? []));
     for (const text of successor.use) {
       const [option = "", fixed] = text.split(/=(.*)/s);
@@ -57,7 +60,7 @@ export function migrationOf(launch: BoundLaunch, argument: Argument, from: strin
   return {
     replacement: [...shown, ...env],
     options: steps.map(({ option }) => option),
-    note: first.note,
+    note,
     intents: works && !manual ? intentsFor(launch, argument, steps, env) : undefined,
   };
 }
