@@ -26,7 +26,11 @@ export function changesOnlyWhatWasMeant(
   const intents = changes.flatMap((change) => change.intents);
   if (intents.some(({ kind }) => kind === "edit")) return before.launches.length === 0 || after.launches.length > 0;
   // Words that belong to no launch yet are replaced so that they start one.
-  if (changes.some((change) => !change.launch && change.intents.some(({ kind }) => kind === "replace-words"))) {
+  if (
+    changes.some(
+      (change) => !change.launch && change.intents.some((each) => each.kind === "replace-words" && each.by.length > 0),
+    )
+  ) {
     return after.launches.length > before.launches.length;
   }
   const byLaunch = new Map<BoundLaunch | undefined, Intent[]>();
