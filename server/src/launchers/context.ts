@@ -20,6 +20,8 @@ export interface ReadContext {
   readonly file: string;
   readonly workspace: Workspace;
   readonly reading: Reading;
+  /** Whether `getattr` matters on any object, and not only on launch arguments. */
+  readonly wantsEveryLookup: boolean;
   /** Reads embedded text. Launchers call each other through this, so any nesting works. */
   read(language: Language, source: Source, setting: Setting): void;
 }

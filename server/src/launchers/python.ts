@@ -3,7 +3,7 @@ import { enclosing, isStatement, type PythonNode, PythonTree } from "../readers/
 import { lineStart, startsLine } from "../text/lines";
 import { type Origin, originOf } from "../text/source";
 import type { Launcher } from "./context";
-import { lookupMarks, readFieldLookups } from "./python/field-lookups";
+import { mayHaveLookups, readFieldLookups } from "./python/field-lookups";
 import { flagMarks, readFlags } from "./python/flags";
 
 const kinds = [
@@ -19,7 +19,7 @@ const kinds = [
 
 export const readPython: Launcher = (source, setting, context) => {
   const { text } = source;
-  if (!lookupMarks.test(text) && !flagMarks.test(text) && !text.includes(directiveMarker)) return;
+  if (!mayHaveLookups(text, context) && !flagMarks.test(text) && !text.includes(directiveMarker)) return;
   const tree = new PythonTree(source, kinds);
   const { reading } = context;
   reading.syntaxErrors += tree.faults;

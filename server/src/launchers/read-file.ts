@@ -19,11 +19,17 @@ const launchers: Readonly<Record<Language, Launcher>> = {
 };
 
 /** Finds all that a file launches. Throws `LimitExceeded`. */
-export function readFile(source: FileSource, language: Language, workspace: Workspace): Reading {
+export function readFile(
+  source: FileSource,
+  language: Language,
+  workspace: Workspace,
+  wantsEveryLookup = false,
+): Reading {
   let depth = 0;
   const context: ReadContext = {
     file: source.file,
     workspace,
+    wantsEveryLookup,
     reading: emptyReading(),
     read(innerLanguage, innerSource, setting) {
       if (depth >= limits.nesting) throw new LimitExceeded(`This file nests more than ${limits.nesting} levels deep`);

@@ -46,7 +46,7 @@ export function analyze(document: Document, options: Options, host: FileHost): A
   if (!language || !concernsSglang(text, language)) return nothing;
   if (text.length > limits.fileBytes) return analysisPastSizeLimit(document, options);
   try {
-    const reading = readFile(source, language, workspaceOf(path, host, files));
+    const reading = readFile(source, language, workspaceOf(path, host, files), options.getattrObjects === "all");
     return withOptions({ ...nothing, reading }, options);
   } catch (error) {
     const place = { file: path, start: 0, end: 0 };

@@ -17,11 +17,18 @@ const classes: ReadonlyMap<string | undefined, Program> = new Map([
   ["RouterArgs", "router"],
 ]);
 
-export const lookupMarks = /(?:get|has)attr\s*\(/;
+/** What `ownerOf` needs: a telling name before a literal or a comment, a trainer's field, a class or a maker. */
+const ownerMarks =
+  /(?:server|router)_args[\s\\]*(?:#|,[\s\\]*[ruRU]?["'#])|["'](?:sglang|router)_|(?:Server|Router)Args|_server_args[\s\\]*[(#]/;
+
+/** Parsing takes far longer than all else, and most files that use `getattr` use it on other objects. */
+export function mayHaveLookups(text: string, { wantsEveryLookup }: ReadContext): boolean {
+  return /(?:get|has)attr\s*\(/.test(text) && (wantsEveryLookup || ownerMarks.test(text));
+}
 
 /** Notes each `getattr` and `hasattr` with a literal name, and whose arguments its object holds. */
 export function readFieldLookups(tree: PythonTree, setting: Setting, context: ReadContext): void {
-  if (!lookupMarks.test(tree.source.text)) return;
+  if (!mayHaveLookups(tree.source.text, context)) return;
   const declared = declaredOwners(tree);
   const assigned = assignedFields(tree);
   const isDiffusion = usesDiffusionArguments(tree, context);

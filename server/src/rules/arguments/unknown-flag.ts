@@ -151,7 +151,8 @@ function stranger(launch: BoundLaunch, argument: Argument): Verdict | undefined 
   const { spelling } = argument;
   const { bare, catalog } = spellingIn(launch, spelling);
   const usable = launch.parser.options.all().filter(({ text }) => optionAt(launch, argument, text));
-  const byField = usable.find(({ flag }) => !flag.deprecated && `--${flag.dest.replaceAll("_", "-")}` === bare);
+  const field = /^--([^_]+)$/.exec(bare)?.[1]?.replaceAll("-", "_");
+  const byField = usable.find(({ flag }) => !flag.deprecated && flag.dest === field);
   const meant =
     byField?.text ??
     nearest(
