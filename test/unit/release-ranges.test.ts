@@ -137,6 +137,17 @@ const cases = {
     [`--tp 8 --dcp-size 2 ${eagle}`, { "0.5.15": null }, { gpu: "mi355x" }],
     ["--enable-http2 --tokenizer-worker-num 2", { "0.5.13": "error", "0.5.14": null }],
   ],
+  "deepep-graph-batch-above-dispatch-tokens": [
+    [
+      "--tp 8 --dp 8 --enable-dp-attention --moe-a2a-backend deepep --cuda-graph-max-bs 132",
+      { "0.5.9": null, "0.5.10": "warning" },
+    ],
+  ],
+  "running-requests-above-graph-batch": [
+    ["--cuda-graph-max-bs 32 --max-running-requests 256", { "0.5.5": "warning" }],
+    ["--cuda-graph-max-bs 32 --max-running-requests 256 --tp 8 --dp 8 --enable-dp-attention", { "0.5.5": null }],
+    ["--cuda-graph-max-bs 32 --max-running-requests 256 --disaggregation-mode prefill", { "0.5.5": null }],
+  ],
   "missing-companion-flag": [["--language-only", { "0.5.7": "error", "0.5.12": "error", "0.5.13": null }]],
 };
 

@@ -71,4 +71,48 @@ export const cudaGraphRules: readonly Rule[] = [
       };
     },
   }),
+  constraint({
+    id: "running-requests-above-graph-batch",
+    effect: "degrades",
+    summary: "Far more requests may run at once than the largest CUDA graph holds.",
+    details:
+      "A larger batch decodes without a graph, which slows it and so keeps it large. The rule needs both limits written, a graph below 128 requests, and a limit per rank of at least four times that.",
+    example: served(
+      `${maxFlag}-decode 8 --max-running-requests 128`,
+      `${maxFlag}-decode 128 --max-running-requests 128`,
+      llama,
+    ),
+    check({ launch, given, effective, name, shown, fix }) {
+      const limit = "--max-running-requests";
+      if (!given(maxFlag) || !given(limit) || (launch.role !== "decode" && launch.role !== "aggregated"))
+        return undefined;
+      const largest = effective.graphBatchSizes() === null && effective.graphMaxBatchSize();
+      if (!largest || largest >= 128 || effective.graphsOff() !== false) return undefined;
+      const running = effective.runningPerRank();
+      // A recipe's benchmark may send too few to get there.
+      const sent = launch.written.workload?.concurrency?.value ?? (launch.written.role ? 0 : Infinity);
+      if (!running || Math.min(running, sent / (effective.attentionDp() ?? 1)) < 4 * largest) return undefined;
+      return {
+        at: [maxFlag, limit],
+        message: `Up to ${running} requests decode together, and a batch above ${shown(maxFlag)} runs without a CUDA graph, which is slower. Raise it, or lower ${name(limit)}.`,
+        fixes: [running <= 512 ? fix({ [maxFlag]: running }) : undefined],
+      };
+    },
+  }),
+  constraint({
+    id: "torch-compile-without-cuda-graphs",
+    effect: "ignored",
+    summary:
+      "torch.compile is switched on with CUDA graphs off, and the model is compiled only while they are captured.",
+    example: served("--enable-torch-compile --disable-cuda-graph", "--enable-torch-compile", llama),
+    check({ given, name, fix }) {
+      const [flag, off] = ["--enable-torch-compile", "--disable-cuda-graph"];
+      if (!given(flag) || !given(off)) return undefined;
+      return {
+        at: [flag, off],
+        message: `The model is compiled only for CUDA graphs, so with ${name(off)} it is not compiled. Remove one of the two switches.`,
+        fixes: [fix({ [flag]: null }), fix({ [off]: null })],
+      };
+    },
+  }),
 ];

@@ -10,9 +10,11 @@ const deepEp = `--tp 8 ${a2aFlag} deepep`;
 const withDp = "--dp 8 --enable-dp-attention";
 
 /** The largest batch that a decode CUDA graph is certain to be captured for. */
-function largestGraphBatch({ flags, effective }: Scene): number | undefined {
+function largestGraphBatch({ flags, effective, since }: Scene): number | undefined {
   const listed = effective.graphBatchSizes();
-  const written = listed === null ? effective.graphMaxBatchSize() : listed?.reduce((a, b) => Math.max(a, b), 0);
+  const most = listed === null ? effective.graphMaxBatchSize() : listed?.reduce((a, b) => Math.max(a, b), 0);
+  // Older releases stop at the last of their own steps that is not above the maximum.
+  const written = most && listed === null && !since("0.5.10") ? most - (most % (most > 512 ? 32 : 16)) : most;
   if (!written || effective.graphsOff() !== false) return undefined;
   if (flags.number("--max-running-requests") === null && effective.running() === undefined) {
     // Memory sets the limit, which is far above any graph unless the model has rules of its own.

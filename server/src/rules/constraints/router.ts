@@ -98,6 +98,7 @@ export const routerRules: readonly Rule[] = [
   routerConstraint({
     id: "router-decode-bucket-policy",
     effect: "refuses",
+    since: "0.5.6",
     summary: "The `bucket` policy is chosen for decode servers.",
     example: routed(`${pd} ${pair} --decode-policy bucket`, `${pd} ${pair} --prefill-policy bucket`),
     check(scene) {
