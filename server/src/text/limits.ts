@@ -2,6 +2,8 @@ export const limits = {
   fileBytes: 5 * 1024 * 1024,
   nesting: 200,
   launches: 10_000,
+  wordsInCommand: 50_000,
+  yamlParts: 200_000,
   /** A script with more paths is still checked, with the excess treated as unknown. */
   paths: 256,
 } as const;

@@ -81,10 +81,13 @@ export class PythonTree {
 }
 
 function parse(text: string): PythonNode {
+  const tooDeep = (): LimitExceeded => new LimitExceeded(`This file nests more than ${limits.nesting} levels deep`);
+  // The parser takes seconds to run out of stack.
+  for (const [run] of text.matchAll(/[([{]{2,}/g)) if (run.length > limits.nesting) throw tooDeep();
   try {
     return loadParser().parse(text).topNode;
   } catch (error) {
-    if (error instanceof RangeError) throw new LimitExceeded(`This file nests more than ${limits.nesting} levels deep`);
+    if (error instanceof RangeError) throw tooDeep();
     throw error;
   }
 }

@@ -1,4 +1,4 @@
-import { limits } from "../../text/limits";
+import { LimitExceeded, limits } from "../../text/limits";
 import { assign, assignArithmetic, assignInExpansions, forget } from "./assignments";
 import { builtins, setPositionals, settledText } from "./builtins";
 import { arithmeticTest, caseTest, extendedTest, succeeds } from "./conditions";
@@ -228,6 +228,7 @@ class Interpreter {
 
   private runCommand(command: Command, feeder: Command | undefined): Truth {
     const { state } = this;
+    if (command.suffix.length > limits.wordsInCommand) throw new LimitExceeded("A command has more than 50,000 words");
     const text = state.text(command);
     const assignments = command.prefix.filter((each) => each.type === "Assignment");
     if (/[$<]\(|`/.test(text) && state.isMarked(text)) this.runSubstitutions(command);

@@ -23,6 +23,7 @@ let remembered: readonly ReadonlyMap<string, Parsed>[] = [];
  * so that an edit costs only the section that it touches.
  */
 export function sectionsOf(text: string): Section[] {
+  if (hasTooManyParts(text)) throw new LimitExceeded("This file has more than 200,000 keys and items");
   const starts = text.length < largeText ? [] : topLevelKeys(text);
   if (starts.length < 2) return [{ base: 0, tokens: tokensOf(text) }];
   const current = new Map<string, Parsed>();
@@ -34,6 +35,14 @@ export function sectionsOf(text: string): Section[] {
   });
   remembered = [current, ...remembered.slice(0, 1)];
   return sections;
+}
+
+/** A key or an item takes about a kilobyte once it is parsed, so they are counted first, by their marks. */
+function hasTooManyParts(text: string): boolean {
+  const mark = /[:-]\s|,/g;
+  let count = 0;
+  while (text.length > limits.yamlParts && count <= limits.yamlParts && mark.test(text)) count++;
+  return count > limits.yamlParts;
 }
 
 /** None unless the text is one document that starts with a key. */
