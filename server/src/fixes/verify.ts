@@ -2,9 +2,12 @@ import type { Value } from "../catalog/format";
 import { type Argument, wordsOf } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { Reading } from "../launch/reading";
+import { hasTrainerPrefix } from "../launch/trainer";
 import type { Word } from "../launch/word";
+import { placeKey } from "../text/place";
 import type { Change } from "./change";
 import type { Intent } from "./intent";
+import { removedBy } from "./write";
 
 interface State {
   readonly reading: Reading;
@@ -22,9 +25,15 @@ export function changesOnlyWhatWasMeant(
   safe: boolean,
 ): boolean {
   if (after.reading.syntaxErrors > before.reading.syntaxErrors) return false;
-  if (safe && !sameSets(before.launches.map(meaningOf), after.launches.map(meaningOf))) return false;
+  if (after.reading.repeatedKeys > before.reading.repeatedKeys) return false;
+  const byLaunch = new Map<BoundLaunch | undefined, Intent[]>();
+  for (const { launch, intents } of changes) {
+    if (!byLaunch.get(launch)?.push(...intents)) byLaunch.set(launch, [...intents]);
+  }
+  const staying = before.launches.filter((launch) => !vanishes(launch, byLaunch.get(launch) ?? [], safe));
+  if (safe && !sameSets(staying.map(meaningOf), after.launches.map(meaningOf))) return false;
   const intents = changes.flatMap((change) => change.intents);
-  if (intents.some(({ kind }) => kind === "edit")) return before.launches.length === 0 || after.launches.length > 0;
+  if (intents.some(({ kind }) => kind === "edit")) return keepsOtherLaunches(before, after, changes);
   // Words that belong to no launch yet are replaced so that they start one.
   if (
     changes.some(
@@ -33,13 +42,31 @@ export function changesOnlyWhatWasMeant(
   ) {
     return after.launches.length > before.launches.length;
   }
-  const byLaunch = new Map<BoundLaunch | undefined, Intent[]>();
-  for (const change of changes)
-    byLaunch.set(change.launch, [...(byLaunch.get(change.launch) ?? []), ...change.intents]);
-  const expected = before.launches.map((launch) => signatureOf(launch, byLaunch.get(launch) ?? [], safe));
+  const expected = staying.map((launch) => signatureOf(launch, byLaunch.get(launch) ?? [], safe));
   const actual = after.launches.map((launch) => signatureOf(launch, [], safe));
   // Paths through a script may split or fall together, so only the distinct launches are compared.
   return sameSets(expected, actual);
+}
+
+/** A trainer's command is a launch only as long as it has a flag for SGLang. */
+function vanishes(launch: BoundLaunch, intents: readonly Intent[], safe: boolean): boolean {
+  if (launch.program !== "trainer" || intents.length === 0) return false;
+  const removed = intents.map(removedBy);
+  const gone = new Set(removed.flatMap((words) => words ?? []));
+  if (removed.includes(undefined) || launch.words.some((word) => hasTrainerPrefix(word.text) && !gone.has(word)))
+    return false;
+  return !safe || launch.binding.uses.every(({ flag }) => flag.action === "deprecated_noop");
+}
+
+/** What plain text does to its own launch is not foretold. One that is written wholly elsewhere must stay as it is. */
+function keepsOtherLaunches(before: State, after: State, changes: readonly Change[]): boolean {
+  if (before.launches.length > 0 && after.launches.length === 0) return false;
+  if (changes.some(({ launch }) => !launch)) return true;
+  const changed = new Set(changes.map(({ launch }) => launch && placeKey(launch.written.place)));
+  const remaining = new Set(after.launches.map(meaningOf));
+  return before.launches.every(
+    (launch) => changed.has(placeKey(launch.written.place)) || remaining.has(meaningOf(launch)),
+  );
 }
 
 function sameSets(a: readonly string[], b: readonly string[]): boolean {

@@ -61,7 +61,7 @@ interface Removal {
   readonly words: readonly Word[];
 }
 
-function removedBy(intent: Intent): readonly Word[] | undefined {
+export function removedBy(intent: Intent): readonly Word[] | undefined {
   if (intent.kind === "remove" || (intent.kind === "replace" && intent.by.length === 0))
     return wordsOf(intent.argument);
   return intent.kind === "replace-words" && intent.by.length === 0 ? intent.words : undefined;

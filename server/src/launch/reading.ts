@@ -12,6 +12,8 @@ export interface Reading {
   readonly links: Link[];
   /** Faults of the host languages. They are not reported, but a fix may not add one. */
   syntaxErrors: number;
+  /** YAML keys that their mapping already has. A fix may not add one either. */
+  repeatedKeys: number;
 }
 
 export interface Link {
@@ -20,5 +22,5 @@ export interface Link {
 }
 
 export function emptyReading(): Reading {
-  return { launches: [], directives: [], observations: [], links: [], syntaxErrors: 0 };
+  return { launches: [], directives: [], observations: [], links: [], syntaxErrors: 0, repeatedKeys: 0 };
 }

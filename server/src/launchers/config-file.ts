@@ -10,9 +10,10 @@ import { flagWord, nodeFragments, nodeWord, observeNull, observeShadowedKeys } f
 
 /** Renders a `--config` file as each release's loader does. Undefined if the file is not one mapping. */
 export function configRenderer(source: Source, context: ReadContext): Launch["config"] {
-  const { documents, errors } = parseYaml(source);
+  const { documents, errors, repeatedKeys } = parseYaml(source);
   const [root, ...others] = documents;
   context.reading.syntaxErrors += errors;
+  context.reading.repeatedKeys += repeatedKeys;
   if (errors > 0 || others.length > 0) return undefined;
   if (!root) return () => ({ words: [], refusedKeys: [] });
   return root.kind === "map" ? mappingRenderer(root, "config", context) : undefined;

@@ -32,9 +32,10 @@ const recognisers: readonly Recogniser[] = [
 ];
 
 export const readYaml: Launcher = (source, setting, context) => {
-  const { documents, errors, comments } = parseYaml(source, directiveMarker);
+  const { documents, errors, repeatedKeys, comments } = parseYaml(source, directiveMarker);
   const { reading } = context;
   reading.syntaxErrors += errors;
+  reading.repeatedKeys += repeatedKeys;
   for (const comment of comments) reading.directives.push(...directivesIn(comment));
   for (const root of documents) recognisers.some((recognise) => recognise(root, setting, context));
 };

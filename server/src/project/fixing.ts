@@ -2,7 +2,7 @@ import type { Change, OfferedFix } from "../fixes/change";
 import { changesOnlyWhatWasMeant } from "../fixes/verify";
 import { writeChanges } from "../fixes/write";
 import type { Finding } from "../rules/finding";
-import { applyEdits, combineEdits, type TextEdit } from "../text/edits";
+import { applyEdits, DisjointEdits, type TextEdit } from "../text/edits";
 import { type Analysis, analyze } from "./analysis";
 import type { FileHost } from "./file-host";
 
@@ -25,7 +25,20 @@ export function writableFixes(analysis: Analysis, finding: Finding): OfferedFix[
 }
 
 export function verifiedEdits(analysis: Analysis, fix: OfferedFix, host: FileHost): TextEdit[] | undefined {
-  return tryChanges(analysis, fix.changes, fix.safe, host)?.edits;
+  return (tryChanges(analysis, fix.changes, fix.safe, host) ?? tryInAllVariants(analysis, fix, host))?.edits;
+}
+
+/** A key that a variant overrides can only be renamed along with its override. */
+function tryInAllVariants(analysis: Analysis, fix: OfferedFix, host: FileHost): Trial | undefined {
+  const [first] = fix.changes;
+  if (first?.launch?.written.variant === undefined) return undefined;
+  if (!first.intents.every(({ kind }) => kind === "rename" || kind === "replace")) return undefined;
+  const { role } = first.launch.written;
+  const alike = analysis.findings
+    .flatMap(({ fixes }) => fixes)
+    .filter(({ title, changes }) => title === fix.title && changes.some(({ launch }) => launch?.written.role === role));
+  const changes = alike.flatMap((each) => each.changes);
+  return alike.length > 1 ? tryChanges(analysis, changes, fix.safe, host) : undefined;
 }
 
 /** Writes changes in each way that there is, and gives the first whose result reads back as intended. */
@@ -62,7 +75,14 @@ export function withEdits(before: Analysis, edits: TextEdit[], host: FileHost): 
   return analysis.findings.some(isOwnFault) ? undefined : { edits, texts, analysis };
 }
 
+interface Choice {
+  readonly fix: OfferedFix;
+  readonly finding: Finding;
+}
+
 const mostRounds = 100;
+const fewestFailedReadings = 16;
+const mostTextReadInVain = 1_000_000;
 
 export function fixAll(
   first: Analysis,
@@ -71,11 +91,13 @@ export function fixAll(
 ): FixOutcome {
   const texts = new Map<string, string>();
   const seen = new Set<string>();
-  const refused = new Set<string>();
+  const refusals = new Refusals(first);
   let analysis = first;
   let fixed = 0;
   for (let round = 0; round < mostRounds; round++) {
-    const step = nextStep(analysis, eligible, refused, host);
+    let step = nextStep(analysis, eligible, refusals, host);
+    // Other fixes may have cleared the way for one that was refused.
+    if (!step && round > 0 && refusals.forget()) step = nextStep(analysis, eligible, refusals, host);
     // Two fixes that undo each other must not go on for ever.
     const state = JSON.stringify([...new Map([...texts, ...(step?.trial.texts ?? [])])]);
     if (!step || seen.has(state)) break;
@@ -88,63 +110,100 @@ export function fixAll(
   return { texts, fixed: texts.size > 0 ? fixed : 0, analysis };
 }
 
-/** As many fixes as can be verified by one reading, which is usually all that do not overlap. */
+/** The fixes that did not read back as intended. Each costs a reading, so a long file is allowed fewer. */
+class Refusals {
+  private readonly keys = new Set<string>();
+  private readingsLeft: number;
+
+  constructor({ document }: Analysis) {
+    this.readingsLeft = Math.max(fewestFailedReadings, mostTextReadInVain / (document.text.length + 1));
+  }
+
+  get areTooMany(): boolean {
+    return this.readingsLeft <= 0;
+  }
+
+  has(choice: Choice): boolean {
+    return this.keys.has(keyOf(choice));
+  }
+
+  /** Says whether there were any. */
+  forget(): boolean {
+    const hadAny = this.keys.size > 0;
+    this.keys.clear();
+    return hadAny;
+  }
+
+  /** Only a fix that failed by itself is given up. */
+  note([only, other]: readonly Choice[]): void {
+    this.readingsLeft--;
+    if (only && !other) this.keys.add(keyOf(only));
+  }
+}
+
+function keyOf({ fix, finding: { rule, place } }: Choice): string {
+  return `${rule} ${place.file} ${place.start} ${fix.title}`;
+}
+
+/** As many fixes as one reading verifies, which is usually all that do not overlap. Halving finds those at fault. */
 function nextStep(
   analysis: Analysis,
-  eligible: (fix: OfferedFix, finding: Finding, current: Analysis) => boolean,
-  refused: Set<string>,
+  eligible: (fix: OfferedFix, finding: Finding) => boolean,
+  refusals: Refusals,
   host: FileHost,
 ): { trial: Trial; count: number } | undefined {
-  const keyOf = (fix: OfferedFix, { rule, place }: Finding): string =>
-    `${rule} ${place.file} ${place.start} ${fix.title}`;
-  const choices = analysis.findings
-    .map((finding) => ({
-      finding,
-      fixes: finding.fixes.filter((fix) => eligible(fix, finding, analysis) && !refused.has(keyOf(fix, finding))),
-    }))
-    .filter(({ fixes }) => fixes.length > 0);
-  const batch = compatibleFixes(
-    analysis,
-    choices.map(({ fixes }) => fixes),
-  );
-  for (let size = batch.length; size > 1; size >>= 1) {
-    const fixes = batch.slice(0, size);
-    const changes = fixes.flatMap((fix) => fix.changes);
-    const safe = fixes.every((fix) => fix.safe);
-    const trial = tryChanges(analysis, changes, safe, host);
-    if (trial) return { trial, count: size };
+  let accepted: readonly Choice[] = [];
+  let verified: Trial | undefined;
+  const accept = (more: readonly Choice[]): void => {
+    if (refusals.areTooMany) return;
+    const all = [...accepted, ...more];
+    const changes = all.flatMap(({ fix }) => fix.changes);
+    const trial = tryChanges(
+      analysis,
+      changes,
+      all.every(({ fix }) => fix.safe),
+      host,
+    );
+    if (trial) [accepted, verified] = [all, trial];
+    else refusals.note(all);
+    if (trial || more.length === 1) return;
+    accept(more.slice(0, more.length >> 1));
+    accept(more.slice(more.length >> 1));
+  };
+  while (!verified && !refusals.areTooMany) {
+    const batch = compatibleFixes(analysis, (choice) => eligible(choice.fix, choice.finding) && !refusals.has(choice));
+    if (batch.length === 0) break;
+    accept(batch);
   }
-  for (const { finding, fixes } of choices) {
-    for (const fix of fixes) {
-      const trial = tryChanges(analysis, fix.changes, fix.safe, host);
-      if (trial) return { trial, count: 1 };
-      refused.add(keyOf(fix, finding));
-    }
-  }
-  return undefined;
+  return verified && { trial: verified, count: accepted.length };
 }
 
 /**
  * Each finding's first writable fix, less those that overlap an earlier one. A fix that changes a launch may settle its
  * other findings, so those wait for the next reading.
  */
-function compatibleFixes(analysis: Analysis, choices: readonly (readonly OfferedFix[])[]): OfferedFix[] {
-  const batch: OfferedFix[] = [];
+function compatibleFixes(analysis: Analysis, isWanted: (choice: Choice) => boolean): Choice[] {
+  const batch: Choice[] = [];
   const altered = new Set<Change["launch"]>();
-  let taken: TextEdit[] = [];
-  for (const fixes of choices) {
-    for (const fix of fixes) {
+  const taken = new DisjointEdits();
+  for (const finding of analysis.findings) {
+    for (const fix of finding.fixes) {
+      if (!isWanted({ fix, finding })) continue;
+      const launches = fix.changes.flatMap(({ launch }) => launch ?? []);
+      if (launches.some((launch) => altered.has(launch))) break;
       const [edits] = writeChanges(fix.changes, analysis.launches);
       if (!edits) continue;
-      const launches = fix.changes.flatMap(({ launch }) => launch ?? []);
-      const combined = launches.some((launch) => altered.has(launch)) ? undefined : combineEdits([...taken, ...edits]);
-      if (combined) {
-        taken = combined;
-        batch.push(fix);
+      // Plain edits are verified less closely, and must not let other fixes pass with them.
+      if (isPlainEdit(fix) === isPlainEdit(batch[0]?.fix ?? fix) && taken.add(edits)) {
+        batch.push({ fix, finding });
         if (!fix.safe && !fix.migrates) for (const launch of launches) altered.add(launch);
       }
       break;
     }
   }
   return batch;
+}
+
+function isPlainEdit({ changes: [first] }: OfferedFix): boolean {
+  return first?.intents.some(({ kind }) => kind === "edit") ?? false;
 }

@@ -19,6 +19,32 @@ export function combineEdits(edits: readonly TextEdit[]): TextEdit[] | undefined
   return combined;
 }
 
+/** Gathers the edits of many fixes, and tells quickly whether one more fits. */
+export class DisjointEdits {
+  private readonly sorted: TextEdit[] = [];
+
+  /** Takes all of the edits, or none if one of them overlaps a different edit that it holds. */
+  add(edits: readonly TextEdit[]): boolean {
+    const fits = (edit: TextEdit): boolean => {
+      const at = this.positionOf(edit);
+      return combineEdits([...this.sorted.slice(Math.max(at - 1, 0), at + 1), edit]) !== undefined;
+    };
+    if (!edits.every(fits)) return false;
+    for (const edit of edits) this.sorted.splice(this.positionOf(edit), 0, edit);
+    return true;
+  }
+
+  private positionOf(edit: TextEdit): number {
+    let [low, high] = [0, this.sorted.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (comparePlaces(this.sorted[middle] ?? edit, edit) < 0) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+}
+
 /** Applies one file's edits, which must not overlap. */
 export function applyEdits(text: string, edits: readonly TextEdit[]): string {
   let result = "";

@@ -70,7 +70,9 @@ export function addItem(tree: PythonTree, item: PythonNode, { words, glued }: Wo
   }
   for (const [index, group] of groups.entries()) {
     const flag = wordOfText(group.flatMap((piece) => piece.fragments));
-    const [before, end] = [words.at(-1), groups[index - 1]?.at(-1)?.node.to];
+    const [before, last] = [words.at(-1), groups[index - 1]?.at(-1)?.node];
+    // After a string that is never closed, the comma would become part of it.
+    const end = last && /["']$/.test(tree.text(last)) && last.to;
     if (before && end) {
       glued.push({ kind: "glued-flag", before, flag, gap: originOf(tree.source, end, end), missing: "comma" });
     }

@@ -20,6 +20,7 @@ const none: Tokens = [];
 /** Turns the `yaml` package's syntax tree into ours. Its own composer takes as long again, and is not PyYAML. */
 export class TreeBuilder {
   errors = 0;
+  repeatedKeys = 0;
   /** Added to the offsets of tokens. */
   base = 0;
   /** Entries and items, for comments to refer to. Collected only when set. */
@@ -72,6 +73,7 @@ export class TreeBuilder {
     read(map, written);
     map.end = written.at(-1)?.end ?? start;
     map.entries = dictEntries(written);
+    if (map.entries !== written) this.repeatedKeys += written.length - new Set(written.map(({ key }) => key.text)).size;
     this.end = map.end;
     return map;
   }

@@ -11,6 +11,8 @@ export interface ParsedYaml {
   /** The root of each document that has one. Where there are templates, the nodes' `source` wraps the one given. */
   readonly documents: readonly YamlNode[];
   readonly errors: number;
+  /** PyYAML lets these pass, and stricter parsers do not. */
+  readonly repeatedKeys: number;
   readonly comments: readonly YamlComment[];
 }
 
@@ -40,7 +42,7 @@ function read(masked: Masked, builder: TreeBuilder, marker: string | undefined):
   if (wantsComments) builder.subjects = [];
   const documents = sections.length > 1 ? [joinedRoot(sections, builder)] : roots(sections[0]?.tokens ?? [], builder);
   const comments = wantsComments ? commentsOf(sections, marker, builder.subjects ?? [], masked) : [];
-  return { documents, errors: builder.errors, comments };
+  return { documents, errors: builder.errors, repeatedKeys: builder.repeatedKeys, comments };
 }
 
 function blanked(text: string, culprits: readonly Culprit[]): string {

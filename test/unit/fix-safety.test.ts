@@ -1,0 +1,83 @@
+import { expect, test, vi } from "vitest";
+import { defaultOptions } from "../../server/src/launch/options";
+import { memoryHost } from "../../server/src/project/memory-host";
+import { Service } from "../../server/src/service";
+import { DisjointEdits } from "../../server/src/text/edits";
+import { originOf } from "../../server/src/text/source";
+import { fixesOf, open, root } from "../support/project";
+
+const serve = "python3 -m sglang.launch_server --model-path acme/small";
+
+function fixed(text: string, given = {}) {
+  const { service, analysis } = open(text, given);
+  return service.fixAll(analysis, () => true).analysis.document.text;
+}
+
+test("a rename never repeats a YAML key", () => {
+  const text = "model-path: acme/small\ndata-parallel-size: 2\ntensor-parallel-size: 4\ntp: 8\n";
+  expect(fixesOf(text, "flag-style", { file: "server.yaml" })).toEqual({ "Use long spellings": undefined });
+});
+
+test("a trainer's only flag for SGLang can be removed", () => {
+  const fixes = fixesOf("python3 train.py --lr 1 --sglang-enable-dp-attention\n", "dp-attention-with-dp-size-one", {
+    release: "0.5.14",
+  });
+  expect(Object.values(fixes)).toContain("python3 train.py --lr 1\n");
+});
+
+test("a key is renamed along with the variant's key that overrides it", () => {
+  const recipe = (key: string) => `base:
+  name: a
+  model: {path: m, container: "lmsysorg/sglang:v0.5.18", precision: fp8}
+  resources: {gpu_type: h200, gpus_per_node: 8, agg_nodes: 1, agg_workers: 1}
+  backend: {sglang_config: {aggregated: {tp-size: 8, ${key}: 16}}}
+override_big:
+  backend: {sglang_config: {aggregated: {${key}: 64}}}
+override_same:
+  name: b
+`;
+  const fixes = fixesOf(recipe("cuda-graph-max-bs"), "deprecated-flag", { file: "recipe.yaml" });
+  expect(Object.values(fixes)).toEqual([recipe("cuda-graph-max-bs-decode")]);
+});
+
+test("no comma is added to a Python string that is never closed", () => {
+  const text = 'run(["python3", "-m", "sglang.launch_server",\n  "open\n  "--tp", "8"])\n';
+  expect(fixed(text, { file: "run.py" })).toBe(text);
+});
+
+test("a plain edit for one launch may not change another", () => {
+  const { service, analysis, launches } = open(`P=1\n${serve} --port $P\n${serve} --tp 2 --port $P\n`);
+  const source = analysis.files.get(analysis.document.path);
+  const editing = (start: number) => {
+    const intents = [{ kind: "edit", at: originOf(source, start, start + 1), text: "4" }];
+    return service.editsOf(analysis, { title: "", safe: false, changes: [{ launch: launches[1], intents }] });
+  };
+  expect(editing(source.text.indexOf("2 --port"))).toHaveLength(1);
+  expect(editing(2)).toBeUndefined();
+});
+
+test("a few fixes that fail do not hold up hundreds that work, nor cost a reading each", () => {
+  const shared = `F=(--tp_size)\n${serve} "\${F[@]}" 2\npython3 -m sglang_router.launch_router "\${F[@]}"\n`;
+  const text = shared + `${serve} --tp_size 2\n`.repeat(300);
+  const rootOf = vi.fn(() => root);
+  const service = new Service({ ...memoryHost(root, {}), rootOf }, () => defaultOptions);
+  const analysis = service.analyze({ path: `${root}/a.sh`, text });
+  const after = service.fixAll(analysis, ({ title }) => title.includes("--tp-size")).analysis.document.text;
+  expect(after).toBe(shared + `${serve} --tp-size 2\n`.repeat(300));
+  // Each reading asks for its root once.
+  expect(rootOf.mock.calls.length).toBeLessThan(30);
+});
+
+test("a fix that was refused is tried again once others have changed the text", () => {
+  const text = `${serve} --tp 4 \\\n  \${X:+--enable-flashinfer-cutlass-moe} \\\n  --enable-dp-attention \\ #`;
+  const once = fixed(text, { release: "0.5.3.post3" });
+  expect(once).toContain("--quantization modelopt_fp4");
+  expect(fixed(once, { release: "0.5.3.post3" })).toBe(once);
+});
+
+test("edits are gathered unless they overlap", () => {
+  const edits = new DisjointEdits();
+  const add = (start: number, end: number, text = "") => edits.add([{ file: "a", start, end, text }]);
+  expect([add(4, 8), add(0, 2), add(4, 8), add(8, 8, "x"), add(2, 4)]).toEqual([true, true, true, true, true]);
+  expect([add(4, 8, "x"), add(5, 5, "x"), add(1, 9), add(7, 10)]).toEqual([false, false, false, false]);
+});
