@@ -1,0 +1,74 @@
+import { readdirSync, readFileSync } from "node:fs";
+import { basename, join } from "node:path";
+import { textIfReadable } from "../../server/src/host/text-file";
+import { concernsSglang, languageOf } from "../../server/src/launchers/detect";
+import { allRules } from "../../server/src/rules/registry";
+import type { Given } from "../support/project";
+
+export interface Input extends Given {
+  file: string;
+  text: string;
+}
+
+/** A launch as lists: each argument is a flag with its values. */
+export interface Words {
+  args: string[][];
+  env: [name: string, value: string][];
+  release?: string;
+}
+
+export interface Seeds {
+  own: Input[];
+  real: Input[];
+  /** Faulty launches, to be written in other formats. */
+  words: Words[];
+}
+
+const largestSeed = 8_000;
+
+/** `tests` is the repository's test folder. Files under `folders` are only read. */
+export function loadSeeds(tests: string, folders: readonly string[] = []): Seeds {
+  const data = (name: string) => readFileSync(join(tests, "data", name), "utf8");
+  const lines = (name: string) => JSON.parse(`[${data(name).trimEnd().replaceAll("\n", ",")}]`);
+  const examples = allRules.map(({ example }) => ({ file: "serve.sh", ...example, text: example.bad }));
+  const own = [
+    ...examples,
+    ...lines("shell.jsonl").map(({ text }) => ({ file: "serve.sh", text })),
+    ...lines("reports.jsonl").map(({ file, bad, sglang }) => ({ file, text: bad, release: sglang ?? undefined })),
+    ...filesUnder(join(tests, "examples")),
+  ];
+  const constraints = JSON.parse(data("constraints.json")).filter(({ program }) => program === "server");
+  const words = [
+    ...examples.flatMap(wordsOfExample),
+    ...constraints.map(({ bad, release }) => ({ args: byFlag(bad), env: [], release })),
+  ];
+  return { own, real: folders.flatMap(filesUnder), words };
+}
+
+function filesUnder(folder: string): Input[] {
+  const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).sort();
+  return names.flatMap((name) => {
+    const language = languageOf(name, "");
+    const text = language && textIfReadable(join(folder, name));
+    if (!text || text.length > largestSeed || !concernsSglang(text, language)) return [];
+    // Most Python that names SGLang only imports it.
+    return language === "python" && !/--sglang-|launch_server/.test(text) ? [] : [{ file: basename(name), text }];
+  });
+}
+
+function wordsOfExample({ text, release }: Input): Words[] {
+  const [, before, after] =
+    /^([^'"$\n]*)python3? -m sglang\.launch_server ([^'"$\n]*)\n?$/.exec(text.replaceAll("\\\n", "")) ?? [];
+  if (!after) return [];
+  const env = [...before.matchAll(/(\w+)=(\S*)/g)].map(([, name, value]) => [name, value] as [string, string]);
+  return [{ args: byFlag(after.trim().split(/\s+/)), env, release }];
+}
+
+function byFlag(words: readonly string[]): string[][] {
+  const args: string[][] = [];
+  for (const word of words) {
+    if (word.startsWith("--") || args.length === 0) args.push([word]);
+    else args.at(-1).push(word);
+  }
+  return args;
+}

@@ -1,0 +1,242 @@
+// Inputs at and past each limit, and ones that would make a careless reader take for ever.
+const serve = "python3 -m sglang.launch_server --model-path acme/small";
+const broken = `${serve} --tp eight\n`;
+const megabytes5 = 5 * 1024 * 1024;
+
+export interface LimitCase {
+  file: string;
+  text: () => string;
+  /** What `check` must print: the limit, or a finding that shows that the file was read. */
+  outcome: RegExp;
+  /** Too slow for each run of the tests. */
+  heavy?: boolean;
+  args?: string[];
+}
+
+const times = (count: number, each: (index: number) => string) =>
+  Array.from({ length: count }, (_, index) => each(index)).join("");
+const around = (count: number, open: string, inner: string, close: string) =>
+  open.repeat(count) + inner + close.repeat(count);
+
+const found = /\[invalid-value\]/;
+const tooDeep = /more than 200 levels/;
+const tooMany = /more than 10,000 launches/;
+const tooLong = /more than a million steps/;
+const either = (...outcomes: RegExp[]) => new RegExp(outcomes.map(({ source }) => source).join("|"));
+
+const of =
+  (file: string) =>
+  (text: LimitCase["text"], outcome = found, heavy = false) => ({ file, text, outcome, heavy });
+const [shell, yaml, python, markdown, dockerfile] = ["a.sh", "a.yaml", "a.py", "a.md", "Dockerfile"].map(of);
+const config = "model-path: acme/small\ntp-size: eight\n";
+const base = (keys = "") => `base:
+  name: a
+  model: {path: m, container: "lmsysorg/sglang:v0.5.14", precision: fp8}
+  resources: {gpu_type: h200, gpus_per_node: 8, agg_nodes: 1, agg_workers: 1}
+  backend: {sglang_config: {aggregated: {tp-size: eight${keys}}}}
+`;
+const mixedSpellings = `${serve} --tp-size 2 --ep-size 2 --data-parallel-size 2`;
+
+const runs = {
+  spaces: " ",
+  dashes: "-",
+  backslashes: "\\",
+  quotes: '"',
+  digits: "1",
+  letters: "a",
+  "line ends": "\n",
+  hashes: "#",
+  dollars: "$",
+  backticks: "`",
+  "angle brackets": "<",
+};
+
+/** A long run of one character, in each place where text is matched by a pattern. */
+const longRuns = Object.entries(runs).flatMap(([name, character]) => {
+  const run = character.repeat(200_000);
+  const line = `${serve} --served-model-name x${run}x --port ${run}x\n${serve} ${run}x \\\n # ${run}x\n`;
+  return Object.entries({
+    shell: shell(() => `${broken}A=${run}x\n${line}${run}x\n`),
+    YAML: yaml(() => `${config}host: x${run}x\nx${run}x: 1 # ${run}x\nport: ${run}x\n`),
+    Markdown: markdown(() => `\`\`\`sh\n${broken}\`\`\`\nx${run}x\n${run}x\n\n\`\`\`sh\n${line}\`\`\`\n`),
+    Dockerfile: dockerfile(() => `FROM x${run}x\nCMD ${broken}FROM x\nENV A=${run}x\nRUN ${line}`),
+    Python: python(() => `getattr(server_args, "tp_size", 1)\na = "--sglang-tp-size ${run}x" # ${run}x\nx${run}x\n`),
+  }).map(([format, made]) => [
+    `${format}: 200,000 ${name}`,
+    { ...made, outcome: /^Checked|limit-exceeded/m, heavy: true },
+  ]);
+});
+
+export const limitCases: Record<string, LimitCase> = {
+  "comments just under 5 MB": shell(() => broken + "# padding\n".repeat(megabytes5 / 10 - 10), found, true),
+  "commands just under 5 MB": shell(
+    () => broken + "echo a bc\n".repeat(megabytes5 / 10 - 10),
+    either(found, tooLong),
+    true,
+  ),
+  "YAML just under 5 MB": yaml(
+    () => `${config}x:\n${"- {a: bc}\n".repeat(megabytes5 / 10 - 10)}`,
+    /more than 200,000 keys/,
+  ),
+  "YAML with 190,000 keys": yaml(() => `${config}x:\n${"- {a: bc}\n".repeat(95_000)}`, /^Checked/m, true),
+  "Python just under 5 MB": python(
+    () => `getattr(server_args, "tp_size", 1)\n${"a = f(bc)\n".repeat(megabytes5 / 10 - 10)}`,
+    /defensive-getattr/,
+    true,
+  ),
+  "just over 5 MB": shell(() => broken + "# padding\n".repeat(megabytes5 / 10), /larger than 5 MB/),
+  "one line of 4 MB": shell(() => `${serve} --served-model-name ${"ab".repeat(2e6)} --tp eight\n`, found, true),
+  "200,000 flags": shell(() => `${serve} --tp eight${" --port 1".repeat(200_000)}\n`, /more than 50,000 words/),
+  "20,000 unknown flags": shell(
+    () => `${serve} --tp eight${times(20_000, (n) => ` --flag-${n}`)}\n`,
+    either(found, /limit-exceeded/),
+    true,
+  ),
+  "20,000 keys": yaml(() => base(times(20_000, (n) => `, key-${n}: 1`)), either(found, /limit-exceeded/), true),
+  "20,000 variables": shell(
+    () => times(20_000, (n) => `export SGLANG_V${n}=1\n`) + broken,
+    either(found, /limit-exceeded/),
+    true,
+  ),
+  "10,000 launches": shell(() => broken.repeat(10_000), found, true),
+  "10,001 launches": shell(() => broken.repeat(10_001), tooMany),
+  "3,000 launches to fix": {
+    ...shell(() => `${mixedSpellings}\n`.repeat(3000), /^\+.*--dp-size/m, true),
+    args: ["--diff"],
+  },
+  "3,000 flags to remove": {
+    ...shell(() => `${serve}${" --trust-remote-code".repeat(3000)}\n`, /^\+.*small --trust-remote-code$/m, true),
+    args: ["--diff"],
+  },
+  "1,000 fixes that are withheld": {
+    ...shell(
+      () =>
+        `A=--data-parallel-size\n${times(1000, (n) => `T${n}=(--tp_size)\n${serve} "\${T${n}[@]}" 2\npython3 -m sglang_router.launch_router "\${T${n}[@]}"\n`)}`,
+      /./,
+      true,
+    ),
+    args: ["--diff", "--unsafe-fixes"],
+  },
+
+  "nested subshells": shell(() => around(5000, "( ", broken, " )"), tooDeep),
+  "nested substitutions": shell(() => around(5000, 'echo "$(', broken, ')"'), tooDeep),
+  "nested ifs": shell(() => around(5000, "if a; then\n", broken, "fi\n"), tooDeep),
+  "150 nested ifs": shell(() => around(150, "if a; then\n", broken, "fi\n")),
+  "nested defaults": shell(() => `${serve} --tp ${around(5000, "${A:-", "1", "}")}\n`, tooDeep),
+  "a chain of 20,000 &&": shell(() => "a && ".repeat(20_000) + broken, either(found, tooDeep)),
+  "a chain of 20,000 elifs": shell(
+    () => `if a; then :\n${"elif a; then :\n".repeat(20_000)}fi\n${broken}`,
+    either(found, tooDeep, tooLong),
+  ),
+  "a sum of 50,000 terms": shell(
+    () => `${serve} --tp eight --port $((${"1+".repeat(50_000)}1))\n`,
+    either(found, tooDeep),
+  ),
+  "a test of 20,000 terms": shell(
+    () => `[[ ${"! ".repeat(20_000)}a ]] && [ ${"a -o ".repeat(20_000)}a ] && ${broken}`,
+    either(found, tooDeep),
+  ),
+  "a chain of 20,000 wrappers": shell(() => "env nohup ".repeat(10_000) + broken, either(found, tooDeep)),
+  "nested heredocs": shell(
+    () => times(500, (n) => `bash <<'E${n}'\n`) + broken + times(500, (n) => `E${499 - n}\n`),
+    tooDeep,
+  ),
+  "nested YAML lists": yaml(() => `${config}a: ${around(50_000, "[", "", "]")}\n`, tooDeep),
+  "nested YAML blocks": yaml(() => config + times(1000, (n) => `${" ".repeat(n)}a:\n`), tooDeep),
+  "nested YAML dashes": yaml(() => `${config}a:\n${"- ".repeat(50_000)}b\n`, tooDeep),
+  "nested Python": python(() => `server_args = ${around(50_000, "[", '"--sglang-tp"', "]")}\n`, tooDeep),
+  "a Python sum of 50,000 strings": python(
+    () => `a = ${'"--sglang-tp-size 1 " + '.repeat(50_000)}""\n`,
+    either(tooDeep, /^Checked/m),
+    true,
+  ),
+  "nested quotations": markdown(
+    () => ["```sh\n", broken, "```\n"].map((line) => "> ".repeat(50_000) + line).join(""),
+    either(found, tooDeep),
+  ),
+  "nested JSON": dockerfile(
+    () => `FROM a\nCMD ${around(50_000, "[", '"sglang", "serve"', "]")}\n`,
+    either(tooDeep, /^Checked/m),
+  ),
+  "nesting across formats": markdown(
+    () =>
+      `\`\`\`yaml\nrun: |\n${times(300, (n) => `  bash <<'E${n}'\n`)}  ${broken}${times(300, (n) => `  E${299 - n}\n`)}\`\`\`\n`,
+    tooDeep,
+  ),
+
+  "an alias bomb": yaml(
+    () => `${config}a0: &a0 [x]\n${times(40, (n) => `a${n + 1}: &a${n + 1} [*a${n}, *a${n}]\n`)}`,
+    /aliases .* more than 5 MB/,
+  ),
+  "a merge-key bomb": yaml(
+    () => `${config}a0: &a0 {x: 1}\n${times(40, (n) => `a${n + 1}: &a${n + 1} {<<: [*a${n}, *a${n}], k${n}: 1}\n`)}`,
+    either(found, /aliases .* more than 5 MB/),
+  ),
+  "an alias of itself": yaml(() => `${config}a: &a {<<: *a, b: [*a]}\n`, /^Checked/m),
+  "a zip of 20,000": yaml(
+    () =>
+      `${base()}zip_override_a:\n  backend: {sglang_config: {aggregated: {port: [${times(20_000, (n) => `${n},`)}]}}}\n`,
+    tooMany,
+  ),
+  "a sweep of a million": yaml(
+    () =>
+      `${base(', port: "{a0}"').replace(/^base:\n|^ {2}/gm, "")}sweep:\n${times(6, (n) => `  a${n}: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]\n`)}`,
+    either(found, tooMany),
+  ),
+  "40 independent ifs": shell(
+    () => `${times(40, (n) => `if [[ -n $V${n} ]]; then A+=(--port ${n}); fi\n`)}${serve} --tp eight "\${A[@]}"\n`,
+  ),
+  "a variable that doubles": shell(
+    () => `A=x\n${'A="$A $A"\n'.repeat(100)}${serve} --tp eight $A\n`,
+    either(found, /limit-exceeded/),
+  ),
+  "an array that doubles": shell(
+    () => `A=(x)\n${'A+=("${A[@]}")\n'.repeat(100)}${serve} --tp eight "\${A[@]}"\n`,
+    either(found, /limit-exceeded/),
+  ),
+  "a replacement that squares": shell(
+    () => `A=xx\n${"A=${A//x/$A}\n".repeat(100)}${serve} --tp eight --host $A\n`,
+    either(found, /limit-exceeded/),
+  ),
+  "a Dockerfile variable that doubles": dockerfile(
+    () => `FROM a\nENV A=x\n${"ENV A=$A$A\n".repeat(100)}CMD ${serve} --tp eight --host $A\n`,
+    either(found, /more than 5 MB/),
+  ),
+  "a Kubernetes variable that doubles": yaml(
+    () =>
+      `containers:\n- command: [sglang, serve, --tp, eight, --host, $(A100)]\n  env:\n  - {name: A0, value: x}\n${times(100, (n) => `  - {name: A${n + 1}, value: $(A${n})$(A${n})}\n`)}`,
+    either(found, /more than 5 MB/),
+  ),
+  "a Python list that doubles": python(
+    () => `a = ["--tp", "8"]\n${"a = a + a\n".repeat(100)}run(["python3", "-m", "sglang.launch_server"] + a)\n`,
+    /^Checked/m,
+  ),
+  "a huge brace range": shell(() => `${serve} --tp eight --cuda-graph-bs {1..999999999999}\n`),
+  "a product of braces": shell(() => `${serve} --tp eight --lora-paths ${"{a,b}".repeat(60)}\n`),
+  "a huge seq and printf": shell(
+    () => `printf -v A %999999999s x\n${serve} --tp eight --host "$A" --cuda-graph-bs $(seq 1 999999999)\n`,
+  ),
+  "a pattern that backtracks": shell(
+    () =>
+      `A=${"a".repeat(200)}\n[[ $A == ${"*a".repeat(30)}b || $A =~ ^(a+)+b ]] && B=1\n${serve} --tp eight --host \${A##${"*a".repeat(30)}b}$B\n`,
+  ),
+  "endless loops": shell(() => `for ((;;)); do while true; do i=$((i+1)); ${serve} --tp eight --port $i; done; done\n`),
+  "nested loops": shell(
+    () => times(12, (n) => `for v${n} in 1 2 3 4 5 6 7 8; do\n`) + broken + "done\n".repeat(12),
+    either(found, tooLong, tooMany),
+    true,
+  ),
+  "a recursive function": shell(() => `f() { f; f; ${broken}}\nf\n`),
+  "calls that double": shell(
+    () => `f0() { A+=x; }\n${times(60, (n) => `f${n + 1}() { f${n}; f${n}; }\n`)}f60\n${broken}`,
+    either(found, tooLong),
+    true,
+  ),
+  "eval recursion": shell(() => `A='eval "$A"; eval "$A"; ${broken}'\neval "$A"\n`, either(found, tooDeep, tooLong)),
+  "bash -c recursion": shell(
+    () => `export A='bash -c "$A"; bash -c "$A"; ${broken}'\nbash -c "$A"\n`,
+    either(found, tooDeep, tooLong, tooMany),
+  ),
+  "a script that sources itself": shell(() => `source ./a.sh\nsource ./a.sh\n${broken}`),
+  ...Object.fromEntries(longRuns),
+};
