@@ -75,6 +75,11 @@ test("a fix that was refused is tried again once others have changed the text", 
   expect(fixed(once, { release: "0.5.3.post3" })).toBe(once);
 });
 
+test("an operator moves up when the last words ahead of it go", () => {
+  const fixes = fixesOf(`${serve} \\\n  --port &\nwait\n`, "missing-value");
+  expect(Object.values(fixes)).toContain(`${serve} &\nwait\n`);
+});
+
 test("edits are gathered unless they overlap", () => {
   const edits = new DisjointEdits();
   const add = (start: number, end: number, text = "") => edits.add([{ file: "a", start, end, text }]);

@@ -32,7 +32,7 @@ function withItsSpacing({ source, start, end }: Origin): Origin {
   if (startsLine(text, start)) {
     const ownsLine = rest.trim() === "\\" || (rest.trim() === "" && !continued);
     if (ownsLine) return { source, start: lineStart(text, start), end: nextLineStart(text, end) };
-    if (!continued || /^\s+[^\s#]/.test(rest)) return { source, start, end: next };
+    if (!continued || /^\s+[^\s#&|;]/.test(rest)) return { source, start, end: next };
   }
   let before = start;
   while (text[before - 1] === " " || text[before - 1] === "\t") before--;

@@ -148,7 +148,7 @@ function keyOf({ fix, finding: { rule, place } }: Choice): string {
 /** As many fixes as one reading verifies, which is usually all that do not overlap. Halving finds those at fault. */
 function nextStep(
   analysis: Analysis,
-  eligible: (fix: OfferedFix, finding: Finding) => boolean,
+  eligible: (fix: OfferedFix, finding: Finding, current: Analysis) => boolean,
   refusals: Refusals,
   host: FileHost,
 ): { trial: Trial; count: number } | undefined {
@@ -171,7 +171,10 @@ function nextStep(
     accept(more.slice(more.length >> 1));
   };
   while (!verified && !refusals.areTooMany) {
-    const batch = compatibleFixes(analysis, (choice) => eligible(choice.fix, choice.finding) && !refusals.has(choice));
+    const batch = compatibleFixes(
+      analysis,
+      (choice) => eligible(choice.fix, choice.finding, analysis) && !refusals.has(choice),
+    );
     if (batch.length === 0) break;
     accept(batch);
   }
