@@ -58,8 +58,10 @@ describe("a model's name", () => {
   });
 
   test("is only a guess when it is the served name", () => {
-    const { findings } = serverOf("--model-path /model --served-model-name DeepSeek-R1 --tp 6");
-    expect(findings).toMatchObject([{ rule: "attention-tp-must-divide-heads", severity: "warning" }]);
+    const severities = (model) =>
+      serverOf(`${model} --attention-backend torch_native`).findings.map(({ severity }) => severity);
+    expect(severities("--model-path openai/gpt-oss-120b")).toEqual(["error"]);
+    expect(severities("--model-path /model --served-model-name gpt-oss-120b")).toEqual(["warning"]);
   });
 });
 

@@ -9,11 +9,12 @@ import { divisorsOf } from "./sizes";
 const allowLonger = "SGLANG_ALLOW_OVERWRITE_LONGER_CONTEXT_LEN";
 const qwen = { model: "Qwen/Qwen3-8B" };
 
-/** Flags against the sizes of a well-known model. */
+/** Flags against the sizes of a well-known model. Its own configuration is not read, so these are not certain. */
 export const checkpointRules: readonly Rule[] = [
   constraint({
     id: "attention-tp-must-divide-heads",
     effect: "refuses",
+    severity: "warning",
     summary: "The model's attention heads cannot be shared evenly among the TP ranks.",
     details:
       "Checked for DeepSeek-V3, R1 and V3.2, Kimi K2, gpt-oss, MiniMax-M2, and the common sizes of Qwen and Llama.",
@@ -36,14 +37,15 @@ export const checkpointRules: readonly Rule[] = [
   constraint({
     id: "fp8-expert-split-below-block",
     effect: "refuses",
+    severity: "warning",
     summary: "Tensor parallelism cuts a model's FP8 experts into parts that are not whole quantization blocks.",
     details:
-      "Each expert is cut into TP ÷ EP parts. It is a warning for a local copy, which may have been converted, and silent at any sign of AMD GPUs, whose kernels pad the parts.",
+      "Each expert is cut into TP ÷ EP parts. It is silent at any sign of AMD GPUs, whose kernels pad the parts.",
     example: served("--tp 8", "--tp 8 --ep 2", { model: "Qwen/Qwen3-235B-A22B-FP8" }),
     check(scene) {
       const { flags, effective, env, since, name, fix } = scene;
       const tp = effective.tp();
-      const { name: model, fp8ExpertWidth: width, isOriginal } = (tp && tp > 2 && effective.checkpoint()) || {};
+      const { name: model, fp8ExpertWidth: width } = (tp && tp > 2 && effective.checkpoint()) || {};
       const ep = width && effective.ep();
       if (!tp || !width || !ep || tp % ep !== 0 || flags.use("--moe-dp-size")) return undefined;
       const fits = (size: number): boolean => width % ((tp / size) * fp8Block) === 0;
@@ -55,13 +57,13 @@ export const checkpointRules: readonly Rule[] = [
         at: ["--tp-size", "--ep-size", "--model-path"],
         message: `The experts of ${model} are ${width} wide, and ${tp / ep} parts of that are not whole FP8 blocks of ${fp8Block}, so loading fails. ${better ? `Set ${name("--ep-size")} to ${better}, or lower TP` : "Use expert parallelism, or lower TP"}.`,
         fixes: [better ? fix({ "--ep-size": better }) : undefined],
-        severity: isOriginal ? undefined : "warning",
       };
     },
   }),
   constraint({
     id: "context-length-above-model",
     effect: "refuses",
+    severity: "warning",
     since: "0.5.1",
     programs: ["server"],
     summary: "The context length is above the model's own.",
