@@ -1,5 +1,5 @@
 import { isUnknown, originOf } from "../../text/source";
-import { type Item, type Piece, type ShellSite, slicePiece } from "./value";
+import { type Item, type Piece, pieceWith, type ShellSite, slicePiece } from "./value";
 
 /** A stretch of a word after expansion, before it is split. */
 export interface Segment {
@@ -75,7 +75,7 @@ function fieldOf(pieces: readonly Piece[], sources: readonly Segment[], site: Sh
   const at = originOf(first.origin.source, first.origin.start, last.origin.end);
   return {
     // Seen from the string, only what was expanded into it is defined elsewhere.
-    pieces: pieces.map((piece) => ({ ...piece, usedAt: piece.home?.usedAt })),
+    pieces: pieces.map((piece) => pieceWith(piece, { usedAt: piece.home?.usedAt })),
     site: { syntax: "shell", at, holder: "string", statement: first.home?.statement, guard: first.home?.guard },
     isMany,
   };

@@ -122,7 +122,8 @@ export function housed(pieces: readonly Piece[], { statement, guard }: Whereabou
     end += piece.text.length;
     if (piece.isListed) return piece;
     const origin = originOf(text, end - piece.text.length, end);
-    return { ...piece, origin, encode: verbatim, usedAt: undefined, home: { statement, guard, usedAt: piece.usedAt } };
+    const home = { statement, guard, usedAt: piece.usedAt };
+    return pieceWith(piece, { origin, encode: verbatim, usedAt: undefined, home });
   });
 }
 
@@ -130,8 +131,11 @@ export function housed(pieces: readonly Piece[], { statement, guard }: Whereabou
 export function usedAt(pieces: readonly Piece[], at: Origin): Piece[] {
   const isListed = pieces.some((piece, index) => !isUnknown(piece) && (index ? /\s/ : /\s|^--/).test(piece.text));
   return pieces.map((piece) => {
-    if (piece.origin) return { ...piece, usedAt: at, isListed: isListed && piece.home !== undefined };
-    return { ...piece, origin: at, text: isUnknown(piece) ? at.source.text.slice(at.start, at.end) : piece.text };
+    if (piece.origin) return pieceWith(piece, { usedAt: at, isListed: isListed && piece.home !== undefined });
+    return pieceWith(piece, {
+      origin: at,
+      text: isUnknown(piece) ? at.source.text.slice(at.start, at.end) : piece.text,
+    });
   });
 }
 
@@ -141,4 +145,9 @@ export function slicePiece(piece: Piece, start: number, end: number): Piece {
   const text = piece.text.slice(start, end);
   if (!origin || origin.end - origin.start !== piece.text.length) return { ...piece, text, encode: undefined };
   return { ...piece, text, origin: originOf(origin.source, origin.start + start, origin.start + end) };
+}
+
+/** For what is done at every expansion: a spread that adds fields takes V8 three times as long. */
+export function pieceWith(piece: Piece, changes: Partial<Piece>): Piece {
+  return Object.assign({}, piece, changes);
 }
