@@ -12,7 +12,8 @@ export type Part = readonly [judge: Judge, text: string];
 /** A file, and the scripts and documents that it plainly holds. */
 export function partsOf(file: string, text: string): Part[] {
   const language = languageOf(file, text);
-  if (language === "shell") return [["bash", text]];
+  // With CRLF, bash sees no keyword at the end of a line, and its verdict is an accident.
+  if (language === "shell") return [["bash", text.replaceAll("\r\n", "\n")]];
   if (language === "python") return [["python", text]];
   if (language === "yaml") return [["yaml", text], ...scriptsInYaml(text)];
   if (language !== "markdown") return [];

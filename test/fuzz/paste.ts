@@ -62,8 +62,9 @@ export function pasteOf(random: Random): Paste {
     command: [...server.split(" "), "--served-model-name", escaped(name)],
     env: [{ name: "SGLANG_V", value: escaped(variable) }],
   };
+  // In YAML, these marks start a template, whose text is unknown.
   const input =
-    unknown || random.oneIn(2)
+    unknown || /\{[{%#]/.test(variable + name) || random.oneIn(2)
       ? { file: "serve.sh", text: script }
       : {
           file: "pod.yaml",
@@ -71,6 +72,7 @@ export function pasteOf(random: Random): Paste {
         };
   const service = new Service(memoryHost("/project", {}), () => defaultOptions);
   const { launches } = service.analyze({ path: `/project/${input.file}`, text: input.text });
+  if (!launches.some(hasPreview)) throw new Error(`No launch was found in ${JSON.stringify(input.text)}`);
   const preview = previewOf(launches.find(hasPreview));
   const expected = [preview.env.SGLANG_V, "-m", "sglang.launch_server", ...preview.argv];
   const isRead = expected[0] === variable && (unknown || expected[4] === name);

@@ -128,13 +128,24 @@ function isCurrent(catalog: VariableCatalog, name: string, version: string): boo
   return facts !== undefined && isRead(facts) && !facts.scope && !facts.deprecated;
 }
 
+/** For each release, the names that it reads, by their stems. */
+const currentNames = new WeakMap<VariableCatalog, Map<string, Map<string, string>>>();
+
 function nearName(catalog: VariableCatalog, name: string, version: string): string | undefined {
   // The prefix is no evidence of likeness, and would allow short names too many slips.
   const stem = (full: string): string => full.slice(full.indexOf("_") + 1);
-  const current = catalog.names().filter((other) => other.startsWith("SGL") && isCurrent(catalog, other, version));
-  const found = nearest(stem(name), current.map(stem));
+  const byVersion = currentNames.get(catalog) ?? new Map<string, Map<string, string>>();
+  currentNames.set(catalog, byVersion);
+  let byStem = byVersion.get(version);
+  if (!byStem) {
+    const current = catalog.names().filter((other) => other.startsWith("SGL") && isCurrent(catalog, other, version));
+    byStem = new Map();
+    for (const other of current) if (!byStem.has(stem(other))) byStem.set(stem(other), other);
+    byVersion.set(version, byStem);
+  }
+  const found = nearest(stem(name), [...byStem.keys()]);
   if (found === undefined || found.includes("DISABLE") !== name.includes("DISABLE")) return undefined;
-  return current.find((other) => stem(other) === found);
+  return byStem.get(found);
 }
 
 let renamedVariables: [string, History<VariableFacts>][] | undefined;
