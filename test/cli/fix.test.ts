@@ -67,3 +67,11 @@ test("a sourced file is fixed for its user, but not if that breaks another", () 
   run(["check", "--fix", "new.sh"]);
   expect(read("flags.sh")).toBe('FLAGS="--cuda-graph-max-bs-decode 8"\n');
 });
+
+test("--diff with thousands of changed lines is still a patch that git applies", () => {
+  const { run, read, path } = folderWith({
+    "serve.sh": `${untidy}${"echo\n".repeat(1100)}`.replaceAll("\n", "\r\n").trimEnd(),
+  });
+  execFileSync("git", ["apply"], { cwd: path(), input: run(["check", "--diff"]).bytes });
+  expect(read("serve.sh")).toBe(`${tidy}${"echo\n".repeat(1100)}`.trimEnd());
+});

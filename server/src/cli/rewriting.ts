@@ -29,7 +29,11 @@ export function printDiff({ path, before, after }: Rewrite, inputs: Inputs): voi
   const name = visible(relativePath(inputs.workingDirectory, path));
   const bom = !process.stdout.isTTY && startsWithBom(path) ? "\ufeff" : "";
   const options = { context: 3, headerOptions: FILE_HEADERS_ONLY };
-  const patch = createTwoFilesPatch(`a/${name}`, `b/${name}`, bom + before, bom + after, undefined, undefined, options);
+  const [from, to, old, current] = [`a/${name}`, `b/${name}`, bom + before, bom + after];
+  // Finding the smallest patch takes the square of its length, so a very long one replaces the whole file.
+  const patch =
+    createTwoFilesPatch(from, to, old, current, undefined, undefined, { ...options, maxEditLength: 2000 }) ??
+    `--- ${from}\n+++ ${to}\n${wholeFileHunk(old, current)}`;
   process.stdout.write(process.stdout.isTTY ? paintedDiff(patch) : encode(patch, { charset: "utf-8", bom: false }));
 }
 
@@ -39,4 +43,11 @@ function startsWithBom(path: string): boolean {
   } catch {
     return false;
   }
+}
+
+function wholeFileHunk(before: string, after: string): string {
+  const [old = [], current = []] = [before, after].map((text) => text.match(/[^\n]*\n|[^\n]+/g) ?? []);
+  const marked = (mark: string, lines: readonly string[]): string =>
+    lines.map((line) => mark + line + (line.endsWith("\n") ? "" : "\n\\ No newline at end of file\n")).join("");
+  return `@@ -1,${old.length} +1,${current.length} @@\n${marked("-", old)}${marked("+", current)}`;
 }
