@@ -46,6 +46,15 @@ describe("rows", () => {
     check(split("num-worker: 2, tp: 8", "tp: 1, pcp-size: 4"), { file, beside, findings: [] });
   });
 
+  test("of an agentic benchmark ask for the name that the recipe serves", () => {
+    const text = (model) => split("tp: 8").replace("  runner:", `  model: ${model}\n  runner:`);
+    const agentic = (model) => text(model).replace("fixed-seq-len", "agentic-coding");
+    const beside = { [recipe]: recipeText.replace("{tp: 4}", "{tp: 4, served-model-name: moe}") };
+    check(agentic("«acme/moe»"), { file, beside, findings: ["row-mismatch"] });
+    check(agentic("moe"), { file, beside, findings: [] });
+    check(text("acme/moe"), { file, beside, findings: [] });
+  });
+
   test("link to their scripts and recipes", () => {
     const text = entry("tp: 8", { name: "single" }) + split("tp: 8");
     const { links } = open(text, { file, beside: { [script]: "", [recipe]: recipeText } }).analysis.reading;

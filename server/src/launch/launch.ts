@@ -64,6 +64,8 @@ export interface Setting {
   readonly group?: string;
   /** Set in a container that has a network of its own: the ports that it publishes. */
   readonly publishedPorts?: readonly Written<number>[];
+  /** `$0` and the positional parameters of the script that is read next. They reach no further. */
+  readonly scriptArguments?: readonly Word[];
 }
 
 export interface Variable {

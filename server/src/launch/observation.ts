@@ -70,6 +70,6 @@ export interface RestoredKey {
 /** A figure of a master config's row, and another for the same thing in the recipe that the row runs. */
 export interface RowMismatch {
   readonly kind: "row-mismatch";
-  readonly row: Written<number | boolean>;
-  readonly recipe: Written<number | boolean>;
+  readonly row: Written<number | boolean | string>;
+  readonly recipe: Written<number | boolean | string>;
 }

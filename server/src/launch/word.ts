@@ -23,8 +23,11 @@ export interface PairSite {
   readonly entry: YamlEntry;
   /** The node that gave this word: the key, the value, or an element of it (a list's item, or a zip's). */
   readonly node: YamlNode;
-  /** `config` passes a key as written, `recipe` reads `_` as `-`, and `fields` are names that a launcher translates. */
-  readonly keys: "config" | "recipe" | "fields";
+  /**
+   * `config` passes a key as written through the loader of `--config`, and `plain` does so without it. `recipe` reads
+   * `_` as `-`, and `fields` are names that a launcher translates.
+   */
+  readonly keys: "config" | "plain" | "recipe" | "fields";
 }
 
 /** An item of a YAML or JSON list that holds a word an item. */

@@ -20,7 +20,8 @@ export function launchCommand(words: readonly Word[], setting: Setting, context:
 }
 
 export function settingInside({ setting, inherits }: Unwrapped, outer: Setting): Setting {
-  return within({ ...outer, env: outer.env?.filter(({ name }) => inherits(name.text)) }, setting);
+  const inherited = { ...outer, env: outer.env?.filter(({ name }) => inherits(name.text)) };
+  return { ...within(inherited, setting), scriptArguments: setting.scriptArguments };
 }
 
 /** `written` gives the text of a file that the script itself writes: null if that is not known, undefined if it writes none. */

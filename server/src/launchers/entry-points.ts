@@ -39,7 +39,7 @@ export function isPython(word: Word | undefined): boolean {
 /** Where the options of a Python interpreter at `start` end: at `-m`, `-c`, `-` or the script. */
 export function afterPythonOptions(words: readonly Word[], start: number): number {
   let at = start + 1;
-  while (/^-(?![mc]?$)/.test(words[at]?.text ?? "")) at += /^-[WX]$/.test(words[at]?.text ?? "") ? 2 : 1;
+  while (/^-(?!m|c?$)/.test(words[at]?.text ?? "")) at += /^-[WX]$/.test(words[at]?.text ?? "") ? 2 : 1;
   return at;
 }
 
@@ -57,6 +57,8 @@ export function entryPointAt(words: readonly Word[], start: number): EntryPoint 
   const module = words[at]?.text === "-m" ? modules.get(words[at + 1]?.text ?? "") : undefined;
   if (module && isInterpreter) return found(module, at + 2);
   const script = words[at]?.text ?? "";
+  const attached = isInterpreter && script.startsWith("-m") ? modules.get(script.slice(2)) : undefined;
+  if (attached) return found(attached, at + 1);
   if (/(?:^|\/)sglang\/launch_server\.py$/.test(script)) return found("launch_server", at + 1);
   const isScript = script.endsWith(".py") || (isPython(first) && script !== "-c");
   const end = script === "-m" ? at + 2 : at + 1;

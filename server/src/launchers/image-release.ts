@@ -3,7 +3,7 @@ import type { ReleaseEvidence } from "../launch/release";
 import { scalarText } from "../readers/yaml/scalar-text";
 import type { YamlScalar } from "../readers/yaml/tree";
 import { visible } from "../text/prose";
-import { locate, maskedText, originOf, type Source } from "../text/source";
+import { locate, mappedText, maskedText, originOf, type Source } from "../text/source";
 
 /** `lmsysorg/sglang:TAG` at any registry, or an enroot file of it such as `lmsysorg+sglang+TAG.sqsh`. */
 const official = /(?:^|[/#+])lmsysorg[/+_]sglang(-rocm)?[:+_]/;
@@ -26,7 +26,8 @@ export function releaseOfImage(image: Source): ReleaseEvidence {
   const tagStart = repository ? repository.index + repository[0].length : name.lastIndexOf("/") + 1;
   const tag = name.slice(tagStart);
   // NVIDIA's images have numbers of their own.
-  const found = /^nvcr\.io|ai-dynamo/.test(name) ? null : (repository ? leadingVersion : looseVersion).exec(tag);
+  const found =
+    !repository && /^nvcr\.io|ai-dynamo/.test(name) ? null : (repository ? leadingVersion : looseVersion).exec(tag);
   const digits = found?.[1];
   const version = digits && normalizeVersion(digits);
   if (!found || !digits || !version) {
@@ -46,7 +47,11 @@ export function releaseOfImage(image: Source): ReleaseEvidence {
 }
 
 export function releaseOfScalar(image: YamlScalar | undefined): ReleaseEvidence | undefined {
-  return image && releaseOfImage(scalarText(image));
+  if (!image) return undefined;
+  const written = scalarText(image);
+  // A sweep fills in its values.
+  const isFilled = image.type === "str" && written.text !== image.text;
+  return releaseOfImage(isFilled ? mappedText([{ text: image.text, origin: image }]) : written);
 }
 
 /** Evidence that suggests a release and does not prove it. */

@@ -8,6 +8,7 @@ import { substitute, unknownAt } from "../text/substitute";
 import type { Language, Launcher, ReadContext } from "./context";
 import { concernsSglang } from "./detect";
 import { installedRelease, pulledRelease } from "./nearby-release";
+import { reviseLaunches } from "./nested";
 
 const byTag: readonly (readonly [RegExp, Language])[] = [
   [/^(?:(?:ba|z|k)?sh(?:-session)?|shell(?:-?session|script)?|console|terminal|slurm|sbatch)$/, "shell"],
@@ -53,7 +54,15 @@ export const readMarkdown: Launcher = (source, setting, context) => {
       group: `${file}:${start}`,
     };
     const before = context.reading.launches.length;
-    context.read(code.language, code.text, within(setting, own));
+    reviseLaunches(
+      context,
+      () => context.read(code.language, code.text, within(setting, own)),
+      // A container with no flags at all shows where they go.
+      (launch) =>
+        code.language === "yaml" && launch.words.length === 0
+          ? { ...launch, partial: launch.partial ?? "flags" }
+          : launch,
+    );
     const setsUp = code.language === "shell" && context.reading.launches.length === before;
     const found = setsUp ? (installedRelease(code.text) ?? pulledRelease(code.text)) : undefined;
     if (!found) continue;

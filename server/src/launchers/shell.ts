@@ -3,10 +3,11 @@ import { type Setting, within } from "../launch/launch";
 import type { Reading } from "../launch/reading";
 import { commentsWith } from "../readers/shell/comments";
 import { interpret } from "../readers/shell/interpreter";
+import { positionals, scriptName } from "../readers/shell/moment";
 import { Budget } from "../readers/shell/paths";
 import type { Host } from "../readers/shell/state";
 import { parseScript, type Script } from "../readers/shell/syntax";
-import { housed, scalar } from "../readers/shell/value";
+import { arrayOf, housed, scalar } from "../readers/shell/value";
 import { placeKey } from "../text/place";
 import { locate, originOf, type Source } from "../text/source";
 import { benchmarkFunctions } from "./benchmarks";
@@ -49,10 +50,14 @@ export function readShell(source: Source, outer: Setting, context: ReadContext):
   for (const fallback of fallbacksOf(state)) reading.observations.push(fallback);
 }
 
-function hostFor({ env }: Setting, { file, workspace, reading }: ReadContext): Host {
+function hostFor({ env, scriptArguments }: Setting, { file, workspace, reading }: ReadContext): Host {
   const budget = budgets.get(reading) ?? new Budget();
   budgets.set(reading, budget);
   const inherited = new Map(env?.map(({ name, value }) => [name.text, value]));
+  const [own, ...given] = (scriptArguments ?? []).map(({ fragments, doubt }) => ({
+    pieces: housed(fragments, {}),
+    isMany: doubt === "words",
+  }));
   return {
     file,
     root: workspace.root,
@@ -62,6 +67,8 @@ function hostFor({ env }: Setting, { file, workspace, reading }: ReadContext): H
     bystanders,
     read: (path) => workspace.read(path),
     inherited(name) {
+      if (own && name === scriptName) return scalar(own.pieces);
+      if (own && name === positionals) return arrayOf(given);
       const value = inherited.get(name);
       return value && scalar(housed(value.fragments, {}));
     },

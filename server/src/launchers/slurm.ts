@@ -22,9 +22,11 @@ export function batchSetting(source: Source): Setting {
   return slurmSetting(options);
 }
 
-/** Only what a node has is told: a job's total may be shared among several launches. */
+/** Only what a node has is told. A job's total may be shared among launches, but no node has more than that. */
 function resourcesOf(options: readonly Word[]): Resources | undefined {
-  const option = findOption(options, /^--gpus-per-node$/) ?? findOption(options, /^--gres$/);
+  const option = [/^--gpus-per-node$/, /^--gres$/, /^(?:--gpus|-G)$/]
+    .map((name) => findOption(options, name))
+    .find(Boolean);
   const form =
     option?.name === "--gres" ? /(?:^|,)gpu:(?:([a-z][\w.-]*):)?(\d+)(?:,|$)/i : /^(?:([a-z][\w.-]*):)?(\d+)$/i;
   const [, gpuType, count] = form.exec(option?.value.text ?? "") ?? [];

@@ -1,16 +1,23 @@
 import { type Setting, within } from "../launch/launch";
 import type { Word } from "../launch/word";
-import { isUnknown, mappedText, type Source } from "../text/source";
+import { isUnknown, type Source } from "../text/source";
 import { containerCommand } from "./docker-run";
 import { afterPythonOptions, type EntryPoint, entryPointAt, isPython, programName } from "./entry-points";
 import { variableIn } from "./option-values";
+import { releaseRunWith } from "./pip-install";
+import { raySetting } from "./ray";
+import { asLine, relayedScript, withSlots } from "./relays";
 import { slurmSetting } from "./slurm";
 
 /** What a command runs, once its wrappers are taken off. */
 export type Target =
   | ({ readonly kind: "launch" } & EntryPoint)
-  /** Without `text`, the code comes from standard input. */
-  | { readonly kind: "code"; readonly language: "shell" | "python"; readonly text?: Source }
+  | {
+      readonly kind: "code";
+      readonly language: "shell" | "python" | "yaml";
+      /** Without it, the code comes from standard input. */
+      readonly text?: Source;
+    }
   | { readonly kind: "other"; readonly words: readonly Word[] };
 
 export interface Unwrapped {
@@ -53,7 +60,13 @@ export function unwrap(command: readonly Word[]): Unwrapped {
     if (target) {
       // After a program that we do not know, `sglang serve` with no flag is more likely prose.
       if (!isTrusted && target.kind === "launch" && !target.words[0]?.text.startsWith("-")) break;
-      if (name === "ssh") moveElsewhere([]);
+      if (/^(?:ssh|pdsh|clush|pssh|su|runuser)$/.test(name)) moveElsewhere([]);
+      const options = words.slice(0, at);
+      if (options.some((each) => programName(each) === "ray")) setting = within(setting, raySetting(options));
+      if (name === "sbatch") setting = within(setting, slurmSetting(words.slice(at + 1)));
+      const release = releaseRunWith(options);
+      if (release) setting = { ...setting, release };
+      if (shells.test(name)) setting = { ...setting, scriptArguments: argumentsOfScript(words.slice(at), target) };
       return { target, setting, inherits };
     }
     if (isContainer) {
@@ -68,6 +81,7 @@ export function unwrap(command: readonly Word[]): Unwrapped {
     } else if (variable) {
       if (isTrusted && !/^--/.test(words[at - 1]?.text ?? "")) setting = within(setting, { env: [variable] });
     } else if (bystanders.test(name) || name === "cat") break;
+    else if (/^(?:xargs|parallel)$/.test(name)) words = [...words.slice(0, at + 1), ...withSlots(words.slice(at + 1))];
     else if (name === "srun") slurmAt = at + 1;
     else if (name === "env" && words[at + 1]?.text === "-i") moveElsewhere([]);
     else if (at === 0) isTrusted = passing.test(name) || isUnknown(word) || /^[$>]$/.test(name);
@@ -91,6 +105,10 @@ function targetAt(words: readonly Word[], at: number): Target | undefined {
   }
   if (shells.test(name)) return shellTarget(words.slice(at));
   if (name === "ssh") return remoteTarget(words.slice(at + 1));
+  const text = relayedScript(name, words.slice(at + 1));
+  if (text) return { kind: "code", language: "shell", text };
+  const isApplied = /^(?:kubectl|oc)$/.test(name) && words.some(({ text }) => /^(?:apply|create)$/.test(text));
+  if (isApplied && words.some(({ text }) => /^(?:-f)?-$/.test(text))) return { kind: "code", language: "yaml" };
   return name === "sbatch" && words.slice(at + 1).every(({ text }) => text.startsWith("-"))
     ? { kind: "code", language: "shell" }
     : undefined;
@@ -107,6 +125,17 @@ function shellTarget(words: readonly Word[]): Target {
     if (/^[-+]\w*o$/i.test(option)) at++;
   }
   return { kind: "code", language: "shell" };
+}
+
+/** `$0` and the arguments after it, for `bash -c SCRIPT NAME …` and `bash -s -- …`. */
+function argumentsOfScript(words: readonly Word[], target: Target): readonly Word[] | undefined {
+  if (target.kind !== "code") return undefined;
+  const isLastOwn = (word: Word): boolean => (target.text ? word === target.text : /^-\w*s/.test(word.text));
+  const at = words.findIndex(isLastOwn);
+  const rest = at < 0 ? [] : words.slice(at + 1);
+  const all = target.text ? rest : [...words.slice(0, 1), ...rest.slice(rest[0]?.text === "--" ? 1 : 0)];
+  // Without arguments they stay unknown, since whoever starts a container may add some.
+  return all.length > 1 && all[0]?.doubt !== "words" ? all : undefined;
 }
 
 /** `ssh` joins the words after the host, and a shell on the other side reads them again. */
@@ -133,6 +162,5 @@ function remoteTarget(words: readonly Word[]): Target {
   if (remote.length === 0 || /^(?:ba)?sh(?: -\w*s| -l)*(?: --.*)?$/.test(remote.map(({ text }) => text).join(" "))) {
     return { kind: "code", language: "shell" };
   }
-  const fragments = remote.flatMap((word, index) => (index > 0 ? [{ text: " " }, ...word.fragments] : word.fragments));
-  return { kind: "code", language: "shell", text: mappedText(fragments) };
+  return { kind: "code", language: "shell", text: asLine(remote) };
 }

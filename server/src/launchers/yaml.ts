@@ -32,10 +32,13 @@ const recognisers: readonly Recogniser[] = [
 ];
 
 export const readYaml: Launcher = (source, setting, context) => {
-  const { documents, errors, repeatedKeys, comments } = parseYaml(source, directiveMarker);
+  const { documents, errors, repeatedKeys, comments, noBreakSpaces = [] } = parseYaml(source, directiveMarker);
   const { reading } = context;
   reading.syntaxErrors += errors;
   reading.repeatedKeys += repeatedKeys;
   for (const comment of comments) reading.directives.push(...directivesIn(comment));
+  const before = reading.launches.length;
   for (const root of documents) recognisers.some((recognise) => recognise(root, setting, context));
+  if (reading.launches.length === before) return;
+  for (const word of noBreakSpaces) reading.observations.push({ kind: "pasted-program", word });
 };

@@ -6,6 +6,7 @@ import { emptyReading, type Reading } from "../launch/reading";
 import type { Language, Workspace } from "../launchers/context";
 import { concernsSglang, languageOf } from "../launchers/detect";
 import { readFile } from "../launchers/read-file";
+import { sourcesLaunch } from "../launchers/sourced-launch";
 import type { Finding } from "../rules/finding";
 import { internalError, limitExceeded } from "../rules/own-faults";
 import { runRules } from "../rules/run-rules";
@@ -43,7 +44,7 @@ export function analyze(document: Document, options: Options, host: FileHost): A
   const files = new Map<string, FileSource | undefined>([[path, source]]);
   const language = languageOf(path, text, document.languageId);
   const nothing: Analysis = { document, language, options, reading: emptyReading(), launches: [], findings: [], files };
-  if (!language || !concernsSglang(text, language)) return nothing;
+  if (!language || !mayLaunch(source, language, () => workspaceOf(path, host, files))) return nothing;
   if (text.length > limits.fileBytes) return analysisPastSizeLimit(document, options);
   try {
     const reading = readFile(source, language, workspaceOf(path, host, files), options.getattrObjects === "all");
@@ -53,6 +54,10 @@ export function analyze(document: Document, options: Options, host: FileHost): A
     const fault = error instanceof LimitExceeded ? limitExceeded(place, error) : internalError(place, "Reading", error);
     return { ...nothing, findings: [fault] };
   }
+}
+
+function mayLaunch(source: FileSource, language: Language, workspace: () => Workspace): boolean {
+  return concernsSglang(source.text, language) || (language === "shell" && sourcesLaunch(source, workspace));
 }
 
 /** The same reading, judged under other options, such as at another release. */
@@ -69,8 +74,8 @@ export function launchesWith(analysis: Analysis, changed: FileSource, host: File
   const { document, language, options } = analysis;
   const files = new Map(analysis.files).set(changed.file, changed);
   const source = files.get(document.path);
-  if (!source || !language || source.text.length > limits.fileBytes || !concernsSglang(source.text, language))
-    return [];
+  if (!source || !language || source.text.length > limits.fileBytes) return [];
+  if (!mayLaunch(source, language, () => workspaceOf(document.path, host, files))) return [];
   try {
     const { launches, directives } = readFile(source, language, workspaceOf(document.path, host, files));
     return launches.map((launch) => new BoundLaunch(launch, directives, options));

@@ -37,7 +37,7 @@ export function habitsOf(launch: BoundLaunch, typed: Word, file: readonly BoundL
   return {
     long: flagStyle === "consistent" ? has(isLong) : flagStyle === "long",
     inline: !keys && has(isInline),
-    underscores: keys !== undefined && keys !== "config" && has(hasUnderscores, keys === "fields"),
+    underscores: (keys === "recipe" || keys === "fields") && has(hasUnderscores, keys === "fields"),
   };
 }
 
@@ -56,7 +56,7 @@ function isInline({ word, values, inline, spelling }: FlagUse): boolean | undefi
 
 function hasUnderscores({ word }: FlagUse): boolean | undefined {
   const site = keySiteOf(word);
-  return site && site.keys !== "config" && /[-_]/.test(site.entry.key.text)
+  return site && (site.keys === "recipe" || site.keys === "fields") && /[-_]/.test(site.entry.key.text)
     ? site.entry.key.text.includes("_")
     : undefined;
 }

@@ -17,12 +17,15 @@ import {
   variableOfEntry,
   withoutPlaceholders,
 } from "./container";
+import { dotenvOf } from "./dotenv";
 import { interpolate } from "./interpolate";
 
-const expand: Expand = (text, isScript) => interpolate(text, { dollar: "$$", doubt: isScript ? "words" : "word" });
-
 export const readCompose: Recogniser = (root, outer, context) => {
-  const services = entriesAt(root, "services").flatMap(({ key, value: service }) => {
+  const lookUp = dotenvOf(context);
+  const expand: Expand = (text, isScript) =>
+    interpolate(text, { dollar: "$$", lookUp, doubt: isScript ? "words" : "word" });
+  const services = entriesAt(root, "services").flatMap(({ key, value }) => {
+    const service = extended(value, root);
     const [entrypoint, command] = [entryOf(service, "entrypoint"), entryOf(service, "command")];
     const extent = extentOf([entrypoint, command]);
     return extent ? [{ name: key.text, service, entrypoint, command, extent }] : [];
@@ -32,21 +35,34 @@ export const readCompose: Recogniser = (root, outer, context) => {
     const profiles = itemsAt(service, "profiles").map((profile) => textOf(profile).text);
     const gpusPerNode = gpusOf(service);
     const setting = within(outer, {
-      env: environmentOf(nodeAt(service, "environment")),
-      unreadEnv: nodeAt(service, "env_file") !== undefined,
+      env: environmentOf(nodeAt(service, "environment"), expand),
+      unreadEnv: (nodeAt(service, "env_file") ?? nodeAt(service, "extends")) !== undefined,
       release: image && releaseOfImage(expand(textOf(image), false)),
       names: [name, ...profiles].map((text) => ({ kind: "title", text })),
       resources: gpusPerNode && { gpusPerNode },
       group: [outer.group ?? context.file, ...profiles.toSorted()].join(" "),
       publishedPorts: portsOf(service),
     });
-    const first = wordsOf(entrypoint?.value);
-    launchContainer(first, wordsOf(command?.value, first.at(-1)), extent, setting, context);
+    const first = wordsOf(entrypoint?.value, expand);
+    launchContainer(first, wordsOf(command?.value, expand, first.at(-1)), extent, setting, context);
   }
   return services.length > 0;
 };
 
-function wordsOf(node: YamlNode | undefined, previous?: Word): Word[] {
+/** A service with the image and the command of the one that it extends in this file. */
+function extended(service: YamlNode, root: YamlNode, depth = 0): YamlNode {
+  const name = nodeAt(service, "extends", "file")
+    ? undefined
+    : (nodeAt(service, "extends", "service") ?? nodeAt(service, "extends"));
+  const base = name?.kind === "scalar" && depth < 8 ? nodeAt(root, "services", name.text) : undefined;
+  if (!base || service.kind !== "map") return service;
+  const inherited = entriesAt(extended(base, root, depth + 1)).filter(
+    ({ key }) => /^(?:image|entrypoint|command)$/.test(key.text) && !entryOf(service, key.text),
+  );
+  return { ...service, entries: [...inherited, ...service.entries] };
+}
+
+function wordsOf(node: YamlNode | undefined, expand: Expand, previous?: Word): Word[] {
   if (node?.kind === "list") return itemWords(node, expand, previous);
   if (!node || (node.kind === "scalar" && node.type === "null")) return [];
   const text = withoutPlaceholders(expand(textOf(node), true));
@@ -55,7 +71,7 @@ function wordsOf(node: YamlNode | undefined, previous?: Word): Word[] {
   );
 }
 
-function environmentOf(node: YamlNode | undefined): Variable[] {
+function environmentOf(node: YamlNode | undefined, expand: Expand): Variable[] {
   if (node?.kind !== "list") return entriesAt(node).map((entry) => variableOfEntry(entry, expand));
   return node.items.map((item) => {
     const text = expand(textOf(item), false);

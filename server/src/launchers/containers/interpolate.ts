@@ -34,7 +34,8 @@ export function interpolate(text: Source, how: Interpolation): MappedText {
       if (written === how.dollar) return [{ text: "$", origin: at, encode }];
       const value = how.lookUp?.(bare ?? braced ?? "");
       const isPlain = operator ? !operator.endsWith("+") : operand === "";
-      if (value?.text && isPlain) return valueAt(value, at) ?? [unknownAt(at, how.doubt)];
+      if (value?.text && isPlain)
+        return valueAt(value, at)?.map((part) => ({ origin: at, ...part })) ?? [unknownAt(at, how.doubt)];
       // An empty default says nothing of what a caller puts there.
       if (!operator?.endsWith("-") || operand === "") return [unknownAt(at, how.doubt)];
       const inside = originOf(text, at.end - 1 - operand.length, at.end - 1);

@@ -75,6 +75,14 @@ function addWorker({ entry, node }: Row, role: Role, worker: YamlNode, setting: 
 
 function compareWithRecipe(row: Row, source: FileSource, { reading }: ReadContext): void {
   const variant = recipeFigures.of(source)?.find(({ name }) => name === row.recipe?.variant);
+  const [model, served] = [scalarAt(row.entry.value, "model"), variant?.servedName];
+  // The agentic benchmark asks for the entry's model by name, unless a variable gives it another.
+  const texts = [source.text, row.node.source.text.slice(row.node.start, row.node.end)];
+  const asksByName = row.scenario.startsWith("agentic") && !texts.some((text) => text.includes("SERVED_MODEL_NAME"));
+  if (asksByName && model && served && model.text !== served.value) {
+    const asked = { value: model.text, place: placeOfNode(model), label: "model" };
+    reading.observations.push({ kind: "row-mismatch", row: asked, recipe: served });
+  }
   for (const [role, worker] of workersIn(row.node)) {
     for (const [label, recipe] of Object.entries(variant?.roles.get(role) ?? {})) {
       const node = scalarAt(worker, label);

@@ -1,7 +1,7 @@
 import type { Role, Written } from "../../launch/launch";
 import { isTruthy } from "../../readers/yaml/python";
 import { entriesAt, type YamlEntry, type YamlNode } from "../../readers/yaml/tree";
-import { blockOf, recipeFlag } from "../srt-slurm/commands";
+import { blockOf, recipeFlag, servedNameOf, usesDynamo } from "../srt-slurm/commands";
 import { roles, workersOf } from "../srt-slurm/resources";
 import { variantsOf } from "../srt-slurm/variants";
 import { YamlFiles } from "../yaml-files";
@@ -12,6 +12,8 @@ export type Figures = Readonly<Record<"num-worker" | "tp" | "ep" | "dp-attn", Wr
 
 interface VariantFigures {
   readonly name: string | undefined;
+  /** The only name that Dynamo answers to, if the recipe states it. */
+  readonly servedName: Written<string> | undefined;
   readonly roles: ReadonlyMap<Role, Figures>;
 }
 
@@ -40,10 +42,16 @@ function figuresOf(recipe: YamlNode, role: Role): [Role, Figures][] {
   return [[role, figures]];
 }
 
+function writtenName(node: YamlNode | undefined): Written<string> | undefined {
+  if (node?.kind !== "scalar" || isUnknownNode(node)) return undefined;
+  return { value: node.text, place: placeOfNode(node), label: "served-model-name" };
+}
+
 export const recipeFigures = new YamlFiles(
   (root): VariantFigures[] =>
     (root.kind === "map" ? variantsOf(root) : []).map(({ name, recipe }) => ({
       name,
+      servedName: usesDynamo(recipe) ? writtenName(servedNameOf(recipe)) : undefined,
       roles: new Map(roles.flatMap((role) => figuresOf(recipe, role))),
     })),
   1000,

@@ -14,6 +14,7 @@ export interface Row {
   /** The top-level entry that it belongs to. */
   readonly entry: YamlEntry;
   readonly node: YamlNode;
+  readonly scenario: string;
   /** Where the script that runs it may be, from the project's root. The first that exists is the one. */
   readonly scripts: readonly string[];
   readonly recipe?: RecipeReference;
@@ -46,6 +47,7 @@ export function rowsOf(root: YamlNode): Row[] {
           .map((node) => ({
             entry,
             node,
+            scenario: scenario.key.text,
             scripts: scriptsOf(entry.value, scenario.key.text, node),
             recipe: recipeOf(node),
           })),

@@ -86,7 +86,7 @@ export class Runs {
         if (!input) return undefined;
         unwrapped = { ...unwrapped, target: { ...target, text: mappedText(input) } };
       }
-      if (target.kind === "code" && target.language === "python")
+      if (target.kind === "code" && target.language !== "shell")
         return { kind: "start", unwrapped, env: [], names: [] };
       for (const { truth } of this.scenarioChoices) path.get(truth);
       environment ??= this.environmentOf(command);

@@ -46,6 +46,8 @@ export function startAll(runs: readonly Run[], outer: Setting, context: ReadCont
     if (effect.kind !== "write" || !effect.text) continue;
     const isScript = /\.(?:sh|sbatch|slurm)$/.test(effect.name) || /^#![^\n]*sh\b/.test(effect.text.text);
     if (isScript) context.read("shell", effect.text, { ...outer, group: undefined });
+    else if (/\.ya?ml$/.test(effect.name) && /^(?:apiVersion|services):/m.test(effect.text.text))
+      context.read("yaml", effect.text, { names: outer.names });
   }
 }
 
@@ -116,7 +118,7 @@ function identityOf({ run, setting }: Planned): string {
           target.command.slice(-1).map((word) => placeOfWord(word)?.start),
           target.words.map(({ text, doubt }) => (doubt ? [text, doubt] : text)),
         ]
-      : [text?.text, text && locate(originOf(text))],
+      : [text?.text, text && locate(originOf(text)), setting.scriptArguments?.map((word) => word.text)],
     setting.env?.map(({ name, value }) => `${name.text}=${value.text}`),
     run.facts.decisions
       .filter(isScenarioTest)

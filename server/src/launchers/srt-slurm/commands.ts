@@ -54,9 +54,12 @@ export function added(...texts: string[]): Word[] {
 export function workerPreamble(recipe: YamlMap, role: Role): Word[] {
   const path = scalarAt(recipe, "model", "path");
   const model = path && !isUnknownNode(path) ? path.text : "<model>";
+  const served = servedNameOf(recipe);
   const words = [
     ...added("--model-path", model.startsWith("hf:") ? model.slice(3) : "/model", "--served-model-name"),
-    ...(servedName(recipe) ?? added(posix.basename(model.replace(/^hf:/, "")))),
+    ...(served
+      ? [wordOf(nodeFragments(served), undefined, "launcher")]
+      : added(posix.basename(model.replace(/^hf:/, "")))),
     ...added("--host", "0.0.0.0", "--port", "<port>", "--nccl-port", "<nccl-port>"),
   ];
   if (role !== "aggregated") words.push(...added("--disaggregation-mode", role));
@@ -76,11 +79,11 @@ export function workerPreamble(recipe: YamlMap, role: Role): Word[] {
   return words;
 }
 
-function servedName(recipe: YamlMap): Word[] | undefined {
+export function servedNameOf(recipe: YamlMap): YamlNode | undefined {
   for (const role of ["prefill", "aggregated", "decode"] as const) {
     for (const key of ["served-model-name", "served_model_name"]) {
       const name = nodeAt(blockOf(recipe, role)?.value, key);
-      if (name && isTruthy(name)) return [wordOf(nodeFragments(name), undefined, "launcher")];
+      if (name && isTruthy(name)) return name;
     }
   }
   return undefined;
@@ -108,9 +111,9 @@ export function routerWords(recipe: YamlMap): BlockWords {
   const unsent: Word[] = [];
   for (const entry of entriesAt(recipe, "frontend", "args")) {
     const { value } = entry;
-    if (isOff(value)) unsent.push(flagWord(entry, "config"));
-    else if (value.kind === "list") words.push(flagWord(entry, "config"), nodeWord(entry, value, "config"));
-    else words.push(...argumentWords(entry, "config"));
+    if (isOff(value)) unsent.push(flagWord(entry, "plain"));
+    else if (value.kind === "list") words.push(flagWord(entry, "plain"), nodeWord(entry, value, "plain"));
+    else words.push(...argumentWords(entry, "plain"));
   }
   return { words, unsent };
 }

@@ -11,10 +11,11 @@ import { housed, type Item, isOpen, joined, type Piece, scalar, unset, type Valu
 
 /** `whole` is the text to delete if the assignment is to go. */
 export function assign(state: State, assignment: Assignment, whole: Origin): void {
-  const { name, value, index, append, pos } = assignment;
+  const { value, index, append, pos } = assignment;
+  const name = state.references.get(assignment.name) ?? assignment.name;
   const { variables, guard } = state;
   const moment = state.moment();
-  const definition = { name: state.site({ pos, end: pos + name.length }), value: state.site(value), whole };
+  const definition = { name: state.site({ pos, end: pos + assignment.name.length }), value: state.site(value), whole };
   const at = (path: Path): Expander => new Expander(moment, path);
   const lost = (): Value => vague(name, `${name}@${moment.time}`);
   state.passMark(name, state.text(assignment));
@@ -95,7 +96,7 @@ export function assignArithmetic(state: State, expression: ArithmeticExpression 
   if (!expression) return;
   const moment = state.moment();
   for (const name of namesAssignedBy(expression)) {
-    state.variables.set(name, state.guard, (path) => {
+    state.variables.set(state.references.get(name) ?? name, state.guard, (path) => {
       const expander = new Expander(moment, path);
       const arithmetic = new Arithmetic(expander);
       arithmetic.evaluate(expression);
@@ -128,7 +129,17 @@ export function assignInExpansions(state: State, command: Command): void {
 
 export function forget(state: State, name: string): void {
   const { time } = state.variables;
-  state.variables.set(name, state.guard, () => vague(name, `${name}@${time}`));
+  state.variables.set(state.references.get(name) ?? name, state.guard, () => vague(name, `${name}@${time}`));
+}
+
+export function unsetElement(state: State, name: string, key: string): void {
+  const { variables } = state;
+  const { time } = variables;
+  variables.set(name, state.guard, (path) => {
+    const value = variables.read(name, time, path);
+    if (value.isVague || value.items.some(({ isMany }) => isMany)) return vague(name, `${name}@${time}`);
+    return { ...value, items: value.items.filter((item) => item.key !== key) };
+  });
 }
 
 export function unsetVariable(state: State, name: string): void {

@@ -1,10 +1,11 @@
-import { assign, assignArithmetic, forget, unsetVariable } from "./assignments";
+import { assign, assignArithmetic, forget, unsetElement, unsetVariable } from "./assignments";
 import { arithmeticTest, plainTest, succeeds } from "./conditions";
 import { Expander } from "./expander";
+import { linesOf, readerOf, readInto } from "./line-input";
 import { positionals } from "./moment";
 import { always, certain, never, type Truth } from "./paths";
+import { formatted, inputOf } from "./printing";
 import type { State } from "./state";
-import { inputOf } from "./substitution";
 import { type Command, type CommandArgument, parseArithmetic } from "./syntax";
 import { arrayOf, housed, isOpen, joined, scalar, type Value, vague } from "./value";
 
@@ -38,8 +39,9 @@ const declare: Builtin = (state, command) => {
     const isNewLocal = locals !== undefined && !locals.has(name);
     if (isNewLocal) locals.set(name, state.variables.time);
     if (options.includes("A")) state.world.associativeArrays.add(name);
-    // References, and conversions at each assignment, are not followed.
-    if (keyword !== "export" && /[nlu]/.test(options)) forget(state, name);
+    if (keyword !== "export" && options.includes("n")) refer(state, name, word);
+    // Conversions at each assignment are not followed.
+    else if (keyword !== "export" && /[lu]/.test(options)) forget(state, name);
     else if (word.type === "Assignment") {
       if (options.includes("i") && !/^\w+=\d+$/.test(word.text)) forget(state, name);
       else assign(state, word, state.origin(words.length === 1 ? command : word));
@@ -49,6 +51,18 @@ const declare: Builtin = (state, command) => {
   }
   return always;
 };
+
+/** `declare -n`: from here to the end of the function, the name stands for another variable. */
+function refer(state: State, name: string, word: CommandArgument): void {
+  const target = word.type === "Assignment" && word.value.type === "Word" ? settledText(state, word.value) : undefined;
+  const references = new Map(state.references);
+  references.delete(name);
+  state.references = references;
+  forget(state, name);
+  if (!target || !identifier.test(target)) return;
+  state.references = new Map(references).set(name, references.get(target) ?? target);
+  if (state.world.associativeArrays.has(target)) state.world.associativeArrays.add(name);
+}
 
 /** The variable that a word such as `A` or `"$NAME=1"` declares. */
 function nameIn(state: State, word: CommandArgument): string | undefined {
@@ -60,7 +74,9 @@ const unsetAll: Builtin = (state, command) => {
   if (optionLetters(command).includes("f")) return always;
   for (const word of command.args) {
     const [, name, element] = /^([A-Za-z_]\w*)(\[.*)?$/.exec(settledText(state, word) ?? word.text) ?? [];
-    if (name && element) forget(state, name);
+    const key = /^\[(0|[1-9]\d*|[A-Za-z_][\w-]*)\]$/.exec(element ?? "")?.[1];
+    if (name && key && (/^\d/.test(key) || state.world.associativeArrays.has(name))) unsetElement(state, name, key);
+    else if (name && element) forget(state, name);
     else if (name) {
       unsetVariable(state, name);
       state.setExported(name, false);
@@ -104,6 +120,7 @@ const fromInput: Builtin = (state, command) => {
   const names = command.args.map(({ text }) => text.replaceAll('"', "")).filter((text) => identifier.test(text));
   const input = inputOf(command);
   const [only] = names;
+  const reader = readerOf(command);
   const takesAll = /^read (?:-r )?-r?d ?(?:''|"") (?:-r )?\w+\s*<</.test(state.text(command));
   if (only && takesAll && input) {
     const moment = state.moment();
@@ -111,14 +128,27 @@ const fromInput: Builtin = (state, command) => {
     state.variables.set(only, state.guard, (path) =>
       scalar(housed(new Expander(moment, path).inputText(input), moment)),
     );
+  } else if (reader && input) {
+    const moment = state.moment();
+    for (const name of names) state.passMark(name, state.text(input.type === "HereDoc" ? input.body : input));
+    readInto(state, reader, (path) => linesOf(moment, path, input));
   } else
     for (const name of command.name?.text === "getopts" ? [...names, "OPTARG", "OPTIND"] : names) forget(state, name);
   return succeeds(state.moment(), command);
 };
 
-const printf: Builtin = (state, { args }) => {
+const printf: Builtin = (state, command) => {
+  const { args } = command;
   const name = args[0]?.text === "-v" ? settledText(state, args[1]) : undefined;
-  if (name && identifier.test(name)) forget(state, name);
+  if (!name || !identifier.test(name)) return always;
+  const moment = state.moment();
+  const target = state.references.get(name) ?? name;
+  state.passMark(target, state.text(command));
+  state.variables.set(target, state.guard, (path) => {
+    const expander = new Expander(moment, path);
+    const pieces = formatted(expander.fields(args.slice(2)), expander.origin(command));
+    return pieces ? scalar(housed(pieces, moment)) : vague(name, `${name}@${moment.time}`);
+  });
   return always;
 };
 

@@ -80,11 +80,27 @@ function extendedComparison(expander: Expander, expression: TestBinaryExpression
     const text = knownText(side(left).pieces);
     // The usual check that a value is a number.
     if (text !== undefined && /^\^\[0-9\]\+\$$/.test(right.text)) return certain(/^\d+$/.test(text));
+    const matches = text === undefined || side(left).pieces.some(isOpen) ? undefined : matchesRegex(text, right.text);
+    if (matches !== undefined) return certain(matches);
   }
   if (!/^(?:==?|!=)$/.test(operator)) return binaryTest(expander, side(left), operator, side(right), expression);
   const pattern = expander.pattern(right);
   const isSame = pattern ? matchesAny(side(left), [pattern], origin) : sameAsUnknown(expander, expression);
   return operator === "!=" ? not(isSame) : isSame;
+}
+
+/** Only for expressions that JavaScript reads as bash does, and that cannot backtrack for long. */
+function matchesRegex(text: string, written: string): boolean | undefined {
+  const quoted = /^(["'])([\w ./-]*)\1$/.exec(written)?.[2];
+  if (quoted !== undefined) return text.includes(quoted);
+  const isSimple = /^(?:[\w/^(|)-]|\$(?![\w{(])|(?:[\w.]|\\\.|\[\^?[\w.-]+\])[*+?])*$/;
+  if (text.length > 200 || written.length > 100 || written.split(/[*+?(]/).length > 4) return undefined;
+  if (!isSimple.test(written.replace(/(?:\\?\.|\[\^?[\w.-]+\])(?![*+?])/g, "x"))) return undefined;
+  try {
+    return new RegExp(written, "s").test(text);
+  } catch {
+    return undefined;
+  }
 }
 
 function sameAsUnknown(expander: Expander, expression: TestBinaryExpression): Truth {

@@ -9,7 +9,16 @@ import type { Path } from "./paths";
 import { Pattern } from "./pattern";
 import { substitute } from "./substitution";
 import { type CommandArgument, type HereDoc, type HereString, type Node, originIn, type Word } from "./syntax";
-import { computed, type Item, isOpen, knownText, type Piece, type ShellSite, slicePiece, type Value } from "./value";
+import {
+  computed,
+  type Item,
+  isOpen,
+  knownText,
+  type Piece,
+  type ShellSite,
+  type Value,
+  withoutFinalNewlines,
+} from "./value";
 
 const blanks = " \t\n";
 const blankRuns = /[ \t\n]+/g;
@@ -26,7 +35,7 @@ export class Expander {
   }
 
   read(name: string): Value {
-    return this.moment.world.variables.read(name, this.moment.time, this.path);
+    return this.moment.world.variables.read(this.moment.references.get(name) ?? name, this.moment.time, this.path);
   }
 
   site(node: Node, holder: ShellSite["holder"]): ShellSite {
@@ -88,12 +97,7 @@ export class Expander {
 
   /** The same without its final newlines, as a variable gets it. */
   inputText(redirect: HereDoc | HereString): Piece[] {
-    const pieces = this.input(redirect);
-    const last = pieces.pop();
-    if (!last) return [];
-    let end = last.text.length;
-    while (last.text[end - 1] === "\n") end--;
-    return [...pieces, slicePiece(last, 0, end)];
+    return withoutFinalNewlines(this.input(redirect));
   }
 
   partsOf(word: CommandArgument): readonly Part[] {

@@ -1,13 +1,14 @@
 import { LimitExceeded, limits } from "../../text/limits";
 import { assign, assignArithmetic, assignInExpansions, forget } from "./assignments";
 import { builtins, setPositionals, settledText } from "./builtins";
+import { Captures } from "./captures";
 import { arithmeticTest, caseTest, extendedTest, succeeds } from "./conditions";
 import { Includes } from "./includes";
 import { Loops } from "./loops";
 import { positionals } from "./moment";
 import { always, and, never, not, or, type Truth } from "./paths";
+import { divertsOutput, inputOf } from "./printing";
 import { type Host, State } from "./state";
-import { inputOf } from "./substitution";
 import { summaryOf } from "./summary";
 import {
   type AndOr,
@@ -22,9 +23,7 @@ import {
   type PipelineNode,
   type Script,
   type Statement,
-  type SyntaxNode,
   tooDeep,
-  walk,
 } from "./syntax";
 
 interface Definition {
@@ -54,6 +53,7 @@ class Interpreter {
   private readonly main: Script;
   private readonly loops: Loops;
   private readonly includes: Includes;
+  private readonly captures: Captures;
   private readonly functions = new Map<string, Definition>();
   private readonly uncalled = new Map<FunctionNode, Definition>();
   private readonly called = new Set<FunctionNode>();
@@ -63,6 +63,7 @@ class Interpreter {
   constructor(private readonly state: State) {
     this.main = state.script;
     this.loops = new Loops(state, (list) => this.runList(list));
+    this.captures = new Captures(state, (list) => this.runList(list), this.functions);
     this.includes = new Includes(state, (script, file) => this.inScript(script, file, () => this.runList(script.tree)));
   }
 
@@ -123,9 +124,11 @@ class Interpreter {
       case "If":
         return this.runIf(node);
       case "Case":
+        this.captures.runIn(node.word);
         return this.runCase(node);
       case "For":
       case "Select":
+        for (const word of node.wordlist ?? []) this.captures.runIn(word);
         return this.loops.overWords(node);
       case "ArithmeticFor":
         return this.loops.counting(node);
@@ -142,8 +145,9 @@ class Interpreter {
       case "Coproc":
         return state.isolated(() => this.run(node.body));
       case "Redirected":
-        return this.run(node.command);
+        return this.redirected(node.redirects, () => this.loops.overLines(node) ?? this.run(node.command));
       case "TestCommand":
+        this.captures.runIn(node);
         return extendedTest(state.moment(), node.expression);
       case "ArithmeticCommand": {
         const truth = node.expression ? arithmeticTest(state.moment(), node.expression) : never;
@@ -153,12 +157,17 @@ class Interpreter {
     }
   }
 
+  private redirected(redirects: Command["redirects"], run: () => Truth): Truth {
+    return divertsOutput(redirects) ? this.captures.muted(run) : run();
+  }
+
   private runPipeline(pipeline: Pipeline): Truth {
     const { commands, prefixes } = pipeline;
+    if (commands.length > 1) this.captures.note(pipeline, false);
     const statuses = commands.map((command, index) => {
       const previous = commands[index - 1];
       const run = (): Truth => this.run(command, previous?.type === "Command" ? previous : undefined);
-      return commands.length === 1 ? run() : this.state.isolated(run);
+      return commands.length === 1 ? run() : this.captures.muted(() => this.state.isolated(run));
     });
     const status = commands.length === 1 && statuses[0] ? statuses[0] : succeeds(this.state.moment(), pipeline);
     return prefixes.filter(({ type }) => type === "Negation").length % 2 === 1 ? not(status) : status;
@@ -218,10 +227,12 @@ class Interpreter {
     for (const item of items) {
       const text = [word, ...item.pattern].map((each) => each.text).join(" ");
       const matches = remaining === never ? never : this.choose(caseTest(moment, word, item), text);
-      const taken = or(fallsThrough, and(remaining, matches));
+      const fellIn = fallsThrough;
+      const taken = or(fellIn, and(remaining, matches));
       failed = or(failed, and(taken, not(state.branch(taken, undefined, () => this.runList(item.body)))));
       fallsThrough = item.terminator === ";&" ? taken : never;
       if (item.terminator !== ";;&") remaining = and(remaining, not(matches));
+      else if (fellIn !== never) remaining = or(remaining, fellIn);
     }
     return not(failed);
   }
@@ -231,13 +242,15 @@ class Interpreter {
     if (command.suffix.length > limits.wordsInCommand) throw new LimitExceeded("A command has more than 50,000 words");
     const text = state.text(command);
     const assignments = command.prefix.filter((each) => each.type === "Assignment");
-    if (/[$<]\(|`/.test(text) && state.isMarked(text)) this.runSubstitutions(command);
+    this.captures.runIn(command);
     if (!command.name) {
       for (const assignment of assignments) assign(state, assignment, state.origin(assignment));
       assignInExpansions(state, command);
       return text.includes("$(") ? succeeds(state.moment(), command) : always;
     }
-    const name = (this.functions.size > 0 || !command.name.parts ? settledText(state, command.name) : "") ?? "";
+    // A variable may name a function, or hold `true` or `false`.
+    const mayBeOwn = this.functions.size > 0 || !command.name.parts || command.args.length === 0;
+    const name = (mayBeOwn ? settledText(state, command.name) : "") ?? "";
     const status = this.dispatch(name, command, assignments, feeder);
     if (state.guard !== never) assignInExpansions(state, command);
     return status;
@@ -246,14 +259,21 @@ class Interpreter {
   private dispatch(name: string, command: Command, assignments: readonly Assignment[], feeder?: Command): Truth {
     const { state } = this;
     const definition = state.host.programs.test(name) ? undefined : this.functions.get(name);
-    if (definition && this.passesOver(name, definition, command)) return succeeds(state.moment(), command);
-    if (definition) return this.withLeading(assignments, () => this.call(definition, command));
+    if (definition && !this.passesOver(name, definition, command))
+      return this.redirected(command.redirects, () =>
+        this.withLeading(assignments, () => this.call(definition, command)),
+      );
+    this.captures.note(command, builtins.has(name) && !/^(?:pushd|popd|ulimit|umask)$/.test(name));
+    if (name === "exit") this.captures.spoil();
+    if (definition) return succeeds(state.moment(), command);
     if (name === "source" || name === ".") return this.includes.source(command);
     if (name === "eval") return this.withLeading(assignments, () => this.includes.evaluate(command));
     const builtin = builtins.get(name);
     if (builtin) return builtin(state, command, this.status);
     const input = inputOf(command) ?? (feeder && inputOf(feeder));
-    const isMarked = !state.host.bystanders.test(name) && state.isMarked(state.text(command));
+    const isPiped =
+      feeder !== undefined && /^(?:(?:ba)?sh|ssh|sbatch)$/.test(name) && state.isMarked(state.text(feeder));
+    const isMarked = isPiped || (!state.host.bystanders.test(name) && state.isMarked(state.text(command)));
     const moment = state.moment();
     const writesFile = name === "cat" && state.script === this.main && command.redirects.length > 1;
     if (isMarked || (input?.type === "HereDoc" && (writesFile || state.isMarked(input.body.text)))) {
@@ -297,18 +317,6 @@ class Interpreter {
     return status;
   }
 
-  /** A launch may stand inside `$(…)`. */
-  private runSubstitutions(command: Command): void {
-    walk(command, (node: SyntaxNode) => {
-      if (node.type !== "CommandExpansion" && node.type !== "ProcessSubstitution") return true;
-      const { script } = node;
-      if (script && script.source === undefined && this.state.isMarked(node.text)) {
-        this.state.isolated(() => this.runList(script));
-      }
-      return false;
-    });
-  }
-
   private define(node: FunctionNode): Truth {
     const { script, file, guard } = this.state;
     const earlier = guard === always ? undefined : this.functions.get(node.name.value);
@@ -322,7 +330,10 @@ class Interpreter {
     const { state } = this;
     const { earlier, guard, node } = definition;
     const isRecursive = state.frames.filter(({ name }) => name === node.name.value).length > 1;
-    if (isRecursive || state.frames.length > deepestCalls) return succeeds(state.moment(), command);
+    if (isRecursive || state.frames.length > deepestCalls) {
+      this.captures.spoil();
+      return succeeds(state.moment(), command);
+    }
     const run = (): Truth => {
       const { time } = state.variables;
       const [wasMarked, isMarked] = [state.marked.has(positionals), state.isMarked(state.text(command))];
@@ -346,7 +357,7 @@ class Interpreter {
 
   private enter({ node, script, file }: Definition): Truth {
     const { state } = this;
-    const { guard, frames } = state;
+    const { guard, frames, references } = state;
     const mark = state.jumps.length;
     const locals = new Map<string, number>();
     this.called.add(node);
@@ -355,7 +366,7 @@ class Interpreter {
     let status = and(state.guard, last);
     for (const jump of state.land(mark, () => true).reverse()) status = or(and(jump.guard, jump.status), status);
     for (const [name, time] of locals) state.restore(name, time);
-    Object.assign(state, { guard, frames });
+    Object.assign(state, { guard, frames, references });
     return status;
   }
 }

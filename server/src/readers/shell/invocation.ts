@@ -1,8 +1,8 @@
 import type { Origin } from "../../text/source";
 import { Expander } from "./expander";
 import type { Lazy, Path } from "./paths";
+import { inputOf, printedBy } from "./printing";
 import { exportMark, type Invocation } from "./state";
-import { inputOf } from "./substitution";
 import type { Item, Piece, ShellSite } from "./value";
 
 /** A variable that a program inherits. */
@@ -23,11 +23,12 @@ export class CommandParts {
     return (name ? [name, ...args] : args).map((word) => this.lazy((expander) => expander.fields([word]).map(convert)));
   }
 
-  /** The heredoc or here-string that it reads, directly or through `cat`. */
+  /** The heredoc or here-string that it reads, or what `cat` or `echo` pipes to it. */
   input(path: Path): Piece[] | undefined {
     const { command, feeder, moment } = this.invocation;
-    const redirect = inputOf(command) ?? (feeder?.name?.text === "cat" ? inputOf(feeder) : undefined);
-    return redirect && new Expander(moment, path).input(redirect);
+    const expander = new Expander(moment, path);
+    const redirect = inputOf(command);
+    return redirect ? expander.input(redirect) : feeder && printedBy(expander, [feeder], expander.origin(feeder));
   }
 
   /** The file that its output goes to, and whether at the end. */

@@ -1,10 +1,12 @@
 import { assignArithmetic, forget } from "./assignments";
 import { arithmeticTest } from "./conditions";
 import { Expander } from "./expander";
+import { linesOf, readerOf, readInto } from "./line-input";
 import { positionals } from "./moment";
 import { along, always, explore, never, not, type Path, type Truth } from "./paths";
+import { inputOf } from "./printing";
 import type { State } from "./state";
-import type { ArithmeticFor, CompoundList, For, Select, While } from "./syntax";
+import type { ArithmeticFor, CompoundList, For, Redirected, Select, While } from "./syntax";
 import { housed, type Item, scalar } from "./value";
 
 type RunList = (list: CompoundList) => Truth;
@@ -56,6 +58,28 @@ export class Loops {
     if (lists.length < 2 || lists.some(({ path }) => path.hasOpenTests)) return over(settled);
     for (const { path, result } of lists) state.branch(along(path), undefined, () => over(result));
     return always;
+  }
+
+  /** `while read …; done <<EOF`. Undefined for any other command, and where the lines are not known. */
+  overLines(redirected: Redirected): Truth | undefined {
+    const { state } = this;
+    const loop = redirected.command;
+    if (loop.type !== "While" || loop.kind !== "while" || loop.clause.commands.length !== 1) return undefined;
+    const test = loop.clause.commands[0]?.command;
+    const [reader, input] = [test?.type === "Command" && readerOf(test), inputOf(redirected)];
+    // Another `read` in the body would take some of the lines.
+    if (!reader || !input || /\bread\b/.test(state.text(loop.body))) return undefined;
+    const lines = linesOf(state.moment(), state.pathHere(), input);
+    if (!lines || lines.length > this.mostTurns(loop.body)) return undefined;
+    for (const name of reader.names) state.passMark(name, state.text(input.type === "HereDoc" ? input.body : input));
+    return this.enclose(() => {
+      for (const line of lines) {
+        if (state.guard === never) return;
+        readInto(state, reader, () => [line]);
+        this.turn(loop.body);
+      }
+      readInto(state, reader, () => []);
+    });
   }
 
   counting(loop: ArithmeticFor): Truth {

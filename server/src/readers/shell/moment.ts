@@ -10,6 +10,8 @@ export interface Moment extends Whereabouts {
   /** The file that holds the script, if it is one. */
   readonly file: string | undefined;
   readonly time: number;
+  /** The variables that `declare -n` names stand for. */
+  readonly references: ReadonlyMap<string, string>;
 }
 
 /** What all the moments of a run share. */
@@ -40,6 +42,13 @@ export function identityOf(text: string, { world, time }: Moment): string {
 
 /** The positional parameters are kept as one array. */
 export const positionals = "@";
+/** `$0`, where the caller gives it. */
+export const scriptName = "script name";
+
+/** The name under which the output of a `$(…)` is kept. */
+export function outputName({ pos, text }: { readonly pos: number; readonly text: string }): string {
+  return `output ${pos} ${text}`;
+}
 
 export function storedName(name: string): string {
   return /^(?:[1-9]\d*|[*#])$/.test(name) ? positionals : name;

@@ -4,8 +4,9 @@ import { isEmpty } from "./comparisons";
 import type { Expander } from "./expander";
 import { type Segment, unsplit } from "./fields";
 import { quotings } from "./literal";
-import { identityOf, positionals, storedName } from "./moment";
+import { identityOf, positionals, scriptName, storedName } from "./moment";
 import { withoutAffix, withReplacement } from "./pattern";
+import { requoted } from "./printing";
 import type {
   ParameterDefaultOperation,
   ParameterExpansionPart,
@@ -62,6 +63,10 @@ class Expansion {
       return this.segments(this.sublist(selection, operation, storedName(part.parameter) === positionals));
     }
     if (!operation) return this.segments(selection);
+    if (operation.type === "Transform" && operation.operand.text === "Q") {
+      const items = selection.items.map(({ pieces, isMany }) => ({ pieces: requoted(pieces), isMany }));
+      return this.segments({ ...selection, items });
+    }
     const items = selection.items.map((item) => ({ pieces: [this.changed(item, operation)], isMany: item.isMany }));
     return this.segments({ ...selection, items });
   }
@@ -81,6 +86,8 @@ class Expansion {
 
   select(name: string, index?: Word): Selection {
     const { moment } = this.expander;
+    const given = name === "0" ? this.expander.read(scriptName).items : [];
+    if (given.length > 0) return { items: given };
     if (name === "0" || name === "BASH_SOURCE") return this.located(name === "0" ? moment.world.file : moment.file);
     if (name === "PWD") return this.located(".");
     if (/^(?:[?!$_-]|RANDOM|SECONDS)$/.test(name)) return this.unknown([], `${name}@${moment.time}:${this.at.start}`);
@@ -167,7 +174,7 @@ class Expansion {
     if (operator.endsWith("+")) {
       const isBlank = isOpenEnded ? this.expander.path.get(isEmpty(pieces, this.at, `$${part.parameter}`)) : isMissing;
       if (isBlank === undefined) return this.segments(this.unknown(pieces));
-      return isBlank ? this.segments({ items: [] }) : this.operand(operand);
+      return isBlank ? this.segments({ items: [], list: selection.list }) : this.operand(operand);
     }
     if (isOpenEnded) return this.assumed(selection, part, operand);
     if (!isMissing && !hasText && operand.text !== "") this.note("empty", part);

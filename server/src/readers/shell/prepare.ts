@@ -23,6 +23,10 @@ export function withUnknown(source: Source, spans: readonly Span[]): Source {
   }));
 }
 
+export function withInserted(source: Source, at: number, text: string): Source {
+  return replaced(source, [{ start: at, end: at }], () => ({ text }));
+}
+
 function replaced(source: Source, spans: readonly Span[], replacement: (span: Span) => Fragment): Source {
   const fragments: Fragment[] = [];
   let done = 0;
@@ -42,6 +46,8 @@ const placeholders = [
   // `<MODEL>`, `<path to model>`; `<in >out` and `a<b || c>d` are shell.
   /(?<![<\w])<(?![\s(<&=])[^\s<>;&$"'`]{1,60}(?: [^\s<>;&$"'`|]{1,60}){0,8}>/,
   /(?<=\w)<[\w-]{1,60}>/,
+  // Helm's `{{-` takes away the space after a backslash.
+  /\\ +\{\{-[^{}\n]{1,200}\}\}/,
   /\$?\{\{[^{}\n]{1,200}\}\}/,
   /(?<![^\s=])(?:\.\.\.|…)(?!\S)/,
   // `[a|b]`, `{a|b}`, `[--flag value]`, `[other options]`

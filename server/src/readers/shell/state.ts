@@ -4,7 +4,7 @@ import type { Exit } from "./exits";
 import { type Moment, positionals, type World } from "./moment";
 import { always, and, type Budget, certain, never, not, Path, type Truth } from "./paths";
 import { type Command, type Node, originIn, type Script, textOf } from "./syntax";
-import { type ShellSite, scalar, unset, type Value, vague } from "./value";
+import { joined, type ShellSite, scalar, unset, type Value, vague } from "./value";
 import { Variables } from "./variables";
 
 /** What a script is run with. */
@@ -86,6 +86,9 @@ export class State {
 
   /** The variables that may hold one of the host's marks. */
   readonly marked = new Set<string>();
+  /** The same for the output of a `$(…)`, by its text. */
+  readonly markedOutputs = new Set<string>();
+  references: ReadonlyMap<string, string> = new Map();
   private guardedPath: { readonly guard: Truth; readonly path: Path } | undefined;
 
   constructor(
@@ -95,7 +98,7 @@ export class State {
     this.file = script.isFile ? host.file : undefined;
     this.hasUnreadCode = !script.isFile;
     this.variables = new Variables((name) => {
-      if (name.includes(" ")) return unset;
+      if (name.includes(" ")) return host.inherited(name) ?? unset;
       return host.inherited(name) ?? vague(name, name, true);
     });
     const { variables, file } = this;
@@ -103,8 +106,8 @@ export class State {
   }
 
   moment(): Moment {
-    const { world, script, file, statement, test } = this;
-    return { world, script, file, statement, guard: test, time: this.variables.time };
+    const { world, script, file, statement, test, references } = this;
+    return { references, world, script, file, statement, guard: test, time: this.variables.time };
   }
 
   origin(node: Node): Origin {
@@ -174,12 +177,12 @@ export class State {
 
   /** Runs something whose assignments and exits do not reach the rest of the script. */
   isolated(run: () => Truth): Truth {
-    const { guard, exits, exportsAll } = this;
+    const { guard, exits, exportsAll, references } = this;
     const [time, mark] = [this.variables.time, this.jumps.length];
     const status = run();
     this.variables.rewindAll(time);
     this.jumps.length = mark;
-    Object.assign(this, { guard, exits, exportsAll });
+    Object.assign(this, { guard, exits, exportsAll, references });
     return status;
   }
 
@@ -196,11 +199,12 @@ export class State {
   /** Whether some text, or a variable that it reads, has one of the host's marks. */
   isMarked(text: string): boolean {
     if (this.host.marks.test(text)) return true;
+    for (const output of this.markedOutputs) if (text.includes(output)) return true;
     if (!text.includes("$")) return false;
     for (const [, name = ""] of text.matchAll(/\$\{?([A-Za-z_]\w*|[\d@*])/g)) {
-      if (this.marked.has(/^[\d*]/.test(name) ? positionals : name)) return true;
-      const inherited = this.host.inherited(name)?.items[0]?.pieces;
-      if (inherited?.some((piece) => this.host.marks.test(piece.text))) return true;
+      const stored = /^[\d*]/.test(name) ? positionals : (this.references.get(name) ?? name);
+      if (this.marked.has(stored)) return true;
+      if (this.host.inherited(stored)?.items.some(({ pieces }) => this.host.marks.test(joined(pieces)))) return true;
     }
     return false;
   }

@@ -1,10 +1,9 @@
 import { posix } from "node:path";
-import { isUnknown } from "../../text/source";
-import { sequence } from "./braces";
 import type { Expander } from "./expander";
-import { identityOf } from "./moment";
-import type { Command, CommandExpansionPart, HereDoc, HereString, SyntaxNode } from "./syntax";
-import { computed, housed, type Item, joined, knownText, locatedText, type Piece, usedAt } from "./value";
+import { identityOf, outputName } from "./moment";
+import { printedBy } from "./printing";
+import type { Command, CommandExpansionPart, SyntaxNode } from "./syntax";
+import { computed, housed, knownText, locatedText, type Piece, usedAt, withoutFinalNewlines } from "./value";
 
 const pathCommands: Readonly<Record<string, (path: string) => string>> = {
   dirname: (path) => (posix.basename(path).match(/^\.\.?$/) ? posix.join(path, "..") : posix.dirname(path)),
@@ -13,31 +12,24 @@ const pathCommands: Readonly<Record<string, (path: string) => string>> = {
   cd: posix.normalize,
 };
 
-export function inputOf({ redirects }: Command): HereDoc | HereString | undefined {
-  return redirects.findLast((redirect) => redirect.type !== "Redirect");
-}
-
-/** The output of `$(…)`, for the few commands that only rearrange their arguments. All others give unknown text. */
+/** The output of `$(…)`, where its commands only rearrange their arguments. All others give unknown text. */
 export function substitute(expander: Expander, part: CommandExpansionPart): Piece[] {
   const at = expander.origin(part);
   const unknown = (): Piece => computed(undefined, at, [], identityOf(part.text, expander.moment));
+  // A comment between backticks is the usual way to annotate a continued line.
+  if (/^(?:`\s*#[^\n]*`|\$\(:(?: [^\n;&|]*)?\))$/.test(part.text)) return [];
+  const captured = expander.read(outputName(part));
+  const pipeline = simplePipelineOf(part);
+  const output = captured.isVague
+    ? undefined
+    : (captured.items[0]?.pieces ?? (pipeline && printedBy(expander, pipeline, at)));
+  if (output) return usedAt(housed(withoutFinalNewlines(output), expander.moment), at);
   const [command, second, ...others] = simpleCommandsOf(part);
   const name = command?.name?.text ?? "";
   if (!command || others.length > 0 || second?.name?.text !== (name === "cd" ? "pwd" : undefined)) return [unknown()];
   const located = (location: string | undefined): Piece[] => [{ ...unknown(), location, isAtomic: true }];
   if (name === "pwd") return located(".");
   if (name === "git" && part.text.includes("--show-toplevel")) return located(expander.moment.world.root);
-  const input = name === "cat" && command.args.length === 0 ? inputOf(command) : undefined;
-  if (input) return usedAt(housed(expander.inputText(input), expander.moment), at);
-  if (name === "echo" || name === "seq" || name === "basename") {
-    const fields = command.redirects.length > 0 ? undefined : expander.fields(command.args);
-    if (fields && name === "echo") return echoed(fields)?.map((piece) => ({ ...piece, usedAt: at })) ?? [unknown()];
-    const inputs = fields?.flatMap(({ pieces }) => pieces);
-    if (!fields || !inputs || inputs.some(isUnknown)) return [unknown()];
-    const texts = fields.map(({ pieces }) => joined(pieces));
-    const output = name === "seq" ? counted(texts) : posix.basename(texts[0] ?? "", texts[1]);
-    return [output === undefined ? unknown() : computed(output, at, inputs, name)];
-  }
   const change = Object.hasOwn(pathCommands, name) ? pathCommands[name] : undefined;
   const pieces = change && expander.fields(command.args).at(-1)?.pieces;
   if (!change || !pieces) return [unknown()];
@@ -47,6 +39,13 @@ export function substitute(expander: Expander, part: CommandExpansionPart): Piec
   return located(location === undefined ? undefined : change(location));
 }
 
+/** Its commands, if it is one command or one pipeline of them. */
+export function simplePipelineOf({ script }: CommandExpansionPart): Command[] | undefined {
+  const only = script?.source === undefined && script?.commands.length === 1 ? script.commands[0]?.command : undefined;
+  const nodes: SyntaxNode[] = only?.type === "Pipeline" ? [...only.commands] : only ? [only] : [];
+  return nodes.length > 0 && nodes.every((node) => node.type === "Command") ? nodes : undefined;
+}
+
 /** None unless the substitution is a plain list of them. */
 function simpleCommandsOf({ script }: CommandExpansionPart): Command[] {
   if (!script || script.source !== undefined) return [];
@@ -54,16 +53,4 @@ function simpleCommandsOf({ script }: CommandExpansionPart): Command[] {
     command.type === "AndOr" && !command.operators.includes("||") ? command.commands : [command],
   );
   return nodes.every((node) => node.type === "Command") ? nodes : [];
-}
-
-function echoed(fields: readonly Item[]): Piece[] | undefined {
-  if (/^-[neE]+$/.test(joined(fields[0]?.pieces ?? []))) return undefined;
-  return fields.flatMap(({ pieces }, index) => (index > 0 ? [{ text: " " }, ...pieces] : pieces));
-}
-
-function counted(texts: readonly string[]): string | undefined {
-  if (texts.length === 0 || texts.length > 3 || !texts.every((text) => /^-?\d+$/.test(text))) return undefined;
-  const numbers = texts.map(Number);
-  const [last = 0, first = 1, step = 1] = [numbers.pop(), ...numbers];
-  return step === 0 ? undefined : sequence(first, step, last)?.join("\n");
 }

@@ -3,7 +3,7 @@ import { LimitExceeded, limits } from "../../text/limits";
 import { lineEnd } from "../../text/lines";
 import type { Span } from "../../text/place";
 import { maskedText, type Origin, type Source } from "../../text/source";
-import { placeholdersIn, withLineFeeds, withUnknown } from "./prepare";
+import { placeholdersIn, withInserted, withLineFeeds, withUnknown } from "./prepare";
 
 export type * from "unbash";
 
@@ -28,17 +28,26 @@ const repairs = 3;
 /** Never fails on bad syntax: what can be read is read. Throws `LimitExceeded`. */
 export function parseScript(given: Source): Script {
   const isFile = "file" in given;
-  let source = withLineFeeds(given);
-  source = withUnknown(source, placeholdersIn(maskedText(source), isFile));
+  const plain = withLineFeeds(given);
+  const placeholders = placeholdersIn(maskedText(plain), isFile);
+  let source = withUnknown(plain, placeholders);
   let text = maskedText(source);
   if (bracketDepth(text) > limits.nesting) throw tooDeep();
   let tree = parse(text);
+  const unquoted = isFile ? outsideQuotes(placeholders, plain.text, tree) : placeholders;
+  if (unquoted.length < placeholders.length) {
+    source = withUnknown(plain, unquoted);
+    text = maskedText(source);
+    tree = parse(text);
+  }
   const errors = tree.errors ?? [];
   if (errors.some(({ message }) => /nesting|depth/.test(message))) throw tooDeep();
   for (let round = 0; round < repairs; round++) {
     const unclosed = unclosedPart(tree, text);
-    if (!unclosed) break;
-    source = withUnknown(source, [unclosed]);
+    const arrayEnd = unclosed ? undefined : endOfOpenArray(tree, text);
+    if (unclosed) source = withUnknown(source, [unclosed]);
+    else if (arrayEnd !== undefined) source = withInserted(source, arrayEnd, "\n)");
+    else break;
     text = maskedText(source);
     tree = parse(text);
   }
@@ -61,6 +70,26 @@ function bracketDepth(text: string): number {
   return deepest;
 }
 
+/** In a script, `'<b>'` and `"a <b> c"` are text. `"<MODEL>"` is still there to be filled in. */
+function outsideQuotes(placeholders: readonly Span[], text: string, tree: ParsedScript): readonly Span[] {
+  const angled = new Map(
+    placeholders.flatMap((span) => (text[span.start] === "<" ? [[span.start, span] as const] : [])),
+  );
+  if (angled.size === 0) return placeholders;
+  const quoted = new Set<Span>();
+  walk(tree, (node) => {
+    if (node.type !== "SingleQuoted" && node.type !== "DoubleQuoted") return true;
+    const written = text.slice(node.pos, node.end);
+    for (const { index } of written.matchAll(/</g)) {
+      const span = angled.get(node.pos + index);
+      const isValue = /(?:^"|--[\w-]+[ =]\S*)$/.test(written.slice(Math.max(index - 80, 0), index));
+      if (span && !isValue && !/^<(?:[A-Z_]{2,}>|your)/.test(text.slice(span.start, span.end))) quoted.add(span);
+    }
+    return false;
+  });
+  return placeholders.filter((span) => !quoted.has(span));
+}
+
 /** An unclosed quote or expansion would swallow the rest of the file. It gets the rest of its line instead. */
 function unclosedPart(tree: ParsedScript, text: string): Span | undefined {
   const error = tree.errors?.find(
@@ -70,6 +99,14 @@ function unclosedPart(tree: ParsedScript, text: string): Span | undefined {
   const rest = text.slice(error.pos, lineEnd(text, error.pos));
   const kept = rest.endsWith("\\") ? rest.slice(0, -1).trimEnd() : rest;
   return { start: error.pos, end: error.pos + kept.length };
+}
+
+/** An array that is never closed gets the lines after it that look like elements. */
+function endOfOpenArray(tree: ParsedScript, text: string): number | undefined {
+  const error = tree.errors?.find(({ message, pos }) => /^unterminated/.test(message) && text.startsWith("=(", pos));
+  if (!error) return undefined;
+  const length = text.slice(error.pos).search(/\n[ \t]*[^-"'$#\s]/);
+  return length < 0 ? text.length : error.pos + length;
 }
 
 export function originIn({ source }: Script, { pos, end }: Node): Origin {

@@ -151,3 +151,19 @@ export function slicePiece(piece: Piece, start: number, end: number): Piece {
 export function pieceWith(piece: Piece, changes: Partial<Piece>): Piece {
   return Object.assign({}, piece, changes);
 }
+
+export function slicePieces(pieces: readonly Piece[], start: number, end: number): Piece[] {
+  let offset = 0;
+  return pieces.flatMap((piece) => {
+    const [from, to] = [Math.max(start - offset, 0), Math.min(end - offset, piece.text.length)];
+    offset += piece.text.length;
+    return from < to ? slicePiece(piece, from, to) : [];
+  });
+}
+
+export function withoutFinalNewlines(pieces: readonly Piece[]): Piece[] {
+  const text = joined(pieces);
+  let end = text.length;
+  while (text[end - 1] === "\n") end--;
+  return slicePieces(pieces, 0, end);
+}

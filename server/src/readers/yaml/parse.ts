@@ -3,6 +3,15 @@ import { lineStart, startsLine } from "../../text/lines";
 import type { Span } from "../../text/place";
 import { type Origin, originOf, type Source } from "../../text/source";
 import { type Culprit, TreeBuilder } from "./build";
+import {
+  alignKeys,
+  closeBrackets,
+  expandTabs,
+  joinLongValues,
+  noBreakSpacesIn,
+  plainSpaces,
+  type Repair,
+} from "./repairs";
 import { type Masked, maskTemplates } from "./templates";
 import { commentTokens, type Section, sectionsOf } from "./tokens";
 import type { YamlNode } from "./tree";
@@ -14,6 +23,8 @@ export interface ParsedYaml {
   /** PyYAML lets these pass, and stricter parsers do not. */
   readonly repeatedKeys: number;
   readonly comments: readonly YamlComment[];
+  /** The starts of lines that break the file with a no-break space. They are read as if it were a plain one. */
+  readonly noBreakSpaces?: readonly Origin[];
 }
 
 export interface YamlComment {
@@ -26,14 +37,42 @@ export interface YamlComment {
 
 /** Reads what it can of broken YAML. Of comments, it gives those that hold `marker`. Throws `LimitExceeded`. */
 export function parseYaml(source: Source, marker?: string): ParsedYaml {
-  const masked = maskTemplates(source);
-  const builder = new TreeBuilder(masked);
-  const parsed = read(masked, builder, marker);
-  const { culprits } = builder;
-  if (culprits.length === 0) return parsed;
-  const repaired = { ...masked, text: blanked(masked.text, culprits) };
-  const starts = new Set(culprits.map(({ start }) => start));
-  return { ...read(repaired, new TreeBuilder(repaired, starts), marker), errors: parsed.errors };
+  let best = attempt(maskTemplates(source), marker);
+  const improves = (repair: Repair): boolean => {
+    const repaired = best.parsed.errors > 0 ? repair(best.masked) : undefined;
+    const next = repaired && attempt(repaired, marker);
+    if (!next || next.parsed.errors >= best.parsed.errors) return false;
+    best = next;
+    return true;
+  };
+  improves(joinLongValues);
+  const { errors } = best.parsed;
+  const before = best.masked;
+  const spaces = improves(plainSpaces) ? noBreakSpacesIn(before.text) : [];
+  const noBreakSpaces = spaces.map(({ start, end }) => originOf(before.source, start, end));
+  improves(expandTabs);
+  improves(closeBrackets);
+  improves(alignKeys);
+  const starts = new Set<number>();
+  for (let round = 0; round < mostRounds && best.culprits.length > 0; round++) {
+    for (const { start } of best.culprits) starts.add(start);
+    best = attempt({ ...best.masked, text: blanked(best.masked.text, best.culprits) }, marker, starts);
+  }
+  return { ...best.parsed, errors, noBreakSpaces };
+}
+
+/** One fault may hide the next. */
+const mostRounds = 3;
+
+interface Attempt {
+  readonly masked: Masked;
+  readonly parsed: ParsedYaml;
+  readonly culprits: readonly Culprit[];
+}
+
+function attempt(masked: Masked, marker: string | undefined, blankedAt?: ReadonlySet<number>): Attempt {
+  const builder = new TreeBuilder(masked, blankedAt);
+  return { masked, parsed: read(masked, builder, marker), culprits: builder.culprits };
 }
 
 function read(masked: Masked, builder: TreeBuilder, marker: string | undefined): ParsedYaml {

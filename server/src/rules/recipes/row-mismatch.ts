@@ -19,7 +19,8 @@ export const rowMismatch: Rule = {
   summary: "A row of an InferenceX master config that disagrees with the recipe that it runs.",
   details:
     "The recipe decides what is launched, while the row labels the result and counts its GPUs. The rule compares " +
-    "`num-worker`, `tp`, `ep` and `dp-attn` with what the recipe states, and is silent when the workspace lacks the recipe.",
+    "`num-worker`, `tp`, `ep` and `dp-attn` with what the recipe states, and for an agentic benchmark `model` with " +
+    "`served-model-name`. It is silent when the workspace lacks the recipe.",
   example: {
     file: "configs/nvidia-master.yaml",
     bad: master(16),
@@ -33,11 +34,12 @@ export const rowMismatch: Rule = {
     for (const seen of reading.observations) {
       if (seen.kind !== "row-mismatch") continue;
       const { row, recipe } = seen;
+      const effect = row.label === "model" ? "every request gets a 404" : "the result is labelled wrongly";
       report({
         place: row.place,
         message:
           `The row says ${row.label}: ${row.value}, but ${posix.basename(recipe.place.file)} runs with ` +
-          `${recipe.label}: ${recipe.value}. Change one of them, or the result is labelled wrongly.`,
+          `${recipe.label}: ${recipe.value}. Change one of them, or ${effect}.`,
         related: [{ place: recipe.place, message: "What is launched" }],
       });
     }
