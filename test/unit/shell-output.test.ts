@@ -21,7 +21,7 @@ describe("text that the script itself prints or reads", () => {
     [`G=0,1,2\n${serve} $(echo $G | tr ',' '\\n' | wc -l) $(echo $G | awk -F, '{print NF}')`, "3|3"],
     [`${serve} $(cut -d: -f2 <<< a:b) $(echo AB | tr A-Z a-z) $(expr 1 + 2) "$(seq -s ' ' 2)"`, "b|ab|3|1 2"],
     [`printf -v P '%d%02d' 300 5\n${serve} $P`, "30005"],
-    [`A=("a b" c)\nbash -c "${serve} $(printf '%q ' "\${A[@]}") \${A[@]@Q}"`, "a b|c|a b|c"],
+    [`A=("a b" c)\nbash -c "${serve} $(printf '%q ' "\${A[@]}") \${A[*]@Q}"`, "a b|c|a b|c"],
     [`IFS=' ,' read -r a b c <<< " 1 , 2,,x y "\n${serve} "$a" "$b" "$c"`, "1|2|,x y"],
     [`IFS=, read -ra Z <<< "p,,q,"\n${serve} "\${Z[@]}"`, "p||q"],
     [`mapfile -t A <<E\na b\nc\nE\n${serve} "\${A[@]}"`, "a b|c"],
@@ -48,6 +48,7 @@ describe("text that the script itself prints or reads", () => {
   test("output is unknown where another program prints, the function exits, or no branch gives a value", () => {
     expect(lines(`f() { echo 1; hostname; }\n${serve} $(f)`)).toEqual(["$(f)"]);
     expect(lines(`f() { [ -n "$G" ] || exit 1; echo 2; }\n${serve} $(f)`)).toEqual(["$(f)", "2"]);
+    expect(lines(`f() { n=$(nproc); if [ $n = 1 ]; then echo 2; else echo $n; fi; }\n${serve} $(f)`)).toEqual(["$(f)"]);
     check(`f() { case $G in a) echo 2;; esac; }\n${serve} --model-path m --tp $(f)`, { findings: [] });
   });
 

@@ -59,7 +59,7 @@ export const readMarkdown: Launcher = (source, setting, context) => {
       () => context.read(code.language, code.text, within(setting, own)),
       // A container with no flags at all shows where they go.
       (launch) =>
-        code.language === "yaml" && launch.words.length === 0
+        code.language === "yaml" && launch.words.length === 0 && !launch.unsent
           ? { ...launch, partial: launch.partial ?? "flags" }
           : launch,
     );

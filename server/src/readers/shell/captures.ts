@@ -13,6 +13,8 @@ const printed = "printed text";
 interface Capture {
   /** Some program prints what we cannot tell. */
   isLost: boolean;
+  /** It takes a value from some other program. */
+  asksProgram: boolean;
   /** The commands that print, as written. */
   written: string;
 }
@@ -32,13 +34,15 @@ export class Captures {
     const { state } = this;
     const text = state.text(root);
     if (!/[$<]\((?!\()|`/.test(text)) return;
-    if (!this.mayPrint(text) && !state.isMarked(text)) return;
+    if (!this.current && !this.mayPrint(text) && !state.isMarked(text)) return;
     walk(root, (node) => {
       if (node.type !== "CommandExpansion" && node.type !== "ProcessSubstitution") return true;
       const { script } = node;
       if (!script || script.source !== undefined) return false;
       const pipeline = node.type === "CommandExpansion" ? simplePipelineOf(node) : undefined;
       const isPlain = pipeline?.every(({ name }) => !this.functions.has(name?.text ?? ""));
+      const isFollowed = isPlain ? pipeline?.every(isPrinter) : this.mayPrint(node.text);
+      if (this.current && !isFollowed) this.current.asksProgram = true;
       if (node.type === "CommandExpansion" && !isPlain && this.mayPrint(node.text)) this.capture(node, script);
       else if (state.isMarked(node.text)) this.muted(() => state.isolated(() => this.run(script)));
       else if (isPlain) for (const command of pipeline ?? []) this.runIn(command);
@@ -94,7 +98,7 @@ export class Captures {
   private capture(part: CommandExpansionPart, script: NonNullable<CommandExpansionPart["script"]>): void {
     const { state } = this;
     const { variables } = state;
-    const capture = { isLost: false, written: "" };
+    const capture = { isLost: false, asksProgram: false, written: "" };
     let end = 0;
     this.muted(() =>
       state.isolated(() => {
@@ -108,6 +112,9 @@ export class Captures {
     if (!capture.isLost && state.isMarked(capture.written)) state.markedOutputs.add(part.text);
     // Flags are often left out on purpose. A value that no branch prints is a case that its author never meets.
     const isOptional = (capture.written + part.text).includes("--");
+    // Branches on what a program says would multiply the paths, and the value would still be unknown.
+    capture.isLost ||= capture.asksProgram && !isOptional;
+    if (this.current && capture.isLost) this.current.asksProgram = true;
     variables.set(outputName(part), always, (path) => {
       const value = capture.isLost ? unset : variables.read(printed, end, path);
       return value.items.length === 0 && isOptional && !capture.isLost ? scalar([]) : value;

@@ -46,8 +46,6 @@ const placeholders = [
   // `<MODEL>`, `<path to model>`; `<in >out` and `a<b || c>d` are shell.
   /(?<![<\w])<(?![\s(<&=])[^\s<>;&$"'`]{1,60}(?: [^\s<>;&$"'`|]{1,60}){0,8}>/,
   /(?<=\w)<[\w-]{1,60}>/,
-  // Helm's `{{-` takes away the space after a backslash.
-  /\\ +\{\{-[^{}\n]{1,200}\}\}/,
   /\$?\{\{[^{}\n]{1,200}\}\}/,
   /(?<![^\s=])(?:\.\.\.|…)(?!\S)/,
   // `[a|b]`, `{a|b}`, `[--flag value]`, `[other options]`

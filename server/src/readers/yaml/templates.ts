@@ -7,7 +7,8 @@ export interface Masked {
   readonly text: string;
 }
 
-const expression = /\$?\{\{(?:(?!\{\{).){0,500}?\}\}|\{%(?:(?!\{%).){0,500}?%\}/g;
+// `{{-` takes away the space after a backslash.
+const expression = /(?:\\ (?=\{\{-))?\$?\{\{(?:(?!\{\{).){0,500}?\}\}|\{%(?:(?!\{%).){0,500}?%\}/g;
 
 /** Makes the `{{ }}` of Helm, Jinja and workflows unknown, so that the YAML around them can be read. */
 export function maskTemplates(original: Source): Masked {
