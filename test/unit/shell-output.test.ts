@@ -49,7 +49,15 @@ describe("text that the script itself prints or reads", () => {
     expect(lines(`f() { echo 1; hostname; }\n${serve} $(f)`)).toEqual(["$(f)"]);
     expect(lines(`f() { [ -n "$G" ] || exit 1; echo 2; }\n${serve} $(f)`)).toEqual(["$(f)", "2"]);
     expect(lines(`f() { n=$(nproc); if [ $n = 1 ]; then echo 2; else echo $n; fi; }\n${serve} $(f)`)).toEqual(["$(f)"]);
+    expect(lines(`f() { echo no such GPU; return 1; }\n${serve} $(f)`)).toEqual(["$(f)"]);
     check(`f() { case $G in a) echo 2;; esac; }\n${serve} --model-path m --tp $(f)`, { findings: [] });
+  });
+
+  test("calls that double at each level leave the rest of the script checked", () => {
+    const calls = Array.from({ length: 30 }, (_, n) => `f${n + 1}() { echo $(f${n}) $(f${n}); }`).join("\n");
+    check(`f0() { echo a; }\n${calls}\nX=$(f30)\n${serve} --model-path m «--tp_size» 1`, {
+      findings: ["unknown-flag"],
+    });
   });
 
   test("a flag is fixed where it is printed, or given to the inner shell", () => {

@@ -10,7 +10,12 @@ import { scalar, unset, vague } from "./value";
 /** The variable that collects what the innermost `$(…)` prints. */
 const printed = "printed text";
 
+/** Past this many in one script, output is unknown. */
+const mostCaptures = 500;
+
 interface Capture {
+  /** How many calls were in progress at its start. */
+  readonly depth: number;
   /** Some program prints what we cannot tell. */
   isLost: boolean;
   /** It takes a value from some other program. */
@@ -22,6 +27,7 @@ interface Capture {
 /** Follows the commands inside `$(…)`, and keeps what they print for the expansion to read. */
 export class Captures {
   private current: Capture | undefined;
+  private count = 0;
 
   constructor(
     private readonly state: State,
@@ -70,6 +76,13 @@ export class Captures {
     }
   }
 
+  /** What a function prints before it fails is a complaint, and no value. */
+  noteFailure(command: Command): void {
+    const { current, state } = this;
+    const isOutermost = current !== undefined && state.frames.length === current.depth + 1;
+    if (command.name?.text === "exit" || (isOutermost && /^return [1-9]/.test(state.text(command)))) this.spoil();
+  }
+
   /** On the paths that lead here, the output is not known. */
   spoil(): void {
     if (this.current) this.state.variables.append(printed, this.state.guard, () => vague(printed, printed));
@@ -98,7 +111,11 @@ export class Captures {
   private capture(part: CommandExpansionPart, script: NonNullable<CommandExpansionPart["script"]>): void {
     const { state } = this;
     const { variables } = state;
-    const capture = { isLost: false, asksProgram: false, written: "" };
+    if (++this.count > mostCaptures && !state.isMarked(part.text)) {
+      variables.set(outputName(part), always, () => unset);
+      return;
+    }
+    const capture = { depth: state.frames.length, isLost: false, asksProgram: false, written: "" };
     let end = 0;
     this.muted(() =>
       state.isolated(() => {

@@ -264,7 +264,7 @@ class Interpreter {
         this.withLeading(assignments, () => this.call(definition, command)),
       );
     this.captures.note(command, builtins.has(name) && !/^(?:pushd|popd|ulimit|umask)$/.test(name));
-    if (name === "exit") this.captures.spoil();
+    this.captures.noteFailure(command);
     if (definition) return succeeds(state.moment(), command);
     if (name === "source" || name === ".") return this.includes.source(command);
     if (name === "eval") return this.withLeading(assignments, () => this.includes.evaluate(command));
