@@ -63,7 +63,7 @@ export function isMadeUp(word: Word): boolean {
 }
 
 /** Where the expansions that make up a word stand. */
-export function placesOfUse(word: Word): Place[] {
+function placesOfUse(word: Word): Place[] {
   return word.fragments.flatMap(({ usedAt }) => (usedAt && locate(usedAt)) ?? []);
 }
 

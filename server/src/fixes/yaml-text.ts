@@ -16,7 +16,7 @@ export function doubleQuoted(text: string): string {
 }
 
 /** A scalar that comes out of PyYAML and Python's `str` as this word. */
-export function yamlWord(text: string): string {
+function yamlWord(text: string): string {
   const isNumber = /^(?:0|-?[1-9]\d{0,14}|-?(?:0|[1-9]\d{0,5})\.(?:0|(?!0000)\d{0,7}[1-9]))$/.test(text);
   return isNumber ? text : yamlString(text);
 }

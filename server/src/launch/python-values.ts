@@ -58,7 +58,7 @@ export function pythonJson(text: string): Value | undefined {
   }
 }
 
-export function isObject(value: Value | undefined): value is { readonly [key: string]: Value } {
+function isObject(value: Value | undefined): value is { readonly [key: string]: Value } {
   return typeof value === "object" && value !== null && !Array.isArray(value);
 }
 

@@ -10,7 +10,7 @@ export interface OptionValue {
   readonly words: readonly Word[];
 }
 
-export function partOfWord(word: Word, start: number, end?: number): Word {
+function partOfWord(word: Word, start: number, end?: number): Word {
   return wordOf(sliceText(word, start, end).fragments, word.site);
 }
 

@@ -20,7 +20,7 @@ export interface PinMoves {
 }
 
 /** The release that the file gives a launch, even where the launch was bound to another. */
-export function ownRelease(launch: BoundLaunch): Release {
+function ownRelease(launch: BoundLaunch): Release {
   const { written, options } = launch;
   const unforced = { ...options, forcedRelease: undefined };
   return chooseRelease(written.release, launch.directive("sglang"), unforced, written.entry).release;

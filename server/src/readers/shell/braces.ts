@@ -8,7 +8,7 @@ export interface GeneratedPart extends Node {
 
 export type Part = WordPart | GeneratedPart;
 
-export const mostGenerated = 20_000;
+const mostGenerated = 20_000;
 
 export function literalPart({ text }: Script, pos: number, end: number): LiteralPart {
   return { type: "Literal", pos, end, text: text.slice(pos, end), value: "" };
