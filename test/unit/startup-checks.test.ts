@@ -134,7 +134,7 @@ test.each([
 test("a trainer's findings and fixes use its own spellings", () => {
   const flags = "--hf-checkpoint /m/Qwen3-30B-A3B --rollout-num-gpus-per-engine 8 --sglang-enable-eplb";
   const [finding] = serverOf(flags, { entry: "trainer" }).findings;
-  expect(finding.message).toContain("`--sglang-ep-size`");
+  expect(finding.message).toContain("--sglang-ep-size");
   expect(finding.fixes.map(({ title }) => title)).toEqual(["Remove --sglang-enable-eplb", "Add --sglang-ep-size 8"]);
 });
 

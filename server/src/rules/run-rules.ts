@@ -3,6 +3,7 @@ import type { Doubts } from "../launch/doubts";
 import type { Options } from "../launch/options";
 import type { Reading } from "../launch/reading";
 import { comparePlaces, type Place } from "../text/place";
+import { withBareNames } from "../text/prose";
 import { Causes } from "./causes";
 import { applyDirectives } from "./directives";
 import { atMost, type Finding } from "./finding";
@@ -73,13 +74,17 @@ function findingOf(
   const isUnconfirmed = own === "error" && rule.category === "startup" && launch?.release.unseen && !release;
   const unseen = isUnconfirmed ? ` Known releases do this, but ${launch.release.evidence} is of another build.` : "";
   const softened = release || doubt || isUnconfirmed ? atMost(own, "warning") : own;
+  // A syntax finding quotes text to show where it starts and ends.
+  const worded = (message: string): string => (rule.category === "syntax" ? message : withBareNames(message));
   return {
     rule: rule.id,
     category: rule.category,
     severity: configured && configured !== "off" ? configured : softened,
-    message: report.message + caveat + unseen + (doubt && own === "error" ? ` ${doubt}` : ""),
+    message: worded(report.message) + caveat + unseen + (doubt && own === "error" ? ` ${doubt}` : ""),
     place: report.place ?? launch?.written.place ?? fileStart,
-    related: (report.related ?? []).flatMap(({ place, message }) => (place ? [{ place, message }] : [])),
+    related: (report.related ?? []).flatMap(({ place, message }) =>
+      place ? [{ place, message: worded(message) }] : [],
+    ),
     fixes: (report.fixes ?? []).map(({ intents, ...fix }) => ({ ...fix, changes: [{ launch, intents }] })),
     launches: launch ? [launch] : [],
     tag: report.tag,

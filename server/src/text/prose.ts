@@ -32,3 +32,9 @@ export function effectiveText(value: number | string | boolean): string {
   if (typeof value === "boolean") return value ? "on" : "off";
   return String(value);
 }
+
+/** Messages are plain text, where a flag, with or without a simple value, or a variable stands out by itself. */
+export function withBareNames(message: string): string {
+  const name = /^(?:--[a-z][\w-]*(?:[ =][\w/](?:[\w./:-]*\w)?)?|[A-Z][A-Z\d]*(?:_[A-Z\d]+)+(?:=\w+)?)$/;
+  return message.replace(/`([^`]*)`/g, (span, text: string) => (name.test(text) ? text : span));
+}
