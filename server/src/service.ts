@@ -2,7 +2,7 @@ import type { FindingAction } from "./features/actions";
 import type { Completion } from "./features/completion/suggestion";
 import { definitionsAt } from "./features/cursor";
 import { type Hint, hintsOf } from "./features/hints";
-import { type Hover, hoverAt } from "./features/hover";
+import type { Hover } from "./features/hover";
 import { type PreviewPage, previewPage, type Wanted } from "./features/preview-view";
 import { type LaunchSite, sitesOf } from "./features/sites";
 import type { UpgradeGoal } from "./features/upgrade/pins";
@@ -15,6 +15,7 @@ import { completionIn } from "./project/completing";
 import { pinningEdits } from "./project/directing";
 import type { FileHost } from "./project/file-host";
 import { type FixOutcome, fixAll, verifiedEdits, writableFixes } from "./project/fixing";
+import { hoverIn } from "./project/hovering";
 import { planUpgrade, type UpgradePlan } from "./project/upgrading";
 import type { Finding } from "./rules/finding";
 import type { TextEdit } from "./text/edits";
@@ -71,7 +72,7 @@ export class Service {
 
   /** `file` is the analysed one, or one that it reads. */
   hoverAt(analysis: Analysis, file: string, offset: number): Hover | undefined {
-    return hoverAt(analysis, file, offset);
+    return hoverIn(analysis, file, offset, this.host);
   }
 
   /** `trigger` is the character whose typing made the editor ask, if the user did not. */

@@ -1,4 +1,5 @@
 import { expect, test } from "vitest";
+import { renderPage } from "../../client/src/preview/render";
 import { startEditor, wholeFile } from "./editor";
 import { branches, recipe, serve, withConfig } from "./samples";
 
@@ -91,4 +92,24 @@ test("a preview keeps to its branch while the file is edited", async () => {
   expect(selected.copies.oneLine).toBe("sglang serve --model-path acme/small --tp 4");
   expect(selected.layout.nodes.flat()).toHaveLength(4);
   expect(editor.sent("launchlint/analyzed").slice(before)).toEqual([{ uri }]);
+});
+
+test("a master config's outline has its SGLang entries, and its preview says where the commands are", async () => {
+  const entry = (name, framework) =>
+    `${name}:\n  image: ${framework}:v1\n  model-prefix: moe\n  runner: b200\n  framework: ${framework}\n` +
+    "  scenarios:\n    fixed-seq-len:\n    - {isl: 1, osl: 1, search-space: [{tp: 4}, {tp: 8}]}\n";
+  const editor = await startEditor();
+  const { uri } = editor.open("nvidia-master.yaml", entry("ours", "sglang") + entry("theirs", "vllm")).textDocument;
+  const symbols = await editor.about("nvidia-master.yaml", "textDocument/documentSymbol");
+  expect(symbols).toMatchObject([{ name: "ours", detail: "sglang:v1" }]);
+  expect(editor.textAt("nvidia-master.yaml", symbols[0].range).trim()).toBe(entry("ours", "sglang").trim());
+  expect(renderPage(await editor.request("launchlint/preview", { uri }))).toContain("in its scripts and recipes");
+});
+
+test("a cookbook file's outline names each configuration", async () => {
+  const config = (hardware) => `  - hardware: ${hardware}\n    parameters: {model_path: m, tensor_parallel_size: 8}\n`;
+  const editor = await startEditor();
+  editor.open("moe.yaml", `configs:\n${config("h200")}${config("b200")}`);
+  const symbols = await editor.about("moe.yaml", "textDocument/documentSymbol");
+  expect(symbols.map(({ name }) => name)).toEqual([expect.stringContaining("h200"), expect.stringContaining("b200")]);
 });

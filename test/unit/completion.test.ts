@@ -256,7 +256,6 @@ test.each([
   ["a.sh", `${serve} --chat-template "a --‸"`],
   ["a.sh", `${serve} --download-dir /data/‸`],
   ["a.sh", `docker run --‸ img ${serve}`],
-  ["a.sh", `OTHER=(--‸)\n${serve}`],
   ["a.sh", `${serve}\npython3 report.py --‸`],
   ["a.sh", "# launchlint: disable=flag-style -- because ‸"],
   ["a.yaml", `${recipe("tp-size: 8\n")}benchmark:\n  ‸\n`],
@@ -266,3 +265,37 @@ test.each([
   ["a.py", 'import sglang\nrun(["git", "--‸"])\n'],
   ["a.txt", `${serve} --‸`],
 ])("nothing in %s: %j", (file, marked) => expect(complete(marked, { file }).labels).toEqual([]));
+
+test("the speculative algorithms are those that the release starts with", () => {
+  const at = (version) => complete(`# launchlint: sglang=${version}\n${serve} --speculative-algorithm ‸`).labels.sort();
+  const older = ["DFLASH", "EAGLE", "EAGLE3", "NEXTN", "NGRAM", "STANDALONE"];
+  expect(at("0.5.11")).toEqual(older);
+  expect(at("0.5.15")).toEqual([...older, "FROZEN_KV_MTP"].sort());
+  expect(at("0.5.16")).toEqual([...older, "FROZEN_KV_MTP", "DSPARK"].sort());
+  expect(complete(`${serve} --spec‸`).named("--speculative-algorithm").kind).toBe("choosing");
+});
+
+test("python -m completes to an entry point, and a dot brings up nothing else", () => {
+  expectWritten("a.sh", "python3 -u -m «sglang.‸»", "sglang.launch_server", "sglang.launch_server");
+  expect(complete("python -m sglang_r‸", { trigger: "." }).labels).toHaveLength(2);
+  expect(complete("python -m sglang.bench‸").labels).toEqual([]);
+  expect(complete(`${serve} --attention-backend 0.‸`, { trigger: "." }).labels).toEqual([]);
+});
+
+describe("before a launch is written", () => {
+  test.each([
+    ["SGLANG_FLAGS=(\n  --tp 2\n  «--p‸»\n)\n", "--page-size", "--page-size "],
+    ["ARGS=(--model-path $(pwd) «--‸»)", "--page-size", "--page-size "],
+    ['FLAGS="--mem-fraction-static 0.8 «--p‸»"\n', "--page-size", "--page-size"],
+    ["SERVER_ARGS+=(--attention-backend ‸)\n", "triton", "triton"],
+    ["ROUTER_ARGS=(«--‸»)\n", "--policy", "--policy "],
+    ["export «SGLANG_‸»\n", "SGLANG_ENABLE_JIT_DEEPGEMM", "SGLANG_ENABLE_JIT_DEEPGEMM="],
+  ])("%j completes", (marked, label, written) => expectWritten("a.sh", marked, label, written));
+
+  test.each([
+    "ARGS=(--verbose --‸)\n",
+    `OPTIONS=(--fail --‸)\ncurl "\${OPTIONS[@]}"\n${serve}\n`,
+    `${serve}\nNOTE="the server is ‸"\n`,
+    `${serve}\nMODELS=(small ‸)\n`,
+  ])("%j does not", (marked) => expect(complete(marked).labels).toEqual([]));
+});

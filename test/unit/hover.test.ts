@@ -62,3 +62,26 @@ test("a file's text stays text", () => {
   expect(code("")).toBe('`""`');
   expect(plain("![a](http://b) <i> $(zap) www.c")).toBe("\\!\\[a\\]\\(http\\://b\\) \\<i\\> \\$\\(zap\\) www\\.c");
 });
+
+test("a flag past a broken continuation has its hover, and is said not to arrive", () => {
+  for (const cut of ["\n", " \\ \n", " \\\n  # why\n"])
+    expect(hover(serve(`--tp 2${cut}  --page-s‸ize 4`))).toMatch(/`--page-size`.*not sent to SGLang/s);
+});
+
+test("a script with no launch of its own has hovers, which claim no value", () => {
+  for (const marked of [
+    "ARGS=(\n  --mem-fraction-st‸atic 0.8\n)\n",
+    'SGLANG_ARGS="--page-s‸ize 4"\n',
+    "export SGLANG_ENABLE_JIT_DEEP‸GEMM=1\n",
+  ]) {
+    expect(hover(marked)).toMatch(/Releases: /);
+    expect(hover(marked)).not.toContain("In this launch");
+  }
+  expect(hover("ARGS=(--po‸rt 80)\n")).toBeUndefined();
+});
+
+test("the speculative algorithms have their lines where the parser lists none", () => {
+  expect(hover(serve("--speculative-algorithm FROZEN_‸KV_MTP"))).toMatch(/a choice of `--speculative-algorithm`/);
+  expect(hover(serve("--speculative-algo‸rithm EAGLE"))).toMatch(/plugins can add more.*- `EAGLE3`: /s);
+  expect(hover(serve("--speculative-algo‸rithm EAGLE"))).not.toContain("- `DSPARK`");
+});

@@ -23,7 +23,11 @@ export function renderNote(note: string): string {
   return html`<p class="empty">${note}</p>`.markup;
 }
 
-export function renderPage({ choices, selected }: PreviewPage): string {
+export function renderPage({ choices, selected, describesOnly }: PreviewPage): string {
+  if (describesOnly)
+    return renderNote(
+      "This file's commands are in its scripts and recipes. Go to Definition on an entry's name or a CONFIG_FILE opens them.",
+    );
   const choice = choices.find(({ key }) => key === selected?.key);
   if (!selected || !choice) return renderNote("This file has no SGLang launch. The preview follows as you type one.");
   return html`

@@ -2,6 +2,7 @@ import { type Catalog, type Catalogs, shipped } from "../catalog/catalog";
 import { descriptionOf } from "../catalog/descriptions";
 import type { Flag, FlagSet } from "../catalog/flag-set";
 import type { CatalogProgram, Value, ValueType } from "../catalog/format";
+import { speculativeAlgorithmsAt } from "../catalog/speculative-algorithms";
 import { successorOf } from "../catalog/successors";
 import type { VariableType } from "../catalog/variable-format";
 import { defaultOf, shippedVariables, type VariableCatalog } from "../catalog/variables";
@@ -110,10 +111,8 @@ function factsOf(flag: Flag, catalog: Catalog, version: string): Omit<FlagDescri
     default: flag.type && flag.default !== null ? shownValue(flag.default, flag.type) : undefined,
     defaultEnv: flag.defaultEnv,
     required: flag.required ?? false,
-    choices: (flag.choices ?? [])
-      .filter((choice) => choice !== null)
-      .map((choice) => ({ value: String(choice), text: lines.get(String(choice)) })),
-    openChoices: flag.openChoices ?? false,
+    choices: (acceptedValues(flag, version) ?? []).map((value) => ({ value, text: lines.get(value) })),
+    openChoices: flag.openChoices ?? (!flag.choices && acceptedValues(flag, version) !== undefined),
     spellings: spellingsOf(flag, flags),
     releases: rangesOf(
       flag.options.flatMap((option) => catalog.releasesWith(option)),
@@ -126,6 +125,12 @@ function factsOf(flag: Flag, catalog: Catalog, version: string): Omit<FlagDescri
       return other !== undefined && other.action !== "deprecated_error" && other.name !== flag.name;
     }),
   };
+}
+
+/** The parser's choices, or those that the release checks after parsing. */
+export function acceptedValues({ name, choices }: Flag, version: string): string[] | undefined {
+  if (choices) return choices.filter((choice) => choice !== null).map(String);
+  return name === "--speculative-algorithm" ? [...speculativeAlgorithmsAt(version), "NEXTN"] : undefined;
 }
 
 /** An old release may know a flag only by its long name, while its description stands under the short one. */

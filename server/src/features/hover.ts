@@ -32,6 +32,13 @@ export function hoverAt(analysis: Launches, file: string, offset: number): Hover
   return place && markdown ? { place, markdown } : undefined;
 }
 
+/** For text that only an imagined launch reaches: what a name means, with no word on its value there. */
+export function looseHoverAt(analysis: Launches, file: string, offset: number): Hover | undefined {
+  const [subject] = subjectsAt(analysis, file, offset);
+  const markdown = subject && markdownOf(aboutSubject(subject, []));
+  return markdown ? { place: subject.place, markdown } : undefined;
+}
+
 export function markdownOf(paragraphs: Paragraphs): string {
   return paragraphs.filter(Boolean).join("\n\n");
 }

@@ -37,6 +37,8 @@ export interface PreviewView {
 export interface PreviewPage {
   readonly choices: readonly PreviewChoice[];
   readonly selected?: PreviewView;
+  /** The file only describes launches, whose commands are in other files. */
+  readonly describesOnly?: boolean;
 }
 
 /** The launch with that key; else the first at that offset; else the first. */
@@ -52,7 +54,9 @@ interface Previewed {
 
 export function previewPage(previewed: Previewed, wanted: Wanted): PreviewPage {
   const chosen = chosenLaunch(previewed, wanted);
-  return chosen ? { choices: chosen.choices, selected: viewOf(chosen.launch, chosen.choice.key) } : { choices: [] };
+  if (chosen) return { choices: chosen.choices, selected: viewOf(chosen.launch, chosen.choice.key) };
+  const describesOnly = previewed.launches.some(({ written }) => written.partial === "facts");
+  return describesOnly ? { choices: [], describesOnly } : { choices: [] };
 }
 
 export function chosenLaunch(

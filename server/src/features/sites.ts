@@ -1,4 +1,5 @@
 import type { BoundLaunch } from "../launch/bound-launch";
+import type { Section } from "../launch/reading";
 import type { Release } from "../launch/release";
 import { comparePlaces, type Place, placeKey } from "../text/place";
 import { counted, listOf } from "../text/prose";
@@ -41,6 +42,13 @@ function siteOf(launches: readonly [BoundLaunch, ...BoundLaunch[]]): LaunchSite 
     releases: [...new Map(launches.map(({ release }) => [releaseLabel([release]), release])).values()],
     launches,
   };
+}
+
+/** Its entry in the outline. A cookbook file has dozens of one title, so a sole variant is named. */
+export function sectionOf({ place, extent, title, facts, releases, launches }: LaunchSite): Section {
+  const [variant, another] = new Set(launches.map(({ written }) => written.variant));
+  const name = variant && !another ? `${variant}: ${title}` : title;
+  return { name, detail: [...facts, releaseLabel(releases)].join(" · "), place, extent };
 }
 
 export function titleOf({ program, role, written }: BoundLaunch): string {

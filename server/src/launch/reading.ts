@@ -10,6 +10,8 @@ export interface Reading {
   readonly observations: Observation[];
   /** For "go to definition": a `--config` path, a sourced file, a master config's recipe. */
   readonly links: Link[];
+  /** For the outline: parts of the file whose commands are written elsewhere, such as a master config's entries. */
+  readonly sections: Section[];
   /** Faults of the host languages. They are not reported, but a fix may not add one. */
   syntaxErrors: number;
   /** YAML keys that their mapping already has. A fix may not add one either. */
@@ -21,6 +23,13 @@ export interface Link {
   readonly to: Place;
 }
 
+export interface Section {
+  readonly name: string;
+  readonly detail?: string;
+  readonly place: Place;
+  readonly extent: Place;
+}
+
 export function emptyReading(): Reading {
-  return { launches: [], directives: [], observations: [], links: [], syntaxErrors: 0, repeatedKeys: 0 };
+  return { launches: [], directives: [], observations: [], links: [], sections: [], syntaxErrors: 0, repeatedKeys: 0 };
 }

@@ -6,7 +6,7 @@ import {
   type ServerCapabilities,
   SymbolKind,
 } from "vscode-languageserver";
-import { releaseLabel, releaseReason } from "../features/sites";
+import { releaseLabel, releaseReason, sectionOf } from "../features/sites";
 import { contains } from "../text/place";
 import { commands } from "./protocol";
 import type { Session, View } from "./session";
@@ -93,9 +93,11 @@ export function outline(session: Session): ServerCapabilities {
   session.connection.onDocumentSymbol(({ textDocument }, token) =>
     session.answer(textDocument.uri, token, ({ analysis }): DocumentSymbol[] => {
       const locator = session.locator(analysis);
-      return session.project.service.sitesOf(analysis).map(({ place, extent, title, facts, releases }) => ({
-        name: title,
-        detail: [...facts, releaseLabel(releases)].join(" · "),
+      const sections = [...session.project.service.sitesOf(analysis).map(sectionOf), ...analysis.reading.sections];
+      return sections.map(({ name, detail, place, extent }) => ({
+        // An editor refuses the whole outline for one empty name.
+        name: name.trim() || "(unnamed)",
+        detail,
         kind: SymbolKind.Event,
         range: locator.range(contains(extent, place) ? extent : place),
         selectionRange: locator.range(place),

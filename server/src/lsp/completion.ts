@@ -18,6 +18,7 @@ const kinds: Readonly<Record<Suggestion["kind"], CompletionItemKind>> = {
   choice: CompletionItemKind.EnumMember,
   variable: CompletionItemKind.Variable,
   directive: CompletionItemKind.Keyword,
+  module: CompletionItemKind.Module,
   snippet: CompletionItemKind.Snippet,
 };
 

@@ -1,6 +1,6 @@
 import type { Location, Position, WorkspaceEdit } from "vscode-languageserver";
 import type { FormName } from "../features/convert/forms";
-import type { PreviewChoice, PreviewView } from "../features/preview-view";
+import type { PreviewPage, PreviewView } from "../features/preview-view";
 
 // What LaunchLint adds to the Language Server Protocol. The client imports this file, so it holds no logic.
 
@@ -46,7 +46,7 @@ export interface Requests {
   "launchlint/preview": {
     /** The launch with that key; else the first at the position; else the first. */
     params: { uri: string; key?: string; position?: Position };
-    result: { choices: readonly PreviewChoice[]; selected?: PreviewView & { location: Location } };
+    result: Omit<PreviewPage, "selected"> & { selected?: PreviewView & { location: Location } };
   };
   "launchlint/releases": {
     params: { uri?: string };

@@ -18,9 +18,9 @@ export function previews(session: Session): ServerCapabilities {
     const view = await session.latest(uri);
     if (!view) return { choices: [] };
     const offset = position && view.document.offsetAt(position);
-    const { choices, selected } = session.project.service.previewPage(view.analysis, { key, offset });
+    const { selected, ...page } = session.project.service.previewPage(view.analysis, { key, offset });
     return {
-      choices,
+      ...page,
       selected: selected && { ...selected, location: session.locator(view.analysis).location(selected.place) },
     };
   });

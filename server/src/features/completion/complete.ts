@@ -1,9 +1,11 @@
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { Language } from "../../launchers/context";
 import type { FileSource } from "../../text/source";
+import { imaginedLaunch } from "../imagined-launch";
 import { directiveSuggestions } from "./directives";
 import { flagSuggestions } from "./flags";
 import { habitsOf } from "./habits";
+import { moduleSuggestions } from "./modules";
 import { type Slot, slotsOfMarker, slotsOfTyped } from "./slots";
 import { snippetSuggestions } from "./snippets";
 import type { Completion, Suggestion } from "./suggestion";
@@ -27,11 +29,12 @@ export interface Cursor {
 }
 
 /** After these, the user may want a list. */
-export const triggerCharacters = ["-", "=", " ", ","];
+export const triggerCharacters = ["-", "=", " ", ",", "."];
 
 export function completionAt(cursor: Cursor, readers: readonly Reader[]): Completion {
   const typed = typedWordAt(cursor.source, cursor.offset);
-  return { word: typed, suggestions: directiveSuggestions(typed) ?? launchSuggestions(cursor, typed, readers) };
+  const suggestions = directiveSuggestions(typed) ?? moduleSuggestions(typed);
+  return { word: typed, suggestions: suggestions ?? launchSuggestions(cursor, typed, readers) };
 }
 
 function launchSuggestions(
@@ -47,21 +50,30 @@ function launchSuggestions(
     const slots = slotsOfTyped(launches, typed);
     if (slots.length > 0) return suggestionsFor(slots, typed, "word", launches, valuesOnly);
   }
-  for (const marker of markersFor(typed, language, text)) {
-    if (valuesOnly && marker.form !== "word") continue;
-    for (const reader of readers) {
-      const launches = reader.launchesWith(text.slice(0, typed.start) + marker.text + text.slice(typed.end));
-      const slots = slotsOfMarker(launches);
-      if (slots.length > 0) return suggestionsFor(slots, typed, marker.form, launches, valuesOnly);
+  const markers = markersFor(typed, language, text).filter(({ form }) => !valuesOnly || form === "word");
+  const withEnding = (ending: string, among: readonly Reader[]): Suggestion[] | undefined => {
+    for (const marker of markers) {
+      const marked = text.slice(0, typed.start) + marker.text + text.slice(typed.end) + ending;
+      for (const reader of among) {
+        const launches = reader.launchesWith(marked);
+        const slots = slotsOfMarker(launches);
+        if (slots.length > 0) return suggestionsFor(slots, typed, marker.form, launches, valuesOnly);
+      }
     }
-  }
+    return undefined;
+  };
+  const found = withEnding("", readers);
+  if (found) return found;
+  const imagined = language === "shell" ? imaginedLaunch(text, typed.start) : undefined;
+  const unused = imagined && withEnding(imagined, readers.slice(-1));
+  if (unused) return unused;
   return valuesOnly ? [] : snippetSuggestions(typed, language, text.trim() === typed.text);
 }
 
 /** Most spaces, commas and dashes start nothing of ours, and are not worth a second reading. */
 function isWelcome(trigger: string | undefined, { text, before }: TypedWord): boolean {
   if (trigger === " ") return /(?:--[\w-]+|\w:) $/.test(before);
-  return trigger !== "," && !(trigger === "-" && text === "-");
+  return trigger !== "," && trigger !== "." && !(trigger === "-" && text === "-");
 }
 
 function suggestionsFor(

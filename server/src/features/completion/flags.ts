@@ -6,7 +6,7 @@ import type { Option } from "../../launch/option-table";
 import { optionAt } from "../../launch/spellings";
 import type { Word } from "../../launch/word";
 import { isRefusedKey } from "../../launchers/config-file";
-import { describeFlag, type FlagDescription } from "../describe";
+import { acceptedValues, describeFlag, type FlagDescription } from "../describe";
 import { aboutFlag, markdownOf } from "../hover";
 import { type Habits, isLongName } from "./habits";
 import { keySiteOf, type Slot } from "./slots";
@@ -130,7 +130,7 @@ export function flagSuggestions(slots: readonly [Slot, ...Slot[]], typed: TypedW
     const ending = endingOf(flag, word, typed, habits);
     return [
       {
-        kind: flag.choices && ending !== "" ? "choosing" : "flag",
+        kind: acceptedValues(flag, launch.release.version) && ending !== "" ? "choosing" : "flag",
         label,
         text: label + ending,
         names: spellings.length > 1 ? [label, ...spellings.filter((each) => each !== option).map(spelt)] : undefined,

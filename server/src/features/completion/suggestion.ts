@@ -2,7 +2,7 @@ import type { Span } from "../../text/place";
 
 export interface Suggestion {
   /** `choosing` is a flag whose `text` ends where one of its choices goes. */
-  readonly kind: "flag" | "choosing" | "choice" | "variable" | "directive" | "snippet";
+  readonly kind: "flag" | "choosing" | "choice" | "variable" | "directive" | "module" | "snippet";
   readonly label: string;
   /** What replaces the typed word. For a snippet, in the snippet syntax of editors. */
   readonly text: string;

@@ -4,6 +4,7 @@ import type { BoundLaunch } from "../../launch/bound-launch";
 import type { Variable } from "../../launch/launch";
 import type { Option } from "../../launch/option-table";
 import type { Word } from "../../launch/word";
+import { acceptedValues } from "../describe";
 import { descriptionOfOption } from "./flags";
 import type { Suggestion } from "./suggestion";
 import { isQuoted, type TypedWord } from "./typed-word";
@@ -24,7 +25,7 @@ export function choiceSuggestions(launch: BoundLaunch, option: Option, word: Wor
   const isPair = word.site?.syntax === "pair";
   if (isSwitch(flag)) return isPair ? ["true", "false"].map((value) => choice(value, value)) : [];
   const added = flag.options.flatMap((name) => launch.options.extraChoices[name] ?? []);
-  const declared = flag.choices?.filter((value) => value !== null).map(String);
+  const declared = acceptedValues(flag, launch.release.version);
   const lines = (): ReadonlyMap<string, string | undefined> =>
     new Map(descriptionOfOption(option, launch)?.choices.map(({ value, text }) => [value, text]));
   const common = usage().choices[flag.name] ?? [];

@@ -1,3 +1,4 @@
+import { speculativeAlgorithms } from "../../catalog/speculative-algorithms";
 import { compareVersions } from "../../catalog/versions";
 import { rounded } from "../../text/prose";
 import { isUnknown } from "../../text/source";
@@ -20,8 +21,6 @@ export const prefillCpSwitches = [
   "--enable-nsa-prefill-context-parallel",
   "--enable-prefill-context-parallel",
 ];
-
-export const speculativeAlgorithms = ["EAGLE", "EAGLE3", "STANDALONE", "NGRAM", "DFLASH", "DSPARK", "FROZEN_KV_MTP"];
 
 const cpStrategies: Readonly<Record<string, string>> = { "round-robin-split": "interleave", "in-seq-split": "zigzag" };
 

@@ -1,5 +1,5 @@
 export { fp8Block } from "./checkpoint";
-export { Effective, prefillCpSwitches, speculativeAlgorithms } from "./effective";
+export { Effective, prefillCpSwitches } from "./effective";
 export type { Environment } from "./environment";
 export type { Layout, Rank } from "./layout";
 export { pagesOf } from "./page";

@@ -19,7 +19,13 @@ export function readMasterConfig(root: YamlNode, setting: Setting, context: Read
     if (from && to) context.reading.links.push({ from: placeOfNode(from), to: { file: to.file, start: 0, end: 0 } });
   };
   const linked = new Set<string>();
-  for (const row of rowsOf(root)) {
+  const rows = [...rowsOf(root)];
+  for (const { key, value } of new Set(rows.map(({ entry }) => entry))) {
+    const place = placeOfNode(key);
+    const extent = { ...place, end: placeOfNode(value).end };
+    context.reading.sections.push({ name: key.text, detail: scalarAt(value, "image")?.text, place, extent });
+  }
+  for (const row of rows) {
     for (const [role, worker] of workersIn(row.node)) addWorker(row, role, worker, setting, context);
     const recipe = row.recipe && open(row.recipe.path);
     link(row.recipe?.setting, recipe);

@@ -1,4 +1,4 @@
-import { speculativeAlgorithms } from "../../launch/effective";
+import { speculativeAlgorithmsAt } from "../../catalog/speculative-algorithms";
 import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
@@ -34,10 +34,10 @@ export const speculationRules: readonly Rule[] = [
     details:
       "The parser takes any word here. Configuration can add the name that a plug-in registers as an extra choice.",
     example: served(`--tp 8 ${capped} MTP`, `--tp 8 ${capped} EAGLE`),
-    check({ launch, effective, since, shown, fix }) {
+    check({ launch, effective, shown, fix }) {
       const algorithm = effective.algorithm();
       if (typeof algorithm !== "string" || algorithm === "NONE") return undefined;
-      const known = speculativeAlgorithms.filter((name) => name !== "DSPARK" || since("0.5.16"));
+      const known = speculativeAlgorithmsAt(launch.release.version);
       const added = launch.options.extraChoices[algorithmFlag] ?? [];
       if (known.includes(algorithm) || added.some((name) => name.toUpperCase() === algorithm)) return undefined;
       const meant = otherNames.find(([pattern]) => pattern.test(algorithm))?.[1];
