@@ -11,8 +11,8 @@ const mostBytes = 1_500_000;
 export const vsix = join(root, `${name}-${version}.vsix`);
 
 const vsce = join(root, "node_modules/@vscode/vsce/vsce");
-// The README's links stay relative, since there is no public repository for them to point into.
-const options = ["--no-dependencies", "--allow-missing-repository", "--no-rewrite-relative-links"];
+// The Extensions view shows no relative link or picture, so the extension has a page of its own without them.
+const options = ["--no-dependencies", "--allow-missing-repository", "--readme-path", "client/README.md"];
 run(process.execPath, [vsce, "package", ...options, "--out", vsix], root);
 
 const { size } = statSync(vsix);

@@ -1,3 +1,4 @@
+import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import manifest from "../../package.json";
 import schema from "../../schemas/launchlint.schema.json";
@@ -21,4 +22,8 @@ test("the extension wakes for each language that the server reads", () => {
   const otherEditors = ["sh", "bash"];
   const events = editorLanguages.filter((name) => !otherEditors.includes(name)).map((name) => `onLanguage:${name}`);
   expect(manifest.activationEvents).toEqual(expect.arrayContaining(events));
+});
+
+test("the extension's page has no relative link or picture, which the Extensions view would show broken", () => {
+  expect(readFileSync(`${__dirname}/../../client/README.md`, "utf8")).not.toMatch(/\]\((?!https:)/);
 });
