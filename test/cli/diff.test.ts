@@ -76,3 +76,8 @@ test("preview --as gives text that means the same, or a reason", () => {
     stderr: expect.stringContaining("b.sh:1"),
   });
 });
+
+test("names effective values for a reader", () => {
+  const { stdout } = folderWith({ "r.yaml": recipe }).run(["diff", "r.yaml:small", "r.yaml:wide"]);
+  expect(stdout).toContain("- Attention TP size: 8\n+ Attention TP size: 1");
+});

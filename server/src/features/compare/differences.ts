@@ -8,6 +8,8 @@ import { defaultSettings, type FlagSetting, flagSettings } from "./settings";
 export interface Difference {
   readonly kind: "release" | "program" | "flag" | "variable" | "effective";
   readonly name: string;
+  /** For a reader, where the name is only a key. */
+  readonly label?: string;
   /** Absent where the launch has no such thing. */
   readonly a?: Side;
   readonly b?: Side;
@@ -27,6 +29,7 @@ export function differencesOf(a: BoundLaunch, b: BoundLaunch): Difference[] {
     new Map(launch.variables().map(({ name, value }) => [name.text, { value: value.text }]));
   const effective = (launch: BoundLaunch): Map<string, Side> =>
     new Map(launch.effective.all().map(({ key, value }) => [key, { value }]));
+  const labels = new Map(a.effective.all().map(({ key, label }) => [key, label]));
   // What is only assumed or unknown on one side is no difference.
   const isKnown = (difference: Difference): boolean => difference.a !== undefined && difference.b !== undefined;
   return [
@@ -36,7 +39,9 @@ export function differencesOf(a: BoundLaunch, b: BoundLaunch): Difference[] {
     ),
     ...flagDifferences(a, b),
     ...compare("variable", ...both(variables)),
-    ...compare("effective", ...both(effective)).filter(isKnown),
+    ...compare("effective", ...both(effective))
+      .filter(isKnown)
+      .map((each) => ({ ...each, label: labels.get(each.name) })),
   ];
 }
 
@@ -78,10 +83,10 @@ export function differenceLines(titles: readonly [string, string], differences: 
       `${sign} ${visible(`${name}: ${text}`)}${by === "default" || by === "launcher" ? ` (by ${by === "default" ? by : "the launcher"})` : ""}`,
     ];
   };
-  const body = differences.flatMap(({ kind, name, a, b }, index) => [
+  const body = differences.flatMap(({ kind, name, label = name, a, b }, index) => [
     ...(differences[index - 1]?.kind === kind ? [] : [`@@ ${headings[kind]} @@`]),
-    ...sideLine("-", name, a),
-    ...sideLine("+", name, b),
+    ...sideLine("-", label, a),
+    ...sideLine("+", label, b),
   ]);
   return [
     `--- ${visible(titles[0])}`,
