@@ -11,6 +11,7 @@ import {
 } from "vscode-languageclient/node";
 import { forThisEditor } from "./completion";
 import { documentSelector } from "./documents";
+import type { HalfTyped } from "./half-typed";
 
 const mostCrashes = 5;
 const crashWindow = 3 * 60 * 1000;
@@ -30,6 +31,7 @@ class QuietClient extends LanguageClient {
 export function createClient(
   module: string,
   log: vscode.LogOutputChannel,
+  halfTyped: HalfTyped,
   onHealth: (health: "starting" | "running" | "failed") => void,
 ): LanguageClient {
   const client = new QuietClient(
@@ -44,7 +46,8 @@ export function createClient(
       errorHandler: restarter(),
       initializationFailedHandler: () => false,
       middleware: {
-        handleDiagnostics: (uri, diagnostics, next) => next(uri, diagnostics.map(withRenderedPage)),
+        handleDiagnostics: (uri, diagnostics, next) =>
+          halfTyped.receive(uri.toString(), diagnostics.map(withRenderedPage), (ready) => next(uri, ready)),
         provideCompletionItem: async (document, position, context, token, next) =>
           forThisEditor(await next(document, position, context, token)),
       },

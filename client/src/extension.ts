@@ -6,13 +6,14 @@ import { compareLaunches } from "./compare";
 import { convert } from "./convert";
 import { isOurs } from "./documents";
 import { fixAll } from "./fix-all";
+import type { HalfTyped } from "./half-typed";
 import { importCatalog } from "./import-catalog";
 import { PreviewPanel } from "./preview/panel";
 import { selectRelease, showRelease } from "./release-picker";
 import { Reports } from "./reports";
 import { Server } from "./server";
 import { Status } from "./status";
-import { upgrade } from "./upgrade";
+import { applyUpgrade, upgrade } from "./upgrade";
 import { checkWorkspace } from "./workspace-check";
 
 /** The extension's exports, through which the editor tests see what no VS Code API shows. */
@@ -42,6 +43,7 @@ export function activate(context: vscode.ExtensionContext): Parts {
       edit.set(vscode.Uri.parse(uri), [vscode.TextEdit.setEndOfLine(vscode.EndOfLine.LF)]);
       return vscode.workspace.applyEdit(edit);
     },
+    "launchlint.applyUpgrade": (diff?: vscode.Uri) => applyUpgrade(diff),
     "launchlint.compare": () => compareLaunches(server, reports),
     "launchlint.selectRelease": () => selectRelease(server, activeUri()),
     "launchlint.fixAll": () => fixAll(vscode.window.activeTextEditor?.document),
@@ -49,6 +51,11 @@ export function activate(context: vscode.ExtensionContext): Parts {
     "launchlint.importCatalog": () => importCatalog(context.asAbsolutePath("dist/cli.js"), server.log),
     "launchlint.restart": () => server.restart(),
     "launchlint.showLog": () => server.log.show(true),
+    "launchlint.openManual": () =>
+      vscode.commands.executeCommand(
+        "markdown.showPreview",
+        vscode.Uri.joinPath(context.extensionUri, "docs", "editor.md"),
+      ),
     "launchlint.openRule": (rule: string) => {
       const page = vscode.Uri.joinPath(context.extensionUri, "docs", "rules", `${rule.replace(/[^\w-]/g, "")}.md`);
       return vscode.commands.executeCommand("markdown.showPreviewToSide", page);
@@ -65,9 +72,25 @@ export function activate(context: vscode.ExtensionContext): Parts {
     ...Object.entries(handlers).map(([name, handler]) => vscode.commands.registerCommand(name, handler)),
     vscode.workspace.onDidOpenTextDocument(wake),
     vscode.workspace.onDidChangeTextDocument(({ document }) => wake(document)),
+    ...followTyping(server.halfTyped),
   );
   vscode.workspace.textDocuments.forEach(wake);
   return { server, status, preview };
+}
+
+function followTyping(halfTyped: HalfTyped): vscode.Disposable[] {
+  return [
+    vscode.workspace.onDidChangeTextDocument(({ document, contentChanges: [change], reason }) => {
+      if (!change || document !== vscode.window.activeTextEditor?.document) return;
+      const isTyping = reason === undefined && change.range.isSingleLine && !change.text.includes("\n");
+      if (isTyping) halfTyped.typed(document.uri.toString(), change.range.start.line);
+      else halfTyped.finish();
+    }),
+    vscode.window.onDidChangeTextEditorSelection(({ textEditor: { document, selection } }) =>
+      halfTyped.movedTo(document.uri.toString(), selection.active.line),
+    ),
+    vscode.workspace.onDidSaveTextDocument(() => halfTyped.finish()),
+  ];
 }
 
 export async function deactivate(): Promise<void> {

@@ -21,7 +21,12 @@ export class Reports implements vscode.Disposable {
   }
 
   async showBeside(name: string, text: string): Promise<void> {
-    await vscode.window.showTextDocument(this.uriOf(name, text), { viewColumn: vscode.ViewColumn.Beside });
+    // One report takes the column of another, so that the editors do not get narrower with each.
+    const earlier = vscode.window.visibleTextEditors.find(
+      ({ document }) => /\.(?:diff|launchlint-report)$/.test(document.uri.path) && document.uri.scheme === scheme,
+    );
+    const viewColumn = earlier?.viewColumn ?? vscode.ViewColumn.Beside;
+    await vscode.window.showTextDocument(this.uriOf(name, text), { viewColumn });
   }
 
   dispose(): void {

@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { analyzedNotification, type Requests } from "../../server/src/lsp/protocol";
+import { HalfTyped } from "./half-typed";
 
 export type Health = "asleep" | "starting" | "running" | "failed";
 
@@ -12,6 +13,7 @@ export class Server implements vscode.Disposable {
   readonly onHealthChanged = this.healthChanged.event;
   /** Gives the URI of a document that has been read again. */
   readonly onAnalyzed = this.analyzed.event;
+  readonly halfTyped = new HalfTyped();
   health: Health = "asleep";
   private client: LanguageClient | undefined;
   private starting: Promise<LanguageClient | undefined> | undefined;
@@ -35,6 +37,7 @@ export class Server implements vscode.Disposable {
 
   async stop(): Promise<void> {
     await this.starting;
+    this.halfTyped.finish();
     const { client } = this;
     this.client = this.starting = undefined;
     await client?.dispose().catch((error: unknown) => this.log.warn(`The server did not stop cleanly: ${error}`));
@@ -65,7 +68,7 @@ export class Server implements vscode.Disposable {
     try {
       // The protocol library is only loaded now, so that a workspace without SGLang never pays for it.
       const { createClient } = await import("./client");
-      const client = createClient(this.module, this.log, (health) => {
+      const client = createClient(this.module, this.log, this.halfTyped, (health) => {
         if (this.client === client) this.setHealth(health);
       });
       this.client = client;

@@ -6,6 +6,9 @@ import type { Server } from "./server";
 
 type Proposal = NonNullable<Requests["launchlint/upgrade"]["result"]>;
 
+/** The upgrades under review, by the proposed side of each of their diffs. */
+const reviews = new Map<string, Proposal["files"]>();
+
 /** Shows what a release would change in a file, as a diff and a report, and applies it if the user agrees. */
 export async function upgrade(server: Server, reports: Reports, uri: string | undefined): Promise<void> {
   const releases = uri === undefined ? undefined : await server.request("launchlint/releases", { uri });
@@ -21,20 +24,40 @@ export async function upgrade(server: Server, reports: Reports, uri: string | un
   if (!release || !proposal) return;
   const { files, obstacles, report } = proposal;
   const title = `Upgrade to SGLang ${release.label}`;
+  let diff: vscode.Uri | undefined;
   for (const file of files) {
     const own = vscode.Uri.parse(file.uri);
     const name = posix.basename(own.path);
-    await vscode.commands.executeCommand("vscode.diff", own, reports.uriOf(name, file.after), `${name}: ${title}`, {
+    diff = reports.uriOf(name, file.after);
+    reviews.set(diff.toString(), files);
+    await vscode.commands.executeCommand("vscode.diff", own, diff, `${name}: ${title}`, {
       preview: false,
     });
   }
   const verdict =
     obstacles.length > 0 ? `Left alone: ${obstacles.join("; ")}.` : files.length > 0 ? [] : "Nothing needs rewriting.";
-  await reports.showBeside(`${title}.txt`, `${[title, verdict, "", ...report].flat().join("\n")}\n`);
-  if (files.length === 0 || !(await vscode.window.showInformationMessage(`${title}? Review the diff first.`, "Apply")))
-    return;
-  if (!(await apply(files)))
+  await reports.showBeside(`${title}.launchlint-report`, `${[title, verdict, "", ...report].flat().join("\n")}\n`);
+  const question = `${title}? Review the diff first. The tick in its title bar applies it too.`;
+  if (diff && (await vscode.window.showInformationMessage(question, "Apply"))) await applyUpgrade(diff);
+}
+
+/** Applies the upgrade that a diff is part of, and closes its diffs, which are empty then. */
+export async function applyUpgrade(diff = proposedIn(vscode.window.tabGroups.activeTabGroup.activeTab)): Promise<void> {
+  const reviewOf = (uri: vscode.Uri | undefined): Proposal["files"] | undefined => uri && reviews.get(uri.toString());
+  const files = reviewOf(diff);
+  if (!files) return;
+  if (!(await apply(files))) {
     void vscode.window.showWarningMessage("The text has changed since, so nothing was applied.");
+    return;
+  }
+  const { tabGroups } = vscode.window;
+  const done = tabGroups.all.flatMap(({ tabs }) => tabs).filter((tab) => reviewOf(proposedIn(tab)) === files);
+  for (const [key, review] of reviews) if (review === files) reviews.delete(key);
+  await tabGroups.close(done);
+}
+
+function proposedIn(tab: vscode.Tab | undefined): vscode.Uri | undefined {
+  return tab?.input instanceof vscode.TabInputTextDiff ? tab.input.modified : undefined;
 }
 
 /** Asks whether the user moves the image, where that is all that stands in the way. */

@@ -222,6 +222,25 @@ test("shows an upgrade as a diff, and applies it once accepted", async () => {
   });
 });
 
+test("applies an upgrade from its diff, and closes the diff", async () => {
+  const document = await show("review.sh", launch("--cuda-graph-max-bs 8"));
+  void execute("launchlint.upgrade");
+  await acceptUntilShown(/deprecated: line 2/);
+  const diffs = () =>
+    vscode.window.tabGroups.all
+      .flatMap(({ tabs }) => tabs)
+      .filter(({ input }) => input instanceof vscode.TabInputTextDiff);
+  await execute("launchlint.applyUpgrade", diffs()[0].input.modified);
+  assert.match(document.getText(), /--cuda-graph-max-bs-decode 8/);
+  await eventually(() => assert.deepEqual(diffs(), []));
+  await execute("notifications.clearAll");
+});
+
+test("opens the manual", async () => {
+  await execute("launchlint.openManual");
+  await eventually(() => assert.match(vscode.window.tabGroups.activeTabGroup.activeTab.label, /editor\.md/));
+});
+
 test("checks the workspace", async () => {
   const uri = await create("closed/serve.sh", launch("--tp eight"));
   await execute("launchlint.checkWorkspace");
