@@ -1,7 +1,7 @@
 import type { Diagnostic } from "vscode";
 
 /** How long after the last keystroke a line counts as finished. */
-const pauseMilliseconds = 1200;
+const pauseMilliseconds = 600;
 
 /** Each letter of a flag is a new mistake. So new findings on the line that is being typed wait for a pause. */
 export class HalfTyped {

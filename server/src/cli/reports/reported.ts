@@ -1,3 +1,4 @@
+import { hasPreview } from "../../features/preview";
 import type { Severity } from "../../launch/options";
 import type { Analysis } from "../../project/analysis";
 import { type Finding, reaches } from "../../rules/finding";
@@ -42,7 +43,7 @@ export function checkAll(inputs: Inputs, found: readonly Input[]): Checked {
       .map((finding) => reportedOf(finding, analysis, locator, inputs.service));
     results.push({ path, isFragment: isFragment(analysis), findings });
     for (const file of configFilesOf(analysis)) included.add(file);
-    launches += analysis.launches.filter(({ written }) => !written.partial).length;
+    launches += analysis.launches.filter(hasPreview).length;
   }
   const worst = new Map<string, Reported>();
   for (const result of results) {
