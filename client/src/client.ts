@@ -37,7 +37,7 @@ export function createClient(
   const client = new QuietClient(
     "launchlint",
     "LaunchLint",
-    { module, transport: TransportKind.stdio, options: { execArgv: ["--max-semi-space-size=2"] } },
+    { module, transport: TransportKind.stdio, options: { execArgv: ["--max-semi-space-size=8"] } },
     {
       documentSelector,
       outputChannel: log,

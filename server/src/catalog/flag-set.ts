@@ -33,6 +33,7 @@ export function isSwitch(flag: Flag): boolean {
 /** What one program accepts at one release. */
 export class FlagSet {
   private readonly byOption = new Map<string, Flag>();
+  private byDest: Map<string, readonly string[]> | undefined;
 
   constructor(
     readonly program: CatalogProgram,
@@ -46,6 +47,16 @@ export class FlagSet {
   /** The flag that declares exactly this option string. */
   find(option: string): Flag | undefined {
     return this.byOption.get(option);
+  }
+
+  /** Every option string that stores into a destination. */
+  optionsInto(dest: string): readonly string[] {
+    if (!this.byDest) {
+      this.byDest = new Map();
+      for (const flag of this.flags)
+        this.byDest.set(flag.dest, [...(this.byDest.get(flag.dest) ?? []), ...flag.options]);
+    }
+    return this.byDest.get(dest) ?? [];
   }
 
   /** The flag that argparse takes this spelling for: exactly, or as a unique prefix. */

@@ -10,7 +10,8 @@ export function normalizeVersion(text: string): string | undefined {
 
 const ranks = new Map<string, number>();
 
-function rank(version: string): number {
+/** A number that orders releases. */
+export function rankOf(version: string): number {
   let known = ranks.get(version);
   if (known === undefined) {
     const [, major = 0, minor = 0, patch = 0, kind, count = 0, dev] =
@@ -25,5 +26,5 @@ function rank(version: string): number {
 
 /** Negative when `a` is the older. In order: `.devN`, `rcN`, the release, `.postN`. A `+local` part is ignored. */
 export function compareVersions(a: string, b: string): number {
-  return rank(a) - rank(b);
+  return rankOf(a) - rankOf(b);
 }

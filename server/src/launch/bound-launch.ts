@@ -1,5 +1,6 @@
 import type { Catalogs } from "../catalog/catalog";
 import type { VariableCatalog } from "../catalog/variables";
+import { rankOf } from "../catalog/versions";
 import { contains, type Place } from "../text/place";
 import { bind, type Extras } from "./bind";
 import { type Binding, wordOfFault } from "./binding";
@@ -19,6 +20,8 @@ import type { Word } from "./word";
 export class BoundLaunch {
   readonly program: Program;
   readonly release: Release;
+  /** The place of its release in the order of all, which every constraint asks for. */
+  readonly rank: number;
   readonly catalogs: Catalogs;
   readonly variableCatalog: VariableCatalog;
   readonly parser: Parser;
@@ -34,6 +37,7 @@ export class BoundLaunch {
   /** The directives that cover it, outermost first. */
   readonly directives: readonly Directive[];
   private hasLostFlags = false;
+  private byName: Map<string, Variable> | undefined;
   private routerValues: FlagValues | undefined;
   private readonly derivations = new Map<object, unknown>();
 
@@ -54,6 +58,7 @@ export class BoundLaunch {
     );
     const best = bindAtBestRelease(written, release, catalogs, extrasOf(options));
     this.release = { ...release, version: best.version };
+    this.rank = rankOf(best.version);
     this.catalogs = catalogs;
     this.variableCatalog = variables;
     this.parser = best.parser;
@@ -99,14 +104,14 @@ export class BoundLaunch {
 
   /** The assignment that the program sees. */
   variable(name: string): Variable | undefined {
-    const variable = this.written.env?.findLast((each) => each.name.text === name);
+    const variable = this.variablesByName().get(name);
     if (variable) this.doubts.noteWord(variable.value);
     return variable;
   }
 
   /** Each variable once, with the value that the program sees. */
   variables(): Variable[] {
-    return [...new Map(this.written.env?.map((variable) => [variable.name.text, variable])).values()];
+    return [...this.variablesByName().values()];
   }
 
   /**
@@ -120,6 +125,11 @@ export class BoundLaunch {
       this.derivations.set(key, result);
     }
     return result;
+  }
+
+  private variablesByName(): ReadonlyMap<string, Variable> {
+    this.byName ??= new Map(this.written.env?.map((variable) => [variable.name.text, variable]));
+    return this.byName;
   }
 
   private isInside(place: Place): boolean {

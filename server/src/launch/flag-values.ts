@@ -13,7 +13,7 @@ export type Presence = "set" | "absent" | "maybe";
  * A flag that the release lacks is absent, with the value null.
  */
 export class FlagValues {
-  private readonly byDest = new Map<string, FlagUse>();
+  private readonly byOption = new Map<string, FlagUse>();
   private readonly hasStranger: boolean;
 
   constructor(
@@ -24,7 +24,10 @@ export class FlagValues {
     private readonly isIncomplete: () => boolean,
     private readonly doubts: Doubts,
   ) {
-    for (const use of binding.uses) if (use.option.owner === owner) this.byDest.set(use.flag.dest, use);
+    for (const use of binding.uses) {
+      if (use.option.owner === owner)
+        for (const option of flags.optionsInto(use.flag.dest)) this.byOption.set(option, use);
+    }
     this.hasStranger = binding.faults.some(({ kind }) => kind === "unknown" || kind === "ambiguous");
   }
 
@@ -34,7 +37,7 @@ export class FlagValues {
 
   /** The use that decides the value: the last one, in any spelling, deprecated aliases included. */
   use(name: string): FlagUse | undefined {
-    return this.byDest.get(this.flag(name)?.dest ?? "");
+    return this.byOption.get(name);
   }
 
   /** Every use that stores where this flag does, in order. */
@@ -47,12 +50,13 @@ export class FlagValues {
   }
 
   presence(name: string): Presence {
-    if (!this.flag(name)) return "absent";
     const use = this.use(name);
-    if (use) {
-      this.doubts.noteWord(use.word);
-      return "set";
-    }
+    if (!use) return this.flag(name) ? this.absence(name) : "absent";
+    this.doubts.noteWord(use.word);
+    return "set";
+  }
+
+  private absence(name: string): Presence {
     if (this.isIncomplete() || this.binding.opening) return "maybe";
     if (this.hasStranger) this.doubts.note(`This assumes that no unrecognised flag stands for ${name}.`);
     return "absent";
@@ -60,14 +64,22 @@ export class FlagValues {
 
   /** The written value, or the parser's default. */
   value(name: string): Value | undefined {
-    const flag = this.flag(name);
-    const presence = this.presence(name);
     const use = this.use(name);
-    if (!use) return presence === "maybe" || flag?.defaultEnv ? undefined : (flag?.default ?? null);
+    if (!use) {
+      const flag = this.flag(name);
+      if (!flag) return null;
+      return this.absence(name) === "maybe" || flag.defaultEnv ? undefined : flag.default;
+    }
+    this.doubts.noteWord(use.word);
     for (const word of use.values) this.doubts.noteWord(word);
     const { opening } = this.binding;
     // A later flag wins, though nothing turns a plain switch off again.
-    if (opening && opening.index > use.index && (use.flag.type || use.flag.action === "boolean_optional")) {
+    if (
+      opening &&
+      this.doubts.reason === undefined &&
+      opening.index > use.index &&
+      (use.flag.type || use.flag.action === "boolean_optional")
+    ) {
       this.doubts.note(`This assumes that ${quoted(opening.word.text)} does not set ${name} again.`);
     }
     if (use.flag.action !== "append") return use.value;

@@ -8,6 +8,7 @@ import {
 } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import type { Analysis } from "../project/analysis";
+import { fitHeapTo } from "./heap";
 import { Locator } from "./locator";
 import { Project } from "./project";
 import { nameOfVirtual, pathOfUri, uriOfPath } from "./uris";
@@ -171,6 +172,7 @@ export class Session {
   private analysisOf(path: string, document: TextDocument): Analysis {
     const known = this.analyses.get(path);
     if (!this.stale.delete(path) && known) return known;
+    fitHeapTo(document.getText());
     const analysis = this.project.analyze({ path, text: document.getText(), languageId: document.languageId });
     const edited = known?.document.text !== analysis.document.text;
     this.analyses.set(path, analysis);

@@ -1,3 +1,5 @@
+import { keepHeapSmall } from "./heap";
 import { startServer } from "./server";
 
 startServer();
+keepHeapSmall();

@@ -24,6 +24,8 @@ export function runRules(subject: Subject, rules: readonly Rule[] = allRules): F
   const { reading, options, doubts } = subject;
   const running = subject.launches.filter((launch) => !launch.binding.asksForHelp);
   const written = running.filter((launch) => launch.written.partial !== "facts");
+  const isFull = (launch: BoundLaunch): boolean => launch.written.partial !== "names";
+  const [fullOrFacts, full] = [running.filter(isFull), written.filter(isFull)];
   const fileStart: Place = { file: subject.file, start: 0, end: 0 };
   const findings: Finding[] = [];
   const causes = new Causes();
@@ -43,9 +45,11 @@ export function runRules(subject: Subject, rules: readonly Rule[] = allRules): F
     try {
       doubts.reason = undefined;
       rule.checkFile?.(context);
-      for (current of rule.check ? launches : []) {
+      const { check } = rule;
+      if (!check) return;
+      for (current of rule.checksNames ? launches : rule.checksFacts ? fullOrFacts : full) {
         doubts.reason = undefined;
-        if (current.written.partial !== "names" || rule.checksNames) rule.check?.(current, context);
+        check(current, context);
       }
     } catch (error) {
       findings.push(internalError(current?.written.place ?? fileStart, `The rule ${rule.id}`, error));

@@ -1,5 +1,5 @@
 import { speculativeAlgorithms } from "../../catalog/speculative-algorithms";
-import { compareVersions } from "../../catalog/versions";
+import { rankOf } from "../../catalog/versions";
 import { rounded } from "../../text/prose";
 import { isUnknown } from "../../text/source";
 import type { Argument } from "../binding";
@@ -42,7 +42,7 @@ export class Effective {
 
   /** Whether the launch's release is this one or a later one. */
   since(version: string): boolean {
-    return compareVersions(this.launch.release.version, version) >= 0;
+    return this.launch.rank >= rankOf(version);
   }
 
   /** False for a router, and for a server that skips the usual steps or takes others. */

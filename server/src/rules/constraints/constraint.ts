@@ -1,4 +1,4 @@
-import { compareVersions } from "../../catalog/versions";
+import { compareVersions, rankOf } from "../../catalog/versions";
 import type { Fix } from "../../fixes/intent";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { Entry, Program } from "../../launch/launch";
@@ -53,11 +53,12 @@ const categories: Readonly<Record<Effect, Category>> = {
 };
 
 export function constraint(given: Constraint): Rule {
-  const { id, effect, until, programs = ["server", "trainer"], skippedBy = [], summary, example } = given;
+  const { id, effect, until, programs = ["server", "trainer"], skippedBy = [], summary, example, check } = given;
   const checkedFrom = given.since?.replace(/^(?:<=)?v?/, "");
   const since = given.since?.startsWith("<=") ? undefined : checkedFrom;
-  const holdsAt = (version: string): boolean =>
-    (!since || compareVersions(version, since) >= 0) && (!until || compareVersions(version, until) < 0);
+  const [first, end] = [since ? rankOf(since) : 0, until ? rankOf(until) : Infinity];
+  const holdsAtRank = (rank: number): boolean => first <= rank && rank < end;
+  const holdsAt = (version: string): boolean => holdsAtRank(rankOf(version));
   return {
     id,
     category: categories[effect],
@@ -66,10 +67,11 @@ export function constraint(given: Constraint): Rule {
     details: [given.details, rangeOf(since, until)].filter(Boolean).join("\n\n") || undefined,
     example,
     check(launch: BoundLaunch, context: RuleContext): void {
+      if (!holdsAtRank(launch.rank) || !programs.includes(launch.program)) return;
+      const violation = check(sceneOf(launch), context);
+      if (!violation || skippedBy.includes(launch.written.entry)) return;
       const { version, alternatives } = launch.release;
-      if (!programs.includes(launch.program) || skippedBy.includes(launch.written.entry) || !holdsAt(version)) return;
-      const violation = given.check(sceneOf(launch), context);
-      if (!violation || !alternatives.every(holdsAt)) return;
+      if (!alternatives.every(holdsAt)) return;
       const isReached = given.onAnyDevice ? launch.effective.takesUsualSteps() : launch.effective.isCovered();
       if (launch.program !== "router" && !given.precedesServer && !isReached) return;
       const isUnchecked = effect === "refuses" && checkedFrom && compareVersions(version, checkedFrom) < 0;

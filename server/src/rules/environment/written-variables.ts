@@ -19,8 +19,8 @@ function findWritten(launch: BoundLaunch): Variable[] {
 
 /** Whether the file that sets a variable, or the one with the launch, also uses it: `$X`, `$(X)`, `environ["X"]`. */
 export function isUsedByFile(launch: BoundLaunch, variable: Variable): boolean {
-  const files = [...launch.derived(filesWithWords), ...filesOf([variable.name])];
-  return files.some((file) => namesUsedIn(file).has(variable.name.text));
+  const isUser = (file: FileSource): boolean => namesUsedIn(file).has(variable.name.text);
+  return filesOf([variable.name]).some(isUser) || launch.derived(filesWithWords).some(isUser);
 }
 
 function filesWithWords({ written }: BoundLaunch): FileSource[] {

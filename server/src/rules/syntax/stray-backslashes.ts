@@ -12,7 +12,7 @@ const notJoining = "Here a backslash does not join lines";
 
 /** Backslashes that were meant to continue a line, and that end up in the launch's words. */
 export function reportEscapes(launch: BoundLaunch, words: readonly Word[]): Report | undefined {
-  const found = words.flatMap((word) => escapesIn(word).map((at) => ({ word, at })));
+  const found = words.filter(shellSite).flatMap((word) => escapesIn(word).map((at) => ({ word, at })));
   const [first] = found;
   if (!first) return undefined;
   const garbled = found.flatMap(({ word }) => [word, ...straysAfter(launch, word)]);

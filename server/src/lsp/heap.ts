@@ -1,0 +1,33 @@
+/** From this length on, an analysis outlives the young generation of a small heap, and collecting it takes most of an edit. */
+const largeText = 100_000;
+
+let isSettled = false;
+let isSmall = false;
+let hasLargeText = false;
+
+/** Each edit leaves only garbage, which by default V8 answers with a heap of twice the size. */
+async function apply(): Promise<void> {
+  const wantsSmall = !hasLargeText;
+  // Electron may not let flags change.
+  if (!isSettled || wantsSmall === isSmall || process.versions.electron) return;
+  isSmall = wantsSmall;
+  const { setFlagsFromString } = await import("node:v8");
+  setFlagsFromString(
+    wantsSmall
+      ? "--semi-space-growth-factor=1 --optimize-for-size --heap-growing-percent=30"
+      : "--semi-space-growth-factor=2 --no-optimize-for-size --heap-growing-percent=0",
+  );
+}
+
+/** Favours a small heap, once the start is over and its compiled code has been kept: V8 ties that to its flags. */
+export function keepHeapSmall(): void {
+  setTimeout(() => {
+    isSettled = true;
+    void apply();
+  }, 600).unref();
+}
+
+export function fitHeapTo(editedText: string): void {
+  hasLargeText = editedText.length > largeText;
+  void apply();
+}
