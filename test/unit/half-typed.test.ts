@@ -21,11 +21,11 @@ function editor() {
 test("only new findings on the typed line wait, until the typing pauses", () => {
   const { typing, shown, publish } = editor();
   publish("b", "1 new");
-  vi.advanceTimersByTime(1000);
+  vi.advanceTimersByTime(500);
   typing.typed("a", 1);
-  vi.advanceTimersByTime(1000);
+  vi.advanceTimersByTime(500);
   expect(shown).toEqual({ a: ["1 old", "2 new"], b: ["1 new"] });
-  vi.advanceTimersByTime(1000);
+  vi.advanceTimersByTime(500);
   expect(shown.a).toEqual(["1 old", "1 new", "2 new"]);
 });
 
