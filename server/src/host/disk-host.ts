@@ -4,7 +4,8 @@ import { configurationName } from "../project/configuration-file";
 import type { FileHost } from "../project/file-host";
 import { childOf, foldersAbove, isInside } from "../text/paths";
 import { toSystemPath } from "./paths";
-import { realPathOf, textIfReadable } from "./text-file";
+import { TextCache } from "./text-cache";
+import { realPathOf } from "./text-file";
 
 /** All paths are core paths: see `toCorePath`. */
 export interface Surroundings {
@@ -17,6 +18,7 @@ export interface Surroundings {
 
 export class DiskHost implements FileHost {
   private readonly marked = new Map<string, boolean>();
+  private readonly texts = new TextCache();
 
   constructor(private readonly surroundings: Surroundings = {}) {}
 
@@ -35,7 +37,7 @@ export class DiskHost implements FileHost {
     const buffer = isInside(path, root) ? this.surroundings.buffer?.(path) : undefined;
     if (buffer !== undefined) return buffer;
     const real = confined(path, root);
-    return real === undefined ? undefined : (this.surroundings.buffer?.(real) ?? textIfReadable(real));
+    return real === undefined ? undefined : (this.surroundings.buffer?.(real) ?? this.texts.read(real));
   }
 
   list(folder: string, root: string): readonly string[] {

@@ -43,21 +43,9 @@ export function realPathOf(path: string): string | undefined {
 /** Reads at most `most` bytes of a regular text file. Throws `FileProblem`. */
 export function readTextFile(path: string, most: number = limits.fileBytes): TextFile {
   const { bytes, size } = attempt(() => readStart(toSystemPath(path), most));
-  const decoded = decodeOnce(bytes);
+  const decoded = decode(bytes);
   if (!decoded) throw new BinaryFile("it has a NUL byte, so it is taken for a binary file");
   return { ...decoded, truncated: size > most };
-}
-
-const largeFile = 32 * 1024;
-const mostRemembered = 4;
-let remembered: readonly { readonly bytes: Buffer; readonly decoded: Decoded | undefined }[] = [];
-
-/** Each script of a project reads the same large master configs and libraries. Equal bytes give the very same string. */
-function decodeOnce(bytes: Buffer): Decoded | undefined {
-  if (bytes.length < largeFile) return decode(bytes);
-  const entry = remembered.find((each) => each.bytes.equals(bytes)) ?? { bytes, decoded: decode(bytes) };
-  remembered = [entry, ...remembered.filter((each) => each !== entry)].slice(0, mostRemembered);
-  return entry.decoded;
 }
 
 /** The whole text of a file, or undefined if there is any reason why not. */

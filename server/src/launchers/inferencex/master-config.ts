@@ -1,7 +1,7 @@
 import { type Role, type Setting, within } from "../../launch/launch";
 import { wordOf } from "../../launch/word";
 import { isTruthy } from "../../readers/yaml/python";
-import { entryOf, nodeAt, scalarAt, type YamlNode } from "../../readers/yaml/tree";
+import { entryOf, nodeAt, scalarAt, type YamlEntry, type YamlNode } from "../../readers/yaml/tree";
 import type { FileSource } from "../../text/source";
 import { addLaunch, type ReadContext } from "../context";
 import { releaseOfScalar } from "../image-release";
@@ -20,13 +20,18 @@ export function readMasterConfig(root: YamlNode, setting: Setting, context: Read
   };
   const linked = new Set<string>();
   const rows = [...rowsOf(root)];
-  for (const { key, value } of new Set(rows.map(({ entry }) => entry))) {
+  const settings = new Map<YamlEntry, Setting>();
+  for (const entry of new Set(rows.map((row) => row.entry))) {
+    const { key, value } = entry;
+    const release = releaseOfScalar(scalarAt(value, "image"));
+    const model = scalarAt(value, "model")?.text;
+    settings.set(entry, { ...within(setting, { release, names: [{ kind: "title", text: key.text }] }), model });
     const place = placeOfNode(key);
     const extent = { ...place, end: placeOfNode(value).end };
     context.reading.sections.push({ name: key.text, detail: scalarAt(value, "image")?.text, place, extent });
   }
   for (const row of rows) {
-    for (const [role, worker] of workersIn(row.node)) addWorker(row, role, worker, setting, context);
+    for (const [role, worker] of workersIn(row.node)) addWorker(row, role, worker, settings.get(row.entry), context);
     const recipe = row.recipe && open(row.recipe.path);
     link(row.recipe?.setting, recipe);
     if (recipe) compareWithRecipe(row, recipe, context);
@@ -50,7 +55,13 @@ function workersIn(row: YamlNode): [Role, YamlNode][] {
 }
 
 /** Of a row's launch only DP attention can be judged, and never for prefill. */
-function addWorker({ entry, node }: Row, role: Role, worker: YamlNode, setting: Setting, context: ReadContext): void {
+function addWorker(
+  { node }: Row,
+  role: Role,
+  worker: YamlNode,
+  setting: Setting | undefined,
+  context: ReadContext,
+): void {
   const [tp, attention] = [entryOf(worker, "tp"), entryOf(worker, "dp-attn")];
   if (role === "prefill" || !tp || (worker !== node && !isTruthy(attention?.value))) return;
   const words = argumentWords(tp, "fields", "tp-size");
@@ -62,12 +73,10 @@ function addWorker({ entry, node }: Row, role: Role, worker: YamlNode, setting: 
   const concurrency =
     highestOf(nodeAt(node, "conc-list"), "conc-list") ?? highestOf(nodeAt(node, "conc-end"), "conc-end");
   addLaunch(context, {
-    ...within(setting, {
-      release: releaseOfScalar(scalarAt(entry.value, "image")),
-      model: scalarAt(entry.value, "model")?.text,
-      names: [{ kind: "title", text: entry.key.text }],
-      workload: { concurrency },
-    }),
+    release: setting?.release,
+    model: setting?.model,
+    names: setting?.names,
+    workload: { concurrency },
     entry: "launch_server",
     command: [],
     place: placeOfNode(tp.key),

@@ -96,7 +96,7 @@ export class TreeBuilder {
       case "scalar":
         this.checkEnd(token.end);
         if (this.blanked?.has(start)) return this.broken(start, start + token.source.length);
-        if (/^[@`%,]/.test(token.source)) this.errors++;
+        if ("@`%,".includes(token.source.charAt(0) || " ")) this.errors++;
         return this.scalar("plain", start, start + token.source.length, inFlow);
       case "single-quoted-scalar":
       case "double-quoted-scalar": {
@@ -272,6 +272,10 @@ export function isMergeKey({ key }: YamlEntry): boolean {
 
 /** As PyYAML fills a dict: merged keys first, and a repeated key keeps its first position and its last value. */
 function dictEntries(written: readonly YamlEntry[]): readonly YamlEntry[] {
+  // Most mappings are small and plain, and a table for each would be most of the garbage.
+  const isRepeat = (entry: YamlEntry, index: number): boolean =>
+    written.findIndex(({ key }) => key.text === entry.key.text) < index;
+  if (written.length <= 8 && !written.some(isMergeKey) && !written.some(isRepeat)) return written;
   const byKey = new Map<string, YamlEntry>();
   for (const entry of written) {
     if (!isMergeKey(entry)) continue;

@@ -41,13 +41,14 @@ export function sectionsOf(text: string): Section[] {
 function hasTooManyParts(text: string): boolean {
   const mark = /[:-]\s|,/g;
   let count = 0;
-  while (text.length > limits.yamlParts && count <= limits.yamlParts && mark.test(text)) count++;
+  while (text.length > 2 * limits.yamlParts && count <= limits.yamlParts && mark.test(text)) count++;
   return count > limits.yamlParts;
 }
 
 /** None unless the text is one document that starts with a key. */
 function topLevelKeys(text: string): number[] {
-  const starts = [...text.matchAll(/(?<=^|\n)\w[^\s#]*:\s/g)].map(({ index }) => index);
+  const starts = [...text.matchAll(/\n\w[^\s#]*:(?=\s)/g)].map(({ index }) => index + 1);
+  if (/^\w[^\s#]*:\s/.test(text)) starts.unshift(0);
   const [first = 0] = starts;
   const startsWithKey = !/^[ \t]*(?!---\s*$)[^\s#]/m.test(text.slice(0, first));
   return startsWithKey && !/\n(?:---|\.\.\.)/.test(text.slice(first)) ? starts : [];
