@@ -10,6 +10,8 @@ export class YamlFiles<Digest> {
   constructor(
     private readonly digestOf: (root: YamlNode) => Digest,
     private readonly capacity: number,
+    /** Blanks what the digest has no use for, and keeps all offsets. */
+    private readonly narrow: (text: string) => string = (text) => text,
   ) {}
 
   /** Undefined for a file that is empty or past a limit, which is that file's own finding. */
@@ -24,9 +26,9 @@ export class YamlFiles<Digest> {
     return digest;
   }
 
-  private read(source: FileSource): Digest | undefined {
+  private read({ file, text }: FileSource): Digest | undefined {
     try {
-      const [root] = source.text.length > limits.fileBytes ? [] : parseYaml(source).documents;
+      const [root] = text.length > limits.fileBytes ? [] : parseYaml({ file, text: this.narrow(text) }).documents;
       return root && this.digestOf(root);
     } catch (error) {
       if (error instanceof LimitExceeded) return undefined;

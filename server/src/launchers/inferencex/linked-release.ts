@@ -26,9 +26,20 @@ function runsOf(root: YamlNode): Run[] {
   });
 }
 
-const masterConfigs = new YamlFiles(runsOf, 8);
+/** The text with the entries that cannot run a script for SGLang, which are most of it, as comments of the same length. */
+function singleNodeEntries(text: string): string {
+  if (/\s&\w/.test(text)) return text;
+  const mayRunScript = (entry: string): boolean => entry.includes("sglang") && !/^ {2}multinode: true$/m.test(entry);
+  return text
+    .split(/^(?=\w)/m)
+    .map((entry) => (mayRunScript(entry) || entry.length < 2 ? entry : `${"#".repeat(entry.length - 1)}\n`))
+    .join("");
+}
 
-function runsIn(project: string, { workspace }: ReadContext): Run[] {
+const allRuns = new YamlFiles(runsOf, 8);
+const singleNodeRuns = new YamlFiles(runsOf, 8, singleNodeEntries);
+
+function runsIn(project: string, masterConfigs: YamlFiles<Run[]>, { workspace }: ReadContext): Run[] {
   return [`${project}/configs`, `${project}/.github/configs`].flatMap((folder) =>
     workspace.list(folder).flatMap((name) => {
       const source = /master\.ya?ml$/.test(name) ? workspace.read(`${folder}/${name}`) : undefined;
@@ -45,7 +56,9 @@ export function releaseOfScript(context: ReadContext): ReleaseEvidence | undefin
   const exists = (script: string): boolean =>
     script === path || context.workspace.read(`${project}/${script}`) !== undefined;
   return agreed(
-    runsIn(project, context).filter(({ scripts }) => scripts.includes(path) && scripts.find(exists) === path),
+    runsIn(project, singleNodeRuns, context).filter(
+      ({ scripts }) => scripts.includes(path) && scripts.find(exists) === path,
+    ),
   );
 }
 
@@ -53,7 +66,7 @@ export function releaseOfScript(context: ReadContext): ReleaseEvidence | undefin
 export function releaseOfRecipe(variant: string | undefined, context: ReadContext): ReleaseEvidence | undefined {
   const project = projectOf(context.file);
   if (project === undefined) return undefined;
-  const runs = runsIn(project, context).filter(({ recipe }) => `${project}/${recipe}` === context.file);
+  const runs = runsIn(project, allRuns, context).filter(({ recipe }) => `${project}/${recipe}` === context.file);
   const own = runs.filter((run) => run.variant === variant);
   const release = agreed(own.length > 0 ? own : runs);
   return release && asHint(release, release.description);

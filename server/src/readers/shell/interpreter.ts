@@ -23,6 +23,7 @@ import {
   type PipelineNode,
   type Script,
   type Statement,
+  textOf,
   tooDeep,
 } from "./syntax";
 
@@ -59,10 +60,12 @@ class Interpreter {
   private readonly called = new Set<FunctionNode>();
   private status = always;
   private depth = 0;
+  /** Where the current top-level statement of the main script starts. */
+  private reached = 0;
 
   constructor(private readonly state: State) {
     this.main = state.script;
-    this.loops = new Loops(state, (list) => this.runList(list));
+    this.loops = new Loops(state, (list) => this.runList(list), this.functions);
     this.captures = new Captures(state, (list) => this.runList(list), this.functions);
     this.includes = new Includes(state, (script, file) => this.inScript(script, file, () => this.runList(script.tree)));
   }
@@ -98,6 +101,7 @@ class Interpreter {
     for (const { command, background } of commands) {
       if (state.guard === never) break;
       state.host.budget.spend(4);
+      if (commands === this.main.tree.commands) this.reached = command.pos;
       state.statement = state.origin(command);
       status = background ? this.inBackground(command) : this.run(command);
       this.status = status;
@@ -298,10 +302,20 @@ class Interpreter {
     if (script === this.main || state.script !== this.main) return false;
     const { assigns, mayMatter, size } = summaryOf(name, (each) => this.functions.get(each), state.host.marks);
     if (size < shortFunction || mayMatter || state.isMarked(state.text(command))) return false;
-    const isRead = (variable: string): boolean => variable.startsWith("SGL") || this.main.text.includes(variable);
+    const ahead = this.textAhead();
+    // A launch that is yet to come also gets what was exported earlier.
+    const readers = state.isMarked(ahead) ? this.main.text : ahead;
+    const isRead = (variable: string): boolean => variable.startsWith("SGL") || readers.includes(variable);
     if (size < longFunction && [...assigns].some(isRead)) return false;
     for (const variable of assigns) forget(state, variable);
     return true;
+  }
+
+  /** The parts of the main script that may still run. */
+  private textAhead(): string {
+    const { main } = this;
+    const functions = [...this.uncalled.values()].filter(({ script }) => script === main);
+    return [main.text.slice(this.reached), ...functions.map(({ node }) => textOf(main, node))].join("\n");
   }
 
   /** `A=1 f`: the assignments hold, exported, while the function runs. */

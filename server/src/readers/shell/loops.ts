@@ -6,7 +6,15 @@ import { positionals } from "./moment";
 import { along, always, explore, never, not, type Path, type Truth } from "./paths";
 import { inputOf } from "./printing";
 import type { State } from "./state";
-import type { ArithmeticFor, CompoundList, For, Redirected, Select, While } from "./syntax";
+import {
+  type ArithmeticFor,
+  type CompoundList,
+  type For,
+  type Redirected,
+  type Select,
+  type While,
+  walk,
+} from "./syntax";
 import { housed, type Item, scalar } from "./value";
 
 type RunList = (list: CompoundList) => Truth;
@@ -14,12 +22,14 @@ type RunList = (list: CompoundList) => Truth;
 /** A longer loop is followed turn by turn only if its body can start a launch or add to one. */
 const shortLoop = 32;
 const longLoop = 20_000;
+const probes = /^(?:sleep|break|curl|wget|nc|grep)$/;
 
 /** Follows a loop turn by turn while that is known, and otherwise once, with what it assigns unknown. */
 export class Loops {
   constructor(
     private readonly state: State,
     private readonly runList: RunList,
+    private readonly functions: ReadonlyMap<string, unknown>,
   ) {}
 
   overWords(loop: For | Select): Truth {
@@ -51,6 +61,7 @@ export class Loops {
           }
         }
       });
+    if (this.onlyWaits(loop)) return this.enclose(unknownTurns);
     const settled = itemsOn(state.pathHere());
     const text = state.text(body);
     const mayDiffer = settled.some(({ isMany }) => isMany) && (/\w=/.test(text) || state.isMarked(text));
@@ -113,6 +124,22 @@ export class Loops {
         turn();
       });
     });
+  }
+
+  /** `for i in $(seq 600); do curl … && break; sleep 5; done`: no turn differs from another, or leaves a trace. */
+  private onlyWaits({ name, body }: For | Select): boolean {
+    const { state } = this;
+    const text = state.text(body);
+    if (!/\bsleep\b/.test(text) || !/\bbreak\b/.test(text) || text.includes("=") || state.isMarked(text)) return false;
+    if (new RegExp(`\\$\\{?${name.text.replace(/\W/g, "")}\\b`).test(state.script.text)) return false;
+    let waits = true;
+    walk(body, (node) => {
+      if (node.type !== "Command") return waits;
+      const program = node.name?.text ?? "";
+      waits &&= probes.test(program) && !this.functions.has(program);
+      return false;
+    });
+    return waits;
   }
 
   private mostTurns(body: CompoundList): number {

@@ -34,6 +34,7 @@ const mostSteps = 1_000_000;
 const mostStepsToExplore = 150_000;
 const deepestChain = 400;
 const mostMemos = 4;
+const runsBeforeSampling = 16;
 
 /** Bounds the work on one file, whatever its loops, calls and branches multiply to. */
 export class Budget {
@@ -225,7 +226,9 @@ export function explore<Result>(
     if (hasResult(outcome)) outcomes.push(outcome);
     const forks = outcome.path.facts.decisions.length - forksOfGuard;
     // A first path with that many forks is not a ladder, whose first step is short, but a product.
-    const isProduct = outcomes.length === 1 && forks > 12;
+    const isProduct =
+      (outcomes.length === 1 && forks > 12) ||
+      (runs === runsBeforeSampling && hasFarMorePaths(budget, guarded, given, mostPaths));
     if (isProduct || outcomes.length > mostPaths || ++runs > 4 * mostPaths + 16 || budget.spent > deadline) {
       const start = wayInto(budget, guard, given);
       const whole = start ? coveringPaths(budget, guarded, start, mostPaths / 2) : [];
@@ -233,6 +236,32 @@ export function explore<Result>(
     }
   }
   return outcomes;
+}
+
+/**
+ * Tells from a few paths, chosen as by a coin, that counting them all would pass `most`. Among `most` paths, the chance
+ * of meeting one with n forks is at most `most` / 2^n, so a wrong yes has a chance of about one in a million.
+ */
+function hasFarMorePaths(
+  budget: Budget,
+  compute: (path: Path) => unknown,
+  given: readonly Decision[],
+  most: number,
+): boolean {
+  let seed = 1;
+  let surprise = 0;
+  for (let round = 0; round < 24 && surprise < 24; round++) {
+    let forks = 0;
+    const toss = (): boolean => {
+      forks++;
+      seed = (seed * 48_271) % 2_147_483_647;
+      return seed % 1024 < 512;
+    };
+    if (new Path(budget, toss, given).run(compute) === undefined) continue;
+    if (2 ** forks <= most) return false;
+    surprise += forks - Math.log2(most);
+  }
+  return surprise >= 24;
 }
 
 function pathBehind(guard: Truth): readonly Decision[] {
