@@ -8,7 +8,7 @@ import { expandParameter } from "./parameter";
 import type { Path } from "./paths";
 import { Pattern } from "./pattern";
 import { substitute } from "./substitution";
-import { type CommandArgument, type HereDoc, type HereString, type Node, originIn, type Word } from "./syntax";
+import { type CommandArgument, type HereDoc, type HereString, type Node, originIn, type Script, type Word } from "./syntax";
 import {
   computed,
   type Item,
@@ -22,6 +22,14 @@ import {
 
 const blanks = " \t\n";
 const blankRuns = /[ \t\n]+/g;
+
+export function bodyOf(script: Script, { body, delimiter, operator }: HereDoc): { parts: readonly Part[]; quoting: Quoting } {
+  const [raw, expanded] =
+    operator === "<<-"
+      ? [quotings.indentedRawHeredoc, quotings.indentedHeredoc]
+      : [quotings.rawHeredoc, quotings.heredoc];
+  return { parts: body.parts ?? [literalPart(script, body.pos, body.end)], quoting: delimiter?.quoted ? raw : expanded };
+}
 
 /** Expands words as bash would at one moment, along one path. */
 export class Expander {
@@ -86,13 +94,8 @@ export class Expander {
   /** What a command reads from a heredoc or a here-string. */
   input(redirect: HereDoc | HereString): Piece[] {
     if (redirect.type === "HereString") return redirect.target ? this.text(redirect.target) : [];
-    const { body, delimiter, operator } = redirect;
-    const [raw, expanded] =
-      operator === "<<-"
-        ? [quotings.indentedRawHeredoc, quotings.indentedHeredoc]
-        : [quotings.rawHeredoc, quotings.heredoc];
-    const parts = body.parts ?? [literalPart(this.moment.script, body.pos, body.end)];
-    return unsplit(this.segments(parts, delimiter?.quoted ? raw : expanded));
+    const { parts, quoting } = bodyOf(this.moment.script, redirect);
+    return unsplit(this.segments(parts, quoting));
   }
 
   /** The same without its final newlines, as a variable gets it. */

@@ -1,5 +1,6 @@
 import type { Origin } from "../../text/source";
-import { Expander } from "./expander";
+import { bodyOf, Expander } from "./expander";
+import { unsplit } from "./fields";
 import type { Lazy, Path } from "./paths";
 import { inputOf, printedBy } from "./printing";
 import { exportMark, type Invocation } from "./state";
@@ -15,6 +16,8 @@ export interface Export {
 
 /** The parts of a command. Each is expanded once for all the paths that agree on what it reads. */
 export class CommandParts {
+  private heredoc: Lazy<Piece[]>[] | undefined;
+
   constructor(private readonly invocation: Invocation) {}
 
   /** For each word as written, the words that it gives. */
@@ -28,6 +31,13 @@ export class CommandParts {
     const { command, feeder, moment } = this.invocation;
     const expander = new Expander(moment, path);
     const redirect = inputOf(command);
+    if (redirect?.type === "HereDoc") {
+      const { parts, quoting } = bodyOf(moment.script, redirect);
+      this.heredoc ??= parts.map((part) => this.lazy((each) => unsplit(each.segments([part], quoting))));
+      const pieces: Piece[] = [];
+      for (const part of this.heredoc) for (const piece of path.get(part) ?? []) pieces.push(piece);
+      return pieces;
+    }
     return redirect ? expander.input(redirect) : feeder && printedBy(expander, [feeder], expander.origin(feeder));
   }
 

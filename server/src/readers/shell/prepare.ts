@@ -52,10 +52,15 @@ const placeholders = [
   /(?<![^\s=])[[{][\w.-]{1,60}(?: ?\| ?[\w.-]{1,60}){1,20}[\]}](?!\S)/,
   /(?<!\S)\[(?:--\w[^[\]\n]{0,120}|\.\.\.|(?:\w[\w -]{0,40})?(?:options|OPTIONS|args|ARGS|arguments|flags)\.{0,3})\](?!\S)/,
 ];
-const inFiles = new RegExp(placeholders.map(({ source }) => source).join("|"), "g");
 // In a script `{tp}` or `[port]` is passed as it stands; in a document or a template, something else fills it in.
 const namedSlots = /(?<![$\\])\{[A-Za-z_][\w.-]{0,60}\}|(?<![^\s=])\[[A-Za-z_][\w-]{0,80}\](?!\S)/;
-const inEmbeddedText = new RegExp(`${inFiles.source}|${namedSlots.source}`, "g");
+const inFiles = anyOf(placeholders);
+const inEmbeddedText = anyOf([...placeholders, namedSlots]);
+
+/** Looking at the first character saves trying each pattern at each offset. */
+function anyOf(patterns: readonly RegExp[]): RegExp {
+  return new RegExp(`(?=[<{$.…[])(?:${patterns.map(({ source }) => source).join("|")})`, "g");
+}
 
 /** Text that stands for something the reader is to fill in. */
 export function placeholdersIn(text: string, isFile: boolean): Span[] {
