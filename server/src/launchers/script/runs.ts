@@ -7,7 +7,7 @@ import { CommandParts, type Export } from "../../readers/shell/invocation";
 import { explore, type Path } from "../../readers/shell/paths";
 import type { Invocation, State } from "../../readers/shell/state";
 import { keyOf, knownText } from "../../readers/shell/value";
-import { fragmentsAt, locate, mappedText, type Source, verbatim } from "../../text/source";
+import { fragmentsAt, locate, type MappedText, mappedText, verbatim } from "../../text/source";
 import { workloadOf } from "../benchmarks";
 import { programName } from "../entry-points";
 import { releaseInstalledBy } from "../pip-install";
@@ -19,7 +19,7 @@ export type Effect =
   | { readonly kind: "benchmark"; readonly workload: Workload }
   | { readonly kind: "install"; readonly release: ReleaseEvidence }
   /** `text` is absent where the file gets more than is known. */
-  | { readonly kind: "write"; readonly name: string; readonly text?: Source };
+  | { readonly kind: "write"; readonly name: string; readonly text?: MappedText };
 
 /** A launch, or code that may hold one. */
 export interface Start {

@@ -2,7 +2,7 @@ import type { Setting } from "../../launch/launch";
 import { placeOfWord, type Word } from "../../launch/word";
 import type { Decision } from "../../readers/shell/facts";
 import { originIn } from "../../readers/shell/syntax";
-import { locate, locateEnds, originOf, type Source } from "../../text/source";
+import { locate, locateEnds, type MappedText, originOf, type Source } from "../../text/source";
 import { heaviest } from "../benchmarks";
 import { launchEntryPoint, settingInside } from "../command";
 import type { ReadContext } from "../context";
@@ -41,9 +41,14 @@ export function startAll(runs: readonly Run[], outer: Setting, context: ReadCont
     }
   }
   for (const plan of [...planned.values()].flat()) start(plan, context);
+  const read = new Set<string>();
+  const isNew = ({ text, fragments }: MappedText): boolean => {
+    const key = `${fragments.map(({ origin, doubt }) => `${origin && locate(origin)?.start}${doubt ?? ""}`)} ${text}`;
+    return read.size < read.add(key).size;
+  };
   for (const { effect } of preparations) {
     // A heredoc that is sent to a file is mere text, unless it says that it is a script.
-    if (effect.kind !== "write" || !effect.text) continue;
+    if (effect.kind !== "write" || !effect.text || !isNew(effect.text)) continue;
     const isScript = /\.(?:sh|sbatch|slurm)$/.test(effect.name) || /^#![^\n]*sh\b/.test(effect.text.text);
     if (isScript) context.read("shell", effect.text, { ...outer, group: undefined });
     else if (/\.ya?ml$/.test(effect.name) && /^(?:apiVersion|services):/m.test(effect.text.text))

@@ -7,7 +7,7 @@ import { quotings } from "./literal";
 import type { Path } from "./paths";
 import type { State } from "./state";
 import { type ArithmeticExpression, type ArrayValue, type Assignment, type Command, type Word, walk } from "./syntax";
-import { housed, type Item, isOpen, joined, type Piece, scalar, unset, type Value, vague } from "./value";
+import { housed, type Item, isOpen, joined, type Piece, scalar, unset, type Value, vague, withKey } from "./value";
 
 /** `whole` is the text to delete if the assignment is to go. */
 export function assign(state: State, assignment: Assignment, whole: Origin): void {
@@ -70,7 +70,7 @@ function arrayValue(expander: Expander, name: string, array: ArrayValue, isNumbe
     const close = element.text.startsWith("[") ? element.text.indexOf("]=") : -1;
     if (close < 0) {
       for (const field of expander.fields([element], "array")) {
-        items.push(isNumbered ? { ...field, key: String(next++) } : field);
+        items.push(isNumbered ? withKey(field, String(next++)) : field);
       }
       continue;
     }

@@ -8,7 +8,15 @@ import { expandParameter } from "./parameter";
 import type { Path } from "./paths";
 import { Pattern } from "./pattern";
 import { substitute } from "./substitution";
-import { type CommandArgument, type HereDoc, type HereString, type Node, originIn, type Script, type Word } from "./syntax";
+import {
+  type CommandArgument,
+  type HereDoc,
+  type HereString,
+  type Node,
+  originIn,
+  type Script,
+  type Word,
+} from "./syntax";
 import {
   computed,
   type Item,
@@ -23,12 +31,18 @@ import {
 const blanks = " \t\n";
 const blankRuns = /[ \t\n]+/g;
 
-export function bodyOf(script: Script, { body, delimiter, operator }: HereDoc): { parts: readonly Part[]; quoting: Quoting } {
+export function bodyOf(
+  script: Script,
+  { body, delimiter, operator }: HereDoc,
+): { parts: readonly Part[]; quoting: Quoting } {
   const [raw, expanded] =
     operator === "<<-"
       ? [quotings.indentedRawHeredoc, quotings.indentedHeredoc]
       : [quotings.rawHeredoc, quotings.heredoc];
-  return { parts: body.parts ?? [literalPart(script, body.pos, body.end)], quoting: delimiter?.quoted ? raw : expanded };
+  return {
+    parts: body.parts ?? [literalPart(script, body.pos, body.end)],
+    quoting: delimiter?.quoted ? raw : expanded,
+  };
 }
 
 /** Expands words as bash would at one moment, along one path. */
@@ -61,10 +75,12 @@ export class Expander {
       const site = this.site(word, holder);
       for (const parts of expandBraces(this.moment.script, this.partsOf(word))) {
         this.path.budget.spend(1);
-        const segments = parts.flatMap((part) =>
+        const segments: Segment[] = [];
+        for (const part of parts) {
           // Which files match is not known.
-          part.type === "Glob" && part.kind === "star" ? this.unknown(part) : this.expand(part, quotings.bare),
-        );
+          const isGlob = part.type === "Glob" && part.kind === "star";
+          for (const segment of isGlob ? this.unknown(part) : this.expand(part, quotings.bare)) segments.push(segment);
+        }
         for (const field of splitFields(segments, site, separators)) fields.push(field);
       }
     }

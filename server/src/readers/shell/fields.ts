@@ -30,7 +30,8 @@ export function splitFields(segments: readonly Segment[], site: ShellSite, separ
   let isCut = false;
   const finish = (): void => {
     if (sources.length > 0) fields.push(fieldOf(pieces, sources, site, isCut));
-    [pieces, sources] = [[], []];
+    pieces = [];
+    sources = [];
   };
   const add = (piece: Piece, segment: Segment): void => {
     pieces.push(piece);
@@ -47,7 +48,7 @@ export function splitFields(segments: readonly Segment[], site: ShellSite, separ
       if (isUnknown(piece)) {
         const isMany = element?.isMany || (kind !== "quoted" && !piece.isAtomic);
         const doubt = isMany ? "words" : "word";
-        add(piece.doubt === doubt ? piece : { ...piece, doubt }, segment);
+        add(piece.doubt === doubt ? piece : pieceWith(piece, { doubt }), segment);
       } else if (kind !== "expanded") add(piece, segment);
       else {
         let start = 0;

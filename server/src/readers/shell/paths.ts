@@ -81,7 +81,7 @@ export class Path {
       const outer = this.inputs;
       this.inputs = undefined;
       this.depth++;
-      const memo = lazy.memos?.find(({ inputs }) => this.seesTheSame(inputs)) ?? this.compute(lazy);
+      const memo = this.recall(lazy) ?? this.compute(lazy);
       this.depth--;
       this.inputs = outer;
       seen = memo.result;
@@ -90,6 +90,11 @@ export class Path {
     }
     this.inputs?.push({ from: lazy, seen });
     return seen;
+  }
+
+  private recall<Result>({ memos }: Lazy<Result>): Memo<Result> | undefined {
+    if (memos) for (const memo of memos) if (this.seesTheSame(memo.inputs)) return memo;
+    return undefined;
   }
 
   /** Asks in the same order as computing would, and so forks in the same way. */

@@ -18,6 +18,10 @@ export class Pattern {
 
   /** A backslash takes away the meaning of the next character. */
   constructor(readonly text: string) {
+    if (!/[\\*?[]/.test(text)) {
+      this.literal = text;
+      return;
+    }
     let isLiteral = true;
     for (const [token] of text.matchAll(/\\.|\[[!^]?\]?(?:\[:\w+:\]|[^\]]){0,200}?\]|./gs)) {
       const isWildcard = token === "*" || token === "?" || (token.length > 2 && token.startsWith("["));
@@ -38,7 +42,7 @@ export class Pattern {
 
   /** A text that it matches, with `filler` for each star. */
   sample(filler: string): string {
-    return this.steps.map((step) => (step === "*" ? filler : step.sample)).join("");
+    return this.literal ?? this.steps.map((step) => (step === "*" ? filler : step.sample)).join("");
   }
 
   matches(text: string): boolean {

@@ -33,7 +33,7 @@ export function parseScript(given: Source): Script {
   let source = withUnknown(plain, placeholders);
   let text = maskedText(source);
   if (bracketDepth(text) > limits.nesting) throw tooDeep();
-  let tree = parse(text);
+  let tree = isFile ? parse(text) : parseEmbedded(text);
   const unquoted = isFile ? outsideQuotes(placeholders, plain.text, tree) : placeholders;
   if (unquoted.length < placeholders.length) {
     source = withUnknown(plain, unquoted);
@@ -52,6 +52,17 @@ export function parseScript(given: Source): Script {
     tree = parse(text);
   }
   return { source, text, tree, syntaxErrors: errors.length, isFile };
+}
+
+const mostRemembered = 16;
+const embedded = new Map<string, ParsedScript>();
+
+/** Many paths through a script tend to hand the same text to an inner shell. */
+function parseEmbedded(text: string): ParsedScript {
+  const tree = embedded.get(text) ?? parse(text);
+  if (text.length < 20_000) embedded.set(text, tree);
+  if (embedded.size > mostRemembered) embedded.delete(embedded.keys().next().value ?? "");
+  return tree;
 }
 
 export function tooDeep(): LimitExceeded {
@@ -121,11 +132,11 @@ export function textOf({ source }: Script, { pos, end }: Node): string {
 /** Visits a node and all below it, except what lies under a node for which `visit` gives false. */
 export function walk(root: SyntaxNode, visit: (node: SyntaxNode) => boolean): void {
   const pending = [root];
+  const children: SyntaxNode[] = [];
+  const collect = (child: SyntaxNode): void => void children.push(child);
   for (let node = pending.pop(); node; node = pending.pop()) {
-    if (!visit(node)) continue;
-    const children: SyntaxNode[] = [];
-    forEachChild(node, (child) => void children.push(child));
-    for (const child of children.reverse()) pending.push(child);
+    if (visit(node)) forEachChild(node, collect);
+    for (let child = children.pop(); child; child = children.pop()) pending.push(child);
   }
 }
 

@@ -64,11 +64,15 @@ export function scalar(pieces: readonly Piece[]): Value {
 }
 
 export function vague(name: string, symbol: string, isInput?: boolean): Value {
-  return { ...scalar([{ text: `$${name}`, doubt: "word", symbol, isInput }]), isVague: true };
+  return { items: [{ pieces: [{ text: `$${name}`, doubt: "word", symbol, isInput }], key: "0" }], isVague: true };
+}
+
+export function withKey({ pieces, site, isMany }: Item, key: string): Item {
+  return { pieces, site, key, isMany };
 }
 
 export function arrayOf(items: readonly Item[]): Value {
-  return { isArray: true, items: items.map((item, index) => ({ ...item, key: String(index) })) };
+  return { isArray: true, items: items.map((item, index) => withKey(item, String(index))) };
 }
 
 export function joined(pieces: readonly Piece[]): string {

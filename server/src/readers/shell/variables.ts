@@ -144,7 +144,8 @@ export class Variables {
       }
     }
     const value = additions.length > 0 ? extended(base, additions.reverse()) : base;
-    let [parts, length] = [0, 0];
+    let parts = 0;
+    let length = 0;
     for (const { pieces } of value.items) {
       parts += pieces.length;
       for (const { text } of pieces) length += text.length;
@@ -186,7 +187,7 @@ function extended(base: Value, additions: readonly Value[]): Value {
       const key = (value.isVague ? undefined : item.key) ?? String(next);
       const isText = value !== base && !value.isArray && !value.isVague;
       const pieces = isText ? [...(items.get(key)?.pieces ?? []), ...item.pieces] : item.pieces;
-      items.set(key, { ...item, pieces, key, isMany: item.isMany || value.isVague });
+      items.set(key, { pieces, site: item.site, key, isMany: item.isMany || value.isVague });
       if (!/^\d+$/.test(key)) continue;
       isShuffled ||= Number(key) < next;
       next = Math.max(next, Number(key) + 1);
