@@ -4,7 +4,7 @@ import { literalPart, type Part } from "./braces";
 import { Expander } from "./expander";
 import { unsplit } from "./fields";
 import { quotings } from "./literal";
-import type { Path } from "./paths";
+import type { Lazy, Path } from "./paths";
 import type { State } from "./state";
 import { type ArithmeticExpression, type ArrayValue, type Assignment, type Command, type Word, walk } from "./syntax";
 import { housed, type Item, isOpen, joined, type Piece, scalar, unset, type Value, vague, withKey } from "./value";
@@ -22,7 +22,8 @@ export function assign(state: State, assignment: Assignment, whole: Origin): voi
   if (state.exportsAll) state.setExported(name, true);
   if (index || value.type === "ArrayValue") startArray(state, name);
   if (value.type === "ArrayValue") {
-    const elements = (path: Path): Value => arrayValue(at(path), name, value, !append) ?? lost();
+    const fieldsOf = sharedFields();
+    const elements = (path: Path): Value => arrayValue(at(path), name, value, !append, fieldsOf) ?? lost();
     if (append) variables.append(name, guard, elements);
     else variables.set(name, guard, elements);
   } else if (index) {
@@ -62,14 +63,35 @@ function keyIn(expander: Expander, name: string, index: Word): string | undefine
   return pieces.some(isOpen) ? undefined : joined(pieces);
 }
 
+type FieldsOf = (expander: Expander, element: Word) => readonly Item[];
+
+/** Expands each element of one assignment once for all the paths that agree on what it reads. */
+function sharedFields(): FieldsOf {
+  const known = new Map<Word, Lazy<Item[]>>();
+  return ({ moment, path }, element) => {
+    const lazy = known.get(element) ?? {
+      compute: (each: Path) => new Expander(moment, each).fields([element], "array"),
+    };
+    known.set(element, lazy);
+    // A path gives nothing at the end of a very long chain of values.
+    return path.get(lazy) ?? lazy.compute(path) ?? [];
+  };
+}
+
 /** Undefined if a key is unknown. */
-function arrayValue(expander: Expander, name: string, array: ArrayValue, isNumbered: boolean): Value | undefined {
+function arrayValue(
+  expander: Expander,
+  name: string,
+  array: ArrayValue,
+  isNumbered: boolean,
+  fieldsOf: FieldsOf,
+): Value | undefined {
   const items: Item[] = [];
   let next = 0;
   for (const element of array.elements) {
     const close = element.text.startsWith("[") ? element.text.indexOf("]=") : -1;
     if (close < 0) {
-      for (const field of expander.fields([element], "array")) {
+      for (const field of fieldsOf(expander, element)) {
         items.push(isNumbered ? withKey(field, String(next++)) : field);
       }
       continue;

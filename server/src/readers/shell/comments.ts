@@ -14,7 +14,7 @@ export interface ShellComment {
 export function commentsWith(script: Script, marker: string): ShellComment[] {
   const { source, text, tree } = script;
   if (!text.includes(marker)) return [];
-  const { words, subjects } = outlineOf(script);
+  const { words, subjects } = outlineOf(script, text.lastIndexOf(marker));
   const endingOn = new Map<number, Node>();
   for (const subject of subjects) endingOn.set(lineStart(text, subject.end), subject);
   const comments: ShellComment[] = [];
@@ -37,12 +37,13 @@ export function commentsWith(script: Script, marker: string): ShellComment[] {
   return comments;
 }
 
-/** Where the words are, and what a comment can be about; both in the order of the text. */
-function outlineOf({ tree, text }: Script): { words: Node[]; subjects: Node[] } {
+/** Where the words are, and what a comment can be about; both in the order of the text. Rough after `last`. */
+function outlineOf({ tree, text }: Script, last: number): { words: Node[]; subjects: Node[] } {
   const words: Node[] = [];
   const subjects: Node[] = [];
   walk(tree, (node) => {
     if (node.type === "Statement" || node.type === "CaseItem") subjects.push(node);
+    if (node.type === "Statement" && node.pos > last) return false;
     if (node.type === "ArrayValue") {
       for (const { pos, end } of node.elements) subjects.push({ pos, end: lineEnd(text, end) });
     }

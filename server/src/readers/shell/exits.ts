@@ -5,8 +5,8 @@ import { eachPath, Path, type Truth } from "./paths";
 export interface Exit {
   readonly guard: Truth;
   readonly earlier: Exit | undefined;
-  /** The tests that it turns on. */
-  tests?: readonly Test[];
+  /** The tests that it turns on, and whether it is taken on a path that answers none of them. */
+  blank?: { readonly tests: readonly Test[]; readonly ends: boolean | undefined };
   /** Some sets of answers that each lead here. */
   ways?: readonly (readonly Decision[])[];
 }
@@ -18,12 +18,16 @@ const mostAttempts = 500;
 /** Whether some run takes this path without having ended. Exits never fork a path: they only rule some out. */
 export function survives(path: Path, latest: Exit | undefined): boolean {
   const open: Exit[] = [];
+  let isConcerned = false;
   for (let exit = latest, left = mostExits; exit && left > 0; exit = exit.earlier, left--) {
-    const ends = path.get(exit.guard);
+    const blank = onBlankPath(exit, path);
+    const concerns = blank.tests.some((test) => path.facts.concerns(test));
+    const ends = concerns ? path.get(exit.guard) : blank.ends;
     if (ends) return false;
     if (ends === undefined) open.push(exit);
+    isConcerned ||= concerns && ends === undefined;
   }
-  if (!open.some((exit) => testsBehind(exit, path).some((test) => path.facts.concerns(test)))) return true;
+  if (!isConcerned) return true;
   const ways = open.flatMap((exit) => waysTo(exit, path));
   const isRelated = (way: readonly Decision[]): boolean => way.some(({ test }) => path.facts.concerns(test));
   const related = ways.filter(isRelated);
@@ -31,12 +35,11 @@ export function survives(path: Path, latest: Exit | undefined): boolean {
   return canAvoid([...related, ...ways.filter((way) => !isRelated(way))], new Facts(path.facts.decisions));
 }
 
-function testsBehind(exit: Exit, { budget }: Path): readonly Test[] {
-  if (exit.tests) return exit.tests;
+function onBlankPath(exit: Exit, { budget }: Path): NonNullable<Exit["blank"]> {
+  if (exit.blank) return exit.blank;
   const tests: Test[] = [];
-  new Path(budget, (test) => void tests.push(test)).get(exit.guard);
-  exit.tests = tests;
-  return tests;
+  exit.blank = { tests, ends: new Path(budget, (test) => void tests.push(test)).get(exit.guard) };
+  return exit.blank;
 }
 
 function waysTo(exit: Exit, { budget }: Path): readonly (readonly Decision[])[] {
