@@ -27,7 +27,9 @@ describe("preview", () => {
     const { run } = folderWith({ "a\necho b.sh": `${serve} ${flags} --served-model-name 'it'\\''s $(two)\nlines'\n` });
     const { stdout } = run(["preview", "."]);
     expect(stdout).toMatch(/^# .*0\.999/m);
-    const passed = execFileSync("bash", ["-c", `python3() { printf '%s\\0' "$@"; }\n${stdout}`], { encoding: "utf8" });
+    const passed = execFileSync("bash", ["--norc", "-c", `python3() { printf '%s\\0' "$@"; }\n${stdout}`], {
+      encoding: "utf8",
+    });
     expect(passed.split("\0")).toEqual([...`${serve} ${flags} --served-model-name`.split(" ").slice(1), name, ""]);
   });
 

@@ -74,7 +74,10 @@ const judges: Record<Judge, (texts: string[]) => boolean[]> = {
     inTemporaryFolder((cwd) => {
       for (const [index, text] of texts.entries()) writeFileSync(join(cwd, String(index)), text);
       const env = { PATH: process.env.PATH, LC_ALL: "C" };
-      return verdictsOf("bash", ["-c", parseEachScript, "-", String(texts.length)], texts.length, { cwd, env });
+      return verdictsOf("bash", ["--norc", "-c", parseEachScript, "-", String(texts.length)], texts.length, {
+        cwd,
+        env,
+      });
     }),
   python: (texts) =>
     verdictsOf("python3", ["-I", "-W", "ignore", "-c", parseEachModule], texts.length, {

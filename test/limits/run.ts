@@ -28,7 +28,7 @@ for (const [name, { file, text, outcome, args = [] }] of Object.entries(limitCas
       file,
     ];
     const stdio = ["ignore", "pipe", "pipe", "pipe"] as const;
-    return spawnSync("bash", ["-c", 'ulimit -c 0 -t 10; exec "$@"', "-", ...command], {
+    return spawnSync("bash", ["--norc", "-c", 'ulimit -c 0 -t 10; exec "$@"', "-", ...command], {
       cwd,
       stdio: [...stdio],
       encoding: "utf8",

@@ -3,7 +3,7 @@ import fc from "fast-check";
 import { expect, test } from "vitest";
 import { previews } from "../support/project";
 
-const hasBash = spawnSync("bash", ["-c", "declare -A a"]).status === 0;
+const hasBash = spawnSync("bash", ["--norc", "-c", "declare -A a"]).status === 0;
 
 const oneOf = fc.constantFrom;
 const list = <Item>(item: fc.Arbitrary<Item>, minLength: number, maxLength: number) =>
