@@ -254,6 +254,18 @@ describe("fixes land where the word is written", () => {
 });
 
 describe("limits", () => {
+  test("all 256 paths are followed, even where some are long", () => {
+    const options = repeated(4, (n) => `if [ "$O${n}" = y ]; then A+=(--o${n}); fi`);
+    const ladder = `case $L in\n${repeated(15, (n) => `l${n}) A+=(--l${n}) ;;`)}\nesac`;
+    expect(new Set(lines(`${options}\n${ladder}\n${serve} "\${A[@]}"`)).size).toBe(256);
+  });
+
+  test("a polling loop keeps its count only where the script reads it", () => {
+    const loop = "for i in 1 2; do curl h && break; sleep 1; done";
+    expect(lines(`A=1; ${loop}\n${serve} --tp $A`)).toEqual(["--tp 1"]);
+    expect(lines(`${loop}\n${serve} --tp $i`)).toContain("--tp 1");
+  });
+
   test.each([
     ["a variable that doubles itself", `A=x\n${repeated(200, () => 'A="$A $A"')}`],
     ["an array that doubles itself", `A=(x)\n${repeated(200, () => 'A=("${A[@]}" "${A[@]}")')}`],
