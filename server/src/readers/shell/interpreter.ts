@@ -282,6 +282,8 @@ class Interpreter {
     const writesFile = name === "cat" && state.script === this.main && command.redirects.length > 1;
     if (isMarked || (input?.type === "HereDoc" && (writesFile || state.isMarked(input.body.text)))) {
       const { guard, exits, frames, mostPaths } = state;
+      // It is kept with all that it may read, which is what makes endless ones slow to refuse.
+      state.host.budget.spend(12);
       state.invocations.push({
         moment,
         command,
