@@ -86,3 +86,16 @@ test("edits are gathered unless they overlap", () => {
   expect([add(4, 8), add(0, 2), add(4, 8), add(8, 8, "x"), add(2, 4)]).toEqual([true, true, true, true, true]);
   expect([add(4, 8, "x"), add(5, 5, "x"), add(1, 9), add(7, 10)]).toEqual([false, false, false, false]);
 });
+
+test("a lone curly quote is not made a straight one", () => {
+  const text =
+    "services:\n  a:\n    command: python3 -m sglang.launch_server --model-path m --enable-metrics\u201c --tp 8\n";
+  expect(fixesOf(text, "pasted-character", { file: "compose.yaml" })).toEqual({});
+});
+
+test("no space is added to Python that only resembles a string", () => {
+  const text =
+    'args = (\n    "--sglang-tp-size 8 "\n -   "--sglang-enable-metrics "\n    "--sglang-log-requests "\nLOG=server.log\n    "--sglang-page-size 1 "\n)\n';
+  const { service, analysis } = open(text, { file: "run.py" });
+  expect(service.fixAll(analysis, () => true).analysis.document.text).toBe(text);
+});

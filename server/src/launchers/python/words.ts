@@ -34,6 +34,11 @@ function wordOfText(fragments: readonly Fragment[]): Word {
   return /^-[^=]*[{%$]/.test(word.text) && !word.doubt ? wordOf([unknownAt(originOf(word), "word")]) : word;
 }
 
+/** What is added at the end of a string that is never closed lands in other text. */
+function isClosed(tree: PythonTree, node: PythonNode): boolean {
+  return /["']$/.test(tree.text(node));
+}
+
 /** The words of a string that is split at white space. */
 export function wordsOfString(tree: PythonTree, expression: PythonNode): Words {
   const fragments: Fragment[] = [];
@@ -44,7 +49,7 @@ export function wordsOfString(tree: PythonTree, expression: PythonNode): Words {
     if (piece.startsFlag && previous?.endsInWord) {
       fragments.push({ text: " " });
       length++;
-      if (isString(previous.node)) gaps.set(length, endOfContent(tree, previous.node));
+      if (isString(previous.node) && isClosed(tree, previous.node)) gaps.set(length, endOfContent(tree, previous.node));
     }
     fragments.push(...piece.fragments);
     length += mappedText(piece.fragments).text.length;
@@ -71,8 +76,7 @@ export function addItem(tree: PythonTree, item: PythonNode, { words, glued }: Wo
   for (const [index, group] of groups.entries()) {
     const flag = wordOfText(group.flatMap((piece) => piece.fragments));
     const [before, last] = [words.at(-1), groups[index - 1]?.at(-1)?.node];
-    // After a string that is never closed, the comma would become part of it.
-    const end = last && /["']$/.test(tree.text(last)) && last.to;
+    const end = last && isClosed(tree, last) && last.to;
     if (before && end) {
       glued.push({ kind: "glued-flag", before, flag, gap: originOf(tree.source, end, end), missing: "comma" });
     }

@@ -5,6 +5,7 @@ import { migrationOf } from "../../fixes/migration";
 import { type Argument, placeOfName } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { soundsLikeDynamo } from "../../launch/dynamo";
+import type { OptionTable } from "../../launch/option-table";
 import { optionAt, spellingIn } from "../../launch/spellings";
 import { unregisteredFlags } from "../../launch/trainer";
 import { quoted } from "../../text/prose";
@@ -147,18 +148,30 @@ function ofAnotherProgram(launch: BoundLaunch, argument: Argument): Verdict | un
   };
 }
 
+/** Each path through a script, at each keystroke, asks about the same word. */
+const guesses = new WeakMap<OptionTable, Map<string, string | undefined>>();
+
+function meantBy(launch: BoundLaunch, argument: Argument, bare: string): string | undefined {
+  const { options } = launch.parser;
+  const { spelling, word } = argument;
+  const known = guesses.get(options) ?? new Map<string, string | undefined>();
+  guesses.set(options, known);
+  const key = `${word.site?.syntax === "pair" && word.site.keys} ${spelling}`;
+  if (!known.has(key)) {
+    if (known.size >= 1000) known.clear();
+    const usable = options.all().filter(({ text }) => optionAt(launch, argument, text));
+    const field = /^--([^_]+)$/.exec(bare)?.[1]?.replaceAll("-", "_");
+    const byField = usable.find(({ flag }) => !flag.deprecated && flag.dest === field);
+    const names = usable.map(({ text }) => text);
+    known.set(key, byField?.text ?? nearest(spelling, names));
+  }
+  return known.get(key);
+}
+
 function stranger(launch: BoundLaunch, argument: Argument): Verdict | undefined {
   const { spelling } = argument;
   const { bare, catalog } = spellingIn(launch, spelling);
-  const usable = launch.parser.options.all().filter(({ text }) => optionAt(launch, argument, text));
-  const field = /^--([^_]+)$/.exec(bare)?.[1]?.replaceAll("-", "_");
-  const byField = usable.find(({ flag }) => !flag.deprecated && flag.dest === field);
-  const meant =
-    byField?.text ??
-    nearest(
-      spelling,
-      usable.map(({ text }) => text),
-    );
+  const meant = meantBy(launch, argument, bare);
   const isSlip = meant !== undefined && isTypoOf(spelling, meant) && !someReleaseTakes(catalog, bare);
   const isMalformed = !/^--[a-z0-9][a-z0-9-]*$/.test(spelling) && meant !== undefined;
   const isCertain = isSlip || isMalformed;

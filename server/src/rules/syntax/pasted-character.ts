@@ -45,13 +45,14 @@ export const pastedCharacter: Rule = {
       // Curly quotes do not hold words together, so the closing one may be in a later word.
       const group = first.kind === "quote" ? [word, ...strays] : [word];
       for (const each of group) covered.add(each);
+      const repairs = group.flatMap(repairsOf);
       const fails = isRefused(launch, [word, ...strays]) || (first.kind !== "dash" && isModel(launch, word));
       report({
         place: word.text.trim() === "" ? locate(originOf(word)) : placeOfWord(word),
         message: `${quoted(word.text)} has ${nameOfPasted(word.text, first)}, which ${effects[first.kind]}. ${remedies[first.kind]}.`,
         severity: fails && launch.written.partial !== "names" ? "error" : "warning",
         restsOn: [word],
-        fixes: [replacing(first.kind, group.flatMap(repairsOf))],
+        fixes: leavesQuoteOpen(repairs) ? [] : [replacing(first.kind, repairs)],
         explains: { words: [word, ...strays], losesFlags: /(?:^|\s)--/.test(withoutPasted(word.text)) },
       });
     }
@@ -71,6 +72,13 @@ const remedies: Readonly<Record<PastedKind, string>> = {
   space: "Use plain spaces",
   invisible: "Remove the invisible character",
 };
+
+/** A lone curly quote does no harm to the rest of the command, and a lone straight one does. */
+function leavesQuoteOpen(repairs: readonly Intent[]): boolean {
+  return ['"', "'"].some(
+    (quote) => repairs.filter((each) => each.kind === "edit" && each.text === quote).length % 2 === 1,
+  );
+}
 
 function replacing(kind: PastedKind, intents: readonly Intent[]): Fix {
   return { title: remedies[kind], safe: false, intents };
