@@ -71,7 +71,7 @@ export const limitCases: Record<string, LimitCase> = {
   "comments just under 5 MB": shell(() => broken + "# padding\n".repeat(megabytes5 / 10 - 10), found, true),
   "commands just under 5 MB": shell(
     () => broken + "echo a bc\n".repeat(megabytes5 / 10 - 10),
-    either(found, tooLong),
+    /more than 250,000 lines of code/,
     true,
   ),
   "YAML just under 5 MB": yaml(

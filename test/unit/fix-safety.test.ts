@@ -99,3 +99,19 @@ test("no space is added to Python that only resembles a string", () => {
   const { service, analysis } = open(text, { file: "run.py" });
   expect(service.fixAll(analysis, () => true).analysis.document.text).toBe(text);
 });
+
+test("a new item lines up with a dash that stands above its value", () => {
+  const pod = (items) =>
+    `containers:\n  - name: s\n    command: [sglang, serve, --model-path, m]\n    args:\n      -\n        ${items}\n`;
+  const [fixed] = Object.values(fixesOf(pod("--disable-cuda-graph"), "deprecated-flag", { file: "pod.yaml" }));
+  const rest = ["disabled", "--cuda-graph-backend-prefill", "disabled"].map((word) => `\n      - ${word}`);
+  expect(fixed).toBe(pod(`--cuda-graph-backend-decode${rest.join("")}`));
+});
+
+test("removing a repeated key is not safe where that also changes how broken YAML reads", () => {
+  const text =
+    "configs:\n  - hardware: b200\n    parameters:\n     model_path: a/b\n      model_path: a/b\n      page_size: 8\n";
+  const { service, analysis } = open(text, { file: "moe.yaml" });
+  expect(analysis.findings.map(({ rule }) => rule)).toContain("duplicate-flag");
+  expect(service.fixAll(analysis, ({ safe }) => safe).fixed).toBe(0);
+});

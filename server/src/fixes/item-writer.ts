@@ -25,7 +25,7 @@ function insertItems(after: ItemSite, texts: readonly string[]): Way {
   const { text } = node.source;
   if (texts.length === 0) return [];
   if (list.flow) return insertAt(node, node.end, texts.map((each) => `, ${itemText(each, after)}`).join(""));
-  const column = " ".repeat(dashOf(after) - lineStart(text, node.start));
+  const column = " ".repeat(dashOf(after) - lineStart(text, dashOf(after)));
   return insertAt(node, lineEnd(text, node.end), texts.map((each) => `\n${column}- ${itemText(each, after)}`).join(""));
 }
 

@@ -85,9 +85,9 @@ function meaningOf(launch: BoundLaunch): string {
   }
   const bound = new Set(launch.binding.uses.flatMap(wordsOf));
   const others = launch.words.filter((word) => !bound.has(word)).map(({ text }) => text);
-  const { entry, role, variant } = launch.written;
+  const { entry, role, variant, partial } = launch.written;
   const values = [...stored].sort(([a], [b]) => (a < b ? -1 : 1));
-  return JSON.stringify([entry, role, variant, values, others.sort(), launch.refusedKeys.length]);
+  return JSON.stringify([entry, role, variant, partial, values, others.sort(), launch.refusedKeys.length]);
 }
 
 /** A launch's arguments and variables once some intents are carried out, in an order that no format changes. */

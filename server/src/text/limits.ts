@@ -3,6 +3,7 @@ export const limits = {
   nesting: 200,
   launches: 10_000,
   wordsInCommand: 50_000,
+  scriptLines: 250_000,
   yamlParts: 200_000,
   /** A script with more paths is still checked, with the excess treated as unknown. */
   paths: 256,

@@ -27,6 +27,10 @@ const repairs = 3;
 
 /** Never fails on bad syntax: what can be read is read. Throws `LimitExceeded`. */
 export function parseScript(given: Source): Script {
+  const { length } = given.text;
+  if (length > 2 * limits.scriptLines && (given.text.match(/\n[ \t]*[^\s#]/g)?.length ?? 0) > limits.scriptLines) {
+    throw new LimitExceeded("This script has more than 250,000 lines of code");
+  }
   const isFile = "file" in given;
   const plain = withLineFeeds(given);
   const placeholders = placeholdersIn(maskedText(plain), isFile);
