@@ -115,3 +115,12 @@ test("removing a repeated key is not safe where that also changes how broken YAM
   expect(analysis.findings.map(({ rule }) => rule)).toContain("duplicate-flag");
   expect(service.fixAll(analysis, ({ safe }) => safe).fixed).toBe(0);
 });
+
+test("a word is not split where that would drop a comment inside it", () => {
+  const fixes = fixesOf('sglang serve --model-path m "--tp 2 `# why` --port 1"', "joined-arguments");
+  expect(Object.values(fixes).filter((text) => text !== undefined && !text.includes("# why"))).toEqual([]);
+});
+
+test("several stray words are not taken for a model", () => {
+  expect(fixesOf("python3 -m sglang.launch_server two words", "stray-argument")).toEqual({});
+});

@@ -82,7 +82,8 @@ export function replaceShellWords(words: readonly Word[], by: readonly string[])
 
 function replaceStretch(words: readonly Word[], text: string | undefined): Way {
   const [stretch, apart] = joinNeighbours(shellOrigins(words) ?? [], shellGap);
-  return stretch && !apart && text !== undefined ? editAt(stretch, text) : undefined;
+  // An inline comment in backticks gives no text, so the new words would lack it.
+  return stretch && !apart && text !== undefined && !textAt(stretch).includes("`#") ? editAt(stretch, text) : undefined;
 }
 
 /** Changes a value where it is defined, unless that is a variable which something else reads too. */

@@ -45,7 +45,7 @@ function explain(launch: BoundLaunch, { words, after }: Fault & { kind: "stray" 
     return {
       message: `${isServe ? "Before SGLang 0.5.16 the" : "The"} model needs its flag. Write --model-path before ${shown}.`,
       dependsOnRelease: isServe,
-      fixes: word.doubt ? [] : [rewriting("Add --model-path", word, ["--model-path", word.text])],
+      fixes: word.doubt || words.length > 1 ? [] : [rewriting("Add --model-path", word, ["--model-path", word.text])],
     };
   }
   const dashed = `--${word.text.replaceAll("_", "-")}`;
