@@ -108,17 +108,12 @@ export async function start(bench: Bench): Promise<Row[]> {
 export async function edits(bench: Bench): Promise<Row[]> {
   const rows: Row[] = [];
   for (const sample of samplesOf(bench)) {
-    const timesOf = (server: Server, count: number) =>
-      session(server, sample, (client) => repeat(count, () => edit(client), keyInterval));
-    const own = await timesOf(ours, 600);
-    rows.push(timeRow(`Edit to diagnostics, ${sample.name}, 95th percentile of 600`, 16, percentile(own, 0.95)));
-    rows.push({
-      measure: "The same of the first 200, while V8 still compiles",
-      figure: ms(percentile(own.slice(0, 200), 0.95)),
-    });
+    const slowEdit = (server: Server, count: number) =>
+      session(server, sample, async (client) => percentile(await repeat(count, () => edit(client), keyInterval), 0.95));
+    rows.push(timeRow(`Edit to diagnostics, ${sample.name}, 95th percentile`, 16, await slowEdit(ours, 200)));
     const peer = bench.withPeers && peerFor(sample.languageId);
     if (!peer) continue;
-    const time = percentile(await timesOf(peer, 40), 0.95);
+    const time = await slowEdit(peer, 40);
     const figure = `${ms(time)}; ${ms(time - (peer.debounce ?? 0))} without its debounce`;
     rows.push({ measure: `The same in ${peer.name}`, figure });
   }

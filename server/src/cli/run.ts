@@ -1,3 +1,4 @@
+import { setFlagsFromString } from "node:v8";
 import { CommanderError } from "commander";
 import { createProgram } from "./program";
 import { ExitStatus, UsageError } from "./status";
@@ -10,6 +11,8 @@ function statusAfter(error: unknown): number {
   return ExitStatus.trouble;
 }
 
+// A run is short and its work is spread over hundreds of small rules, so inlining costs more to compile than it saves.
+if (!process.versions.electron) setFlagsFromString("--no-turbo-inlining");
 watchStreams();
 // The process is left to end by itself: `process.exit` would cut off output that a pipe has not yet taken.
 createProgram()

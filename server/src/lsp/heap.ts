@@ -5,7 +5,10 @@ let isSettled = false;
 let isSmall = false;
 let hasLargeText = false;
 
-/** Each edit leaves only garbage, which by default V8 answers with a heap of twice the size. */
+/**
+ * Each edit leaves only garbage, which by default V8 answers with a heap of twice the size. Inlining gains little in
+ * hundreds of small rules, and its compiling competes with the first edits.
+ */
 async function apply(): Promise<void> {
   const wantsSmall = !hasLargeText;
   // Electron may not let flags change.
@@ -14,8 +17,8 @@ async function apply(): Promise<void> {
   const { setFlagsFromString } = await import("node:v8");
   setFlagsFromString(
     wantsSmall
-      ? "--semi-space-growth-factor=1 --optimize-for-size --heap-growing-percent=30"
-      : "--semi-space-growth-factor=2 --no-optimize-for-size --heap-growing-percent=0",
+      ? "--semi-space-growth-factor=1 --heap-growing-percent=50 --no-turbo-inlining"
+      : "--semi-space-growth-factor=2 --heap-growing-percent=0",
   );
 }
 

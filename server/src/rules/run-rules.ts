@@ -30,18 +30,24 @@ export function runRules(subject: Subject, rules: readonly Rule[] = allRules): F
   const findings: Finding[] = [];
   const causes = new Causes();
   const turnedOff = new Set(Object.keys(options.severities).filter((id) => options.severities[id] === "off"));
+  // Shared by all rules: hundreds of them run at each keystroke, and most report nothing.
+  let active: Rule | undefined;
+  let current: BoundLaunch | undefined;
+  const report = (made: Report): void => {
+    const launch = made.launch ?? current;
+    const finding = active && findingOf(active, made, launch, subject, fileStart);
+    if (!finding || causes.absorbs(finding)) return;
+    if (launch && made.explains) causes.note(finding, launch, made.explains);
+    findings.push(finding);
+  };
+  const withFacts: RuleContext = { launches: running, reading, options, report };
+  const withoutFacts: RuleContext = { launches: written, reading, options, report };
   const run = (rule: Rule): void => {
-    const launches = rule.checksFacts ? running : written;
+    const context = rule.checksFacts ? withFacts : withoutFacts;
+    const { launches } = context;
     if ((launches.length === 0 && !rule.checkFile) || turnedOff.has(rule.id)) return;
-    let current: BoundLaunch | undefined;
-    const report = (made: Report): void => {
-      const launch = made.launch ?? current;
-      const finding = findingOf(rule, made, launch, subject, fileStart);
-      if (causes.absorbs(finding)) return;
-      if (launch && made.explains) causes.note(finding, launch, made.explains);
-      findings.push(finding);
-    };
-    const context: RuleContext = { launches, reading, options, report };
+    active = rule;
+    current = undefined;
     try {
       doubts.reason = undefined;
       rule.checkFile?.(context);
