@@ -17,6 +17,12 @@ const breaks = [
   ["two backslashes", `${serve} \\\n  --tp 2 «\\\\»\n  --port 8000\n`, error, whole],
   ["a comment", `${serve} \\\n  --tp 2 «\\  # two GPUs»\n  --port 8000\n`, error, `# two GPUs\n${whole}`],
   ["a close comment", `${serve} \\\n  --tp 2 «\\ # two GPUs»\n  --port 8000\n`, error, `# two GPUs\n${whole}`],
+  [
+    "a comment right behind a word",
+    `${serve} \\\n  --tp 2«\\ # two GPUs»\n  --port 8000\n`,
+    error,
+    `# two GPUs\n${whole}`,
+  ],
   ["a comment for a backslash", `${serve} \\\n  --tp «2» # two\n  --port 8000\n`, warning, `# two\n${whole}`],
   [
     "comment lines",

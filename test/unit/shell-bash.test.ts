@@ -1,7 +1,7 @@
 import { spawnSync } from "node:child_process";
 import fc from "fast-check";
 import { expect, test } from "vitest";
-import { previews } from "../support/project";
+import { argvs } from "../support/project";
 
 const hasBash = spawnSync("bash", ["--norc", "-c", "declare -A a"]).status === 0;
 
@@ -88,7 +88,7 @@ const { block } = fc.letrec<{ statement: string; block: string }>((tie) => ({
     fc
       .tuple(condition, tie("block"), condition, tie("block"), tie("block"))
       .map(([a, first, b, second, third]) => `if ${a}; then\n${first}\nelif ${b}; then\n${second}\nelse\n${third}\nfi`),
-    fc.tuple(condition, oneOf("&&", "||"), oneOf("exit", "S+=' --g'", "L+=(--h)")).map((parts) => parts.join(" ")),
+    fc.tuple(condition, oneOf("&&", "||"), oneOf("exit", "S+=' --g'", "L+=(--j)")).map((parts) => parts.join(" ")),
     fc
       .tuple(tie("block"), oneOf(";;", ";&"), tie("block"), oneOf(":", "exit 1"))
       .map(
@@ -101,14 +101,16 @@ const { block } = fc.letrec<{ statement: string; block: string }>((tie) => ({
   ),
 }));
 
-const script = fc.tuple(block, block, launch).map(
-  ([first, second, last]) => `S=; I=0; L=(); declare -A M=([k]=v); set --
+/** In two parts, of which the first may be a library. */
+const script = fc.tuple(block, block, launch).map(([first, second, last]) => [
+  `S=; I=0; L=(); declare -A M=([k]=v); set --
 is_x() { [ "$A" = x ]; }
 add() { local S=inner; [ "$A" = y ] && return; L+=("$@" $S); }
 start() { python3 -m sglang.launch_server "$@" $I; }
-start; add
-${first}\n${second}\n${last}\n`,
-);
+add
+${first}\n`,
+  `start\n${second}\n${last}\n`,
+]);
 
 /** What the stand-in for Python is given, over all the inputs. */
 function argvsInBash(source: string) {
@@ -123,12 +125,17 @@ function argvsInBash(source: string) {
     .map((record) => record.split("\x1f").slice(1, -1));
 }
 
-const distinct = (argvs: (readonly string[])[]) => [...new Set(argvs.map((argv) => JSON.stringify(argv)))].sort();
+const distinct = (all: (readonly string[])[]) => [...new Set(all.map((argv) => JSON.stringify(argv)))].sort();
 
 test.skipIf(!hasBash)("generated scripts give the launches that bash gives", { timeout: 600_000 }, () => {
   fc.assert(
-    fc.property(script, (source) => {
-      expect(distinct(previews(source).map(({ argv }) => argv))).toEqual(distinct(argvsInBash(source)));
+    fc.property(script, ([library, rest]) => {
+      const expected = distinct(argvsInBash(library + rest));
+      expect(distinct(argvs(library + rest))).toEqual(expected);
+      // The second time, what was worked out for the library is used again.
+      for (const _ of [1, 2]) {
+        expect(distinct(argvs(`source lib.sh\n${rest}`, { beside: { "lib.sh": library } }))).toEqual(expected);
+      }
     }),
     { seed: Number(process.env.SEED ?? 1), numRuns: Number(process.env.RUNS ?? 30), endOnFailure: true },
   );

@@ -1,4 +1,3 @@
-import { posix } from "node:path";
 import { type Launch, type Setting, within } from "../launch/launch";
 import { placeOfWord, type Word } from "../launch/word";
 import { candidatePaths } from "../readers/shell/includes";
@@ -21,7 +20,7 @@ export function launchCommand(words: readonly Word[], setting: Setting, context:
 
 export function settingInside({ setting, inherits }: Unwrapped, outer: Setting): Setting {
   const inherited = { ...outer, env: outer.env?.filter(({ name }) => inherits(name.text)) };
-  return { ...within(inherited, setting), scriptArguments: setting.scriptArguments };
+  return Object.assign(within(inherited, setting), { scriptArguments: setting.scriptArguments });
 }
 
 /** `written` gives the text of a file that the script itself writes: null if that is not known, undefined if it writes none. */
@@ -34,7 +33,7 @@ export function launchEntryPoint(
 ): void {
   const { entry, command, nameLength, words } = entryPoint;
   const place = placeOfWords(command.slice(-nameLength)) ?? extent;
-  if (!place || isDiffusion(entryPoint, posix.relative(context.workspace.root, context.file))) return;
+  if (!place || isDiffusion(entryPoint, context.file.slice(context.workspace.root.length))) return;
   addLaunch(context, {
     ...setting,
     entry,

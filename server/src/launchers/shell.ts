@@ -50,14 +50,9 @@ export function readShell(source: Source, outer: Setting, context: ReadContext):
   for (const fallback of fallbacksOf(state)) reading.observations.push(fallback);
 }
 
-function hostFor({ env, scriptArguments }: Setting, { file, workspace, reading }: ReadContext): Host {
+function hostFor(outer: Setting, { file, workspace, reading }: ReadContext): Host {
   const budget = budgets.get(reading) ?? new Budget();
   budgets.set(reading, budget);
-  const inherited = new Map(env?.map(({ name, value }) => [name.text, value]));
-  const [own, ...given] = (scriptArguments ?? []).map(({ fragments, doubt }) => ({
-    pieces: housed(fragments, {}),
-    isMany: doubt === "words",
-  }));
   return {
     file,
     root: workspace.root,
@@ -66,12 +61,22 @@ function hostFor({ env, scriptArguments }: Setting, { file, workspace, reading }
     programs: benchmarkFunctions,
     bystanders,
     read: (path) => workspace.read(path),
-    inherited(name) {
-      if (own && name === scriptName) return scalar(own.pieces);
-      if (own && name === positionals) return arrayOf(given);
-      const value = inherited.get(name);
-      return value && scalar(housed(value.fragments, {}));
-    },
+    inherited: inheritedFrom(outer),
+  };
+}
+
+function inheritedFrom({ env = [], scriptArguments = [] }: Setting): Host["inherited"] {
+  if (env.length + scriptArguments.length === 0) return undefined;
+  const values = new Map(env.map(({ name, value }) => [name.text, value]));
+  const [own, ...given] = scriptArguments.map(({ fragments, doubt }) => ({
+    pieces: housed(fragments, {}),
+    isMany: doubt === "words",
+  }));
+  return (name) => {
+    if (own && name === scriptName) return scalar(own.pieces);
+    if (own && name === positionals) return arrayOf(given);
+    const value = values.get(name);
+    return value && scalar(housed(value.fragments, {}));
   };
 }
 

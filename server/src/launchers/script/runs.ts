@@ -1,13 +1,14 @@
-import type { Condition, ScenarioName, Setting, Variable, Workload } from "../../launch/launch";
+import type { ScenarioName, Setting, Variable, Workload } from "../../launch/launch";
 import type { ReleaseEvidence } from "../../launch/release";
 import { type Word, wordOf } from "../../launch/word";
 import { survives } from "../../readers/shell/exits";
+import { explore } from "../../readers/shell/explore";
 import type { Decision, Facts } from "../../readers/shell/facts";
 import { CommandParts, type Export } from "../../readers/shell/invocation";
-import { explore, type Path } from "../../readers/shell/paths";
+import { Lazy, type Path } from "../../readers/shell/paths";
 import type { Invocation, State } from "../../readers/shell/state";
 import { keyOf, knownText } from "../../readers/shell/value";
-import { fragmentsAt, locate, type MappedText, mappedText, verbatim } from "../../text/source";
+import { fragmentsAt, type MappedText, mappedText, verbatim } from "../../text/source";
 import { workloadOf } from "../benchmarks";
 import { programName } from "../entry-points";
 import { releaseInstalledBy } from "../pip-install";
@@ -33,6 +34,12 @@ export interface Run<Kind extends Effect = Effect> {
   readonly invocation: Invocation;
   readonly facts: Facts;
   readonly effect: Kind;
+}
+
+interface Environment {
+  /** Asking for it forks a path on the variables that make another launch. */
+  readonly decisive: Lazy<unknown>;
+  readonly whole: Lazy<Variable[]>;
 }
 
 /** A launch is split on the conditions behind these variables. Any other that differs between its paths is left out. */
@@ -62,35 +69,49 @@ export class Runs {
   }
 
   all(): Run[] {
-    const given = new Map(this.outer.conditions?.map(({ id, holds }) => [id, holds]));
-    return this.state.invocations.flatMap((invocation) =>
-      explore(this.state.host.budget, invocation.guard, this.effectOf(invocation), invocation.mostPaths)
-        .filter(({ path }) => path.facts.decisions.every(({ test, holds }) => given.get(test.id) !== !holds))
-        .filter(({ path }) => survives(path, invocation.exits))
-        .map(({ path, result }) => ({ invocation, facts: path.facts, effect: result })),
-    );
+    const { invocations } = this.state;
+    const marked = invocations.map((invocation) => (invocation.isMarked ? this.runsOf(invocation) : undefined));
+    // A written file that starts nothing matters only to a launch that loads it.
+    const needsFiles = marked.some((runs) => runs?.some(loadsConfig));
+    return invocations.flatMap((invocation, index) => marked[index] ?? (needsFiles ? this.runsOf(invocation) : []));
   }
 
-  private effectOf(invocation: Invocation): (path: Path) => Effect | undefined {
+  private runsOf(invocation: Invocation): Run[] {
+    const given = new Map(this.outer.conditions?.map(({ id, holds }) => [id, holds]));
+    const isPossible = ({ test, holds }: Decision): boolean => given.get(test.id) !== !holds;
+    return explore(this.state.host.budget, invocation.guard, this.effectOf(invocation), invocation.mostPaths)
+      .filter(
+        ({ path }) => (given.size === 0 || path.facts.decisions.every(isPossible)) && survives(path, invocation.exits),
+      )
+      .map(({ path, result }) => ({ invocation, facts: path.facts, effect: result() }));
+  }
+
+  /** Forks on what matters, and leaves the rest of the effect to be worked out if the path is kept. */
+  private effectOf(invocation: Invocation): (path: Path) => (() => Effect) | undefined {
     const command = new CommandParts(invocation);
-    const parts = command.words(({ pieces, site }) => wordOf(pieces, site));
-    let environment: ((path: Path) => Variable[]) | undefined;
+    const unwrapping = command.argv(({ pieces, site }) => wordOf(pieces, site), unwrap);
+    let environment: Environment | undefined;
     return (path) => {
-      const words: Word[] = [];
-      for (const part of parts) for (const word of path.get(part) ?? []) words.push(word);
-      let unwrapped = unwrap(words);
+      let unwrapped = path.get(unwrapping);
+      if (!unwrapped) return undefined;
       const { target } = unwrapped;
-      if (target.kind === "other") return sideEffectOf(target.words, command, path);
+      if (target.kind === "other") {
+        const effect = sideEffectOf(target.words, command, path);
+        return effect && (() => effect);
+      }
       if (target.kind === "code" && !target.text) {
         const input = command.input(path);
         if (!input) return undefined;
         unwrapped = { ...unwrapped, target: { ...target, text: mappedText(input) } };
       }
       if (target.kind === "code" && target.language !== "shell")
-        return { kind: "start", unwrapped, env: [], names: [] };
+        return () => ({ kind: "start", unwrapped, env: [], names: [] });
       for (const { truth } of this.scenarioChoices) path.get(truth);
       environment ??= this.environmentOf(command);
-      return { kind: "start", unwrapped, names: this.namesAt(invocation, path), env: environment(path) };
+      const { decisive, whole } = environment;
+      const names = this.namesAt(invocation, path);
+      path.get(decisive);
+      return () => ({ kind: "start", unwrapped, names, env: path.get(whole) ?? [] });
     };
   }
 
@@ -104,7 +125,7 @@ export class Runs {
     return [...fields, ...functions.map((text): ScenarioName => ({ kind: "title", text }))];
   }
 
-  private environmentOf(command: CommandParts): (path: Path) => Variable[] {
+  private environmentOf(command: CommandParts): Environment {
     const leading = command.leading(variableOf);
     const exported = new Map(
       [...this.exports].map(([name, isInherited]) => [name, command.exported(name, isInherited, variableOf)]),
@@ -113,9 +134,7 @@ export class Runs {
       ...leading,
       ...[...exported].flatMap(([name, lazy]) => (decisiveVariables.test(name) ? lazy : [])),
     ];
-    return (path) => {
-      for (const lazy of decisive) path.get(lazy);
-      path.stopForking();
+    const whole = new Lazy((path) => {
       const env = (this.outer.env ?? []).filter(({ name }) => {
         const own = exported.get(name.text);
         return !own || path.get(own) === undefined;
@@ -125,8 +144,14 @@ export class Runs {
         if (variable) env.push(variable);
       }
       return env;
-    };
+    });
+    return { whole, decisive: new Lazy((path) => decisive.map((lazy) => path.get(lazy))) };
   }
+}
+
+function loadsConfig({ effect }: Run): boolean {
+  const target = effect.kind === "start" ? effect.unwrapped.target : undefined;
+  return target?.kind === "launch" && target.words.some(({ text }) => text === "--config");
 }
 
 function variableOf({ name, pieces, site, assignment }: Export): Variable {
@@ -146,11 +171,6 @@ function sideEffectOf(words: readonly Word[], command: CommandParts, path: Path)
 
 export function fileKey(name: Word["fragments"]): string {
   return keyOf(name).replace(/^\.\//, "");
-}
-
-export function conditionOf({ test, holds }: Decision): Condition {
-  const { id, label, origin, selects } = test;
-  return { id, holds, label: holds ? label : `not ${label}`, place: locate(origin), selects };
 }
 
 export function isScenarioTest({ test }: Decision): boolean {

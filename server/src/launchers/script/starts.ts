@@ -2,11 +2,14 @@ import type { Setting } from "../../launch/launch";
 import { placeOfWord, type Word } from "../../launch/word";
 import type { Decision } from "../../readers/shell/facts";
 import { originIn } from "../../readers/shell/syntax";
-import { locate, locateEnds, type MappedText, originOf, type Source } from "../../text/source";
+import { placeKey } from "../../text/place";
+import { locate, locateEnds, originOf, type Source } from "../../text/source";
 import { heaviest } from "../benchmarks";
 import { launchEntryPoint, settingInside } from "../command";
 import type { ReadContext } from "../context";
-import { conditionOf, fileKey, isScenarioTest, type Run, type Start } from "./runs";
+import { conditionsAfter, sharedWith } from "./conditions";
+import { fileKey, isScenarioTest, type Run, type Start } from "./runs";
+import { readWrittenFiles } from "./written-files";
 
 interface Planned {
   readonly run: Run<Start>;
@@ -37,23 +40,11 @@ export function startAll(runs: readonly Run[], outer: Setting, context: ReadCont
       const alike = planned.get(key) ?? [];
       const same = alike.find((other) => isWrittenAlike(other, plan));
       if (!same) planned.set(key, [...alike, plan]);
-      else same.decisions = same.decisions.filter(({ test, holds }) => run.facts.answer(test) === holds);
+      else same.decisions = sharedWith(run.facts, same.decisions);
     }
   }
   for (const plan of [...planned.values()].flat()) start(plan, context);
-  const read = new Set<string>();
-  const isNew = ({ text, fragments }: MappedText): boolean => {
-    const key = `${fragments.map(({ origin, doubt }) => `${origin && locate(origin)?.start}${doubt ?? ""}`)} ${text}`;
-    return read.size < read.add(key).size;
-  };
-  for (const { effect } of preparations) {
-    // A heredoc that is sent to a file is mere text, unless it says that it is a script.
-    if (effect.kind !== "write" || !effect.text || !isNew(effect.text)) continue;
-    const isScript = /\.(?:sh|sbatch|slurm)$/.test(effect.name) || /^#![^\n]*sh\b/.test(effect.text.text);
-    if (isScript) context.read("shell", effect.text, { ...outer, group: undefined });
-    else if (/\.ya?ml$/.test(effect.name) && /^(?:apiVersion|services):/m.test(effect.text.text))
-      context.read("yaml", effect.text, { names: outer.names });
-  }
+  readWrittenFiles(preparations, outer, context);
 }
 
 /** Servers and the benchmarks that follow them. A server that starts after a benchmark opens the next round. */
@@ -116,28 +107,25 @@ function isWrittenAlike(a: Planned, b: Planned): boolean {
 function identityOf({ run, setting }: Planned): string {
   const { target } = run.effect.unwrapped;
   const text = target.kind === "code" ? target.text : undefined;
+  const entryPoint = target.kind === "launch" ? target.command.at(-1) : undefined;
+  const place = entryPoint ? placeOfWord(entryPoint) : text && locate(originOf(text));
+  const words = target.kind === "launch" ? target.words : (setting.scriptArguments ?? []);
   const { concurrency, inputLength, outputLength } = setting.workload ?? {};
-  return JSON.stringify([
-    target.kind === "launch"
-      ? [
-          target.command.slice(-1).map((word) => placeOfWord(word)?.start),
-          target.words.map(({ text, doubt }) => (doubt ? [text, doubt] : text)),
-        ]
-      : [text?.text, text && locate(originOf(text)), setting.scriptArguments?.map((word) => word.text)],
-    setting.env?.map(({ name, value }) => `${name.text}=${value.text}`),
-    run.facts.decisions
-      .filter(isScenarioTest)
-      .map(({ test, holds }) => `${holds} ${test.id}`)
-      .sort(),
-    [setting.release?.description, concurrency?.value, inputLength?.value, outputLength?.value],
-    run.effect.names,
-  ]);
+  const scenario = run.facts.decisions.filter(isScenarioTest).map(({ test, holds }) => `${holds} ${test.id}`);
+  return [
+    place && placeKey(place),
+    text?.text,
+    words.map(({ text, doubt }) => (doubt ? `${text}\0\0${doubt}` : text)).join("\0"),
+    setting.env?.map(({ name, value }) => `${name.text}=${value.text}`).join("\0"),
+    scenario.sort().join("\0"),
+    `${words.length} ${setting.release?.description} ${concurrency?.value} ${inputLength?.value} ${outputLength?.value}`,
+    run.effect.names.map((name) => `${name.kind} ${name.text}`).join("\0"),
+  ].join("\0\n");
 }
 
 function start({ run, decisions, setting, written }: Planned, context: ReadContext): void {
   const { target } = run.effect.unwrapped;
-  const own = decisions.map(conditionOf).sort((a, b) => (a.place?.start ?? 0) - (b.place?.start ?? 0));
-  const complete = { ...setting, conditions: [...(setting.conditions ?? []), ...own] };
+  const complete = { ...setting, conditions: conditionsAfter(setting, decisions) };
   if (target.kind === "code" && target.text) context.read(target.language, target.text, complete);
   if (target.kind !== "launch") return;
   const { moment, command } = run.invocation;

@@ -14,7 +14,7 @@ import {
   type Word,
   walk,
 } from "./syntax";
-import { computed, isOpen, keyOf, knownText, type Piece } from "./value";
+import { computed, isOpen, keyOf, knownText, type Piece, pieceWith } from "./value";
 
 type Operation = (a: bigint, b: bigint) => bigint | boolean | undefined;
 
@@ -79,7 +79,7 @@ export class Arithmetic {
   result(expression: ArithmeticExpression | undefined, node: Node): Piece {
     const value = expression ? this.evaluate(expression) : { text: "0" };
     const piece = computed(isUnknown(value) ? undefined : value.text, this.expander.origin(node), [value], "");
-    return { ...piece, symbol: value.symbol, fallback: value.fallback, isAtomic: true };
+    return pieceWith(piece, { symbol: value.symbol, fallback: value.fallback, isAtomic: true });
   }
 
   /** A word that is read as an expression: a subscript, an offset, an argument of `let`. */
@@ -138,7 +138,7 @@ export class Arithmetic {
     const piece = computed(number, this.expander.origin(node), pieces, "");
     const [first] = pieces;
     const isOneValue = first && isOpen(first) && keyOf(pieces) === keyOf([first]);
-    return isOneValue ? { ...piece, symbol: first.symbol ?? first.text, fallback: first.fallback } : piece;
+    return isOneValue ? pieceWith(piece, { symbol: first.symbol ?? first.text, fallback: first.fallback }) : piece;
   }
 
   private unary(expression: ArithmeticUnary): Piece {

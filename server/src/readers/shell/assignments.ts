@@ -4,10 +4,22 @@ import { literalPart, type Part } from "./braces";
 import { Expander } from "./expander";
 import { unsplit } from "./fields";
 import { quotings } from "./literal";
-import type { Lazy, Path } from "./paths";
+import { Lazy, type Path } from "./paths";
 import type { State } from "./state";
 import { type ArithmeticExpression, type ArrayValue, type Assignment, type Command, type Word, walk } from "./syntax";
-import { housed, type Item, isOpen, joined, type Piece, scalar, unset, type Value, vague, withKey } from "./value";
+import {
+  housed,
+  type Item,
+  isOpen,
+  joined,
+  type Piece,
+  pieceWith,
+  scalar,
+  unset,
+  type Value,
+  vague,
+  withKey,
+} from "./value";
 
 /** `whole` is the text to delete if the assignment is to go. */
 export function assign(state: State, assignment: Assignment, whole: Origin): void {
@@ -49,9 +61,11 @@ function startArray(state: State, name: string): void {
   if (!state.hasUnreadCode) state.variables.startEmpty(name);
 }
 
-function afterOwnValue({ parts = [] }: Word, name: string): Part[] | undefined {
+function afterOwnValue(value: Word, name: string): Part[] | undefined {
+  // A word's parts are only parsed once they are asked for, and most values never are.
+  if (!value.text.includes(name)) return undefined;
   const isOwn = (part: Part | undefined): boolean => part?.text === `$${name}` || part?.text === `\${${name}}`;
-  const [first, ...rest] = parts;
+  const [first, ...rest] = value.parts ?? [];
   if (isOwn(first)) return rest;
   if (first?.type !== "DoubleQuoted" || !isOwn(first.parts[0])) return undefined;
   return [{ ...first, parts: first.parts.slice(1) }, ...rest];
@@ -69,9 +83,7 @@ type FieldsOf = (expander: Expander, element: Word) => readonly Item[];
 function sharedFields(): FieldsOf {
   const known = new Map<Word, Lazy<Item[]>>();
   return ({ moment, path }, element) => {
-    const lazy = known.get(element) ?? {
-      compute: (each: Path) => new Expander(moment, each).fields([element], "array"),
-    };
+    const lazy = known.get(element) ?? new Lazy((each) => new Expander(moment, each).fields([element], "array"));
     known.set(element, lazy);
     // A path gives nothing at the end of a very long chain of values.
     return path.get(lazy) ?? lazy.compute(path) ?? [];
@@ -125,7 +137,11 @@ export function assignArithmetic(state: State, expression: ArithmeticExpression 
       const piece = arithmetic.assigned.get(name);
       if (!piece) return vague(name, `${name}@${moment.time}`);
       const origin = expander.origin(expression);
-      return scalar([isUnknown(piece) ? { ...piece, text: `$${name}`, origin, isAtomic: true } : { ...piece, origin }]);
+      return scalar([
+        isUnknown(piece)
+          ? pieceWith(piece, { text: `$${name}`, origin, isAtomic: true })
+          : pieceWith(piece, { origin }),
+      ]);
     });
   }
 }
@@ -171,7 +187,7 @@ export function unsetVariable(state: State, name: string): void {
 /** Code that cannot be read has run. It may have changed any variable, so what was known is now only probable. */
 export function doubtAll(state: State): void {
   state.hasUnreadCode = true;
-  const doubted = (piece: Piece): Piece => (piece.doubt ? piece : { ...piece, doubt: "assumed" });
+  const doubted = (piece: Piece): Piece => (piece.doubt ? piece : pieceWith(piece, { doubt: "assumed" }));
   state.variables.reviseAll((value) => ({
     ...value,
     items: value.items.map((item) => ({ ...item, pieces: item.pieces.map(doubted) })),

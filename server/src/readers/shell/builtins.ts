@@ -3,10 +3,11 @@ import { arithmeticTest, plainTest, succeeds } from "./conditions";
 import { Expander } from "./expander";
 import { linesOf, readerOf, readInto } from "./line-input";
 import { positionals } from "./moment";
-import { always, certain, never, type Truth } from "./paths";
+import type { Truth } from "./paths";
 import { formatted, inputOf } from "./printing";
 import type { State } from "./state";
 import { type Command, type CommandArgument, parseArithmetic } from "./syntax";
+import { always, certain, never } from "./truth";
 import { arrayOf, housed, isOpen, joined, scalar, type Value, vague } from "./value";
 
 /** Carries out a command that changes the shell itself, and gives its status. `previous` is that of the command before. */

@@ -1,10 +1,12 @@
+import { builtins } from "./builtins";
 import { Expander } from "./expander";
+import type { Functions } from "./functions";
 import { outputName } from "./moment";
-import { always } from "./paths";
 import { divertsOutput, isPrinter, printedBy } from "./printing";
 import type { State } from "./state";
 import { simplePipelineOf } from "./substitution";
 import { type Command, type CommandExpansionPart, type Pipeline, type SyntaxNode, walk } from "./syntax";
+import { always } from "./truth";
 import { scalar, unset, vague } from "./value";
 
 /** The variable that collects what the innermost `$(…)` prints. */
@@ -32,7 +34,7 @@ export class Captures {
   constructor(
     private readonly state: State,
     private readonly runList: (list: NonNullable<CommandExpansionPart["script"]>) => void,
-    private readonly functions: ReadonlyMap<string, unknown>,
+    private readonly functions: Functions,
   ) {}
 
   /** Runs the substitutions under a node that may start a launch, or that print by way of functions and branches. */
@@ -76,10 +78,12 @@ export class Captures {
     }
   }
 
-  /** What a function prints before it fails is a complaint, and no value. */
-  noteFailure(command: Command): void {
+  /** The same for a simple command. What a function prints before it fails is a complaint, and no value. */
+  noteCommand(command: Command, name: string): void {
     const { current, state } = this;
-    const isOutermost = current !== undefined && state.frames.length === current.depth + 1;
+    if (!current) return;
+    this.note(command, builtins.has(name) && !/^(?:pushd|popd|ulimit|umask)$/.test(name));
+    const isOutermost = state.frames.length === current.depth + 1;
     if (command.name?.text === "exit" || (isOutermost && /^return [1-9]/.test(state.text(command)))) this.spoil();
   }
 

@@ -1,7 +1,8 @@
 import { isUnknown, type Origin } from "../../text/source";
 import { type Constraint, otherText } from "./facts";
-import { always, asked, certain, never, not, type Truth } from "./paths";
+import type { Truth } from "./paths";
 import { Pattern } from "./pattern";
+import { always, asked, certain, never, not } from "./truth";
 import { isOpen, joined, keyOf, type Piece } from "./value";
 
 /** One side of a comparison. */
@@ -17,6 +18,7 @@ interface Question extends Omit<Constraint, "subject"> {
   /** What is asked of the value, in a form that is the same however it was written. */
   readonly key: string;
   readonly label: string;
+  readonly denial: string;
   readonly values?: readonly string[];
 }
 
@@ -37,6 +39,7 @@ function ask({ pieces, written }: Operand, question: Question, origin: Origin): 
   return asked({
     id: `${subject}${hasDefault ? " or its default" : ""} ${question.key}`,
     label: `${written} ${question.label}`,
+    denial: `${written} ${question.denial}`,
     origin,
     about: { subject: isWhole ? (open.symbol ?? open.text) : subject, accepts, samples: question.samples },
     selects: variable && question.values ? { variable, values: question.values } : undefined,
@@ -45,7 +48,8 @@ function ask({ pieces, written }: Operand, question: Question, origin: Origin): 
 
 export function isEmpty(pieces: readonly Piece[], origin: Origin, written: string): Truth {
   if (pieces.some((piece) => (isOpen(piece) ? piece.fallback : piece.text))) return never;
-  const question = { key: "= ", label: "is empty", accepts: (value: string): boolean => value === "", samples: [""] };
+  const accepts = (value: string): boolean => value === "";
+  const question = { key: "= ", label: "is empty", denial: "is not empty", accepts, samples: [""] };
   return ask({ pieces, written }, question, origin);
 }
 
@@ -70,7 +74,8 @@ export function matchesAny(operand: Operand, patterns: readonly Pattern[], origi
   const values = patterns.map(({ literal, text }) => literal ?? text);
   const samples = patterns.flatMap((pattern) => pattern.literal ?? [pattern.sample(""), pattern.sample(otherText)]);
   const key = `= ${patterns.map(({ text }) => text).join("|")}`;
-  return ask(operand, { key, label: `= ${values.join("|")}`, accepts, samples, values }, origin);
+  const label = `= ${values.join("|")}`;
+  return ask(operand, { key, label, denial: `!${label}`, accepts, samples, values }, origin);
 }
 
 export function areEqual(left: Operand, right: Operand, origin: Origin): Truth {
@@ -102,7 +107,8 @@ export function compareNumbers(left: Operand, relation: Relation, right: Operand
   const key = isEquality ? `== ${edge}` : `> ${edge}`;
   const accepts = (value: string): boolean => (isEquality ? numberOf(value) === edge : numberOf(value) > edge);
   const samples = [edge, edge + 1, edge - 1].map(String);
-  const holds = isCount && edge < 1 ? certain(!isEquality) : ask(left, { key, label: key, accepts, samples }, origin);
+  const question = { key, label: key, denial: `${isEquality ? "!=" : "<="} ${edge}`, accepts, samples };
+  const holds = isCount && edge < 1 ? certain(!isEquality) : ask(left, question, origin);
   return relation.startsWith("<") ? not(holds) : holds;
 }
 

@@ -2,7 +2,7 @@ import { Arithmetic } from "./arithmetic";
 import { areEqual, compareNumbers, isEmpty, matchesAny, type Operand, opaque, type Relation } from "./comparisons";
 import { Expander } from "./expander";
 import { identityOf, type Moment } from "./moment";
-import { and, certain, deferred, never, not, or, type Truth } from "./paths";
+import type { Truth } from "./paths";
 import {
   type ArithmeticExpression,
   type CaseItem,
@@ -14,6 +14,7 @@ import {
   textOf,
   type Word,
 } from "./syntax";
+import { and, certain, deferred, never, not, or } from "./truth";
 import { isOpen, joined, keyOf, knownText, type Piece } from "./value";
 
 const relations = new Map<string, Relation>([

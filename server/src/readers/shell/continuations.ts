@@ -79,6 +79,10 @@ function edgeOf(statement: Statement | undefined, edge: 0 | -1): Command | undef
 function meantParts({ text }: Script, { prefix, name, suffix }: Command): Node[] {
   const parts = [...prefix, ...(name ? [name] : []), ...suffix];
   const lastLine = lineStart(text, parts.at(-1)?.pos ?? 0);
+  // In `8\ # why`, the comment's sign is the end of the word before it.
+  const commented = parts.findIndex(({ pos, end }) => end > lastLine && /[^\\\s]\\ #$/.test(text.slice(pos, end)));
+  const spoilt = parts[commented];
+  if (spoilt) return [...parts.slice(0, commented), { pos: spoilt.pos, end: spoilt.end - "\\ #".length }];
   const debris = parts.findIndex(
     ({ pos, end }) => pos >= lastLine && text[pos] === "\\" && /^\\(?:\s?#|[\s\\]$)/.test(text.slice(pos, end)),
   );
@@ -87,6 +91,10 @@ function meantParts({ text }: Script, { prefix, name, suffix }: Command): Node[]
 
 function breakBetween(script: Script, head: Command, before: Command, after: Command): Break | undefined {
   const { text } = script;
+  const isDeeper = indentationAt(text, after.pos).length > indentationAt(text, head.pos).length;
+  const name = after.prefix.length === 0 && after.name ? textOf(script, after.name) : "";
+  const hasSign = isDeeper || flag.test(name) || image.test(name) || text.slice(before.pos, after.pos).includes("\\");
+  if (!hasSign) return undefined;
   const last = meantParts(script, before).at(-1);
   if (!last) return undefined;
   const glued = /(?<!\\)\\[\s\\]$/.test(text.slice(Math.max(last.pos, last.end - 3), last.end));
@@ -95,12 +103,11 @@ function breakBetween(script: Script, head: Command, before: Command, after: Com
   if (lines.length === 0 || !lines.every((line) => gapLine.test(line))) return undefined;
   const found = faultIn(lines, gap.start, last);
   if (!found) return undefined;
-  const isDeeper = indentationAt(text, after.pos).length > indentationAt(text, head.pos).length;
   const hasBackslash = found.cause !== "missing-backslash";
   // Documents list optional flags below a command, and shorten commands with dots.
   const isApart = lines.slice(1).some((line) => !isDeeper || line.trim() === "");
   if (!hasBackslash && (isApart || /^(?:\.\.\.|…)$/.test(textOf(script, last)))) return undefined;
-  const remainder = remainderOf(script, { head, before, after, isDeeper, hasBackslash });
+  const remainder = remainderOf(script, { head, before, after, name, isDeeper, hasBackslash });
   return remainder && { ...found, gap, remainder };
 }
 
@@ -130,6 +137,8 @@ interface Neighbours {
   readonly head: Command;
   readonly before: Command;
   readonly after: Command;
+  /** The word with which `after` starts, unless that is an assignment. */
+  readonly name: string;
   /** Whether `after` is indented further than `head`. */
   readonly isDeeper: boolean;
   /** Whether a backslash shows that `before` was meant to go on. */
@@ -138,8 +147,7 @@ interface Neighbours {
 
 /** Undefined where the second command stands on its own. */
 function remainderOf(script: Script, neighbours: Neighbours): Remainder | undefined {
-  const { head, before, after, isDeeper, hasBackslash } = neighbours;
-  const name = after.prefix.length === 0 && after.name ? textOf(script, after.name) : "";
+  const { head, before, after, name, isDeeper, hasBackslash } = neighbours;
   if (flag.test(name)) return "unrunnable";
   const parts = meantParts(script, before);
   const isContinued = (command: Command): boolean => textOf(script, command).includes("\\\n");

@@ -1,73 +1,84 @@
-import { type Decision, Facts, type Test } from "./facts";
-import { eachPath, Path, type Truth } from "./paths";
+import { eachPath } from "./explore";
+import { type Decision, Facts } from "./facts";
+import type { Path, Truth } from "./paths";
+
+type Answers = readonly Decision[];
 
 /** The places where the script may have ended so far, the latest first. */
 export interface Exit {
   readonly guard: Truth;
   readonly earlier: Exit | undefined;
-  /** The tests that it turns on, and whether it is taken on a path that answers none of them. */
-  blank?: { readonly tests: readonly Test[]; readonly ends: boolean | undefined };
-  /** Some sets of answers that each lead here. */
-  ways?: readonly (readonly Decision[])[];
+  escapes?: Escapes;
+  /** Answers that have led past it and all the earlier ones. Most paths to a command can share them. */
+  waysPast?: readonly Answers[];
+}
+
+/** Sets of answers under which an exit is not taken. */
+interface Escapes {
+  readonly found: readonly Answers[];
+  /** `first`: the search stopped at one. `some`: it gave up. */
+  readonly extent: "first" | "some" | "all";
 }
 
 const mostExits = 100;
-const mostWays = 8;
+const mostRuns = 16;
 const mostAttempts = 500;
+const mostWaysPast = 8;
 
 /** Whether some run takes this path without having ended. Exits never fork a path: they only rule some out. */
 export function survives(path: Path, latest: Exit | undefined): boolean {
-  const open: Exit[] = [];
-  let isConcerned = false;
-  for (let exit = latest, left = mostExits; exit && left > 0; exit = exit.earlier, left--) {
-    const blank = onBlankPath(exit, path);
-    const concerns = blank.tests.some((test) => path.facts.concerns(test));
-    const ends = concerns ? path.get(exit.guard) : blank.ends;
-    if (ends) return false;
-    if (ends === undefined) open.push(exit);
-    isConcerned ||= concerns && ends === undefined;
+  if (!latest) return true;
+  const { facts } = path;
+  const isAtStake = ({ test }: Decision): boolean => facts.concerns(test);
+  if (latest.waysPast?.some((way) => facts.allows(way.filter(isAtStake)))) return true;
+  const related: Exit[] = [];
+  const others: Exit[] = [];
+  for (let exit: Exit | undefined = latest, left = mostExits; exit && left > 0; exit = exit.earlier, left--) {
+    const { found, extent } = escapesFrom(exit, path, false);
+    if (found.length === 0 && extent === "all") return false;
+    (found.length === 0 || found.some((answers) => answers.some(isAtStake)) ? related : others).push(exit);
   }
-  if (!isConcerned) return true;
-  const ways = open.flatMap((exit) => waysTo(exit, path));
-  const isRelated = (way: readonly Decision[]): boolean => way.some(({ test }) => path.facts.concerns(test));
-  const related = ways.filter(isRelated);
-  if (related.length === 0) return true;
-  return canAvoid([...related, ...ways.filter((way) => !isRelated(way))], new Facts(path.facts.decisions));
+  const way = wayPast([...related, ...others], path);
+  if (way?.isProven) latest.waysPast = [way.answers, ...(latest.waysPast ?? [])].slice(0, mostWaysPast);
+  return way !== undefined || (related.length === 0 && others.some(asksTheWorld));
 }
 
-function onBlankPath(exit: Exit, { budget }: Path): NonNullable<Exit["blank"]> {
-  if (exit.blank) return exit.blank;
-  const tests: Test[] = [];
-  exit.blank = { tests, ends: new Path(budget, (test) => void tests.push(test)).get(exit.guard) };
-  return exit.blank;
+/** Files and programs may answer differently the second time, so a command that they alone seem to bar is still checked. */
+function asksTheWorld({ escapes }: Exit): boolean {
+  return escapes?.found.some((answers) => answers.some(({ test }) => !test.about)) ?? false;
 }
 
-function waysTo(exit: Exit, { budget }: Path): readonly (readonly Decision[])[] {
-  if (exit.ways) return exit.ways;
-  const ways: (readonly Decision[])[] = [];
+function escapesFrom(exit: Exit, { budget }: Path, wantsAll: boolean): Escapes {
+  if (exit.escapes && !(wantsAll && exit.escapes.extent === "first")) return exit.escapes;
+  const found: Answers[] = [];
+  let extent: Escapes["extent"] = "all";
   let runs = 0;
-  for (const { path, result } of eachPath(budget, (each) => each.get(exit.guard))) {
-    if (result) ways.push(path.facts.decisions);
-    if (++runs >= mostWays) break;
+  // Scripts end on what is empty or missing, so the first way tried is that on which no test holds.
+  for (const { path, result } of eachPath(budget, (each) => each.get(exit.guard), { firstAnswer: false })) {
+    if (!result) found.push(path.facts.decisions);
+    if (found.length > 0 && !wantsAll) extent = "first";
+    else if (++runs >= mostRuns) extent = "some";
+    if (extent !== "all") break;
   }
-  exit.ways = ways;
-  return ways;
+  exit.escapes = { found, extent };
+  return exit.escapes;
 }
 
-/** Looks for answers that leave each way at some step. A search that runs too long counts as a success. */
-function canAvoid(ways: readonly (readonly Decision[])[], facts: Facts): boolean {
+/** Looks for answers that agree with a path and escape each exit. A search that cannot be finished counts as a success. */
+function wayPast(exits: readonly Exit[], path: Path): { answers: Answers; isProven: boolean } | undefined {
+  const facts = new Facts(path.facts.decisions);
+  const chosen: Answers[] = [];
   let attempts = 0;
-  const avoidFrom = (index: number): boolean => {
-    const way = ways[index];
-    if (!way || ++attempts > mostAttempts) return true;
-    if (way.some(({ test, holds }) => facts.answer(test) === !holds)) return avoidFrom(index + 1);
-    return way.some(({ test, holds }) => {
-      if (facts.answer(test) !== undefined) return false;
-      facts.add({ test, holds: !holds });
-      const avoided = avoidFrom(index + 1);
-      facts.undo();
-      return avoided;
-    });
+  const escapeFrom = (index: number): boolean => {
+    const exit = exits[index];
+    if (!exit || ++attempts > mostAttempts) return true;
+    const works = (answers: Answers): boolean =>
+      facts.supposing(answers, () => escapeFrom(index + 1) && chosen.push(answers) > 0);
+    const [first] = escapesFrom(exit, path, false).found;
+    if (first && works(first)) return true;
+    const { found, extent } = escapesFrom(exit, path, true);
+    if (found.slice(1).some(works)) return true;
+    return extent === "some" && path.get(exit.guard) !== true && escapeFrom(index + 1);
   };
-  return avoidFrom(0);
+  return escapeFrom(0) ? { answers: chosen.flat(), isProven: chosen.length === exits.length } : undefined;
 }

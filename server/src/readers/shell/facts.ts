@@ -5,6 +5,8 @@ export interface Test {
   /** Equal for the same question, wherever it is written. */
   readonly id: string;
   readonly label: string;
+  /** The label of its failure, where there is a better one than `not …`. */
+  readonly denial?: string;
   readonly origin: Origin;
   /** Set when the answer follows from one unknown value alone. */
   readonly about?: Constraint;
@@ -47,7 +49,7 @@ export class Facts {
     else this.bySubject.set(test.about.subject, [decision]);
   }
 
-  undo(): void {
+  private undo(): void {
     const test = this.decisions.pop()?.test;
     if (test) this.byId.delete(test.id);
     if (test?.about) this.bySubject.get(test.about.subject)?.pop();
@@ -83,12 +85,18 @@ export class Facts {
 
   /** Whether one run can give these answers too. */
   allows(decisions: readonly Decision[]): boolean {
+    return decisions.length === 0 || this.supposing(decisions, () => true);
+  }
+
+  /** Whether it can, and something then holds. */
+  supposing(decisions: readonly Decision[], holds: () => boolean): boolean {
     const count = this.decisions.length;
-    const allowed = decisions.every((decision) => {
+    const agrees = (decision: Decision): boolean => {
       const answer = this.answer(decision.test);
       if (answer === undefined) this.add(decision);
       return answer !== !decision.holds;
-    });
+    };
+    const allowed = decisions.every(agrees) && holds();
     while (this.decisions.length > count) this.undo();
     return allowed;
   }

@@ -24,6 +24,9 @@ export function unsplit(segments: readonly Segment[]): Piece[] {
 
 /** Splits a word into fields. `site` is where the word is written, and `separators` matches a run of `$IFS`. */
 export function splitFields(segments: readonly Segment[], site: ShellSite, separators: RegExp): Item[] {
+  if (segments.every(isWholeWord)) {
+    return segments.map(({ pieces, element }) => ({ pieces, site: element?.site ?? site, isMany: false }));
+  }
   const fields: Item[] = [];
   let pieces: Piece[] = [];
   let sources: Segment[] = [];
@@ -64,6 +67,13 @@ export function splitFields(segments: readonly Segment[], site: ShellSite, separ
   }
   finish();
   return fields;
+}
+
+/** Most words are one literal or one quoted value, and most arrays are passed whole. These need no splitting. */
+function isWholeWord({ kind, pieces, element, startsWord }: Segment, index: number): boolean {
+  if (kind === "expanded" || (index > 0 && !startsWord) || element?.isMany) return false;
+  if (kind === "literal") return pieces.length > 0 && !pieces.some(isUnknown);
+  return !pieces.some(({ doubt }) => doubt === "words");
 }
 
 function fieldOf(pieces: readonly Piece[], sources: readonly Segment[], site: ShellSite, isCut: boolean): Item {

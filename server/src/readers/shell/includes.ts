@@ -3,10 +3,12 @@ import { type FileSource, isUnknown, mappedText } from "../../text/source";
 import { doubtAll } from "./assignments";
 import { setPositionals } from "./builtins";
 import { Expander } from "./expander";
+import { explore } from "./explore";
 import { positionals } from "./moment";
-import { along, always, explore, type Path, type Truth } from "./paths";
+import type { Path, Truth } from "./paths";
 import type { State } from "./state";
 import { type Command, parseScript, type Script } from "./syntax";
+import { along, always } from "./truth";
 import { locatedText, type Piece } from "./value";
 
 /** Files and commands that set up a shell or an environment, and leave a script's own variables alone. */

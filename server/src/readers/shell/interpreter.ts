@@ -3,13 +3,14 @@ import { assign, assignArithmetic, assignInExpansions, forget } from "./assignme
 import { builtins, setPositionals, settledText } from "./builtins";
 import { Captures } from "./captures";
 import { arithmeticTest, caseTest, extendedTest, succeeds } from "./conditions";
+import { type Definition, Functions } from "./functions";
 import { Includes } from "./includes";
 import { Loops } from "./loops";
 import { positionals } from "./moment";
-import { always, and, never, not, or, type Truth } from "./paths";
+import type { Truth } from "./paths";
+import { preludeOf } from "./prelude";
 import { divertsOutput, inputOf } from "./printing";
 import { type Host, State } from "./state";
-import { summaryOf } from "./summary";
 import {
   type AndOr,
   type Assignment,
@@ -26,15 +27,7 @@ import {
   textOf,
   tooDeep,
 } from "./syntax";
-
-interface Definition {
-  readonly node: FunctionNode;
-  readonly script: Script;
-  readonly file: string | undefined;
-  readonly guard: Truth;
-  /** What the name means where the guard does not hold. */
-  readonly earlier: Definition | undefined;
-}
+import { always, and, never, not, or } from "./truth";
 
 /** Commands that prepare the ground. Whether they succeed is no branch that anyone chooses. */
 const chores = /^(?:pip3?|uv|apt(?:-get)?|conda|git|mkdir|rm|cp|ln|chmod|sleep|hf|huggingface-cli|nvidia-smi)$/;
@@ -43,19 +36,23 @@ const deepestCalls = 40;
 const shortFunction = 1000;
 const longFunction = 10_000;
 
+/** Each version of a written file is read anew, so a long one gets fewer. */
+function mostVersionsOf(text: string): number {
+  return Math.max(Math.floor(32_000 / text.length), 16);
+}
+
 /** Walks a script once, without running anything. The state that it gives has the commands, yet to be expanded. */
 export function interpret(script: Script, host: Host): State {
   const state = new State(script, host);
-  new Interpreter(state).runAll();
+  new Interpreter(state, script).runAll();
   return state;
 }
 
 class Interpreter {
-  private readonly main: Script;
   private readonly loops: Loops;
   private readonly includes: Includes;
   private readonly captures: Captures;
-  private readonly functions = new Map<string, Definition>();
+  private readonly functions = new Functions();
   private readonly uncalled = new Map<FunctionNode, Definition>();
   private readonly called = new Set<FunctionNode>();
   private status = always;
@@ -63,25 +60,44 @@ class Interpreter {
   /** Where the current top-level statement of the main script starts. */
   private reached = 0;
 
-  constructor(private readonly state: State) {
-    this.main = state.script;
+  /** There is no `main` script while a library is followed alone. */
+  constructor(
+    private readonly state: State,
+    private readonly main?: Script,
+  ) {
     this.loops = new Loops(state, (list) => this.runList(list), this.functions);
     this.captures = new Captures(state, (list) => this.runList(list), this.functions);
-    this.includes = new Includes(state, (script, file) => this.inScript(script, file, () => this.runList(script.tree)));
+    this.includes = new Includes(state, (script, file) => this.include(script, file));
   }
 
   runAll(): void {
     const { state } = this;
-    this.runList(this.main.tree);
+    this.runList(state.script.tree);
     // Callers tend to come after what they call, and give it better arguments than none.
     for (const definition of [...this.uncalled.values()].reverse()) {
-      if (definition.script !== this.main || this.called.has(definition.node)) continue;
+      if (this.called.has(definition.node)) continue;
       Object.assign(state, { guard: always, exits: undefined, jumps: [], hasUnreadCode: true });
       state.isolated(() => {
         forget(state, positionals);
         return this.enter(definition);
       });
     }
+  }
+
+  private include(script: Script, file: string | undefined): Truth {
+    const { state } = this;
+    const isFirst = file !== undefined && script.isFile && this.functions.size === 0 && state.isUntouched();
+    const prelude = isFirst ? preludeOf(script, file, state.host, Interpreter.followAlone) : undefined;
+    if (!prelude) return this.inScript(script, file, () => this.runList(script.tree));
+    state.goOnFrom(prelude.state);
+    this.functions.goOnFrom(prelude.functions);
+    return always;
+  }
+
+  private static followAlone(state: State): { functions: Functions; called: Set<FunctionNode> } {
+    const interpreter = new Interpreter(state);
+    interpreter.runAll();
+    return { functions: interpreter.functions, called: interpreter.called };
   }
 
   private inScript(script: Script, file: string | undefined, run: () => Truth): Truth {
@@ -101,7 +117,7 @@ class Interpreter {
     for (const { command, background } of commands) {
       if (state.guard === never) break;
       state.host.budget.spend(4);
-      if (commands === this.main.tree.commands) this.reached = command.pos;
+      if (commands === this.main?.tree.commands) this.reached = command.pos;
       state.statement = state.origin(command);
       status = background ? this.inBackground(command) : this.run(command);
       this.status = status;
@@ -181,7 +197,7 @@ class Interpreter {
   private choose(truth: Truth, text: string): Truth {
     const { state } = this;
     const settled = state.settle(truth);
-    if (!settled.constant) state.choices.push({ script: state.script, text, truth: and(state.guard, settled) });
+    if (!settled.isConstant) state.choices.push({ script: state.script, text, truth: and(state.guard, settled) });
     return settled;
   }
 
@@ -262,13 +278,13 @@ class Interpreter {
 
   private dispatch(name: string, command: Command, assignments: readonly Assignment[], feeder?: Command): Truth {
     const { state } = this;
-    const definition = state.host.programs.test(name) ? undefined : this.functions.get(name);
+    const definition =
+      this.functions.has(name) && !state.host.programs.test(name) ? this.functions.get(name) : undefined;
     if (definition && !this.passesOver(name, definition, command))
       return this.redirected(command.redirects, () =>
         this.withLeading(assignments, () => this.call(definition, command)),
       );
-    this.captures.note(command, builtins.has(name) && !/^(?:pushd|popd|ulimit|umask)$/.test(name));
-    this.captures.noteFailure(command);
+    this.captures.noteCommand(command, name);
     if (definition) return succeeds(state.moment(), command);
     if (name === "source" || name === ".") return this.includes.source(command);
     if (name === "eval") return this.withLeading(assignments, () => this.includes.evaluate(command));
@@ -277,10 +293,14 @@ class Interpreter {
     const input = inputOf(command) ?? (feeder && inputOf(feeder));
     const isPiped =
       feeder !== undefined && /^(?:(?:ba)?sh|ssh|sbatch)$/.test(name) && state.isMarked(state.text(feeder));
-    const isMarked = isPiped || (!state.host.bystanders.test(name) && state.isMarked(state.text(command)));
+    const heredoc = input?.type === "HereDoc" ? input.body : undefined;
+    const isMarked =
+      isPiped ||
+      (state.isMarked(state.text(command)) && !state.host.bystanders.test(name)) ||
+      (heredoc !== undefined && state.isMarked(heredoc.text));
     const moment = state.moment();
-    const writesFile = name === "cat" && state.script === this.main && command.redirects.length > 1;
-    if (isMarked || (input?.type === "HereDoc" && (writesFile || state.isMarked(input.body.text)))) {
+    const writesFile = heredoc && name === "cat" && state.script === this.main && command.redirects.length > 1;
+    if (isMarked || writesFile) {
       const { guard, exits, frames, mostPaths } = state;
       // It is kept with all that it may read, which is what makes endless ones slow to refuse.
       state.host.budget.spend(12);
@@ -289,7 +309,8 @@ class Interpreter {
         command,
         guard,
         exits,
-        mostPaths,
+        mostPaths: writesFile ? Math.min(mostPaths, mostVersionsOf(heredoc.text)) : mostPaths,
+        isMarked,
         feeder,
         functions: frames.map((frame) => frame.name),
       });
@@ -300,24 +321,24 @@ class Interpreter {
 
   /** A library's long functions are not followed unless they bear on a launch. What they assign becomes unknown. */
   private passesOver(name: string, { script }: Definition, command: Command): boolean {
-    const { state } = this;
-    if (script === this.main || state.script !== this.main) return false;
-    const { assigns, mayMatter, size } = summaryOf(name, (each) => this.functions.get(each), state.host.marks);
+    const { state, main } = this;
+    if (script === main || state.script !== main) return false;
+    const { assigns, mayMatter, size } = this.functions.summaryOf(name, state.host.marks);
     if (size < shortFunction || mayMatter || state.isMarked(state.text(command))) return false;
-    const ahead = this.textAhead();
-    // A launch that is yet to come also gets what was exported earlier.
-    const readers = state.isMarked(ahead) ? this.main.text : ahead;
-    const isRead = (variable: string): boolean => variable.startsWith("SGL") || readers.includes(variable);
-    if (size < longFunction && [...assigns].some(isRead)) return false;
+    if (size < longFunction && assigns.size > 0 && this.mayRead(main, assigns)) return false;
     for (const variable of assigns) forget(state, variable);
     return true;
   }
 
-  /** The parts of the main script that may still run. */
-  private textAhead(): string {
-    const { main } = this;
-    const functions = [...this.uncalled.values()].filter(({ script }) => script === main);
-    return [main.text.slice(this.reached), ...functions.map(({ node }) => textOf(main, node))].join("\n");
+  /** Whether the parts of the main script that may still run read one of some variables. */
+  private mayRead(main: Script, variables: ReadonlySet<string>): boolean {
+    const named = [...variables].filter((name) => name.startsWith("SGL") || main.text.includes(name));
+    if (named.length === 0) return false;
+    const ahead = [main.text.slice(this.reached), ...[...this.uncalled.keys()].map((node) => textOf(main, node))].join(
+      "\n",
+    );
+    // A launch that is yet to come also gets what was exported earlier.
+    return named.some((name) => name.startsWith("SGL") || ahead.includes(name)) || this.state.isMarked(ahead);
   }
 
   /** `A=1 f`: the assignments hold, exported, while the function runs. */
@@ -337,8 +358,8 @@ class Interpreter {
     const { script, file, guard } = this.state;
     const earlier = guard === always ? undefined : this.functions.get(node.name.value);
     const definition = { node, script, file, guard, earlier: earlier?.node === node ? undefined : earlier };
-    this.functions.set(node.name.value, definition);
-    this.uncalled.set(node, definition);
+    this.functions.define(definition);
+    if (script === this.main) this.uncalled.set(node, definition);
     return always;
   }
 

@@ -1,7 +1,7 @@
 import type { Origin } from "../../text/source";
 import { bodyOf, Expander } from "./expander";
 import { unsplit } from "./fields";
-import type { Lazy, Path } from "./paths";
+import { Lazy, type Path } from "./paths";
 import { inputOf, printedBy } from "./printing";
 import { exportMark, type Invocation } from "./state";
 import type { Item, Piece, ShellSite } from "./value";
@@ -20,10 +20,25 @@ export class CommandParts {
 
   constructor(private readonly invocation: Invocation) {}
 
-  /** For each word as written, the words that it gives. */
-  words<Result>(convert: (field: Item) => Result): Lazy<Result[]>[] {
+  /** Its name and arguments. Paths that agree on a word, or on all of them, get the very same result. */
+  argv<Word, Result>(convert: (field: Item) => Word, combine: (words: Word[]) => Result): Lazy<Result> {
     const { name, args } = this.invocation.command;
-    return (name ? [name, ...args] : args).map((word) => this.lazy((expander) => expander.fields([word]).map(convert)));
+    const known = new Map<Item["pieces"], Word>();
+    const wordOf = (field: Item): Word => {
+      let word = known.get(field.pieces);
+      if (word === undefined) {
+        word = convert(field);
+        known.set(field.pieces, word);
+      }
+      return word;
+    };
+    const written = name ? [name, ...args] : args;
+    const parts = written.map((word) => this.lazy((expander) => expander.fields([word]).map(wordOf)));
+    return new Lazy((path) => {
+      const words: Word[] = [];
+      for (const part of parts) for (const word of path.get(part) ?? []) words.push(word);
+      return combine(words);
+    });
   }
 
   /** The heredoc or here-string that it reads, or what `cat` or `echo` pipes to it. */
@@ -84,6 +99,6 @@ export class CommandParts {
   }
 
   private lazy<Result>(compute: (expander: Expander) => Result | undefined): Lazy<Result> {
-    return { compute: (path) => compute(new Expander(this.invocation.moment, path)) };
+    return new Lazy((path) => compute(new Expander(this.invocation.moment, path)));
   }
 }

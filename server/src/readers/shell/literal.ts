@@ -1,7 +1,7 @@
 import { shellQuote } from "../../text/shell-quote";
-import { type Encoder, fragmentsAt, originOf, verbatim } from "../../text/source";
+import { type Encoder, fragmentsAt, type Origin, originOf, verbatim } from "../../text/source";
 import type { Script } from "./syntax";
-import type { Piece } from "./value";
+import { copyOf, newPiece, type Piece, pieceWith } from "./value";
 
 /** How text is read, and so how it must be written, in one kind of quotes. */
 export interface Quoting {
@@ -32,11 +32,11 @@ export const quotings = {
 export function literalPieces(script: Script, start: number, end: number, { encode, escapes }: Quoting): Piece[] {
   const { source } = script;
   const text = script.text.slice(start, end);
-  if (!escapes || !/[\\\t]/.test(text)) return fragmentsAt(originOf(source, start, end), encode);
+  if (!escapes || !/[\\\t]/.test(text)) return piecesAt(originOf(source, start, end), encode);
   const pieces: Piece[] = [];
   let done = start;
   const keepUpTo = (stop: number): void => {
-    if (done < stop) for (const kept of fragmentsAt(originOf(source, done, stop), encode)) pieces.push(kept);
+    if (done < stop) for (const kept of piecesAt(originOf(source, done, stop), encode)) pieces.push(kept);
   };
   for (const { 0: found, index } of text.matchAll(escapes)) {
     const at = start + index;
@@ -46,8 +46,14 @@ export function literalPieces(script: Script, start: number, end: number, { enco
     done = at + found.length;
     if (isIndentation || found === "\\\n") continue;
     const [escaped] = fragmentsAt(originOf(source, at + 1, done), encode);
-    if (escaped) pieces.push({ ...escaped, origin: originOf(source, at, done) });
+    if (escaped) pieces.push(pieceWith(escaped, { origin: originOf(source, at, done) }));
   }
   keepUpTo(end);
   return pieces;
+}
+
+function piecesAt(origin: Origin, encode: Encoder): Piece[] {
+  const { source, start, end } = origin;
+  if ("file" in source) return [newPiece(source.text.slice(start, end), origin, encode)];
+  return fragmentsAt(origin, encode).map(copyOf);
 }

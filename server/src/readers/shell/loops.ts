@@ -1,9 +1,11 @@
 import { assignArithmetic, forget } from "./assignments";
 import { arithmeticTest } from "./conditions";
 import { Expander } from "./expander";
+import { explore } from "./explore";
+import type { Functions } from "./functions";
 import { linesOf, readerOf, readInto } from "./line-input";
 import { positionals } from "./moment";
-import { along, always, explore, never, not, type Path, type Truth } from "./paths";
+import type { Path, Truth } from "./paths";
 import { inputOf } from "./printing";
 import type { State } from "./state";
 import {
@@ -15,6 +17,7 @@ import {
   type While,
   walk,
 } from "./syntax";
+import { along, always, never, not } from "./truth";
 import { housed, type Item, scalar } from "./value";
 
 type RunList = (list: CompoundList) => Truth;
@@ -29,7 +32,7 @@ export class Loops {
   constructor(
     private readonly state: State,
     private readonly runList: RunList,
-    private readonly functions: ReadonlyMap<string, unknown>,
+    private readonly functions: Functions,
   ) {}
 
   overWords(loop: For | Select): Truth {

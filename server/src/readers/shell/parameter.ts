@@ -25,6 +25,7 @@ import {
   knownText,
   locatedText,
   type Piece,
+  pieceWith,
   usedAt,
 } from "./value";
 
@@ -106,7 +107,7 @@ class Expansion {
     }
     const pieces = [...(many?.pieces ?? [{ text: name }]), ...subscript];
     const isInput = key !== undefined && many?.pieces[0]?.isInput;
-    return { items: [{ pieces: [{ ...computed(undefined, this.at, pieces, "element"), isInput }] }] };
+    return { items: [{ pieces: [pieceWith(computed(undefined, this.at, pieces, "element"), { isInput })] }] };
   }
 
   /** What a name without a subscript stands for. */
@@ -114,7 +115,7 @@ class Expansion {
     if (items[0]?.key !== "0") return [];
     if (items.length === 1) return items;
     const firstOf = { at: this.at, count: items.length };
-    return [{ ...items[0], pieces: items[0].pieces.map((piece) => ({ ...piece, firstOf })) }];
+    return [{ ...items[0], pieces: items[0].pieces.map((piece) => pieceWith(piece, { firstOf })) }];
   }
 
   private used(pieces: readonly Piece[]): Piece[] {
@@ -135,7 +136,9 @@ class Expansion {
   }
 
   private located(location: string | undefined): Selection {
-    return { items: [{ pieces: [{ ...computed(undefined, this.at, [], location ?? ""), location, isAtomic: true }] }] };
+    return {
+      items: [{ pieces: [pieceWith(computed(undefined, this.at, [], location ?? ""), { location, isAtomic: true })] }],
+    };
   }
 
   private length({ items, list }: Selection): Selection {
@@ -143,7 +146,7 @@ class Expansion {
     const length = inputs.some(isUnknown) ? undefined : String(list ? items.length : [...joined(inputs)].length);
     // Known elements make an array non-empty, whatever else it holds.
     const operation = list && items.some(({ isMany }) => !isMany) ? "count" : "length";
-    return { items: [{ pieces: [{ ...computed(length, this.at, inputs, operation), isAtomic: true }] }] };
+    return { items: [{ pieces: [pieceWith(computed(length, this.at, inputs, operation), { isAtomic: true })] }] };
   }
 
   private indirect({ items, list }: Selection): Selection {
@@ -192,12 +195,12 @@ class Expansion {
     const fallback = knownText(unsplit(segments));
     if (fallback === "") return this.segments(selection);
     if (fallback && symbol && isInput && this.expander.path.keepsDefault(symbol, fallback)) {
-      const mark = (piece: Piece): Piece => ({ ...piece, doubt: "assumed", symbol, fallback, usedAt: this.at });
+      const mark = (piece: Piece): Piece => pieceWith(piece, { doubt: "assumed", symbol, fallback, usedAt: this.at });
       return segments.map((segment) => ({ ...segment, pieces: segment.pieces.map(mark) }));
     }
     const unknown = computed(undefined, this.at, [...pieces, ...unsplit(segments)], "default");
     const location = locatedText(pieces) ?? (isInput ? locatedText(unsplit(segments)) : undefined);
-    const piece = fallback && symbol ? { ...unknown, symbol, fallback } : { ...unknown, location };
+    const piece = fallback && symbol ? pieceWith(unknown, { symbol, fallback }) : pieceWith(unknown, { location });
     return this.segments({ items: [{ pieces: [piece], isMany: selection.list !== undefined }], list: selection.list });
   }
 
@@ -233,8 +236,14 @@ class Expansion {
 
   private sublist({ items, list }: Selection, operation: ParameterSliceOperation, fromOne: boolean): Selection {
     const shift = fromOne ? 1 : 0;
-    const bounds = items.some(({ isMany }) => isMany) ? undefined : this.bounds(operation, items.length + shift);
-    if (bounds && bounds[0] >= shift) return { list, items: items.slice(bounds[0] - shift, bounds[1] - shift) };
+    // In an array with gaps, the offset is an index and the length is a count.
+    const indexes = items.map(({ key = "" }, at) => (!fromOne && /^\d+$/.test(key) ? Number(key) : at + shift));
+    const size = (indexes.at(-1) ?? shift - 1) + 1;
+    const bounds = items.some(({ isMany }) => isMany) ? undefined : this.bounds(operation, size);
+    if (bounds && bounds[0] >= shift) {
+      const [start, end] = bounds;
+      return { list, items: items.filter((_, at) => (indexes[at] ?? 0) >= start).slice(0, Math.max(end - start, 0)) };
+    }
     return { list, items: this.unknown([]).items.map((item) => ({ ...item, isMany: true })) };
   }
 
@@ -246,9 +255,9 @@ class Expansion {
     const [first] = pieces;
     // `${V,,}` is tested in place of `$V`, and the two must not go separate ways.
     if (operation.type === "CaseModification" && first?.symbol && keyOf(pieces) === keyOf([first])) {
-      return { ...piece, symbol: first.symbol, fallback: apply(first.fallback) };
+      return pieceWith(piece, { symbol: first.symbol, fallback: apply(first.fallback) });
     }
-    return text === undefined ? { ...piece, location: apply(locatedText(pieces)) } : piece;
+    return text === undefined ? pieceWith(piece, { location: apply(locatedText(pieces)) }) : piece;
   }
 
   private apply(text: string, operation: ParameterOperation): string | undefined {

@@ -65,5 +65,11 @@ function anyOf(patterns: readonly RegExp[]): RegExp {
 /** Text that stands for something the reader is to fill in. */
 export function placeholdersIn(text: string, isFile: boolean): Span[] {
   const found = text.matchAll(isFile ? inFiles : inEmbeddedText);
-  return [...found].map((match) => ({ start: match.index, end: match.index + match[0].length }));
+  const spans = [...found].map((match) => ({ start: match.index, end: match.index + match[0].length }));
+  return isFile ? spans.filter(({ start }) => !isInRemark(text, start)) : spans;
+}
+
+/** A comment line that nothing reads, unlike `#SBATCH` or a directive. Most placeholders of a script are in its usage notes. */
+function isInRemark(text: string, offset: number): boolean {
+  return /\n[ \t]*# (?![^\n]*launchlint:)[^\n]*$/.test(text.slice(Math.max(offset - 200, 0), offset));
 }

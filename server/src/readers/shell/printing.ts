@@ -4,7 +4,7 @@ import { isUnknown, type Origin } from "../../text/source";
 import { sequence } from "./braces";
 import type { Expander } from "./expander";
 import type { Command, HereDoc, HereString, Redirection } from "./syntax";
-import { computed, type Item, joined, knownText, type Piece, slicePiece } from "./value";
+import { computed, type Item, joined, knownText, type Piece, pieceWith, slicePiece } from "./value";
 
 type Tool = (args: readonly string[], input: string | undefined) => string | undefined;
 
@@ -30,9 +30,10 @@ export function isPrinter({ name }: Command): boolean {
 
 /** What a pipeline of such commands prints, if that can be told. `at` stands for any text that they compute. */
 export function printedBy(expander: Expander, pipeline: readonly Command[], at: Origin): Piece[] | undefined {
+  // Before anything is expanded, which would fork the path for nothing.
+  if (pipeline.some((command) => !isPrinter(command) || divertsOutput(command.redirects))) return undefined;
   let output: Piece[] | undefined;
   for (const command of pipeline) {
-    if (!isPrinter(command) || divertsOutput(command.redirects)) return undefined;
     const redirect = inputOf(command);
     const input = redirect ? inputLines(expander, redirect) : output;
     output = print(command.name?.text ?? "", expander.fields(command.args), input, at);
@@ -106,7 +107,7 @@ export function requoted(pieces: readonly Piece[]): Piece[] {
   if (joined(pieces) === "") return [{ text: "''" }];
   return pieces.map((piece) => {
     const text = isUnknown(piece) || piece.text === "" ? piece.text : shellQuote(piece.text);
-    return text === piece.text ? piece : { ...piece, text, encode: undefined };
+    return text === piece.text ? piece : pieceWith(piece, { text, encode: undefined });
   });
 }
 

@@ -2,8 +2,9 @@ import { limits } from "../../text/limits";
 import type { FileSource, Origin } from "../../text/source";
 import type { Exit } from "./exits";
 import { type Moment, positionals, type World } from "./moment";
-import { always, and, type Budget, certain, never, not, Path, type Truth } from "./paths";
+import { type Budget, Path, type Truth } from "./paths";
 import { type Command, type Node, originIn, type Script, textOf } from "./syntax";
+import { always, and, certain, never, not } from "./truth";
 import { joined, type ShellSite, scalar, unset, type Value, vague } from "./value";
 import { Variables } from "./variables";
 
@@ -19,7 +20,8 @@ export interface Host {
   readonly programs: RegExp;
   /** Programs that never matter, whatever their arguments. */
   readonly bystanders: RegExp;
-  inherited(name: string): Value | undefined;
+  /** Absent where nothing is known of the script's environment and arguments. */
+  readonly inherited?: (name: string) => Value | undefined;
   read(path: string): FileSource | undefined;
 }
 
@@ -30,6 +32,8 @@ export interface Invocation {
   readonly guard: Truth;
   readonly exits: Exit | undefined;
   readonly mostPaths: number;
+  /** Without one of the host's marks, it is only kept because it writes a file. */
+  readonly isMarked: boolean;
   /** The functions that it runs in, innermost first. */
   readonly functions: readonly string[];
   /** The command before it in a pipeline. */
@@ -98,11 +102,27 @@ export class State {
     this.file = script.isFile ? host.file : undefined;
     this.hasUnreadCode = !script.isFile;
     this.variables = new Variables((name) => {
-      if (name.includes(" ")) return host.inherited(name) ?? unset;
-      return host.inherited(name) ?? vague(name, name, true);
+      return host.inherited?.(name) ?? (name.includes(" ") ? unset : vague(name, name, true));
     });
     const { variables, file } = this;
     this.world = { variables, file, root: host.root, associativeArrays: new Set(), fallbacks: new Map() };
+  }
+
+  /** Whether it is still as any script file starts. */
+  isUntouched(): boolean {
+    const isUnset = this.variables.time === 0 && !this.exportsAll && !this.host.inherited && !this.hasUnreadCode;
+    return isUnset && this.guard === always && !this.exits && this.mostPaths === limits.paths;
+  }
+
+  /** Takes over all that another state has done, in the place of doing it too. The other one is not changed. */
+  goOnFrom(other: State): void {
+    this.host.budget.spend(other.host.budget.spent);
+    this.variables.goOnFrom(other.variables);
+    for (const name of other.world.associativeArrays) this.world.associativeArrays.add(name);
+    for (const name of other.marked) this.marked.add(name);
+    for (const text of other.markedOutputs) this.markedOutputs.add(text);
+    const { exits, exportsAll, hasUnreadCode, hasUnreadInclude, references } = other;
+    Object.assign(this, { exits, exportsAll, hasUnreadCode, hasUnreadInclude, references });
   }
 
   moment(): Moment {
@@ -204,7 +224,7 @@ export class State {
     for (const [, name = ""] of text.matchAll(/\$\{?([A-Za-z_]\w*|[\d@*])/g)) {
       const stored = /^[\d*]/.test(name) ? positionals : (this.references.get(name) ?? name);
       if (this.marked.has(stored)) return true;
-      if (this.host.inherited(stored)?.items.some(({ pieces }) => this.host.marks.test(joined(pieces)))) return true;
+      if (this.host.inherited?.(stored)?.items.some(({ pieces }) => this.host.marks.test(joined(pieces)))) return true;
     }
     return false;
   }

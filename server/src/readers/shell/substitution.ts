@@ -3,7 +3,7 @@ import type { Expander } from "./expander";
 import { identityOf, outputName } from "./moment";
 import { printedBy } from "./printing";
 import type { Command, CommandExpansionPart, SyntaxNode } from "./syntax";
-import { computed, housed, knownText, locatedText, type Piece, usedAt, withoutFinalNewlines } from "./value";
+import { computed, housed, knownText, locatedText, type Piece, pieceWith, usedAt, withoutFinalNewlines } from "./value";
 
 const pathCommands: Readonly<Record<string, (path: string) => string>> = {
   dirname: (path) => (posix.basename(path).match(/^\.\.?$/) ? posix.join(path, "..") : posix.dirname(path)),
@@ -27,7 +27,7 @@ export function substitute(expander: Expander, part: CommandExpansionPart): Piec
   const [command, second, ...others] = simpleCommandsOf(part);
   const name = command?.name?.text ?? "";
   if (!command || others.length > 0 || second?.name?.text !== (name === "cd" ? "pwd" : undefined)) return [unknown()];
-  const located = (location: string | undefined): Piece[] => [{ ...unknown(), location, isAtomic: true }];
+  const located = (location: string | undefined): Piece[] => [pieceWith(unknown(), { location, isAtomic: true })];
   if (name === "pwd") return located(".");
   if (name === "git" && part.text.includes("--show-toplevel")) return located(expander.moment.world.root);
   const change = Object.hasOwn(pathCommands, name) ? pathCommands[name] : undefined;

@@ -34,12 +34,14 @@ export function parseScript(given: Source): Script {
   const isFile = "file" in given;
   const plain = withLineFeeds(given);
   const placeholders = placeholdersIn(maskedText(plain), isFile);
-  let source = withUnknown(plain, placeholders);
+  // A guess at what the parser will say of quotes, which spares a second reading where it is right.
+  const guessed = isFile ? placeholders.filter(({ start }) => !looksQuoted(plain.text, start)) : placeholders;
+  let source = withUnknown(plain, guessed);
   let text = maskedText(source);
-  if (bracketDepth(text) > limits.nesting) throw tooDeep();
+  if (nestsTooDeep(text)) throw tooDeep();
   let tree = isFile ? parse(text) : parseEmbedded(text);
   const unquoted = isFile ? outsideQuotes(placeholders, plain.text, tree) : placeholders;
-  if (unquoted.length < placeholders.length) {
+  if (unquoted.length !== guessed.length || unquoted.some((span, index) => span !== guessed[index])) {
     source = withUnknown(plain, unquoted);
     text = maskedText(source);
     tree = parse(text);
@@ -74,15 +76,20 @@ export function tooDeep(): LimitExceeded {
 }
 
 /** The parser takes seconds to give up on very deep nesting, so it is measured first. */
-function bracketDepth(text: string): number {
+function nestsTooDeep(text: string): boolean {
+  const brackets = text.replace(/[^(){}]+/g, "");
   let depth = 0;
-  let deepest = 0;
-  for (let at = 0; at < text.length; at++) {
-    const character = text[at];
-    if (character === "(" || character === "{") deepest = Math.max(deepest, ++depth);
-    else if ((character === ")" || character === "}") && depth > 0) depth--;
+  for (let at = 0; at < brackets.length && depth <= limits.nesting; at++) {
+    if (brackets[at] === "(" || brackets[at] === "{") depth++;
+    else if (depth > 0) depth--;
   }
-  return deepest;
+  return depth > limits.nesting;
+}
+
+/** An `<…>` after an odd number of double quotes in its line. */
+function looksQuoted(text: string, start: number): boolean {
+  const before = text.slice(Math.max(start - 300, 0), start);
+  return text[start] === "<" && before.slice(before.lastIndexOf("\n") + 1).split('"').length % 2 === 0;
 }
 
 /** In a script, `'<b>'` and `"a <b> c"` are text. `"<MODEL>"` is still there to be filled in. */
@@ -93,6 +100,8 @@ function outsideQuotes(placeholders: readonly Span[], text: string, tree: Parsed
   if (angled.size === 0) return placeholders;
   const quoted = new Set<Span>();
   walk(tree, (node) => {
+    // A word's parts are only parsed once they are asked for.
+    if (node.type === "Word" || node.type === "HereDocBody") return text.slice(node.pos, node.end).includes("<");
     if (node.type !== "SingleQuoted" && node.type !== "DoubleQuoted") return true;
     const written = text.slice(node.pos, node.end);
     for (const { index } of written.matchAll(/</g)) {

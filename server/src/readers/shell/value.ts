@@ -1,4 +1,13 @@
-import { type Fragment, isUnknown, mappedText, type Origin, originOf, verbatim } from "../../text/source";
+import {
+  type Doubt,
+  type Encoder,
+  type Fragment,
+  isUnknown,
+  mappedText,
+  type Origin,
+  originOf,
+  verbatim,
+} from "../../text/source";
 
 export interface ShellSite {
   readonly syntax: "shell";
@@ -63,8 +72,54 @@ export function scalar(pieces: readonly Piece[]): Value {
   return { items: [{ pieces, key: "0" }] };
 }
 
+type Draft = { -readonly [Field in keyof Piece]: Piece[Field] };
+
+/** A piece with every field. Pieces are made and read at each expansion, which is far faster if all have one shape. */
+export function newPiece(text: string, origin?: Origin, encode?: Encoder, doubt?: Doubt): Draft {
+  return {
+    text,
+    origin,
+    encode,
+    doubt,
+    usedAt: undefined,
+    symbol: undefined,
+    isInput: undefined,
+    fallback: undefined,
+    isAtomic: undefined,
+    location: undefined,
+    home: undefined,
+    firstOf: undefined,
+    isListed: undefined,
+  };
+}
+
+export function copyOf(piece: Piece): Draft {
+  return {
+    text: piece.text,
+    origin: piece.origin,
+    encode: piece.encode,
+    doubt: piece.doubt,
+    usedAt: piece.usedAt,
+    symbol: piece.symbol,
+    isInput: piece.isInput,
+    fallback: piece.fallback,
+    isAtomic: piece.isAtomic,
+    location: piece.location,
+    home: piece.home,
+    firstOf: piece.firstOf,
+    isListed: piece.isListed,
+  };
+}
+
+export function pieceWith(piece: Piece, changes: Partial<Piece>): Piece {
+  return Object.assign(copyOf(piece), changes);
+}
+
 export function vague(name: string, symbol: string, isInput?: boolean): Value {
-  return { items: [{ pieces: [{ text: `$${name}`, doubt: "word", symbol, isInput }], key: "0" }], isVague: true };
+  const piece = newPiece(`$${name}`, undefined, undefined, "word");
+  piece.symbol = symbol;
+  piece.isInput = isInput;
+  return { items: [{ pieces: [piece], key: "0" }], isVague: true };
 }
 
 export function withKey({ pieces, site, isMany }: Item, key: string): Item {
@@ -112,10 +167,10 @@ export function keyOf(pieces: readonly Piece[]): string {
 
 /** Text that an expansion computes from some inputs, whose doubt it takes over. Undefined text is unknown. */
 export function computed(text: string | undefined, at: Origin, inputs: readonly Piece[], operation: string): Piece {
-  const symbol = text === undefined || inputs.some(isOpen) ? `${operation}(${keyOf(inputs)})` : undefined;
-  if (text === undefined) return { text: at.source.text.slice(at.start, at.end), origin: at, doubt: "word", symbol };
-  const doubt = inputs.some((piece) => piece.doubt) ? "assumed" : undefined;
-  return { text, origin: at, doubt, symbol };
+  const doubt = text === undefined ? "word" : inputs.some((piece) => piece.doubt) ? "assumed" : undefined;
+  const piece = newPiece(text ?? at.source.text.slice(at.start, at.end), at, undefined, doubt);
+  if (text === undefined || inputs.some(isOpen)) piece.symbol = `${operation}(${keyOf(inputs)})`;
+  return piece;
 }
 
 /** Makes pieces the text of a string, so that their words can later be found and edited inside it. */
@@ -125,9 +180,12 @@ export function housed(pieces: readonly Piece[], { statement, guard }: Whereabou
   return pieces.map((piece) => {
     end += piece.text.length;
     if (piece.isListed) return piece;
-    const origin = originOf(text, end - piece.text.length, end);
-    const home = { statement, guard, usedAt: piece.usedAt };
-    return pieceWith(piece, { origin, encode: verbatim, usedAt: undefined, home });
+    const inString = copyOf(piece);
+    inString.origin = originOf(text, end - piece.text.length, end);
+    inString.encode = verbatim;
+    inString.usedAt = undefined;
+    inString.home = { statement, guard, usedAt: piece.usedAt };
+    return inString;
   });
 }
 
@@ -135,25 +193,26 @@ export function housed(pieces: readonly Piece[], { statement, guard }: Whereabou
 export function usedAt(pieces: readonly Piece[], at: Origin): Piece[] {
   const isListed = pieces.some((piece, index) => !isUnknown(piece) && (index ? /\s/ : /\s|^--/).test(piece.text));
   return pieces.map((piece) => {
-    if (piece.origin) return pieceWith(piece, { usedAt: at, isListed: isListed && piece.home !== undefined });
-    return pieceWith(piece, {
-      origin: at,
-      text: isUnknown(piece) ? at.source.text.slice(at.start, at.end) : piece.text,
-    });
+    const used = copyOf(piece);
+    if (piece.origin) {
+      used.usedAt = at;
+      used.isListed = isListed && piece.home !== undefined;
+    } else {
+      used.origin = at;
+      if (isUnknown(piece)) used.text = at.source.text.slice(at.start, at.end);
+    }
+    return used;
   });
 }
 
 export function slicePiece(piece: Piece, start: number, end: number): Piece {
   if (end - start === piece.text.length) return piece;
   const { origin } = piece;
-  const text = piece.text.slice(start, end);
-  if (!origin || origin.end - origin.start !== piece.text.length) return { ...piece, text, encode: undefined };
-  return { ...piece, text, origin: originOf(origin.source, origin.start + start, origin.start + end) };
-}
-
-/** For what is done at every expansion: a spread that adds fields takes V8 three times as long. */
-export function pieceWith(piece: Piece, changes: Partial<Piece>): Piece {
-  return Object.assign({}, piece, changes);
+  const slice = copyOf(piece);
+  slice.text = piece.text.slice(start, end);
+  if (!origin || origin.end - origin.start !== piece.text.length) slice.encode = undefined;
+  else slice.origin = originOf(origin.source, origin.start + start, origin.start + end);
+  return slice;
 }
 
 export function slicePieces(pieces: readonly Piece[], start: number, end: number): Piece[] {

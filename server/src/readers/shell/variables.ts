@@ -1,4 +1,5 @@
-import { always, type Lazy, type Path, type Truth } from "./paths";
+import { Lazy, type Path, type Truth } from "./paths";
+import { always } from "./truth";
 import { type Item, type Piece, unset, type Value, vague } from "./value";
 
 type Compute = (path: Path) => Value;
@@ -7,7 +8,7 @@ interface Binding {
   readonly time: number;
   readonly guard: Truth;
   readonly change:
-    | ({ readonly kind: "set" | "append" } & Lazy<Value>)
+    | { readonly kind: "set" | "append"; readonly value: Lazy<Value> }
     /** The end of a function or subshell: the variable is again what it was at an earlier time. */
     | { readonly kind: "rewind"; readonly to: number };
   /** The variable just after it. */
@@ -24,11 +25,19 @@ const mostParts = 30_000;
 export class Variables {
   time = 0;
   private readonly histories = new Map<string, Binding[]>();
-  private readonly log: { readonly time: number; readonly name: string }[] = [];
+  private log: { readonly time: number; readonly name: string }[] = [];
   private readonly overgrown = new Set<string>();
   private readonly emptyAtFirst = new Set<string>();
 
   constructor(private readonly inherited: (name: string) => Value) {}
+
+  /** Starts with the assignments of another run. Their values are shared, and worked out once for both. */
+  goOnFrom(other: Variables): void {
+    this.time = other.time;
+    for (const [name, history] of other.histories) this.histories.set(name, history.slice());
+    for (const name of other.emptyAtFirst) this.emptyAtFirst.add(name);
+    this.log = other.log.slice();
+  }
 
   /** Says that a variable is unset on the paths that do not assign it. */
   startEmpty(name: string): void {
@@ -58,12 +67,12 @@ export class Variables {
   }
 
   set(name: string, guard: Truth, compute: Compute): void {
-    this.bind(name, guard, { kind: "set", compute });
+    this.bind(name, guard, { kind: "set", value: new Lazy(compute) });
   }
 
   /** A string is added to the text; an array's elements are added at the end, or at their keys. */
   append(name: string, guard: Truth, compute: Compute): void {
-    this.bind(name, guard, { kind: "append", compute });
+    this.bind(name, guard, { kind: "append", value: new Lazy(compute) });
   }
 
   rewind(name: string, to: number): void {
@@ -84,7 +93,7 @@ export class Variables {
       if (kinds.size === 0) continue;
       const kind = kinds.has("set") ? "set" : "append";
       for (const time of [start, this.time + 1]) {
-        this.bind(name, guard, { kind, compute: () => vague(name, `${name}@${time}`) }, time);
+        this.bind(name, guard, { kind, value: new Lazy(() => vague(name, `${name}@${time}`)) }, time);
       }
     }
   }
@@ -103,7 +112,7 @@ export class Variables {
   private bind(name: string, guard: Truth, change: Binding["change"], time = this.time + 1): void {
     const history = this.histories.get(name) ?? [];
     this.histories.set(name, history);
-    const state: Lazy<Value> = { compute: (path) => this.resolve(name, history, time, path) };
+    const state = new Lazy((path) => this.resolve(name, history, time, path));
     history.splice(indexAt(history, time) + 1, 0, { time, guard, change, state });
     if (time <= this.time) return;
     this.time = time;
@@ -138,7 +147,7 @@ export class Variables {
       else {
         const holds = path.get(binding.guard);
         if (holds === false) continue;
-        const value = (holds && path.get(binding.change)) || vague(name, `${name}@${binding.time}`);
+        const value = (holds && path.get(binding.change.value)) || vague(name, `${name}@${binding.time}`);
         if (binding.change.kind === "set") base = value;
         else if (!value.isVague || !additions.at(-1)?.isVague) additions.push(value);
       }
