@@ -40,6 +40,41 @@ override_same:
   expect(Object.values(fixes)).toEqual([recipe("cuda-graph-max-bs-decode")]);
 });
 
+test.each([
+  [
+    "that every variant overrides",
+    "cuda-graph-max-bs: 16",
+    "cuda-graph-max-bs: 64",
+    "cuda-graph-max-bs-decode: 16",
+    "cuda-graph-max-bs-decode: 64",
+  ],
+  [
+    "that a variant turns off",
+    "cuda-graph-max-bs: 16",
+    "cuda-graph-max-bs: false",
+    "cuda-graph-max-bs-decode: 16",
+    "cuda-graph-max-bs-decode: false",
+  ],
+  [
+    "that a variant turns off, and whose new flag has a value",
+    "enable-flashinfer-allreduce-fusion: true",
+    "enable-flashinfer-allreduce-fusion: false",
+    "flashinfer-allreduce-fusion-backend: auto",
+    "flashinfer-allreduce-fusion-backend: false",
+  ],
+])("a key of base %s gets its new name in both places", (_, base, override, newBase, newOverride) => {
+  const recipe = (inBase: string, inOverride: string) => `base:
+  name: a
+  model: {path: m, container: "lmsysorg/sglang:v0.5.18", precision: fp8}
+  resources: {gpu_type: h200, gpus_per_node: 8, agg_nodes: 1, agg_workers: 1}
+  backend: {sglang_config: {aggregated: {tp-size: 8, ${inBase}}}}
+override_a:
+  backend: {sglang_config: {aggregated: {${inOverride}}}}
+${inOverride.endsWith("false") ? "override_b: {name: b}\n" : ""}`;
+  const fixes = fixesOf(recipe(base, override), "deprecated-flag", { file: "recipe.yaml" });
+  expect(Object.values(fixes)).toEqual([recipe(newBase, newOverride)]);
+});
+
 test("no comma is added to a Python string that is never closed", () => {
   const text = 'run(["python3", "-m", "sglang.launch_server",\n  "open\n  "--tp", "8"])\n';
   expect(fixed(text, { file: "run.py" })).toBe(text);

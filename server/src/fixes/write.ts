@@ -5,6 +5,7 @@ import { combineEdits, type TextEdit } from "../text/edits";
 import { editAt, originOf } from "../text/source";
 import type { Change } from "./change";
 import { commentOn } from "./comments";
+import { withDormantKeys } from "./dormant-keys";
 import { gateByOwnList, gateInShell, gateInYaml } from "./gate";
 import type { Intent, NewArgument } from "./intent";
 import { addItems, itemSite, removeItems, replaceItemArgument, replaceItems } from "./item-writer";
@@ -104,13 +105,13 @@ function waysOf(intent: Intent, launch: BoundLaunch | undefined, others: () => r
     case "edit":
       return [editAt(intent.at, intent.text)];
     case "rename":
-      return [rename(intent.argument, intent.to)];
+      return withDormantKeys(rename(intent.argument, intent.to), intent, launch);
     case "set":
       return set(intent.argument, intent.values, launch);
     case "add":
       return launch ? add(intent.added, intent.after, launch) : [];
     case "replace":
-      return [replace(intent.argument, intent.by)];
+      return withDormantKeys(replace(intent.argument, intent.by), intent, launch);
     case "replace-words":
       return [replaceWords(intent.words, intent.by)];
     case "remove":

@@ -41,6 +41,11 @@ export interface Launch extends Setting {
    * are not written yet. A recipe's variant need not have a block for each role.
    */
   readonly ownBlock?: { readonly entry: YamlEntry; readonly missing: readonly string[] };
+  /**
+   * Keys of its block, in any variant, that no launch sends: an override's `false`, or a key of `base` that every variant
+   * overrides. They work by their name, so a key that is renamed takes them along.
+   */
+  readonly dormantKeys?: readonly YamlEntry[];
   /** A list of configurations that all hardware shares, and this launch's item. A hardware block may bring its own list. */
   readonly sharedList?: { readonly entry: YamlEntry; readonly item: YamlNode };
 }
@@ -79,7 +84,7 @@ export interface Condition {
   /** Equal for the same test, wherever it is written. */
   readonly id: string;
   readonly holds: boolean;
-  /** The outcome for a reader: `$DPA = true`, `not $DPA = true`. */
+  /** The outcome for a reader: `$DPA = true`, `$DPA != true`. */
   readonly label: string;
   readonly place?: Place;
   /** Set when the test compares a variable with fixed text or patterns. */

@@ -41,6 +41,7 @@ export function readRecipe(root: YamlNode, outer: Setting, context: ReadContext)
   const cluster = hasAlias ? clusterConfig(context) : undefined;
   for (const layer of layers) observeRepeats(layer, context);
   if (isWhole) observations.push(...sections.flatMap(sectionFaults));
+  const launches: Launch[] = [];
   for (const variant of variantsOf(root)) {
     const { recipe, name } = variant;
     if ((scalarAt(recipe, "backend", "type")?.text ?? "sglang") !== "sglang") continue;
@@ -55,10 +56,20 @@ export function readRecipe(root: YamlNode, outer: Setting, context: ReadContext)
     });
     const partial = isWhole && !variant.isBase ? undefined : "flags";
     for (const launch of [...roles.map((role) => worker(variant, role, setting, context)), router(variant, setting)]) {
-      if (launch) addLaunch(context, { ...launch, variant: name, partial });
+      if (launch) launches.push({ ...launch, variant: name, partial });
     }
   }
+  for (const launch of sections.length > 0 ? withDormantKeys(launches, layers) : launches) addLaunch(context, launch);
   return true;
+}
+
+function withDormantKeys(launches: readonly Launch[], layers: readonly YamlNode[]): Launch[] {
+  const sent = new Set<YamlEntry>();
+  for (const { words } of launches) for (const { site } of words) if (site?.syntax === "pair") sent.add(site.entry);
+  const dormantIn = (role: Role): YamlEntry[] =>
+    layers.flatMap((layer) => entriesAt(blockOf(layer, role)?.value)).filter((entry) => !sent.has(entry));
+  const byRole = new Map(roles.map((role) => [role, dormantIn(role)]));
+  return launches.map((launch) => ({ ...launch, dormantKeys: launch.role && byRole.get(launch.role) }));
 }
 
 function workloadOf(benchmark: YamlNode | undefined): Workload | undefined {

@@ -1,0 +1,28 @@
+import type { BoundLaunch } from "../launch/bound-launch";
+import { isOff } from "../launchers/yaml-words";
+import type { YamlEntry } from "../readers/yaml/tree";
+import type { Intent } from "./intent";
+import { pairSite, renameKey, replaceEntry } from "./pair-writer";
+import { together, type Way } from "./ways";
+import { yamlKey, yamlValue } from "./yaml-text";
+
+type Renaming = Extract<Intent, { kind: "rename" | "replace" }>;
+
+/** The ways to give a recipe's key another name: first with the keys that it hides or that turn it off, and then alone. */
+export function withDormantKeys(alone: Way, intent: Renaming, launch: BoundLaunch | undefined): Way[] {
+  const site = pairSite(intent.argument.word);
+  const alike = launch?.written.dormantKeys?.filter(({ key }) => key.text === site?.entry.key.text) ?? [];
+  if (!site || alike.length === 0) return [alone];
+  const follow = (entry: YamlEntry): Way => {
+    if (intent.kind === "rename") return renameKey(entry, yamlKey(intent.to, site));
+    const [only, other] = intent.by;
+    if (!only || other) return undefined;
+    const [flag, ...values] = only;
+    if (isOff(entry.value)) return renameKey(entry, yamlKey(flag, site));
+    // The replacement was worked out for one value, and only a switch has no other.
+    const isSwitch =
+      entry.value.kind === "scalar" && entry.value.type === "bool" && intent.argument.values.length === 0;
+    return isSwitch ? replaceEntry(entry, [[yamlKey(flag, site), yamlValue(values)]]) : undefined;
+  };
+  return [together([alone, ...alike.map(follow)]), alone];
+}
