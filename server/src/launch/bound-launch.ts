@@ -1,7 +1,7 @@
 import type { Catalogs } from "../catalog/catalog";
 import type { VariableCatalog } from "../catalog/variables";
 import { rankOf } from "../catalog/versions";
-import { contains, type Place } from "../text/place";
+import { contains, type Place, placeKey } from "../text/place";
 import { bind, type Extras } from "./bind";
 import { type Binding, wordOfFault } from "./binding";
 import { chooseRelease } from "./choose-release";
@@ -36,8 +36,9 @@ export class BoundLaunch {
   readonly effective: Effective;
   /** The directives that cover it, outermost first. */
   readonly directives: readonly Directive[];
+  private readonly attempt: Attempt;
   private hasLostFlags = false;
-  private byName: Map<string, Variable> | undefined;
+  private byName: Map<string, Variable> | undefined = undefined;
   private routerValues: FlagValues | undefined;
   private readonly derivations = new Map<object, unknown>();
 
@@ -47,6 +48,8 @@ export class BoundLaunch {
     readonly options: Options,
     /** Shared by the launches of a file, as a rule may compare them. */
     readonly doubts: Doubts = new Doubts(),
+    /** The launch before it in the file, which may have the very same words and another environment. */
+    previous?: BoundLaunch,
   ) {
     this.program = programOf(written.entry);
     this.directives = directives.filter(({ covers }) => covers && this.isInside(covers));
@@ -56,7 +59,10 @@ export class BoundLaunch {
       options,
       written.entry,
     );
-    const best = bindAtBestRelease(written, release, catalogs, extrasOf(options));
+    const best = previous?.bindsAs(written)
+      ? previous.attempt
+      : bindAtBestRelease(written, release, catalogs, extrasOf(options));
+    this.attempt = best;
     this.release = { ...release, version: best.version };
     this.rank = rankOf(best.version);
     this.catalogs = catalogs;
@@ -125,6 +131,12 @@ export class BoundLaunch {
       this.derivations.set(key, result);
     }
     return result;
+  }
+
+  private bindsAs({ words, entry, release, config, extent }: Launch): boolean {
+    const own = this.written;
+    const isSameCommand = own.words === words && own.entry === entry && placeKey(own.extent) === placeKey(extent);
+    return isSameCommand && own.release === release && !own.config && !config;
   }
 
   private variablesByName(): ReadonlyMap<string, Variable> {

@@ -6,6 +6,7 @@ export type Conversion = { readonly value: Value } | { readonly expected: string
 
 /** Python reads digits of any script, and skips white space of any kind around a number. */
 function asciiNumber(text: string): string {
+  if (/^[!-~]*$/.test(text)) return text;
   const stripped = text.replace(/^\p{White_Space}+/u, "").replace(/(?<!\p{White_Space})\p{White_Space}+$/u, "");
   return stripped.replace(/(?![0-9])\p{Nd}/gu, (digit) => {
     const code = digit.codePointAt(0) ?? 0;

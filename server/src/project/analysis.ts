@@ -64,7 +64,10 @@ function mayLaunch(source: FileSource, language: Language, workspace: () => Work
 export function withOptions(analysis: Analysis, options: Options): Analysis {
   const { reading, document } = analysis;
   const doubts = new Doubts();
-  const launches = reading.launches.map((launch) => new BoundLaunch(launch, reading.directives, options, doubts));
+  const launches: BoundLaunch[] = [];
+  for (const launch of reading.launches) {
+    launches.push(new BoundLaunch(launch, reading.directives, options, doubts, launches.at(-1)));
+  }
   const findings = runRules({ file: document.path, reading, launches, options, doubts });
   return { ...analysis, options, launches, findings };
 }

@@ -53,7 +53,10 @@ export function runRules(subject: Subject, rules: readonly Rule[] = allRules): F
       rule.checkFile?.(context);
       const { check } = rule;
       if (!check) return;
-      for (current of rule.checksNames ? launches : rule.checksFacts ? fullOrFacts : full) {
+      const subjects = rule.checksNames ? launches : rule.checksFacts ? fullOrFacts : full;
+      // This runs for every rule and launch, mostly before it is optimised, when an iterator would double its cost.
+      for (let index = 0; index < subjects.length; index++) {
+        current = subjects[index] as BoundLaunch;
         doubts.reason = undefined;
         check(current, context);
       }

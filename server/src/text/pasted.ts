@@ -17,9 +17,13 @@ export interface Pasted {
 const anyPasted = new RegExp(`[${dashes}${spaces}${invisibles}${quotes}]`);
 const runs = new RegExp(`(-*[${dashes}][-${dashes}]*)|([${spaces}]+)|([${invisibles}]+)|[${quotes}]`, "g");
 
+export function hasPasted(text: string): boolean {
+  return anyPasted.test(text);
+}
+
 /** The pasted characters of a word of a command. */
 export function pastedIn(text: string): Pasted[] {
-  if (!anyPasted.test(text)) return [];
+  if (!hasPasted(text)) return [];
   return [...text.matchAll(runs)].map(({ 0: found, 1: dash, 2: space, 3: invisible, index: start }): Pasted => {
     const end = start + found.length;
     if (space) return { kind: "space", start, end, plain: " ".repeat(space.length) };

@@ -16,6 +16,7 @@ export const duplicateFlag: Rule = {
     good: "sglang serve --model-path acme/small --port 30000 --tp-size 4\n",
   },
   check({ binding }, { report }) {
+    if (new Set(binding.uses.map(({ flag }) => flag.dest)).size === binding.uses.length) return;
     const latest = new Map<string, FlagUse>();
     for (const use of binding.uses) {
       if (use.word.addedBy === "launcher" || use.flag.action === "append") continue;

@@ -58,9 +58,10 @@ interface Size {
 
 function sizesOf(launch: BoundLaunch): Size[] {
   if (launch.written.partial === "names") return [];
-  return launch.binding.uses.flatMap((use): Size[] => {
+  const withAliases = launch.binding.uses.filter(({ flag }) => flag.options.length > 1);
+  return withAliases.flatMap((use): Size[] => {
     const { options } = use.flag;
-    const long = options.length > 1 ? options.find((option) => option.endsWith("-parallel-size")) : undefined;
+    const long = options.find((option) => option.endsWith("-parallel-size"));
     const short = long && options.find((option) => option !== long && option.endsWith("-size"));
     const { site, addedBy } = use.word;
     // Field names that a launcher translates are not spellings.

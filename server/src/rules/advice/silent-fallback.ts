@@ -86,6 +86,8 @@ const ordinaryWords =
 
 /** Whether a name looks like a mistyped form of another, and not like a setting of its own. */
 function isSlipOf(written: string, other: string): boolean {
+  // One slip cannot change both ends.
+  if (written[0] !== other[0] && written.at(-1) !== other.at(-1)) return false;
   if (written.replaceAll("_", "") === other.replaceAll("_", "")) return !/^_/.test(written) && !/^_/.test(other);
   const [parts, otherParts] = [written.split("_"), other.split("_")];
   const differing = parts.flatMap((part, index) =>

@@ -57,8 +57,7 @@ export function constraint(given: Constraint): Rule {
   const checkedFrom = given.since?.replace(/^(?:<=)?v?/, "");
   const since = given.since?.startsWith("<=") ? undefined : checkedFrom;
   const [first, end] = [since ? rankOf(since) : 0, until ? rankOf(until) : Infinity];
-  const holdsAtRank = (rank: number): boolean => first <= rank && rank < end;
-  const holdsAt = (version: string): boolean => holdsAtRank(rankOf(version));
+  const holdsAt = (version: string): boolean => first <= rankOf(version) && rankOf(version) < end;
   return {
     id,
     category: categories[effect],
@@ -67,7 +66,7 @@ export function constraint(given: Constraint): Rule {
     details: [given.details, rangeOf(since, until)].filter(Boolean).join("\n\n") || undefined,
     example,
     check(launch: BoundLaunch, context: RuleContext): void {
-      if (!holdsAtRank(launch.rank) || !programs.includes(launch.program)) return;
+      if (launch.rank < first || launch.rank >= end || !programs.includes(launch.program)) return;
       const violation = check(sceneOf(launch), context);
       if (!violation || skippedBy.includes(launch.written.entry)) return;
       const { version, alternatives } = launch.release;

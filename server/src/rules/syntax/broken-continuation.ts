@@ -4,6 +4,7 @@ import { contains } from "../../text/place";
 import { locateEnds, type Origin } from "../../text/source";
 import type { Report, Rule } from "../rule";
 import { debrisOf, reportCut } from "./cut-commands";
+import { oddWordsOf } from "./odd-words";
 import { reportEscapedProgram, reportEscapes, reportGlued } from "./stray-backslashes";
 
 export const brokenContinuation: Rule = {
@@ -50,7 +51,7 @@ export const brokenContinuation: Rule = {
       }
     }
     for (const launch of launches) {
-      const words = launch.written.words.filter((word) => !explained.get(launch)?.includes(word));
+      const words = oddWordsOf(launch).filter((word) => !explained.get(launch)?.includes(word));
       reportFor(launch, reportEscapes(launch, words));
       for (const word of words) reportFor(launch, reportGlued(launch, word));
     }

@@ -8,6 +8,7 @@ import { quoted } from "../../text/prose";
 import { locate, mappedText, originOf } from "../../text/source";
 import type { Rule } from "../rule";
 import { isQuotedVariable, judgeJoined } from "./joined-words";
+import { oddWordsOf } from "./odd-words";
 
 export const joinedArguments: Rule = {
   id: "joined-arguments",
@@ -32,7 +33,7 @@ export const joinedArguments: Rule = {
     }
   },
   check(launch, { report }) {
-    for (const word of launch.written.words) {
+    for (const word of oddWordsOf(launch)) {
       const verdict = judgeJoined(launch, word);
       if (!verdict || isQuotedVariable(word)) continue;
       const site = shellSite(word);

@@ -3,7 +3,7 @@ import { textAt } from "../../fixes/ways";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { pythonJson } from "../../launch/python-values";
 import { placeOfWord, type Word } from "../../launch/word";
-import { nameOfPasted, type Pasted, type PastedKind, pastedIn, withoutPasted } from "../../text/pasted";
+import { hasPasted, nameOfPasted, type Pasted, type PastedKind, pastedIn, withoutPasted } from "../../text/pasted";
 import { quoted } from "../../text/prose";
 import { locate, type Origin, originOf } from "../../text/source";
 import type { Report, Rule } from "../rule";
@@ -39,7 +39,7 @@ export const pastedCharacter: Rule = {
   check(launch, { report }) {
     const covered = new Set<Word>();
     for (const word of launch.words) {
-      const [first] = covered.has(word) ? [] : suspectsIn(launch, word);
+      const first = hasPasted(word.text) && !covered.has(word) ? suspectsIn(launch, word)[0] : undefined;
       if (!first) continue;
       const strays = straysAfter(launch, word);
       // Curly quotes do not hold words together, so the closing one may be in a later word.
@@ -87,7 +87,7 @@ function replacing(kind: PastedKind, intents: readonly Intent[]): Fix {
 /** The pasted characters of a word, unless they may well be meant. */
 function suspectsIn(launch: BoundLaunch, word: Word): Pasted[] {
   const found = pastedIn(word.text);
-  if (found.length === 0 || word.doubt === "words") return [];
+  if (word.doubt === "words") return [];
   const value = valueIn(launch, word);
   if (value && /^[{[]/.test(value.text) && pythonJson(value.text) !== undefined) return [];
   const plain = withoutPasted(word.text);

@@ -9,6 +9,7 @@ import type { Report, Rule } from "../rule";
 import { reportEatenJson } from "./eaten-json";
 import { isQuotedVariable, judgeJoined } from "./joined-words";
 import { reportLiteralQuotes, reportSplitValue } from "./literal-quotes";
+import { oddWordsOf } from "./odd-words";
 import { isRefused, useOf } from "./refusals";
 
 export const shellQuoting: Rule = {
@@ -29,7 +30,7 @@ export const shellQuoting: Rule = {
   },
   check(launch, { report }) {
     const covered = new Set<Word>();
-    for (const word of launch.written.words) {
+    for (const word of oddWordsOf(launch)) {
       if (covered.has(word)) continue;
       const made =
         reportBareArray(launch, word) ??
