@@ -166,7 +166,7 @@ class Subject {
       ...(written.env ?? []).map(({ value }) => value.text),
     ]);
     if (passed.some((text) => text.includes("#") && !text.startsWith("{"))) return;
-    const comments = (text: string) => text.match(/(?<=^|[\s`"'|;&(]|\\[nt])# (?:note|why)\b/g)?.length ?? 0;
+    const comments = (text: string) => text.match(/(?<=^|[\s`"'|;&(,]|\\[nt])# (?:note|why)\b/g)?.length ?? 0;
     if (comments(after) < comments(this.text)) this.observer.fail("comments survive", change, after);
   }
 

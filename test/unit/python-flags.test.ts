@@ -1,5 +1,5 @@
 import { expect, test } from "vitest";
-import { check, previews } from "../support/project";
+import { check, open, previews } from "../support/project";
 
 const given = { file: "run.py", release: "0.5.18" };
 
@@ -46,6 +46,11 @@ test.each([
 ])("a missing space glues two flags: %s", (code) => {
   const fixed = `${code.replace('", "', ' " "').replace(/[«»]/g, "")}\n`;
   check(`${code.replace('", "', '" "')}\n`, { ...given, findings: ["glued-flags:warning"], fixed });
+});
+
+test("broken text before a string does not glue it to the next", () => {
+  const text = 'x = (\n  "--sglang-page-size 64 "\n  ```"--sglang-enable-metrics "\n  "--sglang-tp-size 2 "\n)\n';
+  expect(open(text, given).findings.map(({ rule }) => rule)).not.toContain("glued-flags");
 });
 
 test("a missing comma glues two items", () => {

@@ -34,9 +34,10 @@ function wordOfText(fragments: readonly Fragment[]): Word {
   return /^-[^=]*[{%$]/.test(word.text) && !word.doubt ? wordOf([unknownAt(originOf(word), "word")]) : word;
 }
 
-/** What is added at the end of a string that is never closed lands in other text. */
+/** What is added at the end of a string that is never closed, or that the parser made up of broken text, lands amiss. */
 function isClosed(tree: PythonTree, node: PythonNode): boolean {
-  return /["']$/.test(tree.text(node));
+  const text = tree.text(node);
+  return /^[A-Za-z]*["']/.test(text) && /["']$/.test(text);
 }
 
 /** The words of a string that is split at white space. */
