@@ -67,9 +67,11 @@ const { metafile } = await build({
 
 // The form that host/cached-bundle.ts runs. esbuild leaves regular expressions unescaped, and a single character
 // outside ASCII would double the memory that the source takes.
-const cached = join(root, "dist/language-server.js");
 const escaped = (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`;
-const body = readFileSync(cached, "utf8").replace(/[\u0080-\uffff]/g, escaped);
-writeFileSync(cached, `(function (require, __dirname) {${body}})`);
+for (const name of ["language-server", "commands"]) {
+  const bundle = join(root, "dist", `${name}.js`);
+  const body = readFileSync(bundle, "utf8").replace(/[\u0080-\uffff]/g, escaped);
+  writeFileSync(bundle, `(function (require, __dirname) {${body}})`);
+}
 
 writeFileSync(`${root}THIRD-PARTY-NOTICES.txt`, noticesOf(metafile, root));

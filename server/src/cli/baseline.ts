@@ -74,7 +74,7 @@ function entriesOf(findings: readonly Reported[], folder: string): BaselineEntry
     rule,
     severity,
     text: hashOf(text),
-    line: hashOf(lines.lineText(line)),
+    line: hashOf(lines[line - 1] ?? ""),
   }));
 }
 

@@ -1,5 +1,6 @@
 import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
+import { isMainThread } from "node:worker_threads";
 import { shipped } from "../catalog/catalog";
 import { DiskHost } from "../host/disk-host";
 import { decode } from "../host/encoding";
@@ -29,6 +30,19 @@ export interface Input {
   readonly piped?: TextFile & { readonly bytes: Buffer };
 }
 
+/** Something to tell the user about a file. `isTrouble` makes the exit status 2. */
+export interface Remark {
+  readonly message: string;
+  readonly isTrouble: boolean;
+}
+
+/** What another thread needs in order to read and name files in the same way. */
+export interface InputsState {
+  readonly options: InputOptions;
+  readonly unsaved: ReadonlyMap<string, string>;
+  readonly absoluteArguments: ReadonlySet<string>;
+}
+
 /** Tried in turn on standard input that has no name. */
 const formatsToTry = ["yaml", "markdown", "shellscript", "dockerfile", "python"];
 
@@ -37,22 +51,38 @@ export class Inputs {
   /** Texts that stand in for those on disk, such as the result of a fix that is not written. */
   readonly unsaved = new Map<string, string>();
   readonly workingDirectory = toCorePath(".");
-  readonly host = new DiskHost({ buffer: (path) => this.unsaved.get(path), workingDirectory: this.workingDirectory });
+  readonly host = new DiskHost({
+    buffer: (path) => this.unsaved.get(path),
+    workingDirectory: this.workingDirectory,
+    isBrief: true,
+  });
   readonly configurations: Configurations;
   readonly service: Service;
   /** What `-` read, even if it is then skipped. */
   piped: Input["piped"];
   private readonly complaints = new Set<string>();
-  private readonly skipped = new Set<string>();
+  private readonly notes = new Set<string>();
   private readonly absoluteArguments = new Set<string>();
 
   constructor(private readonly options: InputOptions) {
     this.configurations = new Configurations(this.host, { forcedRelease: options.sglang });
     this.service = new Service(this.host, (path) => this.configurations.optionsFor(path));
     const { versions, newest } = shipped.server;
-    if (options.sglang && !versions.includes(options.sglang)) {
+    if (isMainThread && options.sglang && !versions.includes(options.sglang)) {
       note(`SGLang ${options.sglang} is newer than the catalog, so ${newest} stands in for it.`);
     }
+  }
+
+  static from({ options, unsaved, absoluteArguments }: InputsState): Inputs {
+    const inputs = new Inputs(options);
+    for (const [path, text] of unsaved) inputs.unsaved.set(path, text);
+    for (const path of absoluteArguments) inputs.absoluteArguments.add(path);
+    return inputs;
+  }
+
+  state(): InputsState {
+    const { options, unsaved, absoluteArguments } = this;
+    return { options, unsaved, absoluteArguments };
   }
 
   /** Whether something could not be read or written, which makes the exit status 2. */
@@ -64,6 +94,12 @@ export class Inputs {
   complain(message: string): void {
     if (!this.complaints.has(message)) complain(message);
     this.complaints.add(message);
+  }
+
+  /** Says it once, however often the file is read. */
+  remark({ message, isTrouble }: Remark): void {
+    if (isTrouble) this.complain(message);
+    else if (this.notes.size < this.notes.add(message).size) note(message);
   }
 
   /** Relative to the working directory, unless the user named it or its folder absolutely. */
@@ -99,9 +135,9 @@ export class Inputs {
   }
 
   /** Undefined, after a complaint, for a file that cannot be read. */
-  analyze(input: Input): Analysis | undefined {
+  analyze(input: Input, tell = (remark: Remark): void => this.remark(remark)): Analysis | undefined {
     const { path, named, piped } = input;
-    const file = this.read(input);
+    const file = this.read(input, tell);
     if (!file) return undefined;
     const document = { path, text: file.text };
     if (file.truncated && (named || concernsSglang(file.text, languageOf(path, file.text) ?? "shell"))) {
@@ -113,23 +149,24 @@ export class Inputs {
       const attempt = this.service.analyze({ ...document, languageId });
       if (attempt.launches.length > 0 || attempt.findings.length > 0) return attempt;
     }
-    if (!piped && !this.skipped.has(path) && concernsSglang(file.text, "shell")) {
-      this.skipped.add(path);
-      note(
-        `Skipped ${this.shown(path)}: its name and first line do not show shell, YAML, Markdown, Python or a Dockerfile.`,
-      );
+    if (!piped && concernsSglang(file.text, "shell")) {
+      const reason = "its name and first line do not show shell, YAML, Markdown, Python or a Dockerfile";
+      tell({ message: `Skipped ${this.shown(path)}: ${reason}.`, isTrouble: false });
     }
     return analysis;
   }
 
-  private read({ path, named, piped }: Input): Pick<TextFile, "text" | "truncated"> | undefined {
+  private read(
+    { path, named, piped }: Input,
+    tell: (remark: Remark) => void,
+  ): Pick<TextFile, "text" | "truncated"> | undefined {
     const unsaved = this.unsaved.get(path);
     if (unsaved !== undefined) return { text: unsaved, truncated: false };
     try {
       return piped ?? readTextFile(path);
     } catch (error) {
       // A folder may well hold a self-extracting installer or a subtitle file.
-      if (named || !(error instanceof BinaryFile)) this.cannotRead(path, reasonOf(error));
+      if (named || !(error instanceof BinaryFile)) tell(this.unreadable(path, reasonOf(error)));
       return undefined;
     }
   }
@@ -152,7 +189,7 @@ export class Inputs {
     try {
       if (!statSync(toSystemPath(path)).isDirectory()) return [{ path, named: true }];
     } catch (error) {
-      this.cannotRead(path, reasonOf(error));
+      this.remark(this.unreadable(path, reasonOf(error)));
       return [];
     }
     const anyFile = childOf(path, "*");
@@ -160,7 +197,7 @@ export class Inputs {
     const files = walk(path, {
       root: this.host.rootOf(anyFile),
       isIgnored: (each) => this.configurations.isIgnored(each),
-      onUnreadable: (folder, reason) => this.cannotRead(folder, reason),
+      onUnreadable: (folder, reason) => this.remark(this.unreadable(folder, reason)),
     });
     return Array.from(files, (each) => ({ path: each, named: false }));
   }
@@ -195,7 +232,7 @@ export class Inputs {
     return false;
   }
 
-  private cannotRead(path: string, reason: string): void {
-    this.complain(`Cannot read ${this.shown(path)}: ${reason}.`);
+  private unreadable(path: string, reason: string): Remark {
+    return { message: `Cannot read ${this.shown(path)}: ${reason}.`, isTrouble: true };
   }
 }

@@ -17,6 +17,7 @@ export interface Location {
 /** Turns the places of one analysis into locations. */
 export class Locator {
   private readonly indexes = new Map<string, { file: string; lines: LineIndex }>();
+  private readonly lines = new Map<string, readonly string[]>();
 
   constructor(
     private readonly analysis: Analysis,
@@ -33,8 +34,10 @@ export class Locator {
     return this.analysis.files.get(path)?.text ?? "";
   }
 
-  linesOf(path: string): LineIndex {
-    return this.indexOf(path).lines;
+  linesOf(path: string): readonly string[] {
+    const lines = this.lines.get(path) ?? this.indexOf(path).lines.all();
+    this.lines.set(path, lines);
+    return lines;
   }
 
   private indexOf(path: string): { file: string; lines: LineIndex } {

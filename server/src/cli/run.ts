@@ -1,8 +1,10 @@
-import { setFlagsFromString } from "node:v8";
+import { parentPort, workerData } from "node:worker_threads";
 import { CommanderError } from "commander";
 import { createProgram } from "./program";
 import { ExitStatus, UsageError } from "./status";
 import { complain, watchStreams } from "./terminal";
+import { helpOut } from "./threads/helper";
+import { tuneV8 } from "./v8-tuning";
 
 function statusAfter(error: unknown): number {
   if (error instanceof CommanderError) return error.exitCode === 0 ? ExitStatus.clean : ExitStatus.trouble;
@@ -11,12 +13,17 @@ function statusAfter(error: unknown): number {
   return ExitStatus.trouble;
 }
 
-// A run is short and its work is spread over hundreds of small rules, so inlining costs more to compile than it saves.
-if (!process.versions.electron) setFlagsFromString("--no-turbo-inlining");
-watchStreams();
-// The process is left to end by itself: `process.exit` would cut off output that a pipe has not yet taken.
-createProgram()
-  .parseAsync()
-  .catch((error: unknown) => {
-    process.exitCode = statusAfter(error);
-  });
+function runProgram(): void {
+  tuneV8("short");
+  process.on("exit", () => tuneV8("usual"));
+  watchStreams();
+  // The process is left to end by itself: `process.exit` would cut off output that a pipe has not yet taken.
+  createProgram()
+    .parseAsync()
+    .catch((error: unknown) => {
+      process.exitCode = statusAfter(error);
+    });
+}
+
+if (parentPort) helpOut(workerData, parentPort);
+else runProgram();

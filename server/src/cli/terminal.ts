@@ -44,7 +44,10 @@ export function clearProgress(): void {
 /** A line on standard error. Whatever it quotes, it stays one line of plain text. */
 export function note(message: string): void {
   clearProgress();
-  process.stderr.write(`${visible(message)}\n`);
+  const write = (): void => void process.stderr.write(`${visible(message)}\n`);
+  // Where both streams go to one pipe, it would otherwise land in the middle of a long report.
+  if (process.stdout.writableLength > 0) process.stdout.write("", write);
+  else write();
 }
 
 export function complain(message: string): void {

@@ -14,13 +14,20 @@ export interface Surroundings {
   /** The folders that an editor has open. */
   readonly folders?: () => readonly string[];
   readonly workingDirectory?: string;
+  /** For a command that is soon over: where a path leads and what a folder holds are looked up once. */
+  readonly isBrief?: boolean;
 }
 
 export class DiskHost implements FileHost {
   private readonly marked = new Map<string, boolean>();
   private readonly texts = new TextCache();
+  private readonly realPathOf: typeof realPathOf;
+  private readonly namesIn: typeof namesIn;
 
-  constructor(private readonly surroundings: Surroundings = {}) {}
+  constructor(private readonly surroundings: Surroundings = {}) {
+    this.realPathOf = surroundings.isBrief ? remembering(realPathOf) : realPathOf;
+    this.namesIn = surroundings.isBrief ? remembering(namesIn) : namesIn;
+  }
 
   rootOf(path: string): string {
     const above = foldersAbove(path);
@@ -36,17 +43,13 @@ export class DiskHost implements FileHost {
   read(path: string, root: string): string | undefined {
     const buffer = isInside(path, root) ? this.surroundings.buffer?.(path) : undefined;
     if (buffer !== undefined) return buffer;
-    const real = confined(path, root);
+    const real = this.confined(path, root);
     return real === undefined ? undefined : (this.surroundings.buffer?.(real) ?? this.texts.read(real));
   }
 
   list(folder: string, root: string): readonly string[] {
-    const real = confined(folder, root);
-    try {
-      return real === undefined ? [] : readdirSync(toSystemPath(real)).sort();
-    } catch {
-      return [];
-    }
+    const real = this.confined(folder, root);
+    return real === undefined ? [] : this.namesIn(real);
   }
 
   /** To be called when a `.git` or a `.launchlint.yaml` comes or goes. */
@@ -62,11 +65,27 @@ export class DiskHost implements FileHost {
     }
     return marked;
   }
+
+  /** Where a path really leads, if that is inside the root. */
+  private confined(path: string, root: string): string | undefined {
+    const real = this.realPathOf(path);
+    const realRoot = real && this.realPathOf(root);
+    return real && realRoot && isInside(real, realRoot) ? real : undefined;
+  }
 }
 
-/** Where a path really leads, if that is inside the root. */
-function confined(path: string, root: string): string | undefined {
-  const real = realPathOf(path);
-  const realRoot = real && realPathOf(root);
-  return real && realRoot && isInside(real, realRoot) ? real : undefined;
+function namesIn(folder: string): readonly string[] {
+  try {
+    return readdirSync(toSystemPath(folder)).sort();
+  } catch {
+    return [];
+  }
+}
+
+function remembering<Result>(lookUp: (path: string) => Result): (path: string) => Result {
+  const known = new Map<string, Result>();
+  return (path) => {
+    if (!known.has(path)) known.set(path, lookUp(path));
+    return known.get(path) as Result;
+  };
 }

@@ -23,9 +23,9 @@ export class LineIndex {
     return { line: low + 1, column: offset - (this.starts[low] ?? 0) + 1 };
   }
 
-  lineText(line: number): string {
-    const start = this.starts[line - 1] ?? this.text.length;
-    return this.text.slice(start, lineEnd(this.text, start));
+  /** The text of each line, without its end. */
+  all(): string[] {
+    return this.starts.map((start) => this.text.slice(start, lineEnd(this.text, start)));
   }
 }
 

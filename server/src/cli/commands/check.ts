@@ -2,12 +2,13 @@ import { type Command, Option } from "commander";
 import { encode } from "../../host/encoding";
 import { reaches } from "../../rules/finding";
 import { counted, listOf } from "../../text/prose";
+import { checkAll } from "../check-all";
 import { planFixes } from "../fix-all";
 import { type Input, type InputOptions, Inputs } from "../inputs";
 import { formatOption, sglangOption, stdinFilenameOption } from "../options";
 import { githubReport } from "../reports/github";
 import { jsonReport } from "../reports/json";
-import { checkAll, type Reported } from "../reports/reported";
+import type { Reported } from "../reports/reported";
 import { sarifReport } from "../reports/sarif";
 import { fixAdvice, summaryOf, textReport } from "../reports/text";
 import { ExitStatus, UsageError } from "../status";
@@ -57,7 +58,7 @@ async function check(paths: readonly string[], options: CheckOptions): Promise<n
   const found = await inputs.find(paths);
   if (fix || diff) await fixFiles(inputs, found, options);
   else if (unsafeFixes) note("Nothing was changed: --unsafe-fixes needs --fix or --diff.");
-  const checked = checkAll(inputs, found);
+  const checked = await checkAll(inputs, found);
   if (checked.files === 0 && inputs.troubled) return ExitStatus.trouble;
   if (options.writeBaseline !== undefined) return record(options.writeBaseline, checked.findings, inputs);
 

@@ -45,7 +45,7 @@ async function upgrade(paths: readonly string[], options: UpgradeOptions): Promi
   }
   if (paths.includes("-")) throw new UsageError("upgrade works on files, not on standard input.");
   const inputs = new Inputs({});
-  const plan = planAll(inputs, await inputs.find(paths), { version: to, assumeUpgraded });
+  const plan = await planAll(inputs, await inputs.find(paths), { version: to, assumeUpgraded });
   if (plan.files.length === 0 && inputs.troubled) return ExitStatus.trouble;
   const { printDiff, save } = await import("../rewriting");
   const unwritten = new Set(write ? plan.rewrites.filter((each) => !save(each, inputs)).map(({ path }) => path) : []);

@@ -1,4 +1,3 @@
-import type { LineIndex } from "../../text/lines";
 import { visible } from "../../text/prose";
 import type { Location } from "../locations";
 import type { Colors } from "../terminal";
@@ -10,7 +9,7 @@ const widestLead = 60;
 /** The marked lines with one on either side, then the remarks, behind a gutter of line numbers. */
 export function excerptOf(
   { line, column, endLine, endColumn }: Location,
-  lines: LineIndex,
+  lines: readonly string[],
   remarks: readonly string[],
   paint: (marks: string) => string,
   colors: Colors,
@@ -20,12 +19,12 @@ export function excerptOf(
   const gutter = (label: number | "", bar = "|"): string =>
     colors.blue(`${String(label).padStart(String(last + 1).length + 1)} ${bar}`);
   const context = (number: number): string[] => {
-    const text = number > 0 ? lines.lineText(number) : "";
+    const text = lines[number - 1] ?? "";
     return text.trim() === "" ? [] : [`${gutter(number)} ${colors.dim(windowOf(text, 0, 0).text)}`];
   };
   const rows = context(line - 1);
   for (let number = line; number <= last; number++) {
-    const whole = lines.lineText(number);
+    const whole = lines[number - 1] ?? "";
     const start = number === line ? column - 1 : whole.length - whole.trimStart().length;
     const { text, indent, width } = windowOf(whole, start, number === endLine ? endColumn - 1 : whole.length);
     rows.push(`${gutter(number)} ${text}`, `${gutter("")} ${" ".repeat(indent)}${paint("^".repeat(width || 1))}`);

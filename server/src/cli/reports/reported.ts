@@ -1,11 +1,10 @@
 import { hasPreview } from "../../features/preview";
 import type { Severity } from "../../launch/options";
 import type { Analysis } from "../../project/analysis";
-import { type Finding, reaches } from "../../rules/finding";
+import type { Finding } from "../../rules/finding";
 import type { Category } from "../../rules/rule";
 import type { Service } from "../../service";
-import type { LineIndex } from "../../text/lines";
-import { comparePlaces, type Place, placeKey } from "../../text/place";
+import type { Place } from "../../text/place";
 import type { Input, Inputs } from "../inputs";
 import { type Location, Locator } from "../locations";
 
@@ -21,46 +20,29 @@ export interface Reported extends Location {
   /** The text that is underlined. */
   readonly text: string;
   /** Of its file. */
-  readonly lines: LineIndex;
+  readonly lines: readonly string[];
 }
 
-export interface Checked {
-  /** By file and position. */
-  readonly findings: Reported[];
-  readonly files: number;
+/** What one file's check comes to. */
+export interface CheckedFile {
+  readonly path: string;
+  readonly isFragment: boolean;
+  readonly configFiles: readonly string[];
   readonly launches: number;
+  readonly findings: readonly Reported[];
 }
 
-/** Checks each input. What several of them find in a file that they share is reported once, at its worst. */
-export function checkAll(inputs: Inputs, found: readonly Input[]): Checked {
-  const results: { path: string; isFragment: boolean; findings: Reported[] }[] = [];
-  const included = new Set<string>();
-  let launches = 0;
-  for (const [{ path }, analysis] of inputs.analyses(found, "Checked")) {
-    const locator = new Locator(analysis, (each) => inputs.shown(each));
-    const findings = analysis.findings
+export function checkOne(inputs: Inputs, { path }: Input, analysis: Analysis, _: undefined): CheckedFile {
+  const locator = new Locator(analysis, (each) => inputs.shown(each));
+  return {
+    path,
+    isFragment: isFragment(analysis),
+    configFiles: configFilesOf(analysis),
+    launches: analysis.launches.filter(hasPreview).length,
+    findings: analysis.findings
       .filter(({ place }) => place.file === path || !inputs.configurations.isIgnored(place.file))
-      .map((finding) => reportedOf(finding, analysis, locator, inputs.service));
-    results.push({ path, isFragment: isFragment(analysis), findings });
-    for (const file of configFilesOf(analysis)) included.add(file);
-    launches += analysis.launches.filter(hasPreview).length;
-  }
-  const worst = new Map<string, Reported>();
-  for (const result of results) {
-    // The launch that loads a `--config` file knows its release and its other flags; the file alone only guesses.
-    if (result.isFragment && included.has(result.path)) {
-      result.findings = result.findings.filter(
-        ({ category, rule }) => category === "syntax" || rule === "unused-directive",
-      );
-    }
-    for (const finding of result.findings) {
-      const key = `${finding.rule} ${placeKey(finding.place)}`;
-      const earlier = worst.get(key);
-      if (!earlier || !reaches(earlier.severity, finding.severity)) worst.set(key, finding);
-    }
-  }
-  const findings = [...worst.values()].sort((a, b) => comparePlaces(a.place, b.place));
-  return { findings, files: results.length, launches };
+      .map((finding) => reportedOf(finding, analysis, locator, inputs.service)),
+  };
 }
 
 /** Whether a file holds flags but starts nothing. */

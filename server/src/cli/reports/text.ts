@@ -1,9 +1,10 @@
 import type { Severity } from "../../launch/options";
 import { counted, listOf, visible } from "../../text/prose";
+import type { Checked } from "../check-all";
 import type { Location } from "../locations";
 import type { Colors } from "../terminal";
 import { excerptOf } from "./excerpt";
-import type { Checked, Reported } from "./reported";
+import type { Reported } from "./reported";
 
 const colorNames = { error: "red", warning: "yellow", info: "cyan", hint: "gray" } as const;
 

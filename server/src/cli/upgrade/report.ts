@@ -1,7 +1,7 @@
 import { describeDrift, impactLabels, upgradeLines } from "../../features/upgrade/wording";
 import { counted, listOf, visible } from "../../text/prose";
 import { type Colors, jsonText } from "../terminal";
-import type { FileUpgrade } from "./plan-all";
+import type { FileUpgrade } from "./plan-one";
 
 export interface UpgradeOutcome {
   readonly to: string;

@@ -1,0 +1,59 @@
+import type { Drift, ImpactKind } from "../../features/upgrade/impact";
+import type { UpgradeGoal } from "../../features/upgrade/pins";
+import type { Severity } from "../../launch/options";
+import type { Analysis } from "../../project/analysis";
+import type { Input, Inputs } from "../inputs";
+import { type Location, Locator } from "../locations";
+import { isFragment } from "../reports/reported";
+import type { Rewrite } from "../rewriting";
+
+/** One file's plan, without the analyses that it came from. */
+export interface FileUpgrade {
+  readonly input: Input;
+  readonly file: string;
+  readonly from: readonly string[];
+  readonly impacts: readonly LocatedImpact[];
+  readonly defaults: readonly Drift[];
+  readonly effective: readonly Drift[];
+  readonly obstacles: readonly string[];
+  readonly reminders: readonly string[];
+  readonly sources: ReadonlySet<string>;
+  readonly isFragment: boolean;
+  readonly rewrites: readonly Rewrite[];
+}
+
+export interface LocatedImpact extends Location {
+  readonly kind: ImpactKind;
+  readonly rule: string;
+  readonly severity: Severity;
+  readonly message: string;
+  readonly migration?: string;
+}
+
+/** Undefined for a file with nothing of SGLang's in it. */
+export function planIfRelevant(
+  inputs: Inputs,
+  input: Input,
+  analysis: Analysis,
+  goal: UpgradeGoal,
+): FileUpgrade | undefined {
+  return analysis.launches.length + analysis.findings.length > 0 ? planOne(inputs, input, analysis, goal) : undefined;
+}
+
+export function planOne(inputs: Inputs, input: Input, analysis: Analysis, goal: UpgradeGoal): FileUpgrade {
+  const { atTarget, impacts, texts, obstacles, ...plan } = inputs.service.planUpgrade(analysis, goal);
+  const locator = new Locator(atTarget, (path) => inputs.shown(path));
+  const ignored = [...texts.keys()].filter((path) => inputs.configurations.isIgnored(path));
+  return {
+    ...plan,
+    input,
+    file: inputs.shown(input.path),
+    obstacles: [...obstacles, ...ignored.map((path) => `it needs a change to ${inputs.shown(path)}, which is ignored`)],
+    isFragment: isFragment(analysis),
+    impacts: impacts.map(({ kind, migration, finding: { place, rule, severity, message } }) => ({
+      ...locator.locate(place),
+      ...{ kind, rule, severity, message, migration },
+    })),
+    rewrites: [...texts].map(([path, after]) => ({ path, before: locator.textOf(path), after })),
+  };
+}

@@ -1,0 +1,30 @@
+import { setFlagsFromString } from "node:v8";
+
+/** `crowded` is a short run that has a thread on every core. */
+export type Tuning = "usual" | "short" | "crowded";
+
+/** What V8 does by default, for programs that run long, with the runs that are faster without it. */
+const features: Readonly<Record<string, readonly Tuning[]>> = {
+  // The work is spread over hundreds of small functions, which take longer to compile if they are inlined.
+  "turbo-inlining": ["short", "crowded"],
+  // What is made for a file dies with it, so nothing is to start in the old generation.
+  "allocation-site-pretenuring": ["short", "crowded"],
+  // These two have threads of their own, which would take a core from the work.
+  turbofan: ["crowded"],
+  "parallel-scavenge": ["crowded"],
+};
+
+/** That of Node 26. A later one may have dropped a flag, and would then complain on standard error. */
+const newestKnownV8 = 14;
+
+/** For all threads. V8 ties compiled code to its flags, so that code is loaded and kept under the `usual` ones. */
+export function tuneV8(tuning: Tuning): void {
+  // Electron may not let flags change.
+  if (process.versions.electron || Number.parseInt(process.versions.v8, 10) > newestKnownV8) return;
+  // Whoever has started Node with flags of their own, such as `--jitless`, has chosen.
+  if (/--(?:jitless|lite-mode|no-opt)/.test(`${process.execArgv} ${process.env.NODE_OPTIONS}`)) return;
+  const flags = Object.entries(features).map(([name, offIn]) =>
+    offIn.includes(tuning) ? `--no-${name}` : `--${name}`,
+  );
+  setFlagsFromString(flags.join(" "));
+}
