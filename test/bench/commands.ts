@@ -2,10 +2,11 @@
 import { cpSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
 import { join } from "node:path";
 import { yamlFilesIn } from "./inputs";
-import { type Bench, bundled, inTurns, type Row, ratioRow, root, timed } from "./measure";
+import { type Bench, bundled, inTurns, type Row, ratioOf, ratioRow, root, timed } from "./measure";
 import { shellCheckVersion } from "./peers";
 
-const launchlint = (...args: string[]) => timed(process.execPath, [join(root, "dist/cli.js"), ...args]).time;
+const cli = join(root, "dist/cli.js");
+const launchlint = (...args: string[]) => timed(process.execPath, [cli, ...args]).time;
 
 export async function check({ corpus }: Bench): Promise<Row[]> {
   const parser = bundled("parse-yaml");
@@ -39,8 +40,15 @@ export async function scripts({ scripts: files, withPeers }: Bench): Promise<Row
   const version = withPeers && shellCheckVersion();
   const measure = `\`check\` on ${files.length} scripts, to ShellCheck`;
   if (!version) return [{ measure, target: "≤ 0.2×", figure: "not measured without ShellCheck" }];
-  const [own, theirs] = await inTurns(3, [() => launchlint("check", ...files), () => timed("shellcheck", files).time]);
-  return [ratioRow(`${measure} ${version}`, 0.2, own, theirs)];
+  const [own, alone, theirs] = await inTurns(7, [
+    () => launchlint("check", ...files),
+    () => timed(process.execPath, [cli, "check", ...files], { LAUNCHLINT_THREADS: "1" }).time,
+    () => timed("shellcheck", files).time,
+  ]);
+  return [
+    ratioRow(`${measure} ${version}`, 0.2, own, theirs),
+    { measure: "The same on one thread, as ShellCheck runs", figure: ratioOf(alone, theirs) },
+  ];
 }
 
 export function vsix(): Row[] {

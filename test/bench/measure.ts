@@ -58,9 +58,9 @@ export async function inTurns(rounds: number, measurements: (() => number | Prom
 }
 
 /** Runs a whole process. Status 1 is how a linter says that it has findings. */
-export function timed(program: string, args: readonly string[], cwd = root): { time: number; stdout: string } {
+export function timed(program: string, args: readonly string[], variables = {}): { time: number; stdout: string } {
   const start = performance.now();
-  const options = { cwd, env: environment, encoding: "utf8", maxBuffer: 2 ** 30 } as const;
+  const options = { cwd: root, env: { ...environment, ...variables }, encoding: "utf8", maxBuffer: 2 ** 30 } as const;
   const { status, stdout, stderr, error } = spawnSync(program, args, options);
   const time = performance.now() - start;
   if (status !== 0 && !(status === 1 && stdout)) throw new Error(`${program} ${args[0]} failed: ${error ?? stderr}`);
