@@ -4,7 +4,7 @@ import { defaultOptions } from "../../server/src/launch/options";
 import { analyze } from "../../server/src/project/analysis";
 import { memoryHost } from "../../server/src/project/memory-host";
 import { allRules } from "../../server/src/rules/registry";
-import { type Bench, bundled, inTurns, mb, type Row, ratioRow, timed, timeRow } from "./measure";
+import { type Bench, bundled, inTurns, mb, median, type Row, ratioRow, timed, timeRow } from "./measure";
 
 const outputOf = (...args: string[]) => JSON.parse(timed(process.execPath, args).stdout);
 
@@ -18,10 +18,12 @@ export async function rules({ corpus }: Bench): Promise<Row[]> {
 export function scaling(): Row[] {
   const program = bundled("workload");
   return ["files", "launches", "flags"].flatMap((name) => {
-    const [small, large] = ["1", "10"].map((scale) => outputOf(program, name, scale));
+    // The scales take turns, so that a change in the machine's load reaches both.
+    const rounds = [1, 2, 3].map(() => ["1", "10"].map((scale) => outputOf(program, name, scale)));
+    const medianOf = (figure: string, scale: number) => median(rounds.map((round) => round[scale][figure]));
     return [
-      ratioRow(`10× the ${name}: time`, 12, large.time, small.time),
-      ratioRow(`10× the ${name}: peak memory`, 10, large.memory, small.memory, mb),
+      ratioRow(`10× the ${name}: time`, 12, medianOf("time", 1), medianOf("time", 0)),
+      ratioRow(`10× the ${name}: peak memory`, 10, medianOf("memory", 1), medianOf("memory", 0), mb),
     ];
   });
 }
