@@ -9,7 +9,8 @@ import { Loops } from "./loops";
 import { positionals } from "./moment";
 import type { Truth } from "./paths";
 import { preludeOf } from "./prelude";
-import { divertsOutput, inputOf } from "./printing";
+import { divertsOutput } from "./printing";
+import { isWorthFollowing, recordIfRelevant } from "./relevance";
 import { type Host, State } from "./state";
 import {
   type AndOr,
@@ -24,7 +25,6 @@ import {
   type PipelineNode,
   type Script,
   type Statement,
-  textOf,
   tooDeep,
 } from "./syntax";
 import { always, and, never, not, or } from "./truth";
@@ -32,14 +32,6 @@ import { always, and, never, not, or } from "./truth";
 /** Commands that prepare the ground. Whether they succeed is no branch that anyone chooses. */
 const chores = /^(?:pip3?|uv|apt(?:-get)?|conda|git|mkdir|rm|cp|ln|chmod|sleep|hf|huggingface-cli|nvidia-smi)$/;
 const deepestCalls = 40;
-/** In characters, with all that a function calls. */
-const shortFunction = 1000;
-const longFunction = 10_000;
-
-/** Each version of a written file is read anew, so a long one gets fewer. */
-function mostVersionsOf(text: string): number {
-  return Math.max(Math.floor(32_000 / text.length), 16);
-}
 
 /** Walks a script once, without running anything. The state that it gives has the commands, yet to be expanded. */
 export function interpret(script: Script, host: Host): State {
@@ -290,55 +282,20 @@ class Interpreter {
     if (name === "eval") return this.withLeading(assignments, () => this.includes.evaluate(command));
     const builtin = builtins.get(name);
     if (builtin) return builtin(state, command, this.status);
-    const input = inputOf(command) ?? (feeder && inputOf(feeder));
-    const isPiped =
-      feeder !== undefined && /^(?:(?:ba)?sh|ssh|sbatch)$/.test(name) && state.isMarked(state.text(feeder));
-    const heredoc = input?.type === "HereDoc" ? input.body : undefined;
-    const isMarked =
-      isPiped ||
-      (state.isMarked(state.text(command)) && !state.host.bystanders.test(name)) ||
-      (heredoc !== undefined && state.isMarked(heredoc.text));
     const moment = state.moment();
-    const writesFile = heredoc && name === "cat" && state.script === this.main && command.redirects.length > 1;
-    if (isMarked || writesFile) {
-      const { guard, exits, frames, mostPaths } = state;
-      // It is kept with all that it may read, which is what makes endless ones slow to refuse.
-      state.host.budget.spend(12);
-      state.invocations.push({
-        moment,
-        command,
-        guard,
-        exits,
-        mostPaths: writesFile ? Math.min(mostPaths, mostVersionsOf(heredoc.text)) : mostPaths,
-        isMarked,
-        feeder,
-        functions: frames.map((frame) => frame.name),
-      });
-    }
+    recordIfRelevant(state, { moment, command, feeder }, name, state.script === this.main);
     if (name === "exec" && command.args.length > 0) state.exit();
     return chores.test(name) ? always : succeeds(moment, command);
   }
 
-  /** A library's long functions are not followed unless they bear on a launch. What they assign becomes unknown. */
+  /** What a function that is passed over assigns becomes unknown. */
   private passesOver(name: string, { script }: Definition, command: Command): boolean {
-    const { state, main } = this;
+    const { state, main, reached, uncalled } = this;
     if (script === main || state.script !== main) return false;
-    const { assigns, mayMatter, size } = this.functions.summaryOf(name, state.host.marks);
-    if (size < shortFunction || mayMatter || state.isMarked(state.text(command))) return false;
-    if (size < longFunction && assigns.size > 0 && this.mayRead(main, assigns)) return false;
-    for (const variable of assigns) forget(state, variable);
+    const summary = this.functions.summaryOf(name, state.host.marks);
+    if (isWorthFollowing(state, command, summary, { reached, functions: uncalled })) return false;
+    for (const variable of summary.assigns) forget(state, variable);
     return true;
-  }
-
-  /** Whether the parts of the main script that may still run read one of some variables. */
-  private mayRead(main: Script, variables: ReadonlySet<string>): boolean {
-    const named = [...variables].filter((name) => name.startsWith("SGL") || main.text.includes(name));
-    if (named.length === 0) return false;
-    const ahead = [main.text.slice(this.reached), ...[...this.uncalled.keys()].map((node) => textOf(main, node))].join(
-      "\n",
-    );
-    // A launch that is yet to come also gets what was exported earlier.
-    return named.some((name) => name.startsWith("SGL") || ahead.includes(name)) || this.state.isMarked(ahead);
   }
 
   /** `A=1 f`: the assignments hold, exported, while the function runs. */
