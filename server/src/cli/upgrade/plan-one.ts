@@ -1,23 +1,18 @@
-import type { Drift, ImpactKind } from "../../features/upgrade/impact";
+import type { ImpactKind } from "../../features/upgrade/impact";
 import type { UpgradeGoal } from "../../features/upgrade/pins";
 import type { Severity } from "../../launch/options";
 import type { Analysis } from "../../project/analysis";
+import type { UpgradePlan } from "../../project/upgrading";
 import type { Input, Inputs } from "../inputs";
 import { type Location, Locator } from "../locations";
 import { isFragment } from "../reports/reported";
 import type { Rewrite } from "../rewriting";
 
 /** One file's plan, without the analyses that it came from. */
-export interface FileUpgrade {
+export interface FileUpgrade extends Omit<UpgradePlan, "atTarget" | "impacts" | "texts"> {
   readonly input: Input;
   readonly file: string;
-  readonly from: readonly string[];
   readonly impacts: readonly LocatedImpact[];
-  readonly defaults: readonly Drift[];
-  readonly effective: readonly Drift[];
-  readonly obstacles: readonly string[];
-  readonly reminders: readonly string[];
-  readonly sources: ReadonlySet<string>;
   readonly isFragment: boolean;
   readonly rewrites: readonly Rewrite[];
 }
