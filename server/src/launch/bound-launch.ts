@@ -75,7 +75,14 @@ export class BoundLaunch {
     const hasDynamoConfig = this.binding.uses.some(({ flag }) => flag.name === "--disagg-config");
     this.incomplete = written.partial !== undefined || hasUnreadConfig || hasDynamoConfig;
     const owner = this.program === "router" ? "router" : "server";
-    this.flags = new FlagValues(this.parser.flags, this.binding, owner, () => this.incomplete, doubts);
+    this.flags = new FlagValues(
+      this.parser.flags,
+      this.binding,
+      owner,
+      () => this.incomplete,
+      doubts,
+      written.unfollowed,
+    );
     this.effective = new Effective(this);
   }
 
@@ -84,7 +91,14 @@ export class BoundLaunch {
     if (this.program === "router") return this.flags;
     if (this.written.entry !== "trainer" && this.written.entry !== "router-and-servers") return undefined;
     const { flags } = parserFor("router", this.catalogs, this.release.version);
-    this.routerValues ??= new FlagValues(flags, this.binding, "router", () => this.incomplete, this.doubts);
+    this.routerValues ??= new FlagValues(
+      flags,
+      this.binding,
+      "router",
+      () => this.incomplete,
+      this.doubts,
+      this.written.unfollowed,
+    );
     return this.routerValues;
   }
 
@@ -103,6 +117,11 @@ export class BoundLaunch {
     this.hasLostFlags = true;
   }
 
+  /** Notes any doubt about a word that was not read through `flags`. */
+  restOn(word: Word): void {
+    this.doubts.noteWord(word, this.written.unfollowed);
+  }
+
   /** The innermost directive of a name. */
   directive(name: string): Directive | undefined {
     return this.directives.findLast((directive) => directive.name === name);
@@ -111,7 +130,7 @@ export class BoundLaunch {
   /** The assignment that the program sees. */
   variable(name: string): Variable | undefined {
     const variable = this.variablesByName().get(name);
-    if (variable) this.doubts.noteWord(variable.value);
+    if (variable) this.restOn(variable.value);
     return variable;
   }
 

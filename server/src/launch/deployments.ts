@@ -29,7 +29,7 @@ export class Deployments {
   constructor(launches: readonly BoundLaunch[]) {
     for (const launch of launches) {
       if (launch.written.group === undefined || launch.written.partial === "names") continue;
-      for (const key of new Set(quietly(launch, () => keysOf(launch)))) {
+      for (const key of new Set(launch.doubts.aside(() => keysOf(launch)))) {
         const full = `${launch.written.group}\0${key}`;
         const known = this.index.get(full);
         if (known) known.push(launch);
@@ -42,13 +42,13 @@ export class Deployments {
   routesOf(router: BoundLaunch, role: Role): readonly Route[] {
     const byRole = this.routes.get(router) ?? {};
     this.routes.set(router, byRole);
-    byRole[role] ??= quietly(router, () => this.findRoutes(router, role));
+    byRole[role] ??= router.doubts.aside(() => this.findRoutes(router, role));
     return byRole[role];
   }
 
   /** The prefill servers from which a decode server takes requests. */
   prefillsOf(decode: BoundLaunch): readonly Candidates[] {
-    const known = this.partners.get(decode) ?? quietly(decode, () => this.findPrefills(decode));
+    const known = this.partners.get(decode) ?? decode.doubts.aside(() => this.findPrefills(decode));
     this.partners.set(decode, known);
     return known;
   }
@@ -90,14 +90,6 @@ export class Deployments {
     if (lists.some(({ length }) => length > mostCandidates)) return [];
     return lists.flat().filter((other) => runTogether(launch.written, other.written));
   }
-}
-
-/** Sorting launches reads flags that no finding rests on, so their doubts are dropped. */
-function quietly<Result>({ doubts }: BoundLaunch, compute: () => Result): Result {
-  const { reason } = doubts;
-  const result = compute();
-  doubts.reason = reason;
-  return result;
 }
 
 function keysOf(launch: BoundLaunch): string[] {

@@ -1,4 +1,5 @@
 import { quoted } from "../text/prose";
+import type { Origin } from "../text/source";
 import type { Word } from "./word";
 
 /**
@@ -13,14 +14,22 @@ export class Doubts {
     this.reason ??= reason;
   }
 
-  noteWord(word: Word): void {
-    if (word.doubt === "assumed") this.note(assumptionIn(word));
+  /** `unfollowed` is that of the word's launch. */
+  noteWord(word: Word, unfollowed: Origin | undefined): void {
+    this.reason ??= doubtAbout(word, unfollowed);
   }
 
   /** The doubt so far, or else one about these words, which is not kept. */
-  about(words: readonly Word[]): string | undefined {
-    const assumed = words.find((word) => word.doubt === "assumed");
-    return this.reason ?? (assumed && assumptionIn(assumed));
+  about(words: readonly Word[], unfollowed: Origin | undefined): string | undefined {
+    return words.reduce<string | undefined>((reason, word) => reason ?? doubtAbout(word, unfollowed), this.reason);
+  }
+
+  /** Reads what no finding rests on, such as a number for a message or a fix. Its doubts are dropped. */
+  aside<Result>(compute: () => Result): Result {
+    const { reason } = this;
+    const result = compute();
+    this.reason = reason;
+    return result;
   }
 
   /** Computes a value once. Its doubts are noted again at each later read. */
@@ -37,6 +46,17 @@ export class Doubts {
       return known.result;
     };
   }
+}
+
+/** Names the first line of some text that was not followed. */
+export function doubtFrom({ source, start, end }: Origin): string {
+  const [line = ""] = source.text.slice(start, end).split(/\r?\n/, 1);
+  return `This assumes that ${quoted(line)} does not change the launch.`;
+}
+
+function doubtAbout(word: Word, unfollowed: Origin | undefined): string | undefined {
+  if (word.doubt === "assumed") return assumptionIn(word);
+  return unfollowed && word.fragments.some(({ usedAt }) => usedAt) ? doubtFrom(unfollowed) : undefined;
 }
 
 function assumptionIn(word: Word): string {

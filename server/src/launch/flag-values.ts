@@ -1,8 +1,9 @@
 import type { Flag, FlagSet } from "../catalog/flag-set";
 import type { Value } from "../catalog/format";
 import { quoted } from "../text/prose";
+import type { Origin } from "../text/source";
 import type { Binding, FlagUse } from "./binding";
-import type { Doubts } from "./doubts";
+import { type Doubts, doubtFrom } from "./doubts";
 import type { Owner } from "./option-table";
 
 export type Presence = "set" | "absent" | "maybe";
@@ -23,6 +24,7 @@ export class FlagValues {
     /** Whether flags may come from somewhere that was not read, ahead of these words. */
     private readonly isIncomplete: () => boolean,
     private readonly doubts: Doubts,
+    private readonly unfollowed: Origin | undefined,
   ) {
     for (const use of binding.uses) {
       if (use.option.owner === owner)
@@ -52,13 +54,14 @@ export class FlagValues {
   presence(name: string): Presence {
     const use = this.use(name);
     if (!use) return this.flag(name) ? this.absence(name) : "absent";
-    this.doubts.noteWord(use.word);
+    this.doubts.noteWord(use.word, this.unfollowed);
     return "set";
   }
 
   private absence(name: string): Presence {
     if (this.isIncomplete() || this.binding.opening) return "maybe";
     if (this.hasStranger) this.doubts.note(`This assumes that no unrecognised flag stands for ${name}.`);
+    if (this.unfollowed) this.doubts.reason ??= doubtFrom(this.unfollowed);
     return "absent";
   }
 
@@ -70,8 +73,8 @@ export class FlagValues {
       if (!flag) return null;
       return this.absence(name) === "maybe" || flag.defaultEnv ? undefined : flag.default;
     }
-    this.doubts.noteWord(use.word);
-    for (const word of use.values) this.doubts.noteWord(word);
+    this.doubts.noteWord(use.word, this.unfollowed);
+    for (const word of use.values) this.doubts.noteWord(word, this.unfollowed);
     const { opening } = this.binding;
     // A later flag wins, though nothing turns a plain switch off again.
     if (

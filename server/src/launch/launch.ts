@@ -56,6 +56,11 @@ export interface Setting {
   readonly env?: readonly Variable[];
   /** More variables come from somewhere that was not read: a sourced script, `envFrom`, `--env-file`. */
   readonly unreadEnv?: boolean;
+  /**
+   * Text that was not followed and may change the launch: a shell construct, a wrapper, a file merged into this one.
+   * A finding that rests on an expansion or on an absent flag is then at most a warning.
+   */
+  readonly unfollowed?: Origin;
   readonly release?: ReleaseEvidence;
   /** The model's name, where `--model-path` is only a mount point: a recipe's `model.path`. */
   readonly model?: string;
@@ -137,6 +142,7 @@ export function within(outer: Setting, inner: Setting): Setting {
   return {
     env: [...(outer.env ?? []), ...(inner.env ?? [])],
     unreadEnv: inner.unreadEnv || outer.unreadEnv,
+    unfollowed: inner.unfollowed ?? outer.unfollowed,
     release: inner.release ?? outer.release,
     model: inner.model ?? outer.model,
     conditions: [...(outer.conditions ?? []), ...(inner.conditions ?? [])],

@@ -1,9 +1,10 @@
 import type { BoundLaunch } from "../launch/bound-launch";
-import type { Doubts } from "../launch/doubts";
+import { type Doubts, doubtFrom } from "../launch/doubts";
 import type { Options } from "../launch/options";
 import type { Reading } from "../launch/reading";
 import { comparePlaces, type Place } from "../text/place";
 import { withBareNames } from "../text/prose";
+import { locate } from "../text/source";
 import { Causes } from "./causes";
 import { applyDirectives } from "./directives";
 import { atMost, type Finding } from "./finding";
@@ -81,7 +82,10 @@ function findingOf(
 ): Finding {
   const own = atMost(report.severity ?? rule.severity, rule.severity);
   const release = report.dependsOnRelease && launch && !launch.release.exact ? launch.release : undefined;
-  const doubt = doubts.about(report.restsOn ?? []);
+  const unfollowed = launch?.written.unfollowed;
+  const doubt = doubts.about(report.restsOn ?? [], unfollowed);
+  const isLoweredByUnfollowed = unfollowed && own === "error" && doubt === doubtFrom(unfollowed);
+  const cause = isLoweredByUnfollowed ? [{ place: locate(unfollowed), message: "This was not followed." }] : [];
   const caveat = release ? ` Assuming SGLang ${release.version}: ${release.evidence}.` : "";
   const configured = options.severities[rule.id];
   const isUnconfirmed = own === "error" && rule.category === "startup" && launch?.release.unseen && !release;
@@ -95,7 +99,7 @@ function findingOf(
     severity: configured && configured !== "off" ? configured : softened,
     message: worded(report.message) + caveat + unseen + (doubt && own === "error" ? ` ${doubt}` : ""),
     place: report.place ?? launch?.written.place ?? fileStart,
-    related: (report.related ?? []).flatMap(({ place, message }) =>
+    related: [...(report.related ?? []), ...cause].flatMap(({ place, message }) =>
       place ? [{ place, message: worded(message) }] : [],
     ),
     fixes: (report.fixes ?? []).map(({ intents, ...fix }) => ({ ...fix, changes: [{ launch, intents }] })),

@@ -85,7 +85,7 @@ export class Effective {
     if (this.launch.program !== "trainer") return this.size("--tp-size");
     const word = this.trainerArgument("--rollout-num-gpus-per-engine")?.values[0];
     if (!word || isUnknown(word) || !/^[1-9]\d*$/.test(word.text) || !this.isCovered()) return undefined;
-    this.doubts.noteWord(word);
+    this.launch.restOn(word);
     return Number(word.text);
   }
 

@@ -14,7 +14,7 @@ export function modelOf(effective: Effective): Model | undefined {
 export function checkpointOf(effective: Effective): Checkpoint | undefined {
   const path = pathOf(effective);
   const checkpoint = path && checkpointAt(path.text);
-  if (checkpoint) effective.doubts.noteWord(path);
+  if (checkpoint) effective.launch.restOn(path);
   return checkpoint;
 }
 
@@ -26,7 +26,7 @@ function pathOf(effective: Effective): Word | undefined {
 function namedByPath(effective: Effective): Model | undefined {
   const path = pathOf(effective);
   const model = path && modelNamed(path.text);
-  if (model) effective.doubts.noteWord(path);
+  if (model) effective.launch.restOn(path);
   return model;
 }
 

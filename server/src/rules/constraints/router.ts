@@ -121,7 +121,7 @@ export const routerRules: readonly Rule[] = [
       const bad = usedAddresses(scene).find(({ word }) => !isUnknown(word) && !/^(?:https?|grpc):\/\//.test(word.text));
       if (!bad || !absent("--enable-igw") || !absent("--mini-lb")) return undefined;
       if (!given(pd) && !absent(discovery)) return undefined;
-      launch.doubts.noteWord(bad.word);
+      launch.restOn(bad.word);
       return {
         at: [],
         place: placeOfWord(bad.word),
