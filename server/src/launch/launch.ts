@@ -61,6 +61,8 @@ export interface Setting {
    * A finding that rests on an expansion or on an absent flag is then at most a warning.
    */
   readonly unfollowed?: Origin;
+  /** It runs in a container, on another host or in another folder, so a path need not name the workspace's file. */
+  readonly elsewhere?: boolean;
   readonly release?: ReleaseEvidence;
   /** The model's name, where `--model-path` is only a mount point: a recipe's `model.path`. */
   readonly model?: string;
@@ -143,6 +145,7 @@ export function within(outer: Setting, inner: Setting): Setting {
     env: [...(outer.env ?? []), ...(inner.env ?? [])],
     unreadEnv: inner.unreadEnv || outer.unreadEnv,
     unfollowed: inner.unfollowed ?? outer.unfollowed,
+    elsewhere: inner.elsewhere || outer.elsewhere,
     release: inner.release ?? outer.release,
     model: inner.model ?? outer.model,
     conditions: [...(outer.conditions ?? []), ...(inner.conditions ?? [])],

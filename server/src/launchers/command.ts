@@ -44,7 +44,7 @@ export function launchEntryPoint(
     place,
     extent: extent ?? placeOfWords([...command, ...words]) ?? place,
     words,
-    config: entry === "router" || entry === "trainer" ? undefined : followConfig(words, context, written),
+    config: entry === "router" || entry === "trainer" ? undefined : followConfig(words, setting, context, written),
   });
 }
 
@@ -55,6 +55,7 @@ function placeOfWords(words: readonly Word[]): Place | undefined {
 
 function followConfig(
   words: readonly Word[],
+  { elsewhere }: Setting,
   context: ReadContext,
   written: ((name: Word) => Source | null | undefined) | undefined,
 ): Launch["config"] {
@@ -62,7 +63,7 @@ function followConfig(
   const name = at < 0 ? undefined : words[at + 1];
   if (!name) return undefined;
   const own = written?.(name);
-  const source = own === undefined ? readConfig(name, context) : own;
+  const source = own === undefined && !elsewhere ? readConfig(name, context) : own;
   if (!source) return undefined;
   const [from, to] = [placeOfWord(name), locate(originOf(source, 0, 0))];
   if (from && to) context.reading.links.push({ from, to });
