@@ -1,3 +1,4 @@
+import type { Script } from "../readers/shell/syntax";
 import type { Place } from "../text/place";
 import type { Directive } from "./directive";
 import type { Launch } from "./launch";
@@ -16,6 +17,10 @@ export interface Reading {
   syntaxErrors: number;
   /** YAML keys that their mapping already has. A fix may not add one either. */
   repeatedKeys: number;
+  /** The shell text that was read, embedded or not, in which a fix looks for other readers of a variable. */
+  scripts?: Script[];
+  /** A script has so many paths that only some were read. */
+  isSampled?: boolean;
 }
 
 export interface Link {

@@ -32,6 +32,8 @@ export function readShell(source: Source, outer: Setting, context: ReadContext):
   const script = parseScript(source);
   reading.syntaxErrors += script.syntaxErrors;
   addDirectives(script, reading);
+  reading.scripts ??= [];
+  reading.scripts.push(script);
   const state = interpret(script, hostFor(outer, context));
   for (const { from, file } of state.sourced) {
     const place = locate(from);
@@ -47,6 +49,7 @@ export function readShell(source: Source, outer: Setting, context: ReadContext):
     reading.observations.push({ kind: "carriage-returns", file: source });
   observeSpoiltPrograms(state, context);
   observeBreaks(state, context, () => startAll(new Runs(state, setting).all(), setting, context));
+  reading.isSampled ||= state.host.budget.isSampled;
   for (const fallback of fallbacksOf(state)) reading.observations.push(fallback);
 }
 

@@ -72,6 +72,7 @@ export function explore<Result>(
       (outcomes.length === 1 && forks > 12) ||
       (runs === runsBeforeSampling && hasFarMorePaths(budget, guarded, given, mostPaths));
     if (isProduct || outcomes.length > mostPaths || ++runs > 4 * mostPaths + 16 || budget.spent > deadline) {
+      budget.isSampled = true;
       const start = wayInto(budget, guard, given);
       const whole = start ? coveringPaths(budget, guarded, start, mostPaths / 2) : [];
       return [...whole, ...eachPath(budget, guarded, { mostForks: 0, given })].filter(hasResult);

@@ -45,6 +45,8 @@ const recallsInStep = 4;
 
 /** Bounds the work on one file, whatever its loops, calls and branches multiply to. */
 export class Budget {
+  /** Some command had too many paths to read them all. */
+  isSampled = false;
   spent = 0;
 
   spend(steps: number): void {
