@@ -26,7 +26,9 @@ test("completes a half-typed flag, in order, and documents it only on request", 
 });
 
 test("gives a plainer editor whole edits, the old mark for deprecation, and no snippets", async () => {
-  const editor = await startEditor({ capabilities: {} });
+  const editor = await startEditor({
+    capabilities: { textDocument: { completion: { completionItem: { deprecatedSupport: true } } } },
+  });
   const list = await editor.request("textDocument/completion", editor.open("a.yaml", recipe("enable-d‸")));
   const changes = { [editor.uriOf("a.yaml")]: [named(list, "enable-dp-attention").textEdit] };
   expect(await editor.textAfter("a.yaml", { changes })).toBe(recipe("enable-dp-attention: true"));

@@ -22,7 +22,17 @@ export const fullCapabilities = {
     codeLens: { refreshSupport: true },
     inlayHint: { refreshSupport: true },
   },
-  textDocument: { codeAction: { resolveSupport: { properties: ["edit"] } }, definition: { linkSupport: true } },
+  textDocument: {
+    codeAction: {
+      codeActionLiteralSupport: { codeActionKind: { valueSet: [] } },
+      isPreferredSupport: true,
+      resolveSupport: { properties: ["edit"] },
+    },
+    definition: { linkSupport: true },
+    documentSymbol: { hierarchicalDocumentSymbolSupport: true, symbolKind: { valueSet: [24] } },
+    hover: { contentFormat: ["markdown", "plaintext"] },
+    publishDiagnostics: { relatedInformation: true, codeDescriptionSupport: true, tagSupport: { valueSet: [1, 2] } },
+  },
 };
 
 interface Setup {

@@ -15,6 +15,8 @@ test.each([
   ["file:///C:/Recipes/", "c:/Recipes"],
   ["file:///C%3A/", "c:/"],
   ["file://localhost/a/b", "/a/b"],
+  ["file:////host/share/b", "//host/share/b"],
+  ["file://///host/share/b", "//host/share/b"],
   ["untitled:/a/new.sh", "/a/new.sh"],
   ["untitled:Untitled-1", undefined],
   ["git:/a/serve.sh?ref", undefined],

@@ -13,3 +13,11 @@ export function code(text: string): string {
   const fence = "`".repeat(longest + 1);
   return longest > 0 ? `${fence} ${shown} ${fence}` : fence + shown + fence;
 }
+
+/** The Markdown of a hover as plain text. A code span keeps its text as it is, between single backticks. */
+export function withoutMarkup(markdown: string): string {
+  return markdown.replace(
+    /\\([^\w\s]|_)|(`+) ?(.+?) ?(?<!`)\2(?!`)|\*\*| +$/gm,
+    (_, escaped = "", fence?: string, text?: string) => (fence ? `\`${text}\`` : escaped),
+  );
+}

@@ -1,13 +1,7 @@
-import {
-  type CodeLens,
-  type DocumentSymbol,
-  type InlayHint,
-  MarkupKind,
-  type ServerCapabilities,
-  SymbolKind,
-} from "vscode-languageserver";
+import type { CodeLens, InlayHint, ServerCapabilities } from "vscode-languageserver";
 import { releaseLabel, releaseReason, sectionOf } from "../features/sites";
 import { contains } from "../text/place";
+import { markupFor, symbolsFor } from "./capabilities";
 import { commands } from "./protocol";
 import type { Session, View } from "./session";
 
@@ -18,7 +12,7 @@ export function hovers(session: Session): ServerCapabilities {
         const hover = session.project.service.hoverAt(analysis, path, document.offsetAt(position));
         if (!hover) continue;
         const range = session.locator(analysis).range(hover.place);
-        return { range, contents: { kind: MarkupKind.Markdown, value: hover.markdown } };
+        return { range, contents: markupFor(session.capabilities.textDocument?.hover?.contentFormat, hover.markdown) };
       }
       return null;
     }),
@@ -91,18 +85,19 @@ function lensesOf(session: Session, { analysis, document: { uri } }: View): Code
 
 export function outline(session: Session): ServerCapabilities {
   session.connection.onDocumentSymbol(({ textDocument }, token) =>
-    session.answer(textDocument.uri, token, ({ analysis }): DocumentSymbol[] => {
+    session.answer(textDocument.uri, token, ({ analysis }) => {
       const locator = session.locator(analysis);
       const sections = [...session.project.service.sitesOf(analysis).map(sectionOf), ...analysis.reading.sections];
-      return sections.map(({ name, detail, place, extent }) => ({
+      const symbols = sections.map(({ name, detail, place, extent }) => ({
         // An editor refuses the whole outline for one empty name.
         name: name.trim() || "(unnamed)",
         detail,
-        kind: SymbolKind.Event,
         range: locator.range(contains(extent, place) ? extent : place),
         selectionRange: locator.range(place),
       }));
+      return symbolsFor(session.capabilities, textDocument.uri, symbols);
     }),
   );
-  return { documentSymbolProvider: { label: "SGLang launches" } };
+  const hasLabel = session.capabilities.textDocument?.documentSymbol?.labelSupport;
+  return { documentSymbolProvider: hasLabel ? { label: "SGLang launches" } : {} };
 }

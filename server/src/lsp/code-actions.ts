@@ -10,6 +10,8 @@ import {
 import { type FindingAction, findingsIn } from "../features/actions";
 import type { Analysis } from "../project/analysis";
 import { applyEdits, onlyChangeLineEnds, type TextEdit } from "../text/edits";
+import { actionsOrCommands } from "./action-commands";
+import { diagnosticFor } from "./capabilities";
 import { diagnosticOf } from "./diagnostics";
 import { isUnchanged, type Stamps, stampsOf, workspaceEditOf } from "./edits";
 import { commands, fixAllKind } from "./protocol";
@@ -27,7 +29,9 @@ interface HeldEdit {
 export function codeActions(session: Session): ServerCapabilities {
   const { connection } = session;
   connection.onCodeAction((params, token) =>
-    session.answer(params.textDocument.uri, token, (view) => actionsFor(session, view, params)),
+    session.answer(params.textDocument.uri, token, (view) =>
+      actionsOrCommands(session, actionsFor(session, view, params)),
+    ),
   );
   connection.onCodeActionResolve((action) => {
     const held: HeldEdit | undefined = action.data;
@@ -70,13 +74,15 @@ function actionsFor(session: Session, view: View, { range, context }: CodeAction
     const offered = findingsIn(view.readers, { file: view.path, start, end })
       .slice(0, mostFindings)
       .flatMap(({ analysis, finding }) => {
-        const diagnostics = [diagnosticOf(finding, session.locator(analysis))];
+        const diagnostics = [diagnosticFor(session.capabilities, diagnosticOf(finding, session.locator(analysis)))];
         return service.actionsOf(analysis, finding).map((action) => ({ ...action, analysis, diagnostics }));
       });
     const rank = ({ kind }: FindingAction): number => (kind === "disable" ? 1 : 0);
     for (const { title, kind, edits, analysis, diagnostics } of offered.sort((a, b) => rank(a) - rank(b))) {
       if (kind === "disable" && actions.some((action) => action.title === title)) continue;
-      const isPreferred = kind === "safe-fix";
+      const isPreferred = session.capabilities.textDocument?.codeAction?.isPreferredSupport
+        ? kind === "safe-fix"
+        : undefined;
       const effect = effectOf(title, analysis, edits);
       actions.push({ title, kind: CodeActionKind.QuickFix, diagnostics, isPreferred, ...effect });
     }

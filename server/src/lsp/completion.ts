@@ -4,12 +4,12 @@ import {
   CompletionItemTag,
   type CompletionList,
   InsertTextFormat,
-  MarkupKind,
   type Range,
   type ServerCapabilities,
 } from "vscode-languageserver";
 import { triggerCharacters } from "../features/completion/complete";
 import type { Suggestion } from "../features/completion/suggestion";
+import { markupFor } from "./capabilities";
 import type { Session } from "./session";
 
 const kinds: Readonly<Record<Suggestion["kind"], CompletionItemKind>> = {
@@ -36,7 +36,10 @@ export function completion(session: Session): ServerCapabilities {
     else if (text !== label) item.textEditText = text;
     if (names) item.filterText = names.join(" ");
     if (kind === "snippet") item.insertTextFormat = InsertTextFormat.Snippet;
-    if (deprecated) Object.assign(item, hasTags ? { tags: [CompletionItemTag.Deprecated] } : { deprecated });
+    // Without a list of its own, a client knows only the kinds of the protocol's first version.
+    if (kind === "choice" && !able?.completionItemKind?.valueSet) item.kind = CompletionItemKind.Value;
+    if (deprecated && hasTags) item.tags = [CompletionItemTag.Deprecated];
+    else if (deprecated && able?.completionItem?.deprecatedSupport) item.deprecated = true;
     return item;
   };
 
@@ -56,7 +59,7 @@ export function completion(session: Session): ServerCapabilities {
   );
   session.connection.onCompletionResolve((item) => {
     const value = shown.find(({ label }) => label === item.label)?.documentation();
-    return value ? { ...item, documentation: { kind: MarkupKind.Markdown, value } } : item;
+    return value ? { ...item, documentation: markupFor(able?.completionItem?.documentationFormat, value) } : item;
   });
   return { completionProvider: { triggerCharacters, resolveProvider: true } };
 }

@@ -2,6 +2,7 @@ import { type Diagnostic, DiagnosticSeverity, DiagnosticTag } from "vscode-langu
 import { filesWithWordsOf, isOutOfContext } from "../features/shared-files";
 import type { Analysis } from "../project/analysis";
 import type { Finding } from "../rules/finding";
+import { diagnosticFor } from "./capabilities";
 import type { Locator } from "./locator";
 import { rulePageOf } from "./rule-pages";
 import type { Session } from "./session";
@@ -106,8 +107,9 @@ export class Diagnostics {
       const key = JSON.stringify([code ?? message, range]);
       if (severity < (distinct.get(key)?.severity ?? Number.POSITIVE_INFINITY)) distinct.set(key, diagnostic);
     }
-    const { connection, uriOf } = this.session;
+    const { connection, uriOf, capabilities } = this.session;
+    const diagnostics = [...distinct.values()].map((diagnostic) => diagnosticFor(capabilities, diagnostic));
     const version = this.session.documentAt(file)?.version;
-    void connection.sendDiagnostics({ uri: uriOf(file), version, diagnostics: [...distinct.values()] });
+    void connection.sendDiagnostics({ uri: uriOf(file), version, diagnostics });
   }
 }

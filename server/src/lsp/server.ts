@@ -1,8 +1,10 @@
-import { createConnection, type ServerCapabilities, TextDocumentSyncKind } from "vscode-languageserver/node";
+import { type ServerCapabilities, TextDocumentSyncKind } from "vscode-languageserver/node";
+import { actionCommands } from "./action-commands";
 import { definitions, hovers, inlayHints, lenses, outline } from "./annotations";
 import { codeActions } from "./code-actions";
 import { completion } from "./completion";
 import { Diagnostics } from "./diagnostics";
+import { connect } from "./lifecycle";
 import { analyzedNotification } from "./protocol";
 import { comparisons, conversions, upgrades } from "./refactors";
 import { onRequest, previews, releases } from "./requests";
@@ -17,6 +19,7 @@ const features: readonly Feature[] = [
   findings,
   refreshes,
   codeActions,
+  actionCommands,
   hovers,
   completion,
   definitions,
@@ -32,7 +35,7 @@ const features: readonly Feature[] = [
 
 /** Serves the Language Server Protocol on standard input and output, until the editor ends it. */
 export function startServer(): void {
-  const connection = createConnection(process.stdin, process.stdout);
+  const connection = connect();
   const session = new Session(connection);
   connection.onInitialize((params) => {
     session.capabilities = params.capabilities;

@@ -2,7 +2,7 @@ import { URI } from "vscode-uri";
 
 /** The core's path for a URI (`/a/b`, `c:/a/b`, `//host/share/b`). Undefined if it names nothing on disk. */
 export function pathOfUri(uri: string): string | undefined {
-  const { scheme, authority, path } = URI.parse(uri);
+  const { scheme, authority, path } = parsed(uri);
   // An untitled document may already have the name under which it will be saved.
   if (scheme !== "file" && !(scheme === "untitled" && path.startsWith("/"))) return undefined;
   if (authority && authority !== "localhost") return `//${authority}${path}`;
@@ -18,6 +18,11 @@ export function uriOfPath(path: string): string {
 
 /** A name for a document that is not on disk, which keeps its extension and can be no other document's. */
 export function nameOfVirtual(uri: string): string {
-  const { scheme, path, query, fragment } = URI.parse(uri);
+  const { scheme, path, query, fragment } = parsed(uri);
   return encodeURIComponent(`${scheme}:${query}${fragment}:${path}`);
+}
+
+/** Some clients write a network path as `file:////host/share`, which the parser refuses. */
+function parsed(uri: string): URI {
+  return URI.parse(uri.replace(/^([^:/]+):\/{4,}/, "$1://"));
 }
