@@ -1,6 +1,8 @@
 import { execFileSync, spawnSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { describe, expect, test } from "vitest";
+import { sarifReport } from "../../server/src/cli/reports/sarif";
+import { allRules } from "../../server/src/rules/registry";
 import { broken, cliPath, folderWith, serve, tidy, untidy } from "../support/cli";
 
 describe("exit status", () => {
@@ -135,6 +137,35 @@ describe("reports", () => {
     });
   });
 
+  test("SARIF paths count from the repository's root, wherever the command runs", () => {
+    const { run } = folderWith({ "repo/.git/HEAD": "", "repo/jobs/a.sh": script, "repo/tools/b.txt": "" });
+    for (const [cwd, path] of [
+      ["repo/jobs", "."],
+      ["repo/tools", "../jobs"],
+      [".", "repo"],
+    ]) {
+      const [{ results }] = JSON.parse(run(["check", path, "--format", "sarif"], { cwd }).stdout).runs;
+      expect(results[0].locations[0].physicalLocation.artifactLocation.uri).toBe("jobs/a.sh");
+    }
+  });
+
+  test("SARIF doubles braces, and keeps every rule's descriptions within GitHub's limit", () => {
+    const findings = allRules.map(({ id }) => ({ rule: id, message: "not `{0}`", path: "/a", related: [] }));
+    const [{ tool, results }] = JSON.parse(sarifReport(findings, true)).runs;
+    expect(results[0].message.text).toBe("not `{{0}}`");
+    expect(allRules.some(({ details = "" }) => details.length > 1024)).toBe(true);
+    for (const { shortDescription, fullDescription } of tool.driver.rules) {
+      expect(Math.max(shortDescription.text.length, fullDescription.text.length)).toBeLessThanOrEqual(1024);
+    }
+  });
+
+  test("a file whose name starts with a dash can follow the options, as pre-commit passes it", () => {
+    const { findings, run } = folderWith({ "-b.sh": broken, "--c.sh": broken, "-jobs/d.sh": broken, "--fix": "" });
+    const files = findings(["--fix", "-b.sh", "--c.sh", "-jobs/d.sh"]).map(({ file }) => file);
+    expect(files.sort()).toEqual(["--c.sh", "-b.sh", "-jobs/d.sh"]);
+    expect(run(["check", "-x.sh"]).status).toBe(2);
+  });
+
   test("an annotation's path is escaped, and starts at the checkout", () => {
     const { run, path } = folderWith({ "jobs/a,b:100%.sh": script });
     const { stdout } = run(["check", "--format", "github"], { cwd: "jobs", env: { GITHUB_WORKSPACE: path() } });
@@ -177,6 +208,16 @@ describe("a baseline", () => {
     expect(findings(["--baseline", "../known.json"], { cwd: "jobs" })).toEqual([]);
     write("jobs/serve.sh", broken.replace("small", "new") + broken);
     expect(findings(use)).toMatchObject([{ line: 1 }]);
+  });
+
+  test("excuses a finding that has become milder, and none that has become more severe", () => {
+    const { run, write, findings } = folderWith({ "serve.sh": broken });
+    write(".launchlint.yaml", "rules: {invalid-value: warning}\n");
+    run(["check", "--write-baseline", "known.json"]);
+    write(".launchlint.yaml", "rules: {invalid-value: hint}\n");
+    expect(findings(use)).toEqual([]);
+    write(".launchlint.yaml", "rules: {invalid-value: error}\n");
+    expect(findings(use)).toHaveLength(1);
   });
 
   test.each([

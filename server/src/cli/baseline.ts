@@ -9,6 +9,7 @@ import { jsonText } from "./terminal";
 
 const formatVersion = 1;
 const fields = ["file", "rule", "severity", "text", "line"] as const;
+const severities: readonly string[] = ["hint", "info", "warning", "error"];
 
 /** A finding without its position. `text` and `line` are hashes, since a launch line may hold a key. */
 export type BaselineEntry = Readonly<Record<(typeof fields)[number], string>>;
@@ -51,19 +52,30 @@ export function writeBaseline(name: string, findings: readonly Reported[]): void
   }
 }
 
-/** Each entry excuses one finding: the one on an unchanged line if there is one, or else one on the same text. */
+/**
+ * Each entry excuses one finding that is no more severe: the one on an unchanged line if there is one, or else one on
+ * the same text.
+ */
 export function notInBaseline(findings: readonly Reported[], baseline: Baseline): Reported[] {
   const current = entriesOf(findings, baseline.folder);
-  let known = baseline.entries;
+  // The mildest entry that will do is spent first.
+  let known = severities.flatMap((severity) => baseline.entries.filter((entry) => entry.severity === severity));
   const excused = new Set<BaselineEntry | undefined>();
-  for (const compared of [fields, fields.filter((field) => field !== "line")]) {
+  for (const compared of [["file", "rule", "text", "line"] as const, ["file", "rule", "text"] as const]) {
     const keyOf = (entry: BaselineEntry): string => compared.map((field) => entry[field]).join("\0");
     const unused = new Map<string, BaselineEntry[]>();
     for (const entry of known) {
       if (!unused.get(keyOf(entry))?.push(entry)) unused.set(keyOf(entry), [entry]);
     }
-    for (const entry of current) if (!excused.has(entry) && unused.get(keyOf(entry))?.pop()) excused.add(entry);
-    known = [...unused.values()].flat();
+    for (const entry of current.filter((each) => !excused.has(each))) {
+      const alike = unused.get(keyOf(entry)) ?? [];
+      const at = alike.findIndex(({ severity }) => severities.indexOf(severity) >= severities.indexOf(entry.severity));
+      if (at < 0) continue;
+      alike.splice(at, 1);
+      excused.add(entry);
+    }
+    const left = new Set([...unused.values()].flat());
+    known = known.filter((entry) => left.has(entry));
   }
   return findings.filter((_, index) => !excused.has(current[index]));
 }

@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { Command } from "commander";
 import { description, version } from "../../../package.json";
 import { addCatalog } from "./commands/catalog";
@@ -52,4 +53,10 @@ export function createProgram(): Command {
     .addHelpText("after", afterword);
   for (const add of commands) add(program);
   return program;
+}
+
+/** pre-commit puts file names right after the options, so a file such as `-b.sh` must not be taken for one. */
+export function withDashedFiles(argv: readonly string[]): string[] {
+  const isOption = /^-(?:\w?|-[\w-]*(?:=.*)?)$/s;
+  return argv.map((word) => (word.startsWith("-") && !isOption.test(word) && existsSync(word) ? `./${word}` : word));
 }

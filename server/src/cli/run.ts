@@ -1,6 +1,6 @@
 import { parentPort, workerData } from "node:worker_threads";
 import { CommanderError } from "commander";
-import { createProgram } from "./program";
+import { createProgram, withDashedFiles } from "./program";
 import { ExitStatus, UsageError } from "./status";
 import { complain, watchStreams } from "./terminal";
 import { helpOut } from "./threads/helper";
@@ -19,7 +19,7 @@ function runProgram(): void {
   watchStreams();
   // The process is left to end by itself: `process.exit` would cut off output that a pipe has not yet taken.
   createProgram()
-    .parseAsync()
+    .parseAsync(withDashedFiles(process.argv))
     .catch((error: unknown) => {
       process.exitCode = statusAfter(error);
     });

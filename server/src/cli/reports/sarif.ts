@@ -1,18 +1,21 @@
+import { existsSync } from "node:fs";
 import { pathToFileURL } from "node:url";
 import { version } from "../../../../package.json";
 import { describeRule } from "../../features/describe";
 import { toCorePath, toSystemPath } from "../../host/paths";
-import { childOf, isInside } from "../../text/paths";
+import { childOf, foldersAbove, isInside } from "../../text/paths";
 import type { Location } from "../locations";
 import { jsonText } from "../terminal";
 import type { Reported } from "./reported";
 
 const levels = { error: "error", warning: "warning", info: "note", hint: "note" } as const;
 const baseId = "%SRCROOT%";
+/** GitHub's limit. */
+const longestDescription = 1024;
 
 /** SARIF 2.1.0. `complete` is false when some file could not be read. */
 export function sarifReport(findings: readonly Reported[], complete: boolean): string {
-  const base = toCorePath(".");
+  const base = repositoryRoot(findings);
   const baseUri = uriOf(childOf(base, ""));
   const physicalLocation = ({ path, line, column, endLine, endColumn }: Location): object => ({
     artifactLocation: isInside(path, base)
@@ -45,11 +48,11 @@ export function sarifReport(findings: readonly Reported[], complete: boolean): s
 function descriptorOf(id: string): object {
   const rule = describeRule(id);
   if (!rule) return { id };
-  const help = [rule.summary, rule.details].filter(Boolean).join("\n\n");
+  const help = withBracesDoubled([rule.summary, rule.details].filter(Boolean).join("\n\n"));
   return {
     id,
-    shortDescription: { text: rule.summary },
-    fullDescription: { text: rule.details ?? rule.summary },
+    shortDescription: { text: withinLimit(rule.summary) },
+    fullDescription: { text: withinLimit(rule.details ?? rule.summary) },
     help: { text: help, markdown: help },
     defaultConfiguration: { level: levels[rule.severity] },
     properties: { tags: [rule.category] },
@@ -58,7 +61,28 @@ function descriptorOf(id: string): object {
 
 /** In SARIF even plain text can hold a link, as `[text](target)`. */
 function messageOf(text: string): { text: string } {
-  return { text: text.includes("](") ? text.replace(/[\\[\]]/g, "\\$&") : text };
+  return { text: withBracesDoubled(text.includes("](") ? text.replace(/[\\[\]]/g, "\\$&") : text) };
+}
+
+/** A single brace opens a placeholder. */
+function withBracesDoubled(text: string): string {
+  return text.replace(/[{}]/g, "$&$&");
+}
+
+/** As many whole sentences as fit. The rule's help has the rest. */
+function withinLimit(description: string): string {
+  const text = withBracesDoubled(description);
+  if (text.length <= longestDescription) return text;
+  return /^.*\.(?=\s)/s.exec(text.slice(0, longestDescription))?.[0] ?? text.slice(0, longestDescription);
+}
+
+/** Code scanning counts paths from the repository's root, wherever the command runs. */
+function repositoryRoot([first]: readonly Reported[]): string {
+  const here = toCorePath(".");
+  const folders = [here, ...foldersAbove(here), ...foldersAbove(first?.path ?? here)];
+  const checkout = toCorePath(process.env.GITHUB_WORKSPACE || ".");
+  const repository = folders.find((folder) => existsSync(toSystemPath(childOf(folder, ".git"))));
+  return repository ?? (isInside(here, checkout) ? checkout : here);
 }
 
 function uriOf(path: string): string {
