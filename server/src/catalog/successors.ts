@@ -29,7 +29,19 @@ interface Successors {
 }
 
 const successors: Readonly<Record<CatalogProgram, Successors>> = successorsFile;
-const foreign: Readonly<Record<"vllm" | "benchmark", Table<ChoiceSuccessor>>> = foreignFile;
+
+/** In the order in which they are searched. */
+const foreignPrograms = { vllm: "vLLM", benchmark: "the benchmark client", "llama.cpp": "llama.cpp", tgi: "TGI" };
+type ForeignProgram = keyof typeof foreignPrograms;
+const foreign: Readonly<Record<ForeignProgram, Table<ChoiceSuccessor & Pick<ForeignFlag, "caution">>>> = foreignFile;
+
+export interface ForeignFlag extends Successor {
+  readonly of: ForeignProgram;
+  /** That program, for a message. */
+  readonly owner: string;
+  /** For the title of the fix: what it leaves to be done. */
+  readonly caution?: string;
+}
 
 function lookUp<Item>(table: Table<Item> | undefined, key: string): Item | undefined {
   return table && Object.hasOwn(table, key) ? table[key] : undefined;
@@ -55,10 +67,10 @@ export function renamedValues(program: CatalogProgram, flag: string): Table<stri
 }
 
 /** A flag of another program that people paste into launches. */
-export function foreignFlag(option: string): (Successor & { readonly of: "vllm" | "benchmark" }) | undefined {
-  for (const of of ["vllm", "benchmark"] as const) {
+export function foreignFlag(option: string): ForeignFlag | undefined {
+  for (const of of Object.keys(foreignPrograms) as ForeignProgram[]) {
     const known = lookUp(foreign[of], option);
-    if (known) return { ...known, of, use: known.use ? [known.use] : [] };
+    if (known) return { ...known, of, owner: foreignPrograms[of], use: known.use ? [known.use] : [] };
   }
   return undefined;
 }

@@ -8,17 +8,85 @@ export function slips(a: string, b: string): number {
   return a[at] === b[at + 1] && a[at + 1] === b[at] && a.slice(at + 2) === b.slice(at + 2) ? 1 : edits;
 }
 
-/** The candidate that a name was most likely meant to be, if any is close enough. */
+/** Words that look alike or share a place in a name, and mean different things. */
+const contrasts: readonly (readonly string[])[] = [
+  "enable disable",
+  "enabled disabled",
+  "on off no",
+  "min max",
+  "low high",
+  "lower upper",
+  "in out",
+  "input output",
+  "inner outer",
+  "inter intra",
+  "import export",
+  "include exclude",
+  "first last fast",
+  "prefill decode encode prefix",
+  "encoder decoder",
+  "sync async",
+  "tp dp ep pp cp sp dcp",
+  "cpu gpu npu xpu tpu hpu",
+  "mla mha",
+  "kb mb gb ms",
+  "float16 bfloat16",
+  "mxfp4 nvfp4 fp4",
+  "mxfp8 fp8",
+  "fcfs lcfs",
+  "fifo lifo filo",
+  "lru mru lfu",
+].map((line) => line.split(" "));
+
+const negatingPrefix = /^(?:no|non|not|un|dis|de)$/;
+
+export function wordsOf(name: string): string[] {
+  return name.toLowerCase().match(/[^-_.\s]+/g) ?? [];
+}
+
+/** Whether one word is a slip for another. `isWord` tells those that have a meaning of their own. */
+function isSlipFor(typed: string, meant: string, isWord: (word: string) => boolean): boolean {
+  if (typed === meant) return true;
+  const count = slips(typed, meant);
+  const [short, long] = typed.length < meant.length ? [typed, meant] : [meant, typed];
+  if (count > (long.length <= 4 ? 1 : long.length <= 8 ? 2 : 3)) return false;
+  if (long.endsWith(short) && negatingPrefix.test(long.slice(0, -short.length))) return false;
+  const rivals = contrasts.filter((words) => words.includes(meant)).flat();
+  if (rivals.some((rival) => rival !== meant && slips(typed, rival) <= count)) return false;
+  return (count === 1 && long.length > 3) || long === `${short}s` || !isWord(typed);
+}
+
+/** Whether two names differ in spelling alone: no word is added, dropped or exchanged, and no number changes. */
+function isRespelling(typed: string, meant: string, isWord: (word: string) => boolean): boolean {
+  const [mine, theirs] = [wordsOf(typed), wordsOf(meant)];
+  if (mine.join("") === theirs.join("")) return true;
+  const [myDigits, theirDigits] = [typed.replace(/\D/g, ""), meant.replace(/\D/g, "")];
+  const isDigitForLetter = theirDigits === "" && typed.length === meant.length;
+  if (myDigits !== theirDigits && !isDigitForLetter && !meant.startsWith(typed)) return false;
+  if (mine.length !== theirs.length) return slips(mine.join("-"), theirs.join("-")) === 1;
+  return mine.every((word, index) => isSlipFor(word, theirs[index] ?? "", isWord));
+}
+
+/** The candidate that a name is a misspelling of. None if that would change its meaning, or if two meanings fit. */
 export function nearest(name: string, candidates: Iterable<string>): string | undefined {
   const plain = (text: string): string => text.toLowerCase().replaceAll("_", "-");
+  const all = [...candidates];
+  let vocabulary: ReadonlySet<string> | undefined;
+  const isWord = (word: string): boolean => {
+    vocabulary ??= new Set(all.flatMap(wordsOf));
+    return vocabulary.has(word);
+  };
   const wanted = plain(name);
   const letters = wanted.replace(/^-+/, "").length;
-  let best: string | undefined;
-  let fewest = (letters <= 4 ? 1 : letters <= 16 ? 2 : 3) + 1;
-  for (const candidate of candidates) {
-    if (Math.abs(candidate.length - name.length) >= fewest) continue;
+  let best: string[] = [];
+  let fewest = letters <= 4 ? 1 : letters <= 16 ? 2 : 3;
+  for (const candidate of all) {
+    if (Math.abs(candidate.length - name.length) > fewest) continue;
     const count = slips(wanted, plain(candidate));
-    if (count < fewest) [best, fewest] = [candidate, count];
+    if (count > fewest || !isRespelling(name, candidate, isWord)) continue;
+    best = count < fewest ? [candidate] : [...best, candidate];
+    fewest = count;
   }
-  return best;
+  const [first, ...others] = best;
+  return first !== undefined && others.every((other) => isRespelling(other, first, isWord)) ? first : undefined;
 }

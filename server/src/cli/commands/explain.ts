@@ -67,9 +67,8 @@ function flagsNamed(spelling: string, version: string, mayBePrefix: boolean): Fl
 function whyUnknown(written: string, spelling: string, version: string): string {
   const foreign = foreignFlag(spelling);
   if (foreign) {
-    const owner = foreign.of === "vllm" ? "vLLM" : "the benchmark client";
     const counterpart = foreign.use.length > 0 && `SGLang has ${listOf(foreign.use.map(quoted))}.`;
-    return [`${quoted(spelling)} is a flag of ${owner}.`, counterpart, foreign.note].filter(Boolean).join(" ");
+    return [`${quoted(spelling)} is a flag of ${foreign.owner}.`, counterpart, foreign.note].filter(Boolean).join(" ");
   }
   const flags = programs.flatMap((program) => shipped[program].at(version).options());
   const others = [...allRules.map(({ id }) => id), ...describedNames("variables"), ...shippedVariables.names()];

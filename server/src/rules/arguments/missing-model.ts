@@ -1,3 +1,4 @@
+import { foreignFlag } from "../../catalog/successors";
 import { placeOfName } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { listOf } from "../../text/prose";
@@ -28,6 +29,7 @@ function triesToNameModel({ binding, written }: BoundLaunch): boolean {
   return binding.faults.some((fault) => {
     if (fault.kind === "stray") return fault.words.some((word) => word === written.words[0] || /model/.test(word.text));
     const name = fault.argument.spelling.toLowerCase().replace(/^-+/, "--");
+    if (foreignFlag(name)?.use.includes("--model-path")) return true;
     return slips(name, "--model-path") <= 2 || "--model-path".startsWith(name);
   });
 }

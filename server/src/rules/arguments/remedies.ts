@@ -1,6 +1,7 @@
+import type { Successor } from "../../catalog/successors";
 import { compareVersions } from "../../catalog/versions";
 import type { Fix } from "../../fixes/intent";
-import type { Migration } from "../../fixes/migration";
+import { type Migration, migrationOf } from "../../fixes/migration";
 import type { Argument } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { spellingIn } from "../../launch/spellings";
@@ -8,6 +9,11 @@ import { listOf, visible } from "../../text/prose";
 
 export function removal(argument: Argument, safe = false): Fix {
   return { title: `Remove ${visible(argument.spelling)}`, safe, intents: [{ kind: "remove", argument }] };
+}
+
+/** The parser refuses the flag whatever its replacement has to read. */
+export function migrationFor(launch: BoundLaunch, argument: Argument, from: string, successor: Successor): Migration {
+  return launch.doubts.aside(() => migrationOf(launch, argument, from, successor));
 }
 
 /** The second sentence about a flag that is gone or going. */

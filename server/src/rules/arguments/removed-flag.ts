@@ -1,9 +1,8 @@
 import { successorOf } from "../../catalog/successors";
-import { migrationOf } from "../../fixes/migration";
 import { placeOfName } from "../../launch/binding";
 import { spellingIn } from "../../launch/spellings";
 import type { Rule } from "../rule";
-import { migrationFixes, removal, whatNow } from "./remedies";
+import { migrationFixes, migrationFor, removal, whatNow } from "./remedies";
 
 export const removedFlag: Rule = {
   id: "removed-flag",
@@ -22,7 +21,7 @@ export const removedFlag: Rule = {
       const { argument } = fault;
       const { bare } = argument.option;
       const successor = successorOf(spellingIn(launch, argument.spelling).catalog, bare, launch.release.version);
-      const migration = successor && migrationOf(launch, argument, bare, successor);
+      const migration = successor && migrationFor(launch, argument, bare, successor);
       report({
         place: placeOfName(argument),
         message: `SGLang ${launch.release.version} refuses ${argument.spelling}. ${whatNow(migration)}`,

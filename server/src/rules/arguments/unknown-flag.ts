@@ -1,18 +1,19 @@
+import { isSwitch } from "../../catalog/flag-set";
 import { foreignFlag, successorOf } from "../../catalog/successors";
 import { compareVersions } from "../../catalog/versions";
 import type { Fix } from "../../fixes/intent";
-import { migrationOf } from "../../fixes/migration";
 import { type Argument, placeOfName } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { soundsLikeDynamo } from "../../launch/dynamo";
-import type { OptionTable } from "../../launch/option-table";
+import type { Option, OptionTable } from "../../launch/option-table";
 import { optionAt, spellingIn } from "../../launch/spellings";
 import { unregisteredFlags } from "../../launch/trainer";
-import { quoted } from "../../text/prose";
+import { listOf, quoted } from "../../text/prose";
 import { nearest } from "../../text/similar";
 import type { Report, Rule } from "../rule";
 import { isTypoOf, someReleaseTakes } from "./certainty";
-import { migrationFixes, removal, whatNow } from "./remedies";
+import { polarityOf } from "./polarity";
+import { migrationFixes, migrationFor, removal, whatNow } from "./remedies";
 
 export const unknownFlag: Rule = {
   id: "unknown-flag",
@@ -20,8 +21,9 @@ export const unknownFlag: Rule = {
   severity: "error",
   summary: "A flag that this release does not have.",
   details:
-    "The parser stops at once. The message says which kind it is: a typo, underscores for hyphens, a flag of vLLM or " +
-    "of a benchmark, or a flag that another release added or removed.\n\n" +
+    "The parser stops at once. The message says which kind it is: a typo, underscores for hyphens, a flag of vLLM, " +
+    "llama.cpp, TGI or a benchmark, or a flag that another release added or removed. A guess repairs the spelling " +
+    "alone: it never adds, drops or exchanges a word such as `no`, `min` or `dp`.\n\n" +
     "Without an exact release it is a warning, unless no release or fork could take the spelling. " +
     "List a fork's own flags in `.launchlint.yaml`.",
   example: {
@@ -47,6 +49,7 @@ function judge(launch: BoundLaunch, argument: Argument): Verdict | undefined {
     notRegistered(launch, argument) ??
     ofAnotherRelease(launch, argument) ??
     ofAnotherProgram(launch, argument) ??
+    otherPolarity(launch, argument) ??
     stranger(launch, argument)
   );
 }
@@ -109,7 +112,7 @@ function ofAnotherRelease(launch: BoundLaunch, argument: Argument): Verdict | un
   if (!earlier) return undefined;
   const removedIn = catalog.versions[catalog.versions.indexOf(earlier) + 1];
   const successor = successorOf(catalog, bare, version);
-  const migration = successor && migrationOf(launch, argument, bare, successor);
+  const migration = successor && migrationFor(launch, argument, bare, successor);
   // The catalog has gaps, so the next release in it need not be the one that removed the flag.
   const when = compareVersions(earlier, "0.5.1") < 0 ? `after SGLang ${earlier}` : `in SGLang ${removedIn}`;
   return {
@@ -133,10 +136,15 @@ function ofAnotherProgram(launch: BoundLaunch, argument: Argument): Verdict | un
   const name = quoted(argument.spelling);
   const isRouter = catalog.file.program === "router";
   const foreign = isRouter || launch.program === "trainer" ? undefined : foreignFlag(bare);
-  if (foreign?.of === "vllm") {
-    const migration = migrationOf(launch, argument, bare, foreign);
-    const fixes = migrationFixes(launch, argument, migration, false).map((fix) => ({ ...fix, migrates: false }));
-    return { message: `${name} is a vLLM flag. ${whatNow(migration)}`, dependsOnRelease: true, fixes };
+  if (foreign && foreign.of !== "benchmark") {
+    const migration = migrationFor(launch, argument, bare, foreign);
+    const fixes = migrationFixes(launch, argument, migration, false).map((fix) => ({
+      ...fix,
+      title: foreign.caution ? `${fix.title}, ${foreign.caution}` : fix.title,
+      migrates: false,
+    }));
+    const remedy = foreign.caution ? `Use ${listOf(migration.replacement)}. ${foreign.note}` : whatNow(migration);
+    return { message: `${name} is a ${foreign.owner} flag. ${remedy}`, dependsOnRelease: true, fixes };
   }
   const other = launch.catalogs[isRouter ? "server" : "router"];
   if (!foreign && (launch.program === "trainer" || other.releasesWith(bare).length === 0)) return undefined;
@@ -146,6 +154,50 @@ function ofAnotherProgram(launch: BoundLaunch, argument: Argument): Verdict | un
     dependsOnRelease: true,
     fixes: [removal(argument)],
   };
+}
+
+/** A switch that exists under another `enable`, `disable` or `no`, which may turn its meaning round. */
+function otherPolarity(launch: BoundLaunch, argument: Argument): Verdict | undefined {
+  const { spelling, values } = argument;
+  const { subject, turnsOff } = polarityOf(spelling);
+  if (launch.program === "trainer" || !/^--[a-z0-9-]+$/.test(spelling)) return undefined;
+  const { options } = launch.parser;
+  const switches = switchesBySubject(options).get(subject) ?? [];
+  const same = switches.find(({ text }) => polarityOf(text).turnsOff === turnsOff);
+  const cause = `${programName(launch, spelling)} ${launch.release.version} has no flag ${quoted(spelling)}.`;
+  if (same) {
+    if (meantBy(launch, argument, spellingIn(launch, spelling).bare) === same.text) return undefined;
+    const fixes = values.length === 0 && optionAt(launch, argument, same.text) ? [renaming(argument, same.text)] : [];
+    return { message: `${cause} Did you mean ${same.text}?`, dependsOnRelease: true, fixes };
+  }
+  const opposite = switches.find(({ flag }) => flag.action.endsWith("store_true") && !flag.default);
+  if (!opposite) return undefined;
+  const isContradicted = launch.binding.uses.some(({ flag }) => flag === opposite.flag);
+  const remedy = isContradicted
+    ? `Remove it, and decide whether its opposite, ${opposite.text}, should stay.`
+    : `Its opposite, ${opposite.text}, is off by default, so remove it.`;
+  const fixes = isContradicted || values.length > 0 ? [] : [removal(argument)];
+  return { message: `${cause} ${remedy}`, dependsOnRelease: true, fixes };
+}
+
+const subjects = new WeakMap<OptionTable, Map<string, Option[]>>();
+
+function switchesBySubject(options: OptionTable): ReadonlyMap<string, readonly Option[]> {
+  let known = subjects.get(options);
+  if (!known) {
+    known = new Map();
+    for (const option of options.all()) {
+      if (!isSwitch(option.flag) || /^deprecated_(?:noop|error)$/.test(option.flag.action)) continue;
+      const { subject } = polarityOf(option.text);
+      known.set(subject, [...(known.get(subject) ?? []), option]);
+    }
+    subjects.set(options, known);
+  }
+  return known;
+}
+
+function programName(launch: BoundLaunch, spelling: string): string {
+  return spellingIn(launch, spelling).catalog.file.program === "router" ? "The SGLang router" : "SGLang";
 }
 
 /** Each path through a script, at each keystroke, asks about the same word. */
@@ -161,7 +213,10 @@ function meantBy(launch: BoundLaunch, argument: Argument, bare: string): string 
     if (known.size >= 1000) known.clear();
     const usable = options.all().filter(({ text }) => optionAt(launch, argument, text));
     const field = /^--([^_]+)$/.exec(bare)?.[1]?.replaceAll("-", "_");
-    const byField = usable.find(({ flag }) => !flag.deprecated && flag.dest === field);
+    const byField = usable.find(
+      ({ flag, text }) =>
+        !flag.deprecated && flag.dest === field && polarityOf(text).turnsOff === polarityOf(spelling).turnsOff,
+    );
     const names = usable.map(({ text }) => text);
     known.set(key, byField?.text ?? nearest(spelling, names));
   }
@@ -178,7 +233,7 @@ function stranger(launch: BoundLaunch, argument: Argument): Verdict | undefined 
   // A trainer's own flags share the prefix, and we know those of Miles alone.
   if (launch.program === "trainer" && !meant) return undefined;
   const mayBeOwn = launch.program === "trainer" || (launch.written.entry === "dynamo" && soundsLikeDynamo(spelling));
-  const program = catalog.file.program === "router" ? "The SGLang router" : "SGLang";
+  const program = programName(launch, spelling);
   const subject = isCertain ? program : `${program} ${launch.release.version}`;
   const remedy = meant ? `Did you mean ${meant}?` : "Remove it, or list it in .launchlint.yaml if a fork adds it.";
   return {
