@@ -12,6 +12,7 @@ import { mergeFindings } from "./merge";
 import { internalError } from "./own-faults";
 import { allRules } from "./registry";
 import type { Report, Rule, RuleContext } from "./rule";
+import { oncePerMistake } from "./same-mistake";
 
 export interface Subject {
   readonly file: string;
@@ -68,7 +69,7 @@ export function runRules(subject: Subject, rules: readonly Rule[] = allRules): F
   for (const rule of rules) if (rule.category === "syntax") run(rule);
   causes.settle();
   for (const rule of rules) if (rule.category !== "syntax") run(rule);
-  const weighed = findings.map((finding) => causes.weighed(finding, options));
+  const weighed = oncePerMistake(findings).map((finding) => causes.weighed(finding, options));
   const shown = mergeFindings(applyDirectives(weighed, reading.directives, rules, options), running);
   return shown.sort((a, b) => comparePlaces(a.place, b.place));
 }

@@ -19,6 +19,14 @@ export function takesUsualSteps({ program, flags, binding }: BoundLaunch): boole
   return uncovered.map((name) => flags.use(name)).every((use) => !use || use.value === 1 || use.value === "none");
 }
 
+/** False for an encoder server, which starts without `ServerArgs.check_server_args()` and all that it calls. */
+export function runsCheckServerArgs({ flags, written, effective }: BoundLaunch): boolean {
+  if (!flags.use("--encoder-only") || written.entry === "trainer" || written.entry === "router-and-servers")
+    return true;
+  // The gRPC server, which does check, was chosen first.
+  return !effective.since("0.5.10") && flags.use("--grpc-mode") !== undefined;
+}
+
 /** SGLang finds the device by itself, so a backend or a variable that only another kind has counts too. */
 export function runsOnGpus(launch: BoundLaunch): boolean {
   const device = launch.flags.use("--device");

@@ -72,6 +72,11 @@ export class Effective {
     return this.knownModel()?.family;
   }
 
+  /** Any other model counts as an unknown one does, so only a match rests on what is assumed about the model. */
+  isModel(family: ModelFamily): boolean {
+    return this.doubts.aside(() => this.model()) === family && this.model() === family;
+  }
+
   mla(): boolean | undefined {
     return this.knownModel()?.mla;
   }
@@ -128,10 +133,15 @@ export class Effective {
   /** Whether DP attention is really on: SGLang clears the switch at DP 1. */
   dpAttention(): boolean | undefined {
     return this.once("dpAttention", () => {
+      const isSwitchedOn = (): boolean | undefined =>
+        this.forcesDpAttention() || this.flags.isOn("--enable-dp-attention");
+      const mayBeRewritten = (): boolean => this.isRewrittenByCp() || this.flags.use("--dwdp-size") !== undefined;
+      // With the switch off, a size that is in doubt does not matter.
+      if (this.flags.use("--dp-size")?.values[0]?.doubt && isSwitchedOn() === false && !mayBeRewritten()) return false;
       const size = this.dp();
       if (size === 1) return false;
-      const on = this.forcesDpAttention() || this.flags.isOn("--enable-dp-attention");
-      if (on === false) return this.isRewrittenByCp() || this.flags.use("--dwdp-size") ? undefined : false;
+      const on = isSwitchedOn();
+      if (on === false) return mayBeRewritten() ? undefined : false;
       // This entry point starts one server for each DP rank.
       if (this.launch.written.entry === "router-and-servers") return undefined;
       return on && size !== undefined ? true : undefined;
@@ -205,7 +215,7 @@ export class Effective {
         if (first === undefined || second === undefined) return undefined;
         if (first === second) return first ?? undefined;
       }
-      return this.model() === "deepseek-v4" ? "dsv4" : (flags.text("--attention-backend") ?? undefined);
+      return this.isModel("deepseek-v4") ? "dsv4" : (flags.text("--attention-backend") ?? undefined);
     });
   }
 
@@ -330,7 +340,7 @@ export class Effective {
 
   kv(): string | undefined {
     const written = this.flags.text("--kv-cache-dtype") ?? undefined;
-    return written === "bf16" && this.model() === "dsa" ? "bfloat16" : written;
+    return written === "bf16" && this.isModel("dsa") ? "bfloat16" : written;
   }
 
   transport(): string | undefined {
@@ -350,7 +360,7 @@ export class Effective {
 
   /** The first releases with DeepSeek-V3.2 switch DP attention on for it, and before 0.5.6 raise DP to the TP size too. */
   private forcesDpAttention(): boolean {
-    return !this.since("0.5.8") && this.since("0.5.3") && this.model() === "dsa";
+    return !this.since("0.5.8") && this.since("0.5.3") && this.isModel("dsa");
   }
 
   private knownGpu(): Gpu | undefined {

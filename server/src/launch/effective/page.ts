@@ -21,15 +21,15 @@ export function pagesOf(backend: string, effective: Effective): readonly number[
 /** The model's rule comes first, then that of each backend. */
 export function resolvePage(effective: Effective): Page | undefined {
   const { flags } = effective;
-  const model = effective.knownModel();
+  const model = effective.doubts.aside(() => effective.knownModel());
   const written = flags.number("--page-size");
   if (model?.ownPages || written === undefined || !effective.isCovered()) return undefined;
   let page: Page = { size: written ?? 1 };
   const force = (size: number, forcedBy: string): void => {
     if (size !== page.size) page = { size, forcedBy };
   };
-  if (model?.family === "deepseek-v4") force(256, model.label);
-  if (model?.family === "dsa") {
+  if (model && effective.isModel("deepseek-v4")) force(256, model.label);
+  if (model && effective.isModel("dsa")) {
     if (effective.gpu() === "amd" || !effective.since("0.5.4")) return undefined;
     if (effective.gpu() === undefined) effective.doubts.note("This assumes NVIDIA GPUs.");
     force(64, model.label);
@@ -51,6 +51,8 @@ export function resolvePage(effective: Effective): Page | undefined {
   }
   // Any model may have a rule of its own, though none escapes that of its backend.
   if (!model) return page.forcedBy ? page : undefined;
+  // A size that nothing forces rests on the model, and on any doubt about it.
+  if (!page.forcedBy) effective.knownModel();
   if (written === null && effective.env.isSet("SGLANG_AITER_KV_CACHE_LAYOUT") !== false) return undefined;
   const blackwellMayPick = both === null && (effective.gpu() ?? "blackwell") === "blackwell";
   const picked = pagesOf(model.mla ? "trtllm_mla" : "trtllm_mha", effective);

@@ -73,7 +73,12 @@ export const attentionRules: readonly Rule[] = [
       const isEarlyBf16 = type === "bf16" && !since("0.5.7");
       if (!chooser || (type !== "fp8_e5m2" && type !== "bfloat16" && !isEarlyBf16)) return undefined;
       if (flags.text(kvFlag) === "bf16" && since("0.5.7")) return undefined;
-      const better = type === "fp8_e5m2" ? "fp8_e4m3" : since("0.5.7") && effective.model() !== "dsa" ? "bf16" : "auto";
+      const better =
+        type === "fp8_e5m2"
+          ? "fp8_e4m3"
+          : since("0.5.7") && scene.aside(() => effective.model()) !== "dsa"
+            ? "bf16"
+            : "auto";
       return {
         at: [kvFlag, chooser],
         message: `The trtllm_mla backend refuses ${shown(kvFlag)}. Use ${better}.`,
@@ -150,7 +155,9 @@ export const attentionRules: readonly Rule[] = [
       const backend = given(deterministic) && given(both) && effective.backend();
       if (!backend || ["fa3", "triton", "ascend"].includes(backend)) return undefined;
       if ((backend === "fa4" && since("0.5.16")) || (backend === "flashinfer" && !isDeepSeek(scene))) return undefined;
-      const better = effective.gpu() === undefined || effective.gpu() === "hopper" ? ["fa3", "triton"] : ["triton"];
+      const better = scene.aside(() => effective.gpu() === undefined || effective.gpu() === "hopper")
+        ? ["fa3", "triton"]
+        : ["triton"];
       return {
         at: [both, deterministic],
         message: `The ${backend} backend does not support ${name(deterministic)}${backend === "flashinfer" ? " for DeepSeek" : ""}. Use ${listOf(better, "or")}.`,

@@ -1,7 +1,7 @@
 import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
-import { onGpu, served } from "./examples";
+import { eagle, onGpu, served } from "./examples";
 import { backendFlags } from "./hardware";
 import type { Scene } from "./scene";
 
@@ -85,15 +85,11 @@ export const backendFitRules: readonly Rule[] = [
     effect: "refuses",
     until: "0.5.2",
     summary: "Prefill and decode have different attention backends under speculation, which older releases refuse.",
-    example: served(
-      `${prefill} fa3 ${decode} flashinfer --speculative-algorithm EAGLE`,
-      `${both} fa3 --speculative-algorithm EAGLE`,
-      { release: "0.5.1" },
-    ),
-    check({ flags, effective, shown }) {
+    example: served(`${prefill} fa3 ${decode} flashinfer ${eagle}`, `${both} fa3 ${eagle}`, { release: "0.5.1" }),
+    check({ aside, flags, effective, shown }) {
       if ((!flags.use(prefill) && !flags.use(decode)) || !effective.algorithm()) return undefined;
       const [first, second] = [effective.prefillBackend(), effective.decodeBackend()];
-      if (!first || !second || first === second || effective.kv() === "fp8_e5m2") return undefined;
+      if (!first || !second || first === second || aside(() => effective.kv()) === "fp8_e5m2") return undefined;
       return {
         at: [decode, prefill, "--speculative-algorithm"],
         message: `This release cannot prefill on ${first} and decode on ${second} with ${shown("--speculative-algorithm")}. Use one backend for both.`,
@@ -136,7 +132,8 @@ export const backendFitRules: readonly Rule[] = [
         mla: ["trtllm_mla", "flashinfer", "cutlass_mla"],
         other: ["trtllm_mha", "triton", "torch_native", "flex_attention"],
       };
-      const mla = effective.mla();
+      const suitsSomeModel = [...readers.mla, ...readers.other, "flashmla"].includes(backend || "");
+      const mla = suitsSomeModel ? effective.mla() : effective.doubts.aside(() => effective.mla());
       const allowed = [...(mla === false ? [] : readers.mla), ...(mla ? [] : readers.other)];
       // Some releases take FlashMLA as well.
       if (!backend || allowed.includes(backend) || (backend === "flashmla" && mla !== false)) return undefined;

@@ -3,6 +3,7 @@ import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
 import { modeOf } from "./mode";
+import type { Scene } from "./scene";
 
 const hierarchical = "--enable-hierarchical-cache";
 const noRadix = "--disable-radix-cache";
@@ -10,6 +11,15 @@ const decodeRadix = "--disaggregation-decode-enable-radix-cache";
 const storage = "--hicache-storage-backend";
 const [layout, io] = ["--hicache-mem-layout", "--hicache-io-backend"];
 const sparse = { model: "deepseek-ai/DeepSeek-V3.2" };
+
+/** Dual-chunk attention turns the radix cache off by itself, as does a backend that cannot keep it deterministic. */
+function backendMayDropRadix({ flags, effective }: Scene): boolean {
+  if (flags.use("--attention-backend")?.value === "dual_chunk_flash_attn") return true;
+  return (
+    flags.use("--enable-deterministic-inference") !== undefined &&
+    !["fa3", "triton"].includes(effective.backend() ?? "")
+  );
+}
 
 export const cacheRules: readonly Rule[] = [
   constraint({
@@ -26,7 +36,10 @@ export const cacheRules: readonly Rule[] = [
       return {
         at: [noRadix, hierarchical],
         message: `${name(hierarchical)} extends the radix cache, which ${name(noRadix)} turns off, so start-up fails. Remove one of them.`,
-        fixes: [modeOf(scene) === "decode" ? undefined : fix({ [noRadix]: null }), fix({ [hierarchical]: null })],
+        fixes: [
+          scene.aside(() => modeOf(scene)) === "decode" ? undefined : fix({ [noRadix]: null }),
+          fix({ [hierarchical]: null }),
+        ],
       };
     },
   }),
@@ -41,7 +54,7 @@ export const cacheRules: readonly Rule[] = [
       const { given, absent, name, flags, effective, fix } = scene;
       if (!given(hierarchical) || given(noRadix) || modeOf(scene) !== "decode" || !absent(decodeRadix))
         return undefined;
-      const canCache = flags.flag(decodeRadix) && effective.algorithm() === null;
+      const canCache = flags.flag(decodeRadix) && scene.aside(() => effective.algorithm()) === null;
       return {
         at: [hierarchical, "--disaggregation-mode"],
         message: `A decode server turns off the radix cache that ${name(hierarchical)} extends, so start-up fails. Remove the flag${canCache ? `, or add ${name(decodeRadix)}` : ""}.`,
@@ -162,11 +175,13 @@ export const cacheRules: readonly Rule[] = [
   constraint({
     id: "hisparse-needs-radix-cache-off",
     effect: "refuses",
+    mirrors: "check_server_args",
     since: "0.5.10",
     summary: "HiSparse is on together with the radix cache.",
     example: served("--tp 8 --enable-hisparse", `--tp 8 --enable-hisparse ${noRadix}`, sparse),
-    check({ given, name, effective, launch, fix }) {
-      if (!given("--enable-hisparse") || effective.radixOff() !== false) return undefined;
+    check(scene) {
+      const { given, name, effective, launch, fix } = scene;
+      if (!given("--enable-hisparse") || effective.radixOff() !== false || backendMayDropRadix(scene)) return undefined;
       const onDecode = launch.role === "decode";
       return {
         at: onDecode ? [decodeRadix, "--enable-hisparse"] : ["--enable-hisparse"],
@@ -178,6 +193,7 @@ export const cacheRules: readonly Rule[] = [
   constraint({
     id: "hisparse-unsupported-model",
     effect: "refuses",
+    mirrors: "check_server_args",
     since: "0.5.10",
     summary: "HiSparse is on for a model without sparse attention.",
     example: served(`--tp 8 --enable-hisparse ${noRadix}`, `--tp 8 ${noRadix}`),
@@ -218,7 +234,7 @@ export const cacheRules: readonly Rule[] = [
       // Later releases round the size up by a page, so a ratio of 1 passes there.
       if (typeof ratio !== "number" || ratio > 1 || (ratio === 1 && since("0.5.6"))) return undefined;
       if (flags.number("--hicache-size") !== 0 || effective.radixOff() !== false) return undefined;
-      if (effective.model() === "deepseek-v4") return undefined;
+      if (effective.isModel("deepseek-v4")) return undefined;
       return {
         at: [flag, hierarchical],
         message: `The host cache must be larger than the GPU's, so start-up fails with ${shown(flag)}. Use a ratio above 1.`,

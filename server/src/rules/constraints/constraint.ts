@@ -1,6 +1,7 @@
 import { compareVersions, rankOf } from "../../catalog/versions";
 import type { Fix } from "../../fixes/intent";
 import type { BoundLaunch } from "../../launch/bound-launch";
+import { runsCheckServerArgs } from "../../launch/effective/coverage";
 import type { Entry, Program } from "../../launch/launch";
 import type { Severity } from "../../launch/options";
 import type { Place } from "../../text/place";
@@ -10,8 +11,17 @@ import { type Scene, sceneOf } from "./scene";
 /** `refuses` also covers a launch that starts and can never serve. */
 export type Effect = "refuses" | "ignored" | "overridden" | "degrades";
 
+export interface Mirror {
+  /** The function of SGLang's that makes this check, where not every server runs it. */
+  readonly mirrors?: "check_server_args";
+}
+
+export function comesTo({ mirrors }: Mirror, launch: BoundLaunch): boolean {
+  return !mirrors || runsCheckServerArgs(launch);
+}
+
 /** Something that a program does with flags that it has parsed. */
-export interface Constraint {
+export interface Constraint extends Mirror {
   readonly id: string;
   readonly effect: Effect;
   /** The first release. Absent if it holds from the oldest; `<=0.5.6` if nobody has read the releases before that. */
@@ -52,6 +62,8 @@ const categories: Readonly<Record<Effect, Category>> = {
   degrades: "advice",
 };
 
+const encoderNote = "A server with `--encoder-only` never makes this check.";
+
 export function constraint(given: Constraint): Rule {
   const { id, effect, until, programs = ["server", "trainer"], skippedBy = [], summary, example, check } = given;
   const checkedFrom = given.since?.replace(/^(?:<=)?v?/, "");
@@ -63,12 +75,13 @@ export function constraint(given: Constraint): Rule {
     category: categories[effect],
     severity: given.severity ?? (effect === "refuses" ? "error" : "warning"),
     summary,
-    details: [given.details, rangeOf(since, until)].filter(Boolean).join("\n\n") || undefined,
+    details:
+      [given.details, given.mirrors && encoderNote, rangeOf(since, until)].filter(Boolean).join("\n\n") || undefined,
     example,
     check(launch: BoundLaunch, context: RuleContext): void {
       if (launch.rank < first || launch.rank >= end || !programs.includes(launch.program)) return;
       const violation = check(sceneOf(launch), context);
-      if (!violation || skippedBy.includes(launch.written.entry)) return;
+      if (!violation || skippedBy.includes(launch.written.entry) || !comesTo(given, launch)) return;
       const { version, alternatives } = launch.release;
       if (!alternatives.every(holdsAt)) return;
       const isReached = given.onAnyDevice ? launch.effective.takesUsualSteps() : launch.effective.isCovered();

@@ -58,6 +58,7 @@ export const cudaGraphRules: readonly Rule[] = [
   constraint({
     id: "torch-compile-without-graph-padding",
     effect: "refuses",
+    mirrors: "check_server_args",
     since: "0.5.12",
     summary: "torch.compile is combined with CUDA graphs that are not padded.",
     example: served("--enable-torch-compile --disable-cuda-graph-padding", "--enable-torch-compile", llama),
@@ -104,7 +105,10 @@ export const cudaGraphRules: readonly Rule[] = [
     effect: "ignored",
     summary:
       "torch.compile is switched on with CUDA graphs off, and the model is compiled only while they are captured.",
-    example: served("--enable-torch-compile --disable-cuda-graph", "--enable-torch-compile", llama),
+    example: served("--enable-torch-compile --disable-cuda-graph", "--enable-torch-compile", {
+      ...llama,
+      release: "0.5.12",
+    }),
     check({ given, name, fix }) {
       const [flag, off] = ["--enable-torch-compile", "--disable-cuda-graph"];
       if (!given(flag) || !given(off)) return undefined;

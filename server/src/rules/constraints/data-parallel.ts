@@ -46,7 +46,7 @@ export const dataParallelRules: readonly Rule[] = [
       return {
         at: [dpAttention, "--dp-size"],
         message: `This release refuses ${name(dpAttention)} at DP 1. Set ${name("--dp-size")} above 1, or remove the switch.`,
-        fixes: [fix({ [dpAttention]: null }), spreadFix(scene)],
+        fixes: [fix({ [dpAttention]: null }), scene.aside(() => spreadFix(scene))],
       };
     },
   }),

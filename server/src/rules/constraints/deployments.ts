@@ -216,7 +216,7 @@ export const deploymentRules: readonly Rule[] = [
     compare(decode, prefill) {
       const sizes = attentionTps(decode, prefill);
       if (!sizes || !hasWindowPool(decode) || !hasWindowPool(prefill)) return undefined;
-      const isPlain = decode.effective.tp() === sizes[0];
+      const isPlain = decode.aside(() => decode.effective.tp()) === sizes[0];
       return {
         at: ["--tp-size", "--dp-size"],
         message: `The sliding-window cache of gpt-oss cannot move from attention TP ${sizes[1]} on the prefill server to ${sizes[0]} here, so requests hang. Use the same size on both.`,
@@ -251,7 +251,12 @@ export const deploymentRules: readonly Rule[] = [
     summary: "Only the decode server of a non-MLA model speculates, at a release where that corrupts the cache.",
     details: "The draft's layers shift where the values of the others are written, and answers are wrong.",
     example: {
-      ...paired("--tp 4", "--tp 4 --speculative-algorithm EAGLE", "--tp 4", "zai-org/GLM-4.5-Air"),
+      ...paired(
+        "--tp 4",
+        "--tp 4 --speculative-algorithm EAGLE --max-running-requests 64",
+        "--tp 4",
+        "zai-org/GLM-4.5-Air",
+      ),
       release: "0.5.6",
     },
     compare({ effective }, prefill) {

@@ -10,8 +10,8 @@ const offload = "--disaggregation-decode-enable-offload-kvcache";
 const roundRobin = "--prefill-round-robin-balance";
 const staging = "SGLANG_DISAGG_STAGING_BUFFER";
 const [prefill, decode] = [`${mode} prefill`, `${mode} decode`];
-const dflash = "--speculative-algorithm DFLASH --speculative-draft-model-path /models/draft";
-const eagle = "--speculative-algorithm EAGLE";
+const dflash = "--speculative-algorithm DFLASH --speculative-draft-model-path /models/draft --max-running-requests 64";
+const eagle = "--speculative-algorithm EAGLE --max-running-requests 64";
 
 /** One prefill or decode server, taken alone. */
 export const disaggregationRules: readonly Rule[] = [

@@ -44,8 +44,8 @@ export const draftSizeRules: readonly Rule[] = [
       if (!hasFixedSizes(scene) || !absent(stepsFlag)) return undefined;
       const written = [topKFlag, tokensFlag].filter(given);
       if (written.length === 0) return undefined;
-      const tokens = flags.number(tokensFlag);
-      const isChain = tokens && tokens > 1 && (absent(topKFlag) || flags.number(topKFlag) === 1);
+      const tokens = scene.aside(() => flags.number(tokensFlag));
+      const isChain = tokens && tokens > 1 && scene.aside(() => absent(topKFlag) || flags.number(topKFlag) === 1);
       return {
         at: [...written, algorithmFlag],
         message: `${listOf(written.map(name))} cannot be given without ${name(stepsFlag)}. Write all three sizes, or none.`,
@@ -65,11 +65,16 @@ export const draftSizeRules: readonly Rule[] = [
     check(scene) {
       const { flags, given, absent, name, fix } = scene;
       if (!hasFixedSizes(scene) || !given(stepsFlag) || !absent(topKFlag)) return undefined;
-      const steps = flags.number(stepsFlag);
+      const steps = scene.aside(() => flags.number(stepsFlag));
       return {
         at: [stepsFlag, tokensFlag, algorithmFlag],
         message: `Once ${name(stepsFlag)} is written, top-k has no default and start-up crashes. Add ${name(topKFlag)}.`,
-        fixes: [fix({ [topKFlag]: 1, ...(steps && absent(tokensFlag) ? { [tokensFlag]: steps + 1 } : {}) })],
+        fixes: [
+          fix({
+            [topKFlag]: 1,
+            ...(steps && scene.aside(() => absent(tokensFlag)) ? { [tokensFlag]: steps + 1 } : {}),
+          }),
+        ],
       };
     },
   }),

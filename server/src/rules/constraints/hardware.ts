@@ -9,6 +9,7 @@ export function mayBeAmd({ effective, flags, launch }: Scene): boolean {
     backendFlags.some((flag) => flags.use(flag)?.value === "aiter") ||
     launch.variables().some(({ name }) => /AITER|ROCM|^(?:HIP|HSA|ROCR|RCCL)_/.test(name.text)) ||
     /rocm|mi3\d/i.test(launch.written.release?.image ?? "") ||
-    /rocm|\bamd\b|mi3\d\d/i.test(launch.written.place.file.replaceAll("_", "-"))
+    // These hold the file's path from the workspace, and nothing above that.
+    (launch.written.names ?? []).some(({ text }) => /rocm|\bamd\b|mi3\d\d/i.test(text.replaceAll("_", "-")))
   );
 }

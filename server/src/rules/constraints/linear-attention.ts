@@ -1,6 +1,6 @@
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
-import { served } from "./examples";
+import { eagle, served } from "./examples";
 import { mayBeAmd } from "./hardware";
 import type { Scene } from "./scene";
 
@@ -34,7 +34,7 @@ export const linearAttentionRules: readonly Rule[] = [
     until: "0.5.14",
     summary: "A linear-attention model has speculation and the radix cache, without the extra buffer.",
     details: "On AMD GPUs SGLang turns the radix cache off instead, and the rule is silent at any sign of one.",
-    example: served(`${algorithm} EAGLE`, `${algorithm} EAGLE ${strategy} extra_buffer`, { model, release: "0.5.12" }),
+    example: served(eagle, `${eagle} ${strategy} extra_buffer`, { model, release: "0.5.12" }),
     check(scene) {
       const { given, name, effective, fix } = scene;
       if (!given(algorithm) || !cachesState(scene) || !effective.algorithm()) return undefined;
@@ -55,7 +55,7 @@ export const linearAttentionRules: readonly Rule[] = [
     since: "0.5.9",
     until: "0.5.10",
     summary: "Speculation turns a linear-attention model's radix cache off, unless it has the extra buffer.",
-    example: served(`${algorithm} EAGLE`, `${algorithm} EAGLE ${strategy} extra_buffer`, { model, release: "0.5.9" }),
+    example: served(eagle, `${eagle} ${strategy} extra_buffer`, { model, release: "0.5.9" }),
     check(scene) {
       const { given, name, effective, fix } = scene;
       if (!given(algorithm) || !cachesState(scene) || !effective.algorithm()) return undefined;

@@ -9,6 +9,7 @@ export const nodeRules: readonly Rule[] = [
   constraint({
     id: "world-size-not-multiple-of-nnodes",
     effect: "refuses",
+    mirrors: "check_server_args",
     onAnyDevice: true,
     summary: "The TP and PP ranks cannot be spread evenly over the nodes.",
     details: "The TP size counts the GPUs of all nodes together, not those of one node.",
@@ -29,14 +30,15 @@ export const nodeRules: readonly Rule[] = [
   constraint({
     id: "multi-node-dp-needs-dp-attention",
     effect: "refuses",
+    mirrors: "check_server_args",
     onAnyDevice: true,
     skippedBy: ["router-and-servers"],
     summary: "Plain data-parallel replicas are spread over several nodes.",
     example: served(`--tp 16 --dp 2 ${twoNodes}`, `--tp 16 --dp 2 --enable-dp-attention ${twoNodes}`),
-    check({ effective, name, shown, fix }) {
+    check({ aside, effective, name, shown, fix }) {
       const nodes = effective.nodes() ?? 1;
       if (nodes === 1 || (effective.dp() ?? 1) === 1 || effective.dpAttention() !== false) return undefined;
-      const fits = (effective.tp() ?? 1) % (effective.dp() ?? 1) === 0;
+      const fits = aside(() => (effective.tp() ?? 1) % (effective.dp() ?? 1) === 0);
       return {
         at: ["--dp-size", "--nnodes"],
         message: `${shown("--dp-size")} cannot span ${nodes} nodes without DP attention. Add ${name("--enable-dp-attention")}, or start each replica by itself behind a router.`,

@@ -1,5 +1,5 @@
 import type { Rule } from "../rule";
-import { constraint, type Violation } from "./constraint";
+import { comesTo, constraint, type Mirror, type Violation } from "./constraint";
 import { served } from "./examples";
 import { mayBeAmd } from "./hardware";
 import { modeOf } from "./mode";
@@ -12,7 +12,7 @@ interface Term {
 }
 
 /** A switch that stops start-up together with, or without, something else. */
-interface Pair {
+interface Pair extends Mirror {
   readonly one: Term;
   readonly other: Term;
   /** Where the switch is older than the check. */
@@ -58,6 +58,7 @@ const conflicts: readonly Pair[] = [
     other: on("--enable-two-batch-overlap"),
     since: "0.5.12",
     until: "0.5.14",
+    mirrors: "check_server_args",
   },
   { one: dcpOnNvidia, other: speculation, until: "0.5.17" },
   { one: on("--enable-http2"), other: workers, until: "0.5.14" },
@@ -68,7 +69,7 @@ const conflicts: readonly Pair[] = [
   { one: unified, other: on("--enable-lmcache") },
   { one: unified, other: speculation, until: "0.5.18" },
   { one: unified, other: disaggregated, until: "0.5.18" },
-  { one: on("--min-free-slots-delay"), other: several("--pp-size"), since: "0.5.18" },
+  { one: on("--min-free-slots-delay"), other: several("--pp-size"), since: "0.5.18", mirrors: "check_server_args" },
 ];
 
 const companions: readonly Pair[] = [
@@ -76,7 +77,7 @@ const companions: readonly Pair[] = [
   { one: on("--ssl-certfile"), other: lacking("--ssl-keyfile") },
   { one: on("--ssl-ca-certs"), other: lacking("--ssl-certfile") },
   { one: on("--enable-ssl-refresh"), other: lacking("--ssl-certfile") },
-  { one: on("--export-metrics-to-file"), other: lacking("--export-metrics-to-file-dir") },
+  { one: on("--export-metrics-to-file"), other: lacking("--export-metrics-to-file-dir"), mirrors: "check_server_args" },
   { one: on("--enable-prefix-mm-cache"), other: lacking("--encoder-only") },
   { one: on("--language-only"), other: lacking("--encoder-urls"), until: "0.5.13" },
   { one: on("--enable-flashinfer-trtllm-moe"), other: lacking("--enable-ep-moe"), until: "0.5.1" },
@@ -85,8 +86,9 @@ const companions: readonly Pair[] = [
 
 function firstOf(pairs: readonly Pair[], scene: Scene): Pair | undefined {
   return pairs.find(
-    ({ one, other, since, until }) =>
+    ({ one, other, since, until, mirrors }) =>
       scene.flags.use(one.name) &&
+      comesTo({ mirrors }, scene.launch) &&
       (!since || scene.since(since)) &&
       !(until && scene.since(until)) &&
       one.holds(scene) &&

@@ -1,9 +1,9 @@
 import type { Rule } from "../rule";
-import { constraint } from "./constraint";
+import { comesTo, constraint, type Mirror } from "./constraint";
 import { served } from "./examples";
 import type { Scene } from "./scene";
 
-interface Bound {
+interface Bound extends Mirror {
   readonly least: number;
   readonly since?: string;
   /** False where something may replace the value before it does harm. */
@@ -11,6 +11,7 @@ interface Bound {
 }
 
 const positive: Bound = { least: 1 };
+const checked: Bound = { least: 1, mirrors: "check_server_args" };
 
 const bounds: readonly (readonly [flag: string, bound: Bound])[] = Object.entries({
   "--tp-size": positive,
@@ -22,13 +23,13 @@ const bounds: readonly (readonly [flag: string, bound: Bound])[] = Object.entrie
   "--dcp-size": positive,
   "--page-size": { least: 1, isCertain: ({ effective }) => (effective.page() ?? 1) < 1 },
   "--max-running-requests": positive,
-  "--pp-max-micro-batch-size": { least: 1, since: "0.5.11" },
-  "--gpu-id-step": positive,
-  "--tokenizer-worker-num": positive,
-  "--detokenizer-worker-num": positive,
-  "--max-loras-per-batch": { least: 1, isCertain: ({ launch }) => launch.program === "server" },
-  "--base-gpu-id": { least: 0 },
-  "--schedule-conservativeness": { least: 0, since: "0.5.5" },
+  "--pp-max-micro-batch-size": { ...checked, since: "0.5.11" },
+  "--gpu-id-step": checked,
+  "--tokenizer-worker-num": checked,
+  "--detokenizer-worker-num": checked,
+  "--max-loras-per-batch": { ...checked, isCertain: ({ launch }) => launch.program === "server" },
+  "--base-gpu-id": { ...checked, least: 0 },
+  "--schedule-conservativeness": { ...checked, least: 0, since: "0.5.5" },
 } satisfies Record<string, Bound>);
 
 export const rangeRules: readonly Rule[] = [
@@ -39,9 +40,11 @@ export const rangeRules: readonly Rule[] = [
     example: served("--tp 0", "--tp 8"),
     check(scene) {
       const { launch, flags, since, shown, fix } = scene;
-      for (const [flag, { least, since: first, isCertain }] of bounds) {
+      for (const [flag, bound] of bounds) {
+        const { least, since: first, isCertain } = bound;
         const written = flags.use(flag)?.value;
-        if (typeof written !== "number" || written >= least || (first && !since(first))) continue;
+        if (typeof written !== "number" || written >= least || (first && !since(first)) || !comesTo(bound, launch))
+          continue;
         if (flags.number(flag) === undefined || (flag === "--tp-size" && launch.program === "trainer")) continue;
         return {
           at: [flag],
@@ -78,6 +81,7 @@ export const rangeRules: readonly Rule[] = [
   constraint({
     id: "chunked-prefill-not-multiple-of-page",
     effect: "refuses",
+    mirrors: "check_server_args",
     summary: "The prefill chunk of one rank is not a whole number of pages.",
     details: "DP attention divides the chunk first, and the model or the attention backend may choose the page size.",
     example: served("--page-size 64 --chunked-prefill-size 5000", "--page-size 64 --chunked-prefill-size 4096"),

@@ -28,6 +28,8 @@ export interface Scene {
   shown(flag: string): string;
   /** An unsafe fix, with a title made from its changes. Undefined if one of them cannot be made. */
   fix(changes: Changes, title?: string): Fix | undefined;
+  /** Reads what only a message or a fix needs, so that doubt about it does not lower the finding. */
+  aside<Result>(compute: () => Result): Result;
   /** Where a flag or a variable is written. */
   mention(name: string): Mention | undefined;
 }
@@ -45,8 +47,10 @@ export function sceneOf(launch: BoundLaunch): Scene {
 
 function newScene(launch: BoundLaunch): Scene {
   const { flags, effective } = launch;
+  const aside: Scene["aside"] = (compute) => launch.doubts.aside(compute);
   return {
     launch,
+    aside,
     flags,
     effective,
     env: effective.env,
@@ -54,9 +58,9 @@ function newScene(launch: BoundLaunch): Scene {
     given: (flag) => flags.use(flag) !== undefined && flags.presence(flag) === "set",
     absent: (flag) => flags.presence(flag) === "absent",
     name: (flag) => quoted(spellingOf(launch, flag)),
-    shown: (flag) => quoted(textOf(launch, flag)),
-    fix: (changes, title) => fixOf(launch, changes, title),
-    mention: (name) => mentionOf(launch, name),
+    shown: (flag) => aside(() => quoted(textOf(launch, flag))),
+    fix: (changes, title) => aside(() => fixOf(launch, changes, title)),
+    mention: (name) => aside(() => mentionOf(launch, name)),
   };
 }
 

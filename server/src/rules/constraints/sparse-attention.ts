@@ -33,11 +33,11 @@ export const sparseAttentionRules: readonly Rule[] = [
     summary: "Context parallelism for DeepSeek-V3.2 or GLM-5 spans more than 8 ranks, or interleaves under DP.",
     details: "Before SGLang 0.5.12 the TP size must be exactly 8.",
     example: served(`--tp 8 --dp 2 ${interleaved}`, `--tp 8 ${interleaved}`, sparse),
-    check({ given, shown, name, effective, since, fix }) {
+    check({ aside, given, shown, name, effective, since, fix }) {
       const cp = (since("0.5.14") ? prefillCpSwitches : ["--enable-nsa-prefill-context-parallel"]).find(given);
       if (!cp || effective.model() !== "dsa") return undefined;
-      const tp = effective.tp() ?? 8;
-      if (tp > 8 || (tp < 8 && !since("0.5.12"))) {
+      const tp = aside(() => effective.tp()) ?? 8;
+      if ((tp > 8 || (tp < 8 && !since("0.5.12"))) && effective.tp()) {
         return {
           at: ["--tp-size", cp],
           message: `${name(cp)} fails to start for this model at TP ${tp}. Use ${since("0.5.12") ? "at most" : "exactly"} 8 TP ranks.`,

@@ -1,0 +1,46 @@
+import { type Finding, reaches } from "./finding";
+
+/** Rules that one mistake can trip together. Each stands for those after it. */
+export const sameMistake: readonly (readonly string[])[] = [
+  [
+    "deepseek-v4-needs-explicit-topk-one",
+    "trtllm-mha-tree-speculation",
+    "spec-v2-needs-topk-one",
+    "rejection-sampling-needs-topk-one",
+    "mla-backend-tree-speculation",
+    "tree-speculation-with-paged-backend",
+  ],
+  ["unknown-speculative-algorithm", "deepseek-v4-speculative-algorithm"],
+  ["dflash-on-decode-server", "speculative-algorithm-rejects-dp-attention"],
+  ["hisparse-unsupported-model", "hisparse-needs-radix-cache-off"],
+  ["context-parallel-on-decode-server", "attn-cp-size-must-divide-tp"],
+  ["attn-cp-size-must-divide-tp", "moe-dp-size-layout"],
+  ["dp-attention-tp-not-multiple-of-dp", "tp-lm-head-all-to-all-layout"],
+  ["dp-attention-tp-not-multiple-of-dp", "flashinfer-a2a-needs-full-dp-attention"],
+  ["flashinfer-runner-ep-size", "ep-size-must-divide-tp"],
+  ["gpt-oss-attention-backend", "llama4-attention-backend", "attention-backend-for-other-architecture"],
+  ["attention-backend-for-other-architecture", "deterministic-attention-backend"],
+  ["attention-backend-for-other-architecture", "fp4-kv-cache-backend"],
+  ["attention-backend-for-other-architecture", "ngram-with-paged-backend"],
+  ["cutedsl-with-deepep-normal", "deepep-normal-disables-cuda-graph"],
+  ["attention-tp-must-divide-heads", "fp8-expert-split-below-block"],
+  ["dp-attention-zero-requests-per-rank", "dp-attention-low-latency"],
+];
+
+const standIns = new Map<string, string[]>();
+for (const ids of sameMistake) {
+  for (const [index, id] of ids.entries()) standIns.set(id, [...(standIns.get(id) ?? []), ...ids.slice(0, index)]);
+}
+
+/** Drops each finding that another of its launch stands for, unless that one is less certain. */
+export function oncePerMistake(findings: readonly Finding[]): Finding[] {
+  const byLaunch = new Map<unknown, Finding[]>();
+  for (const finding of findings) {
+    const [launch] = finding.launches;
+    if (launch && standIns.has(finding.rule)) byLaunch.set(launch, [...(byLaunch.get(launch) ?? []), finding]);
+  }
+  return findings.filter(({ rule, severity, launches: [launch] }) => {
+    const others = byLaunch.get(launch);
+    return !others?.some((other) => standIns.get(rule)?.includes(other.rule) && reaches(other.severity, severity));
+  });
+}
