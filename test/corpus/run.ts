@@ -24,7 +24,9 @@ interface Expected {
 
 const [given, listed] = process.argv.slice(2);
 if (!given || !existsSync(join(given, "expected.jsonl"))) {
-  console.error("Usage: npm run corpus -- DIR [RULE], where DIR holds expected.jsonl and silent.txt.");
+  console.error(
+    "NO CORPUS WAS CHECKED. Usage: npm run corpus -- DIR [RULE], where DIR holds expected.jsonl and silent.txt.",
+  );
   process.exit(2);
 }
 const folder = resolve(given);
@@ -32,6 +34,31 @@ const linesOf = (name: string) => readFileSync(join(folder, name), "utf8").split
 const expected: Expected[] = linesOf("expected.jsonl").map((line) => JSON.parse(line));
 const silent = new Set(linesOf("silent.txt"));
 const service = new Service(new DiskHost({ folders: () => [toCorePath(folder)] }), () => defaultOptions);
+
+/** Real mistakes in the public recipes, each explained in docs/accuracy.md: how many errors a rule gives in a file. */
+const knownErrors: Record<string, Record<string, number>> = {
+  "dp-attention-tp-not-multiple-of-dp": {
+    "sgl-cookbook/data/models/generated/v0.5.8/glm5.yaml": 1,
+    "sgl-cookbook/data/models/generated/v0.5.8/kimi-k25.yaml": 4,
+    "sgl-cookbook/data/models/generated/v0.5.10/kimi-k26.yaml": 4,
+    "sgl-cookbook/data/models/src/v0.5.8/glm5.yaml": 1,
+    "sgl-cookbook/data/models/src/v0.5.8/kimi-k25.yaml": 1,
+    "sgl-cookbook/data/models/src/v0.5.10/kimi-k26.yaml": 1,
+  },
+  "gpu-count": { "srt-slurm/examples/example-override.yaml": 8 },
+};
+
+/** An error of any category that is not known, and a known one that is lost. */
+function errorMismatches(file: string, { findings }: Analysis): string[] {
+  const errors = findings.filter(({ severity }) => severity === "error");
+  return [...new Set([...errors.map(({ rule }) => rule), ...Object.keys(knownErrors)])].flatMap((rule) => {
+    const own = errors.filter((error) => error.rule === rule);
+    const known = knownErrors[rule]?.[file] ?? 0;
+    return own.length === known
+      ? []
+      : `${file}: ${own.length} errors of ${rule}, not ${known}. ${own[0]?.message ?? ""}`;
+  });
+}
 
 function mismatchesOf(analysis: Analysis, lines: Expected[]): string[] {
   const servers = analysis.launches.filter((launch) => launch.program === "server" && hasPreview(launch));
@@ -54,10 +81,7 @@ function mismatchesOf(analysis: Analysis, lines: Expected[]): string[] {
     if (!command.includes(`-m ${line.entry} `)) fail(`does not start ${line.entry}`);
     if (pinned !== line.sglang) fail(`the exact release is ${pinned}, not ${line.sglang}`);
   }
-  const refusals = analysis.findings.filter(
-    ({ category, severity }) => category === "arguments" && severity === "error",
-  );
-  return [...problems, ...refusals.map(({ message }) => message)];
+  return problems;
 }
 
 const files = readdirSync(folder, { recursive: true, encoding: "utf8" })
@@ -67,6 +91,7 @@ const files = readdirSync(folder, { recursive: true, encoding: "utf8" })
 const problems = [...new Set([...expected.map(({ file }) => file), ...silent])]
   .filter((file) => !files.includes(file))
   .map((file) => `${file}: missing`);
+if (expected.length === 0) problems.push("expected.jsonl lists no launch, so NO LAUNCH WAS COMPARED.");
 const tally = new Map<string, { findings: number; files: Set<string> }>();
 
 for (const file of files) {
@@ -74,6 +99,7 @@ for (const file of files) {
   const analysis = service.analyze({ path: toCorePath(join(folder, file)), text });
   const lines = expected.filter((line) => line.file === file);
   if (lines.length > 0) problems.push(...mismatchesOf(analysis, lines).map((problem) => `${file}: ${problem}`));
+  problems.push(...errorMismatches(file, analysis));
   if (silent.has(file) && analysis.launches.length > 0) problems.push(`${file}: has a launch`);
   for (const { rule, severity, message, place } of analysis.findings) {
     const key = `${rule} ${severity}`;

@@ -7,11 +7,12 @@ test("rule ids are unique", () => {
   expect(new Set(allRules.map(({ id }) => id)).size).toBe(allRules.length);
 });
 
+/** The only key that the loader takes is a deprecated one. */
+const unavoidable = { "config-key": ["deprecated-flag"] };
+
 test.each(allRules.map((rule) => [rule.id, rule.example]))("%s finds its bad example alone", (id, example) => {
   const given = { ...example, release: example.release ?? shipped.server.newest };
-  expect(open(example.bad, given).findings.map(({ rule }) => rule)).toContain(id);
-  const remaining = open(example.good, given).findings;
-  expect(remaining.filter(({ rule, severity }) => rule === id || severity === "error").map((f) => f.message)).toEqual(
-    [],
-  );
+  const rulesOf = (text) => open(text, given).findings.map(({ rule }) => rule);
+  expect(rulesOf(example.bad)).toEqual([id]);
+  expect(rulesOf(example.good)).toEqual(unavoidable[id] ?? []);
 });
