@@ -31,16 +31,8 @@ const pieces = [
   ...["\\\n", "\\n", "$'", "''", "$((1+1))"],
 ];
 
-/** Text that the reader cannot know. `X` holds its own name, so a reference to it arrives as the preview lists it. */
-const unknowns = [
-  '"$X"',
-  '"$(canary)"',
-  "$(canary)",
-  '"`canary`"',
-  '"${Y:-$(canary)}"',
-  '"${X[$(canary)]}"',
-  "<(canary)",
-];
+/** Text that the reader cannot know. Each expands to its own text, so it arrives as the preview lists it. */
+const unknowns = ['"$X"', '"$(own)"', "$(own)", '"`ticked`"', '"${Y:-$(fallback)}"', '"$(canary <NAME>)"'];
 
 export interface Paste {
   input: Input;
@@ -85,6 +77,9 @@ const standIns = String.raw`
 PATH=/nowhere HISTFILE=/dev/null X='$X'
 exec 3>&1
 python3() { printf '%s\0' "$SGLANG_V" "$@"; }
+own() { printf '$(own)'; }
+ticked() { printf '\140ticked\140'; }
+fallback() { printf '\44{Y:-$(fallback)}'; }
 canary() { printf 'ran the canary\0' >&3; }
 command_not_found_handle() { printf 'ran %s\0' "$1" >&3; }
 set -o history -o histexpand

@@ -5,7 +5,6 @@ import { type Place, placeKey, touches } from "../text/place";
 import { configYamlOf } from "./convert/config-yaml";
 import type { Conversion } from "./convert/read-back";
 import { commandOf, hasPreview, linesOf, type PreviewLine } from "./preview";
-import { maskerOf } from "./secrets";
 import { releaseLabel, releaseReason, titleOf } from "./sites";
 
 /** An entry of the picker. */
@@ -104,7 +103,7 @@ function choicesOf(launches: readonly BoundLaunch[], document: Previewed["docume
 }
 
 function viewOf(launch: BoundLaunch, key: string): PreviewView {
-  const [real, lines] = [linesOf(launch), linesOf(launch, maskerOf(launch))];
+  const [real, lines] = [linesOf(launch), linesOf(launch, "screen")];
   const shell = commandOf(real);
   return {
     key,

@@ -4,9 +4,11 @@ import type { EffectiveValue, Layout } from "../launch/effective";
 import type { Program, Role } from "../launch/launch";
 import { hasTrainerPrefix } from "../launch/trainer";
 import type { Word } from "../launch/word";
+import { Paster } from "../readers/shell/pasting";
 import type { Place } from "../text/place";
 import { shellQuote } from "../text/shell-quote";
 import { isUnknown } from "../text/source";
+import { maskerOf, shownValue } from "./secrets";
 
 /** One launch as a command. Plain data, so that it can cross the protocol. */
 export interface Preview {
@@ -67,19 +69,44 @@ export function previewOf(launch: BoundLaunch): Preview {
   };
 }
 
-/** `shown` may put other words in the place of values, for a screen. */
-export function linesOf(launch: BoundLaunch, shown: (word: Word) => Word = (word) => word): PreviewLine[] {
+/** For a `screen`, secrets are hidden. */
+export function linesOf(launch: BoundLaunch, use: "paste" | "screen" = "paste"): PreviewLine[] {
   const { written } = launch;
+  const shown = use === "screen" ? maskerOf(launch) : (word: Word): Word => word;
+  const paster = new Paster(written.conditions ?? [], use === "screen" ? shownValue : undefined);
+  const variables = launch
+    .variables()
+    .filter(({ name }) => isName(name.text))
+    .map(({ name, value }) => ({
+      name: name.text,
+      value: paster.paste(shown(value).fragments, "value"),
+      unknown: isUnknown(value),
+    }));
+  const sites = written.words.flatMap(({ site }) => (site?.syntax === "shell" ? site.at : []));
+  const unset = [...new Set([...paster.unsetAt(sites), ...(written.unsetEnv ?? [])])].filter(
+    (name) => isName(name) && !variables.some((variable) => variable.name === name),
+  );
+  // Assignments ahead of a command see each other. The words of `env` do not.
+  const readsEarlier = variables.some(({ value, unknown }, index) => {
+    const mentioned = unknown ? value.match(/\w+/g) : undefined;
+    return mentioned && variables.slice(0, index).some(({ name }) => mentioned.includes(name));
+  });
   return [
-    ...launch.variables().flatMap(({ name, value }): PreviewLine[] => {
-      if (!/^[A-Za-z_]\w*$/.test(name.text)) return [];
-      return [
-        { kind: "variable", words: [{ text: `${name.text}=${forBash(shown(value))}`, unknown: isUnknown(value) }] },
-      ];
-    }),
-    { kind: "program", words: written.command.map((text) => ({ text: shellQuote(text), unknown: false })) },
-    ...argumentLines(commandLine(launch).map(shown)),
+    ...(unset.length > 0 || readsEarlier ? [programLine(["env", ...unset.flatMap((name) => ["-u", name])])] : []),
+    ...variables.map(
+      ({ name, value, unknown }): PreviewLine => ({ kind: "variable", words: [{ text: `${name}=${value}`, unknown }] }),
+    ),
+    programLine(written.command),
+    ...argumentLines(commandLine(launch).map(shown), paster),
   ];
+}
+
+function isName(text: string): boolean {
+  return /^[A-Za-z_]\w*$/.test(text);
+}
+
+function programLine(words: readonly string[]): PreviewLine {
+  return { kind: "program", words: words.map((text) => ({ text: shellQuote(text), unknown: false })) };
 }
 
 /** Without the keys of a `--config` file that the command names. A file opened by itself shows them. */
@@ -105,11 +132,11 @@ function prefixedWords({ binding, written }: BoundLaunch): Word[] {
   return written.words.filter((word) => ours.has(word));
 }
 
-function argumentLines(words: readonly Word[]): PreviewLine[] {
+function argumentLines(words: readonly Word[], paster: Paster): PreviewLine[] {
   const lines: { kind: "own" | "launcher"; words: PreviewLine["words"][number][] }[] = [];
   let previous: Word | undefined;
   for (const word of words) {
-    const shown = { text: forBash(word), unknown: isUnknown(word) };
+    const shown = { text: paster.paste(word.fragments, "word"), unknown: isUnknown(word) };
     const followsFlag = previous?.text.startsWith("--") && !previous.text.includes("=");
     const line = word.text.startsWith("--") || (word.doubt === "words" && !followsFlag) ? undefined : lines.at(-1);
     if (line) line.words.push(shown);
@@ -117,19 +144,4 @@ function argumentLines(words: readonly Word[]): PreviewLine[] {
     previous = word;
   }
   return lines;
-}
-
-/** An unknown variable stays a reference, for the user's shell to fill in. Any other unknown text is quoted, so it runs nothing. */
-function forBash(word: Word): string {
-  if (!isUnknown(word)) return shellQuote(word.text);
-  return word.fragments
-    .filter(({ text }) => text !== "")
-    .map(({ text, doubt }, index, all) => {
-      if (!isUnknown({ doubt }) || !/^\$(?:[A-Za-z_]\w*|[0-9@*]|\{(?:\w+(?:\[[@*]\])?|[@*])\})$/.test(text)) {
-        return shellQuote(text);
-      }
-      if (doubt === "word" || /@/.test(text)) return `"${text}"`;
-      return index + 1 < all.length && /^\$\w/.test(text) ? `\${${text.slice(1)}}` : text;
-    })
-    .join("");
 }

@@ -54,6 +54,8 @@ export interface Launch extends Setting {
 export interface Setting {
   /** In the order of assignment, so the last of a name wins. */
   readonly env?: readonly Variable[];
+  /** The variables that a wrapper takes away, whoever has set them. */
+  readonly unsetEnv?: readonly string[];
   /** More variables come from somewhere that was not read: a sourced script, `envFrom`, `--env-file`. */
   readonly unreadEnv?: boolean;
   /**
@@ -72,6 +74,8 @@ export interface Setting {
   readonly names?: readonly ScenarioName[];
   readonly workload?: Workload;
   readonly resources?: Resources;
+  /** The options of the `sbatch` that submits the script. They beat its `#SBATCH` lines. */
+  readonly sbatchOptions?: readonly Word[];
   /** Launches of one group run together, unless their conditions exclude each other. */
   readonly group?: string;
   /** Set in a container that has a network of its own: the ports that it publishes. */
@@ -143,6 +147,7 @@ export function programOf(entry: Entry): Program {
 export function within(outer: Setting, inner: Setting): Setting {
   return {
     env: [...(outer.env ?? []), ...(inner.env ?? [])],
+    unsetEnv: inner.unsetEnv ? [...(outer.unsetEnv ?? []), ...inner.unsetEnv] : outer.unsetEnv,
     unreadEnv: inner.unreadEnv || outer.unreadEnv,
     unfollowed: inner.unfollowed ?? outer.unfollowed,
     elsewhere: inner.elsewhere || outer.elsewhere,
@@ -152,6 +157,7 @@ export function within(outer: Setting, inner: Setting): Setting {
     names: [...(inner.names ?? []), ...(outer.names ?? [])],
     workload: inner.workload ?? outer.workload,
     resources: inner.resources || outer.resources ? { ...outer.resources, ...inner.resources } : undefined,
+    sbatchOptions: inner.sbatchOptions ?? outer.sbatchOptions,
     group: inner.group ?? outer.group,
     publishedPorts: inner.publishedPorts ?? outer.publishedPorts,
   };

@@ -28,6 +28,14 @@ import {
   withoutFinalNewlines,
 } from "./value";
 
+/** Text of a script, with what it takes to expand it again in another shell. */
+export interface ShellOrigin extends Origin {
+  readonly moment: Moment;
+  /** The type of its node. */
+  readonly type: string | undefined;
+  readonly isQuoted: boolean;
+}
+
 const blanks = " \t\n";
 const blankRuns = /[ \t\n]+/g;
 
@@ -52,8 +60,10 @@ export class Expander {
     readonly path: Path,
   ) {}
 
-  origin(node: Node): Origin {
-    return originIn(this.moment.script, node);
+  origin(node: Node & { readonly type?: string }, isQuoted = false): ShellOrigin {
+    const { moment } = this;
+    const { source, start, end } = originIn(moment.script, node);
+    return { source, start, end, moment, type: node.type, isQuoted };
   }
 
   read(name: string): Value {
@@ -173,7 +183,7 @@ export class Expander {
       case "ArithmeticExpansion":
         return [{ kind, pieces: [new Arithmetic(this).result(part.expression, part)] }];
       case "CommandExpansion":
-        return [{ kind, pieces: substitute(this, part) }];
+        return [{ kind, pieces: substitute(this, part, quoting.isQuoted) }];
       case "ProcessSubstitution":
         return this.unknown(part, "quoted");
     }

@@ -42,7 +42,7 @@ export function expandParameter(
   part: SimpleExpansionPart | ParameterExpansionPart,
   isQuoted: boolean,
 ): Segment[] {
-  const expansion = new Expansion(expander, expander.origin(part), isQuoted);
+  const expansion = new Expansion(expander, expander.origin(part, isQuoted), isQuoted);
   if (part.type === "ParameterExpansion") return expansion.expand(part);
   return expansion.segments(expansion.select(part.text.slice(1)));
 }

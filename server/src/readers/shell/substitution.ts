@@ -13,8 +13,8 @@ const pathCommands: Readonly<Record<string, (path: string) => string>> = {
 };
 
 /** The output of `$(…)`, where its commands only rearrange their arguments. All others give unknown text. */
-export function substitute(expander: Expander, part: CommandExpansionPart): Piece[] {
-  const at = expander.origin(part);
+export function substitute(expander: Expander, part: CommandExpansionPart, isQuoted: boolean): Piece[] {
+  const at = expander.origin(part, isQuoted);
   const unknown = (): Piece => computed(undefined, at, [], identityOf(part.text, expander.moment));
   // A comment between backticks is the usual way to annotate a continued line.
   if (/^(?:`\s*#[^\n]*`|\$\(:(?: [^\n;&|]*)?\))$/.test(part.text)) return [];
