@@ -3,7 +3,8 @@ import type { Word } from "../launch/word";
 import { isUnknown } from "../text/source";
 import { isPython, programName } from "./entry-points";
 import { releaseOfImage } from "./image-release";
-import { type OptionValue, optionAt, variableIn, writtenNumber } from "./option-values";
+import { type GivenOption, lengthOf, type OptionValue, optionsAt, variableIn, writtenNumber } from "./option-values";
+import { unknownResources } from "./slurm";
 
 export interface ContainerCommand {
   readonly words: readonly Word[];
@@ -12,41 +13,62 @@ export interface ContainerCommand {
   readonly passed: readonly string[];
 }
 
-/** Every other option takes a value. */
+/** Those of `docker run` and `exec`, of Compose's commands of the same names, and Podman's `--replace`. */
 const switches =
-  /^(?:-[ditPq]+|--(?:rm|detach|interactive|tty|init|privileged|publish-all|read-only|no-healthcheck|oom-kill-disable|sig-proxy|quiet|replace))$/;
+  /^(?:-[ditPqT]|--(?:rm|detach|interactive|tty|init|privileged|publish-all|read-only|no-healthcheck|oom-kill-disable|sig-proxy|quiet|disable-content-trust|use-api-socket|replace|build|dry-run|no-(?:TTY|tty)|no-deps|quiet-pull|remove-orphans|service-ports|use-aliases))$/;
+
+/** An option that we do not know takes a value, unless another option or SGLang's image comes next. */
+function takesValue(name: string, next: Word | undefined): boolean {
+  return !switches.test(name) && !/^(?:--?[a-z]|(?:[\w.]+\/)?lmsysorg\/sglang)/i.test(next?.text ?? "");
+}
 
 /** The words after `docker run` or `docker exec`. */
 export function containerCommand(words: readonly Word[], isNew: boolean): ContainerCommand {
-  const options: OptionValue[] = [];
-  const named = (names: RegExp): OptionValue[] => options.filter(({ name }) => names.test(name));
+  const options: GivenOption[] = [];
+  const has = (names: RegExp): boolean => options.some(({ name }) => names.test(name));
+  const named = (names: RegExp): OptionValue[] =>
+    options.flatMap(({ name, value, words }) => (value && names.test(name) ? { name, value, words } : []));
   let hasUnknownOptions = false;
   let at = 0;
   for (let word = words[at]; word; word = words[at]) {
-    const option = switches.test(word.text) || /^-[pev][^=]/.test(word.text) ? undefined : optionAt(words, at);
-    if (option) options.push(option);
-    else if (!word.text.startsWith("-")) {
-      if (!isUnknown(word) || isImage(words, at, named(/^--entrypoint$/).length > 0)) break;
-      hasUnknownOptions = true;
-    } else hasUnknownOptions ||= !switches.test(word.text);
-    at += option?.words.length ?? 1;
+    const found = word.text.startsWith("-") ? optionsAt(words, at, takesValue) : [];
+    if (found.length === 0 && (!isUnknown(word) || isImage(words, at, has(/^--entrypoint$/)))) break;
+    hasUnknownOptions ||= found.length === 0;
+    options.push(...found);
+    at += lengthOf(found, words, at);
   }
   const variables = named(/^(?:-e|--env)$/);
   const env = variables.flatMap(({ value, words: whole }): Variable | [] => variableIn(value, whole) ?? []);
   const passed = variables.map(({ value }) => value.text);
   const [image, ...command] = words.slice(at);
-  const unreadEnv = named(/^--env-file$/).length > 0;
-  if (!isNew || !image) return { words: command, setting: { env, unreadEnv }, passed };
+  // The engine starts the container, so the GPUs of the caller's job do not bound it.
+  const inside: Setting = { env, unreadEnv: has(/^--env-file$/), elsewhere: true, resources: unknownResources };
+  if (!isNew || !image) return { words: command, setting: inside, passed };
   const entrypoint = named(/^--entrypoint$/).at(-1)?.value;
-  const isClosed = !hasUnknownOptions && named(/^--(?:net(?:work)?|pod)$/).length === 0;
-  const publishedPorts = isClosed && !words.some(({ text }) => /^(?:-P|--publish-all)$/.test(text));
+  const isClosed = !hasUnknownOptions && !has(/^(?:--net(?:work)?|--pod|-P|--publish-all)$/);
+  const maySeeMore =
+    hasUnknownOptions ||
+    has(/^--(?:privileged|runtime|device)$/) ||
+    passed.some((text) => text.startsWith("NVIDIA_VIS"));
   const setting: Setting = {
-    env,
-    unreadEnv,
+    ...inside,
     release: releaseOfImage(image),
-    publishedPorts: publishedPorts ? portsOf(named(/^(?:-p|--publish)$/)) : undefined,
+    publishedPorts: isClosed ? portsOf(named(/^(?:-p|--publish)$/)) : undefined,
+    resources: { ...unknownResources, gpusPerNode: maySeeMore ? undefined : gpusOf(named(/^--gpus$/)) },
   };
   return { words: entrypoint?.text ? [entrypoint, ...command] : command, setting, passed };
+}
+
+/** The value is a line of CSV, so a list of devices needs quotes of its own. */
+function gpusOf([option, another]: readonly OptionValue[]): Written<number> | undefined {
+  if (!option || another) return undefined;
+  const fields = option.value.text.match(/"[^"]*"|[^,]+/g) ?? [];
+  const counts = fields.flatMap((field) => {
+    const [, key = "count", value = ""] = /^"?(?:(\w+)=)?([^"]*)/.exec(field) ?? [];
+    if (key === "device") return value === "all" ? value : String(value.split(",").length);
+    return key === "count" ? value : [];
+  });
+  return counts.length === 1 ? writtenNumber(option.value, option.name, counts[0]) : undefined;
 }
 
 /** Whether an unknown word is the image, and not more options. */

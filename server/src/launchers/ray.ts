@@ -15,7 +15,5 @@ export function raySetting(options: readonly Word[]): Setting {
       name: wordOf(nodeFragments(key)),
       value: wordOf(nodeFragments(value)),
     })),
-    // The job also gets the variables of the cluster's own processes.
-    unreadEnv: true,
   };
 }

@@ -41,7 +41,7 @@ export function readShell(source: Source, outer: Setting, context: ReadContext):
   }
   const start = locate(originOf(source, 0, 1));
   const setting = within(outer, {
-    ...batchSetting(script.source),
+    ...batchSetting(script.source, outer.sbatchOptions),
     unreadEnv: state.hasUnreadInclude,
     group: outer.group ?? (start && placeKey(start)),
   });

@@ -1,13 +1,11 @@
 import { type Setting, within } from "../launch/launch";
 import type { Word } from "../launch/word";
-import { isUnknown, type Source } from "../text/source";
+import { isUnknown, originOf, type Source } from "../text/source";
 import { containerCommand } from "./docker-run";
 import { afterPythonOptions, type EntryPoint, entryPointAt, isPython, programName } from "./entry-points";
+import { type Passage, passageOf, wrapperNamed } from "./known-wrappers";
 import { variableIn } from "./option-values";
-import { releaseRunWith } from "./pip-install";
-import { raySetting } from "./ray";
 import { asLine, relayedScript, withSlots } from "./relays";
-import { slurmSetting } from "./slurm";
 
 /** What a command runs, once its wrappers are taken off. */
 export type Target =
@@ -31,60 +29,58 @@ export interface Unwrapped {
 /** Programs whose arguments are only text to them. */
 export const bystanders =
   /^(?:echo|printf|[pef]?grep|rg|p?kill(?:all)?|ps|pidof|sed|awk|tee|tail|wait|sleep|rm|cp|mv|mkdir|find|man|which|type|git|curl|vllm|(?:\w*_)?(?:log|print|info|warn(?:ing)?|error|die|fail|usage|msg|say|debug)(?:_\w*)?)$/;
-/** Programs that run the command which follows their own options. */
-const passing =
-  /^(?:exec|env|nohup|timeout|time|sudo|srun|numactl|taskset|nsys|ncu|uvx?|ray|setsid|stdbuf|nice|command|conda|poetry|mpirun|kubectl|apptainer|singularity)$/;
 const shells = /^(?:ba|z|da)?sh$/;
+const engines = /^(?:(?:docker|podman)(?:-compose)?|nerdctl)$/;
 
 export function unwrap(command: readonly Word[]): Unwrapped {
   let words = command;
   let setting: Setting = {};
   let inherits: Unwrapped["inherits"] = () => true;
-  /** Where `srun`'s options start. */
-  let slurmAt: number | undefined;
   let isTrusted = true;
-  const moveElsewhere = (passed: readonly string[]): void => {
+  const enter = ({ passes, setting: inner }: Passage): void => {
     const before = inherits;
-    inherits = (name) => passed.includes(name) && before(name);
-    setting = { ...setting, env: setting.env?.filter(({ name }) => passed.includes(name.text)) };
+    inherits = (name) => passes(name) && before(name);
+    setting = within({ ...setting, env: setting.env?.filter(({ name }) => passes(name.text)) }, inner);
   };
+  const startsCommand = (at: number): boolean =>
+    engines.test(programName(words[at])) || (targetAt(words, at)?.kind ?? "other") !== "other";
   for (let at = 0; at < words.length; at++) {
     const word = words[at];
     if (!word || word.text.startsWith("-")) continue;
-    const name = programName(word);
     const variable = variableIn(word);
-    const target = variable ? undefined : targetAt(words, at);
-    const isContainer = /^(?:docker|podman|nerdctl)$/.test(name);
-    if (slurmAt !== undefined && (target || isContainer))
-      setting = within(setting, slurmSetting(words.slice(slurmAt, at)));
+    if (variable) {
+      if (isTrusted && (!setting.unfollowed || !/^--./.test(words[at - 1]?.text ?? "")))
+        setting = within(setting, { env: [variable] });
+      continue;
+    }
+    const name = programName(word);
+    const target = targetAt(words, at);
+    const wrapper = target?.kind === "launch" ? undefined : wrapperNamed(name);
+    if (wrapper) {
+      const { passage, options, end } = passageOf(wrapper, words, at, startsCommand);
+      enter(passage);
+      if (wrapper.slots) words = [...words.slice(0, end), ...withSlots(words.slice(end), wrapper.slots(options))];
+      if (!target) at = end - 1;
+    }
     if (target) {
       // After a program that we do not know, `sglang serve` with no flag is more likely prose.
       if (!isTrusted && target.kind === "launch" && !target.words[0]?.text.startsWith("-")) break;
-      if (/^(?:ssh|pdsh|clush|pssh|su|runuser)$/.test(name)) moveElsewhere([]);
-      const options = words.slice(0, at);
-      if (options.some((each) => programName(each) === "ray")) setting = within(setting, raySetting(options));
-      if (name === "sbatch") setting = within(setting, slurmSetting(words.slice(at + 1)));
-      const release = releaseRunWith(options);
-      if (release) setting = { ...setting, release };
       if (shells.test(name)) setting = { ...setting, scriptArguments: argumentsOfScript(words.slice(at), target) };
       return { target, setting, inherits };
     }
-    if (isContainer) {
+    if (engines.test(name)) {
       const verb = words.findIndex(({ text }, index) => index > at && /^(?:run|exec)$/.test(text));
       if (verb < 0) break;
-      const inner = containerCommand(
-        words.slice(verb + 1),
-        words[verb]?.text === "run" && words[at + 1]?.text !== "compose",
-      );
-      moveElsewhere(inner.passed);
-      [words, at, slurmAt, setting] = [inner.words, -1, undefined, within(setting, inner.setting)];
-    } else if (variable) {
-      if (isTrusted && !/^--/.test(words[at - 1]?.text ?? "")) setting = within(setting, { env: [variable] });
-    } else if (bystanders.test(name) || name === "cat") break;
-    else if (/^(?:xargs|parallel)$/.test(name)) words = [...words.slice(0, at + 1), ...withSlots(words.slice(at + 1))];
-    else if (name === "srun") slurmAt = at + 1;
-    else if (name === "env" && words[at + 1]?.text === "-i") moveElsewhere([]);
-    else if (at === 0) isTrusted = passing.test(name) || isUnknown(word) || /^[$>]$/.test(name);
+      const isCompose = words.slice(at, verb).some(({ text }) => /(?:^|-)compose$/.test(text));
+      const inner = containerCommand(words.slice(verb + 1), words[verb]?.text === "run" && !isCompose);
+      enter({ passes: (each) => inner.passed.includes(each), setting: inner.setting });
+      [words, at] = [inner.words, -1];
+    } else if (!wrapper) {
+      if (bystanders.test(name) || name === "cat") break;
+      if (at === 0) isTrusted = isUnknown(word);
+      // It may add flags, set variables, or run the command in another place.
+      setting = { ...setting, unfollowed: setting.unfollowed ?? originOf(word), unreadEnv: true, elsewhere: true };
+    }
   }
   return { target: { kind: "other", words }, setting, inherits };
 }
@@ -109,9 +105,10 @@ function targetAt(words: readonly Word[], at: number): Target | undefined {
   if (text) return { kind: "code", language: "shell", text };
   const isApplied = /^(?:kubectl|oc)$/.test(name) && words.some(({ text }) => /^(?:apply|create)$/.test(text));
   if (isApplied && words.some(({ text }) => /^(?:-f)?-$/.test(text))) return { kind: "code", language: "yaml" };
-  return name === "sbatch" && words.slice(at + 1).every(({ text }) => text.startsWith("-"))
-    ? { kind: "code", language: "shell" }
-    : undefined;
+  // Without a script among its words, `sbatch` reads one from its input.
+  const isOption = ({ text }: Word, index: number): boolean =>
+    text.startsWith("-") || /^(?:-\w|--[\w-]+)$/.test(words[at + index]?.text ?? "");
+  return name === "sbatch" && words.slice(at + 1).every(isOption) ? { kind: "code", language: "shell" } : undefined;
 }
 
 function shellTarget(words: readonly Word[]): Target {
