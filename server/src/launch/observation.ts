@@ -48,6 +48,8 @@ export type RecipeFault = { readonly kind: "recipe-fault"; readonly at: Origin; 
   | { readonly fault: "unknown-key"; readonly key: string; readonly known: readonly string[] }
   /** `expected` is a type of JSON Schema. `plain` is the value as written, if it is a scalar without quotes. */
   | { readonly fault: "wrong-type"; readonly expected: string; readonly plain?: string }
+  /** A variable's value that does not survive being read as a format string. */
+  | { readonly fault: "braces"; readonly isFatal: boolean }
   | { readonly fault: "no-axis" | "empty-axis" }
   | { readonly fault: "uneven-axis"; readonly length: number; readonly usual: Written<number> }
 );

@@ -1,4 +1,4 @@
-import { destOf, type FlagSet } from "../catalog/flag-set";
+import { destOf, type FlagSet, isSwitch } from "../catalog/flag-set";
 import type { ConfigWords, Launch } from "../launch/launch";
 import { type Word, wordOf } from "../launch/word";
 import { parseYaml } from "../readers/yaml/parse";
@@ -80,7 +80,10 @@ function valueWords(entry: YamlEntry, flags: FlagSet, addedBy: Word["addedBy"]):
   if (value.kind === "map" || value.type !== "bool") {
     return [wordOf(nodeFragments(value, loader?.mappingAsJson ? jsonDumps : pythonRepr), site, addedBy)];
   }
-  if (loader?.dropsEveryFalse !== false || destinationsOf(flags).switches.has(destOf(key.text))) {
+  // argparse never gets the value of a refused key, so it must find no second fault there.
+  const refused = isRefusedKey(key.text, flags) ? flags.find(`--${key.text}`) : undefined;
+  const isBare = refused ? isSwitch(refused) : destinationsOf(flags).switches.has(destOf(key.text));
+  if (loader?.dropsEveryFalse !== false || isBare) {
     return value.text === "True" ? [] : undefined;
   }
   return [wordOf([{ text: value.text.toLowerCase(), origin: value }], site, addedBy)];

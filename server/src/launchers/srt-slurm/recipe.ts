@@ -1,5 +1,4 @@
-import { type Launch, type Role, type Setting, type Variable, type Workload, within } from "../../launch/launch";
-import { wordOf } from "../../launch/word";
+import { type Launch, type Role, type Setting, type Workload, within } from "../../launch/launch";
 import {
   entriesAt,
   entryOf,
@@ -24,6 +23,7 @@ import {
   writtenInteger,
 } from "../yaml-words";
 import { blockOf, blockWords, recipeFlag, routerWords, usesDynamo, workerPreamble } from "./commands";
+import { formatFaults, workerVariables } from "./environment";
 import { clusterConfig, releaseOfVariant } from "./release";
 import { gpusOf, roles } from "./resources";
 import { recipeFaults, sectionFaults } from "./structure";
@@ -94,10 +94,11 @@ function worker(variant: Variant, role: Role, setting: Setting, context: ReadCon
     else if (flag) observeNull(flag, word, context);
   }
   const isDynamo = usesDynamo(recipe);
-  const env = [...entriesAt(recipe, "backend", `${role}_environment`), ...entriesAt(recipe, "environment")];
+  const gpus = gpusOf(recipe, role);
+  context.reading.observations.push(...formatFaults(recipe, role));
   const gpuType = scalarAt(recipe, "resources", "gpu_type")?.text;
   return {
-    ...within(setting, { env: env.map(formattedVariable), resources: { gpus: gpusOf(recipe, role), gpuType } }),
+    ...within(setting, { env: workerVariables(recipe, role), resources: { gpus, gpuType } }),
     ...siteOf(variant, block, ["backend", "sglang_config", role]),
     entry: isDynamo ? "dynamo" : "launch_server",
     command: ["python3", "-m", isDynamo ? "dynamo.sglang" : "sglang.launch_server"],
@@ -149,20 +150,6 @@ function restoredKeys({ recipe, slice }: Variant, role: Role, { reading }: ReadC
     reading.observations.push({ kind: "restored-key", place, key: flagWord(entry, "recipe", recipeFlag(entry)) });
   }
   return restored;
-}
-
-/** srtctl fills `{node}` and `{node_id}` in for each worker. */
-function formattedVariable(entry: YamlEntry): Variable {
-  const variable = variableOf(entry);
-  const { text, fragments, site } = variable.value;
-  if (!/\{node(?:_id)?\}/.test(text)) return variable;
-  return {
-    ...variable,
-    value: wordOf(
-      fragments.map((part) => ({ ...part, doubt: "word" })),
-      site,
-    ),
-  };
 }
 
 function observeRepeats(layer: YamlNode, context: ReadContext): void {

@@ -48,3 +48,8 @@ export function nodesOf(recipe: YamlNode, role: Role): number | undefined {
   const perNode = gpusPerNode(recipe);
   return gpus && perNode ? Math.ceil(gpus / perNode) : undefined;
 }
+
+/** Whether a worker is known to take whole nodes. */
+export function fillsNodes(recipe: YamlNode, role: Role): boolean {
+  return (gpusOf(recipe, role)?.value ?? 0) >= (gpusPerNode(recipe) ?? Infinity);
+}

@@ -10,7 +10,8 @@ export const configNotLoaded: Rule = {
   summary: "A `--config` file that SGLang accepts and never reads.",
   details:
     "SGLang merges the file only when it finds the exact word `--config` followed by the path. `--config=FILE` and " +
-    "abbreviations pass the parser, and the server starts without the file's settings. The fix writes the two words.",
+    "abbreviations pass the parser, and the server starts without the file's settings. The fix writes the two words. " +
+    "`sglang_router.launch_server` reads the file in no spelling.",
   example: {
     bad: "python3 -m sglang.launch_server --model-path acme/small --config=server.yaml\n",
     good: "python3 -m sglang.launch_server --model-path acme/small --config server.yaml\n",
@@ -18,7 +19,13 @@ export const configNotLoaded: Rule = {
   check(launch, { report }) {
     if (launch.program !== "server" || launch.written.entry === "dynamo") return;
     for (const argument of launch.binding.uses) {
-      if (argument.flag.name !== "--config" || argument.word.text === "--config") continue;
+      if (argument.flag.name !== "--config") continue;
+      if (launch.written.entry === "router-and-servers") {
+        const message = "The router's launch_server never reads --config. Pass the file's settings as flags.";
+        report({ place: placeOfWord(argument.word), message });
+        continue;
+      }
+      if (argument.word.text === "--config") continue;
       const title = "Write --config and the path as two words";
       const intent = twoWords(argument);
       report({

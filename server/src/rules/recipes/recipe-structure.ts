@@ -10,9 +10,10 @@ export const recipeStructure: Rule = {
   id: "recipe-structure",
   category: "syntax",
   severity: "error",
-  summary: "An srt-slurm recipe that srtctl refuses to load.",
+  summary: "An srt-slurm recipe that srtctl refuses to load or start.",
   details:
-    "It finds misspelt sections and roles, values of the wrong type (a variable's value must be a quoted string), and " +
+    "It finds misspelt sections and roles, values of the wrong type (a variable's value must be a quoted string), " +
+    "braces in a worker's variable that Python's `format_map` does not keep, and " +
     "zip sections whose lists are empty, missing or of different lengths. A key that is not close to a known one is " +
     "a warning at most, since branches of srt-slurm add their own. Missing keys are not reported, as recipes are " +
     "often shown in part. The fixes correct the name or add the quotes.",
@@ -48,6 +49,13 @@ function complaintAbout(fault: RecipeFault): Complaint | undefined {
         fixes: [{ title: "Put the value in quotes", safe: false, intents: [{ kind: "edit", at, text }] }],
       };
     }
+    case "braces":
+      return {
+        message:
+          `srtctl reads the value of ${path} as a format string, and ` +
+          `${fault.isFatal ? "fails at its braces" : "drops what follows a colon in its braces"}. Write each brace twice.`,
+        severity: fault.isFatal ? undefined : "warning",
+      };
     case "no-axis":
       return { message: `${path} has no list, so there is nothing to zip. Add one, or name the section override_….` };
     case "empty-axis":
