@@ -73,6 +73,8 @@ test.each([
   `run() { ${serve} $(($1 + BASE)); }\nrun 3`,
   `M=~/a/b\n${serve} "$(dirname "$M")" "\${M%/b}"`,
   `${serve} pro*`,
+  'D=$(probe)\npython3 "$D/train.py" --sglang-mem-fraction-static 0.7',
+  "python3 ~/sglang/launch_server.py --model-path m",
   `V=~/m:~/n\n${serve} a=~/m:~/n $V`,
   `H=$(probe)\nbash -c "${serve} '$H' \\$((SET+1)) ~/m"`,
   `M=~/m\nbash -c "${serve} '$M'"`,

@@ -82,7 +82,9 @@ export function linesOf(launch: BoundLaunch, use: "paste" | "screen" = "paste"):
       value: paster.paste(shown(value).fragments, "value"),
       unknown: isUnknown(value),
     }));
-  const sites = written.words.flatMap(({ site }) => (site?.syntax === "shell" ? site.at : []));
+  const sites = [...(written.commandWords ?? []), ...written.words].flatMap(({ site }) =>
+    site?.syntax === "shell" ? site.at : [],
+  );
   const unset = [...new Set([...paster.unsetAt(sites), ...(written.unsetEnv ?? [])])].filter(
     (name) => isName(name) && !variables.some((variable) => variable.name === name),
   );
@@ -96,7 +98,12 @@ export function linesOf(launch: BoundLaunch, use: "paste" | "screen" = "paste"):
     ...variables.map(
       ({ name, value, unknown }): PreviewLine => ({ kind: "variable", words: [{ text: `${name}=${value}`, unknown }] }),
     ),
-    programLine(written.command),
+    programLine(
+      written.command.map((text, index) => {
+        const word = written.commandWords?.[index];
+        return word?.text === text ? paster.paste(word.fragments, "word") : shellQuote(text);
+      }),
+    ),
     ...argumentLines(commandLine(launch).map(shown), paster),
   ];
 }
@@ -106,7 +113,7 @@ function isName(text: string): boolean {
 }
 
 function programLine(words: readonly string[]): PreviewLine {
-  return { kind: "program", words: words.map((text) => ({ text: shellQuote(text), unknown: false })) };
+  return { kind: "program", words: words.map((text) => ({ text, unknown: false })) };
 }
 
 /** Without the keys of a `--config` file that the command names. A file opened by itself shows them. */

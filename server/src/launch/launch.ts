@@ -74,6 +74,8 @@ export interface Setting {
   readonly names?: readonly ScenarioName[];
   readonly workload?: Workload;
   readonly resources?: Resources;
+  /** The words that start the program inside its wrappers, where a command writes them. */
+  readonly commandWords?: readonly Word[];
   /** The options of the `sbatch` that submits the script. They beat its `#SBATCH` lines. */
   readonly sbatchOptions?: readonly Word[];
   /** Launches of one group run together, unless their conditions exclude each other. */
@@ -157,6 +159,7 @@ export function within(outer: Setting, inner: Setting): Setting {
     names: [...(inner.names ?? []), ...(outer.names ?? [])],
     workload: inner.workload ?? outer.workload,
     resources: inner.resources || outer.resources ? { ...outer.resources, ...inner.resources } : undefined,
+    commandWords: inner.commandWords,
     sbatchOptions: inner.sbatchOptions ?? outer.sbatchOptions,
     group: inner.group ?? outer.group,
     publishedPorts: inner.publishedPorts ?? outer.publishedPorts,

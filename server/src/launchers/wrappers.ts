@@ -66,6 +66,7 @@ export function unwrap(command: readonly Word[]): Unwrapped {
       // After a program that we do not know, `sglang serve` with no flag is more likely prose.
       if (!isTrusted && target.kind === "launch" && !target.words[0]?.text.startsWith("-")) break;
       if (shells.test(name)) setting = { ...setting, scriptArguments: argumentsOfScript(words.slice(at), target) };
+      if (target.kind === "launch") setting = { ...setting, commandWords: target.command };
       return { target, setting, inherits };
     }
     if (engines.test(name)) {
