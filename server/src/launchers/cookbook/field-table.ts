@@ -21,7 +21,7 @@ export function findFieldTable({ file, workspace }: ReadContext): FieldTable | u
   const project = at < workspace.root.length ? workspace.root : file.slice(0, at);
   const scripts = scriptsIn(project, workspace);
   const isLikely = (path: string): boolean =>
-    /config.?loader/i.test(path) || plain(path.slice(project.length)).includes(plain(model));
+    /config.?loader/i.test(path.slice(project.length)) || plain(path.slice(project.length)).includes(plain(model));
   const tables = (scripts.length > mostScripts ? scripts.filter(isLikely) : scripts)
     .slice(0, mostScripts)
     .flatMap((path) => {

@@ -81,7 +81,7 @@ function usesDiffusionArguments(tree: PythonTree, { file, workspace }: ReadConte
   const ofArguments = imports.filter((text) => /server_args|ServerArgs/.test(text));
   if (ofArguments.some((text) => text.includes("multimodal_gen"))) return true;
   if (ofArguments.some((text) => text.includes("sglang.srt"))) return false;
-  const isInPackage = /\/multimodal_gen\//.test(file) || workspace.root.endsWith("/multimodal_gen");
+  const isInPackage = file.slice(workspace.root.lastIndexOf("/")).includes("/multimodal_gen/");
   return isInPackage || imports.some((text) => text.includes("multimodal_gen"));
 }
 
