@@ -8,7 +8,7 @@ import { substitute, unknownAt } from "../text/substitute";
 import type { Language, Launcher, ReadContext } from "./context";
 import { concernsSglang } from "./detect";
 import { installedRelease, pulledRelease } from "./nearby-release";
-import { reviseLaunches } from "./nested";
+import { launchMarks, reviseLaunches } from "./nested";
 
 const byTag: readonly (readonly [RegExp, Language])[] = [
   [/^(?:(?:ba|z|k)?sh(?:-session)?|shell(?:-?session|script)?|console|terminal|slurm|sbatch)$/, "shell"],
@@ -98,7 +98,16 @@ function codeOf(source: Source, fence: Fence): { language: Language; text: Mappe
   const language = tagged ?? guessed?.find(([pattern]) => pattern.test(text.text))?.[1] ?? "shell";
   if (language !== "shell") return { language, text };
   const lines = commandLines(source.text, fence.lines);
-  return { language, text: withoutCapitals(lines === fence.lines ? text : fenceText(source, fence, lines)) };
+  const commands = lines === fence.lines ? text : fenceText(source, fence, lines);
+  return { language, text: withoutCapitals(withoutMentions(commands)) };
+}
+
+/** A launch between backticks is prose that a stray fence has taken in, and no command substitution. */
+function withoutMentions(commands: MappedText): MappedText {
+  if (!commands.text.includes("`")) return commands;
+  return substitute(commands, /`[^`\n]*`/g, ([span], at) =>
+    launchMarks.test(span) ? [unknownAt(at, "word")] : undefined,
+  );
 }
 
 /** Documents write a value that is up to the reader in capitals: `--tp N`, `--port YOUR_PORT`, but not `EAGLE`. */

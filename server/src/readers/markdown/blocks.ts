@@ -45,13 +45,26 @@ export function blocksOf(text: string, isMdx: boolean): Block[] {
   if (title) blocks.push({ kind: "heading", level: 0, text: title });
   const lastCommentEnds = { "-->": text.lastIndexOf("-->"), "*/}": text.lastIndexOf("*/}") };
   let previous = "";
+  /** The columns at which the content of the open list items starts. */
+  const items: number[] = [];
+  /** The open MyST directives. They are fences that hold Markdown. */
+  const directives: Fence[] = [];
   for (let start = frontMatter.length; start < text.length; ) {
     const line = text.slice(start, lineEnd(text, start));
     let end = start + line.length;
-    const fence = fenceAt(text, start, line, isMdx);
+    const limit = directives.at(-1)?.close ?? text.length;
+    if (directives.length > 0 && end > limit) {
+      start = Math.max(start, nextLineStart(text, directives.pop()?.end ?? end));
+      continue;
+    }
+    followItems(items, line);
+    const fence = fenceAt(text, start, limit, isMdx ? undefined : (items.at(-1) ?? 0));
     const comment = /^([ \t>]*)(<!--|\{\/\*)/.exec(line);
     const closer = comment?.[2] === "<!--" ? "-->" : "*/}";
-    if (fence) {
+    if (fence && /^\{(?!code|\.)[\w-]+\}/.test(fence.title) && fence.tag === "" && directives.length < 8) {
+      directives.push(fence);
+      blocks.push(...titlesOf(line, previous));
+    } else if (fence) {
       blocks.push(fence);
       end = fence.end;
     } else if (comment && lastCommentEnds[closer] > start) {
@@ -62,6 +75,21 @@ export function blocksOf(text: string, isMdx: boolean): Block[] {
     start = nextLineStart(text, end);
   }
   return blocks;
+}
+
+/** Tab stops are four columns apart. */
+function widthOf(lead: string): number {
+  let width = 0;
+  for (const character of lead) width += character === "\t" ? 4 - (width % 4) : 1;
+  return width;
+}
+
+function followItems(items: number[], line: string): void {
+  const [lead = "", indentation = ""] = /^([ \t>]*)(?:(?:[-*+]|\d{1,9}[.)])[ \t]{1,4})*/.exec(line) ?? [];
+  if (indentation === line) return;
+  const width = widthOf(indentation);
+  while ((items.at(-1) ?? 0) > width) items.pop();
+  if (lead !== indentation) items.push(widthOf(lead));
 }
 
 function titlesOf(line: string, previous: string): (Heading | Tab)[] {
@@ -81,10 +109,14 @@ function titlesOf(line: string, previous: string): (Heading | Tab)[] {
   });
 }
 
-function fenceAt(text: string, start: number, line: string, isMdx: boolean): Fence | undefined {
+/**
+ * `item` is the column of the list item around it, with which a fence that is not closed ends. Lines that are indented
+ * too little still count if the closing line follows, since the author meant them. MDX has no such columns.
+ */
+function fenceAt(text: string, start: number, limit: number, item: number | undefined): Fence | undefined {
+  const line = text.slice(start, lineEnd(text, start));
   const [, lead = "", marks, info = ""] = (/```|~~~/.test(line) && fenceOpening.exec(line)) || [];
-  // Other MyST directives hold Markdown, whose own fences are found as the scan goes on.
-  if (!marks || /^\{(?!code|\.)[\w-]+\}/.test(info)) return undefined;
+  if (!marks) return undefined;
   const [, tag = "", title = ""] = /^(?:\{code[\w-]*\}\s*|\{\s*\.)?([\w+-]*)(.*)/.exec(info) ?? [];
   const margin = lead.replace(/[^>\s]/g, " ");
   const quotes = margin.lastIndexOf(">") + 1;
@@ -93,17 +125,31 @@ function fenceAt(text: string, start: number, line: string, isMdx: boolean): Fen
   const fence = (close: number, end: number): Fence => {
     return { kind: "fence", start, end, tag: tag.toLowerCase(), title: title.trim(), margin, lines, close };
   };
+  // Deeper than a fence may be, it is in a tab or an admonition, or is itself indented code.
+  const column =
+    item !== undefined && widthOf(margin) >= item + 4 + (quotes && quotes + 1) ? widthOf(margin) : (item ?? 0);
+  let outside: { at: number; count: number } | undefined;
+  const unclosed = (at: number): Fence => {
+    lines.length = outside?.count ?? lines.length;
+    const stop = outside?.at ?? at;
+    return fence(stop, stop === text.length ? stop : stop - 1);
+  };
   for (let at = nextLineStart(text, start); at < text.length; at = nextLineStart(text, at)) {
     const end = lineEnd(text, at);
     const quoted = quoteMarks.exec(text.slice(at, end))?.[0];
-    if (quoted === undefined) return fence(at, at - 1);
+    if (quoted === undefined || end > limit) return unclosed(at);
     const rest = text.slice(at + quoted.length, end);
     const content = rest.trimStart();
     const indentation = rest.length - content.length;
     const own = at + quoted.length + Math.min(indentation, margin.length - quotes);
+    const width = widthOf(text.slice(at, end - content.length));
     const closes = content.startsWith(marks) && /^(?:`+|~+)\s*$/.test(content);
-    if (closes && (isMdx || indentation < margin.length - quotes + 4)) return fence(own, end);
+    if (closes && (item === undefined || width < widthOf(margin) + 4) && !(outside && width < column))
+      return fence(own, end);
+    if (content !== "" && width < column) outside ??= { at, count: lines.length };
+    const startsBlock = /^(?:```|~~~)/.test(content) || (width < column && /^(?:[-*+]|\d{1,9}[.)])[ \t]/.test(content));
+    if (outside && startsBlock) return unclosed(at);
     lines.push({ start: own, end });
   }
-  return fence(text.length, text.length);
+  return unclosed(text.length);
 }
