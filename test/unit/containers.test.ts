@@ -120,7 +120,7 @@ describe("Dockerfiles", () => {
       '     "acme/small"]',
     ].join("\n");
     expect(previews(text, { file })).toMatchObject([
-      { argv: model, env: { A: "1", B: "x 1" }, release: { version: "0.5.14", exact: true } },
+      { argv: model, env: { A: "1", B: "x 1" }, release: { version: "0.5.14", exact: false } },
     ]);
     expect(open(text, { file }).launches[0].written.publishedPorts).toMatchObject([{ value: 30000 }]);
   });

@@ -16,6 +16,7 @@ export type Observation =
   | RowMismatch
   | FieldLookup
   | GluedFlag
+  | UnquotedItem
   | ShellObservation;
 
 /** A YAML key of a launch that a later one of the same name replaces before any program sees it. */
@@ -53,6 +54,13 @@ export type RecipeFault = { readonly kind: "recipe-fault"; readonly at: Origin; 
   | { readonly fault: "no-axis" | "empty-axis" }
   | { readonly fault: "uneven-axis"; readonly length: number; readonly usual: Written<number> }
 );
+
+/** An item of a container's command that YAML reads as a number or a boolean. */
+export interface UnquotedItem {
+  readonly kind: "unquoted-item";
+  readonly item: Origin;
+  readonly refusedBy: "Compose" | "Kubernetes";
+}
 
 /** A key of a cookbook configuration that the page's table does not list. */
 export interface DroppedKey {

@@ -1,15 +1,26 @@
 import { directivesIn } from "../launch/directive";
-import { type Setting, within } from "../launch/launch";
-import type { Word } from "../launch/word";
+import { type Launch, type Setting, within } from "../launch/launch";
+import { type Word, wordOf } from "../launch/word";
 import {
   type Dockerfile,
+  heredocText,
   type Instruction,
   instructionText,
-  linesText,
   parseDockerfile,
 } from "../readers/dockerfile/instructions";
+import { expandHeredoc } from "../readers/dockerfile/words";
 import { parseYaml } from "../readers/yaml/parse";
-import { fragmentsAt, mappedText, maskedText, originOf, type Source, sliceText, verbatim } from "../text/source";
+import {
+  fragmentsAt,
+  type MappedText,
+  mappedText,
+  maskedText,
+  type Origin,
+  originOf,
+  type Source,
+  sliceText,
+  verbatim,
+} from "../text/source";
 import { allPorts, itemWords, launchContainer, precedesScript } from "./containers/container";
 import { cutInstructions } from "./containers/cut-instructions";
 import { applyInstruction, emptyStage, type Stage, startStage } from "./containers/dockerfile-stage";
@@ -36,7 +47,7 @@ function readStages(source: Source, dockerfile: Dockerfile, outer: Setting, cont
       stages.push(next);
       if (next.name) named.set(next.name, next);
     } else {
-      readBuildStep(source, instruction, () => settingOf(stage, instruction, outer, context), context);
+      readBuildStep(source, instruction, stage, () => settingOf(stage, instruction, outer, context), context);
       applyInstruction(source, instruction, stage, globals);
     }
   }
@@ -60,7 +71,7 @@ function settingOf(
   context: ReadContext,
 ): Setting {
   const names = name ? [{ kind: "title" as const, text: name }] : [];
-  return within(outer, { env, release, names, group: `${outer.group ?? context.file}:${start}` });
+  return within(outer, { env, release, names, elsewhere: true, group: `${outer.group ?? context.file}:${start}` });
 }
 
 function readDirectives(source: Source, { instructions, comments }: Dockerfile, { reading }: ReadContext): void {
@@ -74,49 +85,97 @@ function readDirectives(source: Source, { instructions, comments }: Dockerfile, 
   }
 }
 
+/** `docker run -e` replaces what `ENV` sets. This gives the first such default that some text refers to. */
+function defaultUsedBy(text: string, { defaults }: Stage): Origin | undefined {
+  for (const [, name = ""] of text.matchAll(/\$\{?(\w+)/g)) if (defaults.has(name)) return defaults.get(name);
+  return undefined;
+}
+
 /** A server that is started while building, or a script that a heredoc writes. */
-function readBuildStep(source: Source, instruction: Instruction, setting: () => Setting, context: ReadContext): void {
+function readBuildStep(
+  source: Source,
+  instruction: Instruction,
+  stage: Stage,
+  setting: () => Setting,
+  context: ReadContext,
+): void {
   const { keyword, start, end, heredocs } = instruction;
   const written = source.text.slice(start, end);
-  if (!/^(?:RUN|COPY)$/.test(keyword) || (!launchMarks.test(written) && !/server_args/.test(written))) return;
+  if (!/^(?:RUN|COPY|ADD)$/.test(keyword) || (!launchMarks.test(written) && !/server_args/.test(written))) return;
   const line = instructionText(source, instruction, "shell");
-  const command = sliceText(line, /^(?:--\S+(?:\s|\\\n)+)*/.exec(line.text)?.[0].length ?? 0);
-  if (keyword === "RUN" && heredocs.length === 0) context.read("shell", command, setting());
-  const target = command.text.replace(/<<\S+/g, "").trim();
+  const command = withoutOptions(line);
+  // A script that is written here runs later, with the container's variables.
+  const later = (): Setting => within(setting(), { unfollowed: defaultUsedBy(written, stage) });
+  if (keyword === "RUN" && heredocs.length === 0) {
+    const words = execWords(withoutOptions(instructionText(source, instruction, "plain")));
+    if (words) launchContainer([], words, originOf(source, start, end), setting(), context);
+    else context.read("shell", command, /\b(?:echo|printf)\b/.test(written) ? later() : setting());
+  }
+  const target = command.text.replace(/<<-?\s*\S+/g, "").trim();
   for (const heredoc of heredocs) {
-    const body = linesText(source, heredoc);
-    const runs = keyword === "RUN" && /^(?:(?:ba)?sh\b.*|(python[\d.]*)(?: -)?)?$/.exec(target);
-    const language = runs ? (runs[1] ? "python" : "shell") : languageOf(target, body.text);
-    if (language && concernsSglang(body.text, language)) context.read(language, body, setting());
+    const text = heredocText(source, heredoc);
+    // Docker runs a here-document that is the whole command as it stands.
+    const isScript = keyword === "RUN" && target === "";
+    const by = keyword === "RUN" ? "shell" : "docker";
+    const body = heredoc.expands && !isScript ? expandHeredoc(text, by, (name) => stage.values.get(name)) : text;
+    const runs = keyword === "RUN" && /^(?:(?:ba)?sh\b.*|(python[\d.]*)(?: -)?)$/.exec(target);
+    const named = languageOf(target, body.text) ?? (isScript ? "shell" : undefined);
+    const language = runs ? (runs[1] ? "python" : "shell") : named;
+    if (language && concernsSglang(body.text, language))
+      context.read(language, body, runs || isScript ? setting() : later());
   }
 }
 
+/** Without `--mount=…` and the like. */
+function withoutOptions(line: MappedText): MappedText {
+  return sliceText(line, /^(?:--\S+(?:\s|\\\n)+)*/.exec(line.text)?.[0].length ?? 0);
+}
+
 /** The words of the exec form. Docker takes whatever is not a JSON list of strings for a shell line. */
-function execWords(source: Source, instruction: Instruction, previous?: Word): Word[] | undefined {
-  const text = instructionText(source, instruction, "plain");
+function execWords(text: MappedText, previous?: Word): Word[] | undefined {
   if (!/^\s*\[\s*(?:"(?:[^"\\]|\\.)*"\s*(?:,\s*(?=")|(?=\])))*\]\s*$/.test(maskedText(text))) return undefined;
   const [list] = parseYaml(text).documents;
   if (list?.kind !== "list") return undefined;
   return itemWords(list, (item) => mappedText(fragmentsAt(originOf(item), verbatim)), previous);
 }
 
-function readStart(source: Source, { entrypoint, command }: Stage, setting: Setting, context: ReadContext): void {
-  const readLine = (line: Instruction): void => context.read("shell", instructionText(source, line, "shell"), setting);
-  const first = entrypoint ? execWords(source, entrypoint) : [];
-  const rest = command && first ? execWords(source, command, first.at(-1)) : [];
+function readStart(source: Source, stage: Stage, outer: Setting, context: ReadContext): void {
+  const { entrypoint, command } = stage;
   const parts = [entrypoint, command].filter((part) => part !== undefined);
+  const written = parts.map(({ start, end }) => source.text.slice(start, end)).join("\n");
+  const setting = within(outer, { unfollowed: defaultUsedBy(written, stage) });
+  const readLine = (line: Instruction): void => context.read("shell", instructionText(source, line, "shell"), setting);
+  const first = entrypoint ? execWords(instructionText(source, entrypoint, "plain")) : [];
+  if (!first) {
+    if (entrypoint) readLine(entrypoint);
+    return;
+  }
+  const listed = command ? execWords(instructionText(source, command, "plain"), first.at(-1)) : [];
   const extent = originOf(
     source,
     Math.min(...parts.map(({ start }) => start)),
     Math.max(...parts.map(({ end }) => end)),
   );
-  const start = (): boolean => launchContainer(first ?? [], rest ?? [], extent, setting, context);
-  if (entrypoint && !first) readLine(entrypoint);
-  else if (command && rest?.length) start();
-  else {
-    // `docker run` supplies the rest of the flags, except to a script.
-    const isWhole = first?.some(precedesScript);
-    const isStarted = reviseLaunches(context, start, (launch) => (isWhole ? launch : { ...launch, partial: "flags" }));
-    if (!isStarted && command && !rest) readLine(command);
-  }
+  const rest =
+    listed ?? (command && first.length > 0 && !first.some(precedesScript) ? shellWords(source, command) : []);
+  const start = (): boolean => launchContainer(first, rest, extent, setting, context);
+  // The words of `docker run` take the place of CMD, and follow an entry point that is the launch itself.
+  const isOpen =
+    first.length > 0 && launchMarks.test(first.map(({ text }) => text).join(" ")) && !first.some(precedesScript);
+  const revise = (launch: Launch): Launch => {
+    if (!isOpen) return launch;
+    const namesModel = launch.words.some(
+      ({ text }, index) => /^--model/.test(text) || (index === 0 && launch.entry === "serve" && !text.startsWith("-")),
+    );
+    if (!command || rest.length === 0 || !namesModel) return { ...launch, partial: "flags" };
+    return { ...launch, unfollowed: launch.unfollowed ?? originOf(source, command.start, command.end) };
+  };
+  if (!reviseLaunches(context, start, revise) && command && !listed) readLine(command);
+}
+
+/** What an entry point gets of a `CMD` in shell form. */
+function shellWords(source: Source, command: Instruction): Word[] {
+  const origin = originOf(source, command.start, command.start + command.keyword.length);
+  const shell = ["/bin/sh", "-c"].map((text) => wordOf([{ text, origin }]));
+  return [...shell, wordOf(instructionText(source, command, "shell").fragments)];
 }

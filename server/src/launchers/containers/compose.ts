@@ -13,53 +13,82 @@ import {
   extentOf,
   itemWords,
   launchContainer,
+  mayBeTrue,
+  observeUnquoted,
   textOf,
   variableOfEntry,
   withoutPlaceholders,
 } from "./container";
 import { dotenvOf } from "./dotenv";
 import { interpolate } from "./interpolate";
+import { asPatch, composeOverlays, overlaid } from "./overlays";
+import { asPatched, mountsSglang, shadowsSglang } from "./patched-image";
 
 export const readCompose: Recogniser = (root, outer, context) => {
   const lookUp = dotenvOf(context);
-  const expand: Expand = (text, isScript) =>
-    interpolate(text, { dollar: "$$", lookUp, doubt: isScript ? "words" : "word" });
+  const expand: Expand = (text, isScript) => interpolate(text, { lookUp, doubt: isScript ? "words" : "word" });
   const services = entriesAt(root, "services").flatMap(({ key, value }) => {
     const service = extended(value, root);
     const [entrypoint, command] = [entryOf(service, "entrypoint"), entryOf(service, "command")];
     const extent = extentOf([entrypoint, command]);
-    return extent ? [{ name: key.text, service, entrypoint, command, extent }] : [];
+    return extent ? [{ key, service, entrypoint, command, extent }] : [];
   });
-  for (const { name, service, entrypoint, command, extent } of services) {
+  if (services.length === 0) return false;
+  const overlaysOf = composeOverlays(root, context);
+  for (const { key, service, entrypoint, command, extent } of services) {
     const image = scalarAt(service, "image");
     const profiles = itemsAt(service, "profiles").map((profile) => textOf(profile).text);
     const gpusPerNode = gpusOf(service);
-    const setting = within(outer, {
-      env: environmentOf(nodeAt(service, "environment"), expand),
-      unreadEnv: (nodeAt(service, "env_file") ?? nodeAt(service, "extends")) !== undefined,
-      release: image && releaseOfImage(expand(textOf(image), false)),
-      names: [name, ...profiles].map((text) => ({ kind: "title", text })),
+    const env = environmentsOf(service).flatMap((node) => environmentOf(node, expand));
+    const release = image && releaseOfImage(expand(textOf(image), false));
+    // With `build`, the image is only the name that the result gets.
+    const isPatched = entryOf(service, "build") || mountsSglang(service) || env.some(shadowsSglang);
+    const own = within(outer, {
+      env,
+      unreadEnv: nodeAt(service, "env_file") !== undefined,
+      elsewhere: true,
+      release: isPatched ? asPatched(release) : release,
+      names: [key.text, ...profiles].map((text) => ({ kind: "title", text })),
       resources: gpusPerNode && { gpusPerNode },
       group: [outer.group ?? context.file, ...profiles.toSorted()].join(" "),
       publishedPorts: portsOf(service),
     });
+    const isPatch = !image && !entryOf(service, "build");
+    const setting = overlaid(own, [...overlaysOf(key.text, service), ...(isPatch ? [asPatch(key)] : [])]);
     const first = wordsOf(entrypoint?.value, expand);
-    launchContainer(first, wordsOf(command?.value, expand, first.at(-1)), extent, setting, context);
+    if (launchContainer(first, wordsOf(command?.value, expand, first.at(-1)), extent, setting, context)) {
+      observeUnquoted([entrypoint, command], "Compose", context);
+    }
   }
-  return services.length > 0;
+  return true;
 };
 
-/** A service with the image and the command of the one that it extends in this file. */
+/**
+ * A service with the keys of the one that it extends in this file. Its own win, but variables, ports and mounts add up.
+ * `extends` stays where the base is not read.
+ */
 function extended(service: YamlNode, root: YamlNode, depth = 0): YamlNode {
   const name = nodeAt(service, "extends", "file")
     ? undefined
     : (nodeAt(service, "extends", "service") ?? nodeAt(service, "extends"));
   const base = name?.kind === "scalar" && depth < 8 ? nodeAt(root, "services", name.text) : undefined;
   if (!base || service.kind !== "map") return service;
-  const inherited = entriesAt(extended(base, root, depth + 1)).filter(
-    ({ key }) => /^(?:image|entrypoint|command)$/.test(key.text) && !entryOf(service, key.text),
-  );
-  return { ...service, entries: [...inherited, ...service.entries] };
+  const inherited = entriesAt(extended(base, root, depth + 1));
+  const own = service.entries
+    .filter(({ key }) => key.text !== "extends")
+    .map((entry) => {
+      const addsUp = /^(?:ports|volumes|configs|gpus)$/.test(entry.key.text) && entry.value.kind === "list";
+      const before = addsUp ? inherited.find(({ key }) => key.text === entry.key.text)?.value : undefined;
+      if (!before || entry.value.kind !== "list") return entry;
+      return { ...entry, value: { ...entry.value, items: [...itemsAt(before), ...entry.value.items] } };
+    });
+  const kept = inherited.filter(({ key }) => /^(?:environment|extends)$/.test(key.text) || !entryOf(service, key.text));
+  return { ...service, entries: [...kept, ...own] };
+}
+
+/** A base's variables come ahead of the service's own. */
+function environmentsOf(service: YamlNode): YamlNode[] {
+  return entriesAt(service).flatMap(({ key, value }) => (key.text === "environment" ? [value] : []));
 }
 
 function wordsOf(node: YamlNode | undefined, expand: Expand, previous?: Word): Word[] {
@@ -86,7 +115,7 @@ function environmentOf(node: YamlNode | undefined, expand: Expand): Variable[] {
 
 function portsOf(service: YamlNode): Setting["publishedPorts"] {
   const mode = scalarAt(service, "network_mode")?.text ?? "bridge";
-  if (mode !== "bridge" || entryOf(service, "extends")) return undefined;
+  if (mode !== "bridge") return undefined;
   return allPorts(
     itemsAt(service, "ports").map((node): Written<number> | undefined => {
       if (node.kind === "map") return writtenInteger(nodeAt(node, "target"), "ports");
@@ -102,7 +131,7 @@ function gpusOf(service: YamlNode): Written<number> | undefined {
     ...itemsAt(service, "gpus"),
   ];
   // A privileged container sees every device.
-  if (other || scalarAt(service, "privileged")?.text === "True") return undefined;
+  if (other || mayBeTrue(scalarAt(service, "privileged"))) return undefined;
   const ids = nodeAt(device, "device_ids");
   if (ids?.kind === "list") {
     const areSingle = ids.items.length > 0 && ids.items.every((id) => /^(?:\d+|GPU-[\w-]+)$/.test(textOf(id).text));

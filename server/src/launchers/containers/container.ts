@@ -1,8 +1,9 @@
 import type { Setting, Variable, Written } from "../../launch/launch";
+import type { UnquotedItem } from "../../launch/observation";
 import { type Word, wordOf } from "../../launch/word";
 import { placeholdersIn, withUnknown } from "../../readers/shell/prepare";
 import { scalarText } from "../../readers/yaml/scalar-text";
-import type { YamlEntry, YamlList, YamlNode } from "../../readers/yaml/tree";
+import { itemsAt, type YamlEntry, type YamlList, type YamlNode, type YamlScalar } from "../../readers/yaml/tree";
 import {
   type Fragment,
   locate,
@@ -98,6 +99,30 @@ export function variableOfEntry(entry: YamlEntry, expand: Expand): Variable {
     name: wordOf(scalarText(key).fragments, { syntax: "pair", entry, node: key, keys: "config" }),
     value: wordOf(fragments, { syntax: "pair", entry, node: value, keys: "config" }),
   };
+}
+
+/** A switch that is set, and not plainly to false. */
+export function mayBeTrue(node: YamlScalar | undefined): boolean {
+  return node !== undefined && node.text.toLowerCase() !== "false";
+}
+
+/** What Go's YAML readers, unlike PyYAML, all take for a number or a boolean. */
+const notText = /^(?:[-+]?(?:\d[\d_]*\.?\d*|\.\d+)(?:[eE][-+]?\d+)?|0x[\da-fA-F]+|[Tt]rue|TRUE|[Ff]alse|FALSE)$/;
+
+/** Notes the items of a command that are not strings, for which the whole file is refused. */
+export function observeUnquoted(
+  entries: readonly (YamlEntry | undefined)[],
+  refusedBy: UnquotedItem["refusedBy"],
+  { reading }: ReadContext,
+): void {
+  for (const item of entries.flatMap((entry) => itemsAt(entry?.value))) {
+    if (item.kind !== "scalar" || item.style !== "plain" || item.unreadable) continue;
+    const { text } = item.source;
+    const isTagged = /!\S*[ \t]+$/.test(text.slice(Math.max(item.start - 16, 0), item.start));
+    if (!isTagged && notText.test(text.slice(item.start, item.end))) {
+      reading.observations.push({ kind: "unquoted-item", item, refusedBy });
+    }
+  }
 }
 
 export function callersValue(name: string): Fragment {

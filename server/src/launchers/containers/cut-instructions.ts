@@ -7,7 +7,7 @@ import { launchMarks } from "../nested";
 /** Docker skips comments, blank lines and spaces after a backslash. Only a line that does not end in one cuts a command. */
 export function cutInstructions(source: Source, instructions: readonly Instruction[]): BrokenCommand[] {
   const { text } = source;
-  if (/^#\s*escape\s*=/im.test(text)) return [];
+  if (instructions[0]?.mark === "`") return [];
   const isRemainder = (each: Instruction | undefined): each is Instruction =>
     each?.keyword === "" && /^(?:--?[a-z]|["\]])/.test(text.slice(each.start, each.start + 3));
   return instructions.flatMap((head, index): BrokenCommand[] => {

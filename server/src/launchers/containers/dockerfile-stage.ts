@@ -1,12 +1,23 @@
+import { posix } from "node:path";
 import type { Variable, Written } from "../../launch/launch";
 import type { ReleaseEvidence } from "../../launch/release";
 import { wordOf } from "../../launch/word";
-import { type Instruction, instructionText } from "../../readers/dockerfile/instructions";
-import { splitWords } from "../../readers/split-words";
-import { type MappedText, mappedText, placeIn, type Source, sliceText } from "../../text/source";
+import { heredocText, type Instruction, instructionText } from "../../readers/dockerfile/instructions";
+import { expandHeredoc, expandWord, wordSpans } from "../../readers/dockerfile/words";
+import {
+  type MappedText,
+  mappedText,
+  maskedText,
+  type Origin,
+  originOf,
+  placeIn,
+  type Source,
+  sliceText,
+} from "../../text/source";
 import { releaseOfImage } from "../image-release";
 import { installedRelease } from "../nearby-release";
-import { interpolate } from "./interpolate";
+import { changesSglang } from "../patched-release";
+import { asPatched, holdsSglang, shadowsSglang } from "./patched-image";
 
 /** An image as far as it is built. A stage starts as a copy of the one that it is built `FROM`. */
 export interface Stage {
@@ -14,24 +25,33 @@ export interface Stage {
   /** Build arguments and variables, which instructions can refer to. */
   readonly values: Map<string, MappedText>;
   readonly env: Variable[];
+  /** Where each variable is last set. */
+  readonly defaults: Map<string, Origin>;
   readonly ports: (Written<number> | undefined)[];
   release?: ReleaseEvidence;
+  /** Absent while it is the base image's. */
+  folder?: string;
   entrypoint?: Instruction;
   command?: Instruction;
+  inheritsCommand?: boolean;
 }
 
 export function emptyStage(): Stage {
-  return { values: new Map(), env: [], ports: [] };
+  return { values: new Map(), env: [], defaults: new Map(), ports: [] };
 }
 
-function expanded(text: Source, { values }: Stage): MappedText {
-  return interpolate(text, { dollar: "\\$", doubt: "word", lookUp: (name) => values.get(name) });
+function expanded(word: Source, { mark }: Instruction, { values }: Stage): MappedText {
+  return expandWord(word, mark, (name) => values.get(name));
 }
 
 /** Docker splits an instruction before it fills in references. */
+function writtenWords(text: MappedText, { mark }: Instruction): MappedText[] {
+  return wordSpans(maskedText(text), mark).map(({ start, end }) => sliceText(text, start, end));
+}
+
 function wordsOf(source: Source, instruction: Instruction, stage: Stage): MappedText[] {
-  const words = splitWords(instructionText(source, instruction, "plain"), "joins");
-  return words.map(({ fragments }) => expanded(mappedText(fragments), stage));
+  const words = writtenWords(instructionText(source, instruction, "plain"), instruction);
+  return words.map((word) => expanded(word, instruction, stage));
 }
 
 export function startStage(
@@ -44,20 +64,50 @@ export function startStage(
   const name = alias?.text.toLowerCase();
   const base = image && named.get(image.text.toLowerCase());
   if (!base) return { ...emptyStage(), name, release: image && releaseOfImage(image) };
-  return { ...base, name, values: new Map(base.values), env: [...base.env], ports: [...base.ports] };
+  const copies = { values: new Map(base.values), env: [...base.env], defaults: new Map(base.defaults) };
+  return { ...base, ...copies, name, ports: [...base.ports], inheritsCommand: true };
 }
 
 export function applyInstruction(source: Source, instruction: Instruction, stage: Stage, globals: Stage): void {
   const { keyword } = instruction;
-  if (keyword === "CMD") stage.command = instruction;
-  else if (keyword === "ENTRYPOINT") stage.entrypoint = instruction;
-  else if (keyword === "ARG" || keyword === "ENV") assign(wordsOf(source, instruction, stage), keyword, stage, globals);
+  const texts = (): string[] => wordsOf(source, instruction, stage).map(({ text }) => text);
+  if (keyword === "CMD") {
+    stage.command = instruction;
+    stage.inheritsCommand = false;
+  } else if (keyword === "ENTRYPOINT") {
+    stage.entrypoint = instruction;
+    if (stage.inheritsCommand) stage.command = undefined;
+  } else if (keyword === "ARG" || keyword === "ENV") assign(source, instruction, stage, globals);
   else if (keyword === "EXPOSE") stage.ports.push(...wordsOf(source, instruction, stage).map(portOf));
-  else if (keyword === "RUN") {
-    const commands = expanded(instructionText(source, instruction, "shell"), stage);
-    const installsCheckout = /pip3? install\b.*(?:\s-e\s.*(?:sglang|python)|git\+.*sglang)/s.test(commands.text);
+  else if (keyword === "WORKDIR") stage.folder = pathIn(stage, texts().join(" "));
+  else if (keyword === "RUN") run(source, instruction, stage);
+  else if (/^(?:COPY|ADD)$/.test(keyword) && copiedPaths(texts(), stage).some(holdsSglang)) {
+    stage.release = asPatched(stage.release);
+  }
+}
+
+/** The official images start in SGLang's checkout. A path that starts with an unknown variable may be absolute. */
+function pathIn({ folder = "/sgl-workspace/sglang" }: Stage, path: string): string {
+  return path.startsWith("$") ? path : posix.resolve("/", folder, path).slice(0, 4096);
+}
+
+function copiedPaths(words: readonly string[], stage: Stage): string[] {
+  const paths = words.filter((word) => !word.startsWith("--")).flatMap((word) => word.match(/[^[\],]+/g) ?? []);
+  const target = paths.pop() ?? "";
+  // A file goes into a folder under its own name, whereas a folder's contents are merged into it.
+  const isFolder = /(?:^|\/)\.*$/.test(target);
+  return paths.map((path) =>
+    pathIn(stage, isFolder && /\w\.\w+$/.test(path) ? `${target}/${posix.basename(path)}` : target),
+  );
+}
+
+function run(source: Source, instruction: Instruction, stage: Stage): void {
+  const bodies = instruction.heredocs.map((heredoc) => heredocText(source, heredoc));
+  for (const written of [instructionText(source, instruction, "shell"), ...bodies]) {
+    const commands = expandHeredoc(written, "shell", (name) => stage.values.get(name));
     stage.release = installedRelease(commands) ?? stage.release;
-    if (installsCheckout && stage.release?.kind === "exact") stage.release = { ...stage.release, kind: "hint" };
+    const line = /^\s*\[\s*"/.test(commands.text) ? commands.text.replace(/[[\]",]/g, " ") : commands.text;
+    if (stage.release && changesSglang(`cd ${pathIn(stage, ".")}\n${line}`)) stage.release = asPatched(stage.release);
   }
 }
 
@@ -66,19 +116,36 @@ function portOf(word: MappedText): Written<number> | undefined {
   return port ? { value: Number(port), place: placeIn(word), label: "EXPOSE" } : undefined;
 }
 
-function assign(words: readonly MappedText[], keyword: "ARG" | "ENV", stage: Stage, globals: Stage): void {
-  const set = (name: MappedText, value: MappedText | undefined): void => {
-    if (value) stage.values.set(name.text, value);
-    if (value && keyword === "ENV") stage.env.push({ name: wordOf(name.fragments), value: wordOf(value.fragments) });
-  };
-  const [first, ...rest] = words;
-  if (keyword === "ENV" && first && !first.text.includes("=")) {
-    set(first, mappedText(rest.flatMap(({ fragments }, index) => (index ? [{ text: " " }, ...fragments] : fragments))));
-    return;
+function assign(source: Source, instruction: Instruction, stage: Stage, globals: Stage): void {
+  const text = instructionText(source, instruction, "plain");
+  const isEnv = instruction.keyword === "ENV";
+  const [, older, gap] = (isEnv && /^\s*([^\s=]+)(\s+)/d.exec(text.text)?.indices) || [];
+  // In `ENV NAME value`, the value is the rest of the line.
+  const written =
+    older && gap
+      ? [[sliceText(text, ...older), joined(sliceText(text, gap[1], text.text.trimEnd().length))]]
+      : writtenWords(text, instruction).map((word) => {
+          const equals = word.text.indexOf("=");
+          return equals < 0 ? [word] : [sliceText(word, 0, equals), sliceText(word, equals + 1)];
+        });
+  // All of an instruction's references see the values from before it.
+  for (const [name, value] of written.map((pair) => pair.map((part) => expanded(part, instruction, stage)))) {
+    const given = name && (isEnv ? value : value ? asDefault(value) : globals.values.get(name.text));
+    if (!name || !given) continue;
+    stage.values.set(name.text, given);
+    if (!isEnv) continue;
+    const variable = { name: wordOf(name.fragments), value: wordOf(given.fragments) };
+    stage.env.push(variable);
+    stage.defaults.set(name.text, originOf(source, instruction.start, instruction.end));
+    if (shadowsSglang(variable)) stage.release = asPatched(stage.release);
   }
-  for (const word of words) {
-    const equals = word.text.indexOf("=");
-    if (equals < 0) set(word, globals.values.get(word.text));
-    else set(sliceText(word, 0, equals), sliceText(word, equals + 1));
-  }
+}
+
+function joined({ fragments }: MappedText): MappedText {
+  return mappedText(fragments.filter(({ text }) => text !== "\n"));
+}
+
+/** `--build-arg` replaces it. An empty default says nothing of what a caller puts there. */
+function asDefault({ text, fragments }: MappedText): MappedText | undefined {
+  return text === "" ? undefined : mappedText(fragments.map((part) => ({ ...part, doubt: part.doubt ?? "assumed" })));
 }

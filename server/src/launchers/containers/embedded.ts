@@ -16,11 +16,13 @@ import { concernsSglang, languageOf } from "../detect";
 import { releaseOfImage } from "../image-release";
 import { installedRelease } from "../nearby-release";
 import { launchMarks, reviseLaunches } from "../nested";
+import { changesSglang } from "../patched-release";
 import type { Recogniser } from "../yaml";
 import { placeOfNode } from "../yaml-words";
 import { readCommand, textOf, variableOfEntry } from "./container";
 import { interpolate } from "./interpolate";
 import { readContainer } from "./kubernetes";
+import { asPatched } from "./patched-image";
 
 /** Keys whose text is run as it stands. */
 const scriptKey = /^(?:run|(?:before_|after_)?script|commands?|args|entrypoint|shell|source)$/i;
@@ -79,7 +81,11 @@ function readScalar(
   const language = file ?? languageOfStep(around);
   if (!language || !(isScript ? concernsSglang(node.text, language) : isCommand)) return;
   const { file: path, start } = placeOfNode(node);
-  const own = within(setting(), { group: `${path}:${start}`, names: file && [{ kind: "title", text: key }] });
+  const own = within(setting(), {
+    group: `${path}:${start}`,
+    names: file && [{ kind: "title", text: key }],
+    elsewhere: file !== undefined,
+  });
   const read = (): boolean => readCommand(node, context, () => context.read(language, scalarText(node), own));
   // Whatever reads some other key, or a command that is an item of `args`, may add flags to it.
   const isWhole = isScript && (key !== "args" || nodeAt(around[0], "command") !== undefined);
@@ -106,7 +112,7 @@ function settingOf(map: YamlMap, key: string): Setting {
   return {
     env: blocks
       .flatMap((block) => entriesAt(block))
-      .map((entry) => variableOfEntry(entry, (text) => interpolate(text, { dollar: "$$", doubt: "word" }))),
+      .map((entry) => variableOfEntry(entry, (text) => interpolate(text, { doubt: "word" }))),
     release: releaseOf(map),
     names: namesOf(map, key),
     resources: acceleratorsOf(nodeAt(map, "resources", "accelerators")),
@@ -125,8 +131,9 @@ function releaseOf(map: YamlMap): ReleaseEvidence | undefined {
   const text = scalarText(image);
   const release = releaseOfImage(text.text.startsWith("docker:") ? sliceText(text, "docker:".length) : text);
   // A job often installs its checkout over the image's own SGLang.
-  const isReplaced = setups.some((node) => node && /pip3? install\b.*\s(?:-e|--editable)\s/.test(textOf(node).text));
-  return isReplaced && release.kind === "exact" ? { ...release, kind: "hint" } : release;
+  const texts = setups.flatMap((node) => (node ? textOf(node).text : []));
+  const isReplaced = texts.some((each) => /pip3? install\b.*\s(?:-e|--editable)\s/.test(each) || changesSglang(each));
+  return isReplaced ? asPatched(release) : release;
 }
 
 /** SkyPilot's `H100:8`. */

@@ -10,34 +10,43 @@ import {
 } from "../../text/source";
 import { substitute, unknownAt, valueAt } from "../../text/substitute";
 
+/** Null for a variable that is set to something unknown, and undefined for one that is not set. */
+export type LookUp = (name: string) => MappedText | null | undefined;
+
 export interface Interpolation {
-  /** How a dollar sign is written. */
-  readonly dollar: "$$" | "\\$";
-  readonly lookUp?: (name: string) => MappedText | undefined;
+  readonly lookUp?: LookUp;
   readonly doubt: "word" | "words";
 }
 
-const reference = String.raw`\$([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)(:?[-+?])?((?:[^{}]|\{[^{}]*\})*)\}`;
+/** Text whose braces pair up, as those of a default that is JSON or holds further references. */
+function balanced(depth: number): string {
+  return depth === 0 ? "[^{}]*" : String.raw`[^{}]*(?:\{${balanced(depth - 1)}\}[^{}]*)*`;
+}
 
-const syntaxes: Readonly<Record<Interpolation["dollar"], { pattern: RegExp; encode: Encoder }>> = {
-  $$: { pattern: new RegExp(String.raw`\$\$|${reference}`, "g"), encode: (text) => text.replaceAll("$", "$$$$") },
-  "\\$": { pattern: new RegExp(String.raw`\\\$|${reference}`, "g"), encode: (text) => text.replaceAll("$", "\\$$") },
-};
+const pattern = new RegExp(
+  String.raw`\$\$|\$([A-Za-z_]\w*)|\$\{([A-Za-z_]\w*)(?!\w)(:?[-+?])?(${balanced(8)})\}|\$\{[A-Za-z_][^]*`,
+  "g",
+);
 
-/** Fills in `$V`, `${V}` and `${V:-x}` as Compose and Dockerfiles do, before any shell sees the text. */
+const encode: Encoder = (text) => text.replaceAll("$", "$$$$");
+
+/** Fills in `$V`, `${V}` and `${V:-x}` as Compose does, before any shell sees the text. */
 export function interpolate(text: Source, how: Interpolation): MappedText {
-  const { pattern, encode } = syntaxes[how.dollar];
   return substitute(
     text,
     pattern,
-    ([written, bare, braced, operator, operand = ""], at): Fragment[] => {
-      if (written === how.dollar) return [{ text: "$", origin: at, encode }];
-      const value = how.lookUp?.(bare ?? braced ?? "");
-      const isPlain = operator ? !operator.endsWith("+") : operand === "";
-      if (value?.text && isPlain)
-        return valueAt(value, at)?.map((part) => ({ origin: at, ...part })) ?? [unknownAt(at, how.doubt)];
-      // An empty default says nothing of what a caller puts there.
-      if (!operator?.endsWith("-") || operand === "") return [unknownAt(at, how.doubt)];
+    ([written, bare, braced, operator = "", operand = ""], at): Fragment[] => {
+      if (written === "$$") return [{ text: "$", origin: at, encode }];
+      const name = bare ?? braced;
+      const value = name === undefined ? null : how.lookUp?.(name);
+      const unknown = [unknownAt(at, how.doubt)];
+      if (value === null || (operator === "" && operand !== "")) return unknown;
+      const isSet = value !== undefined && (value.text !== "" || !operator.startsWith(":"));
+      // An empty value or default says nothing of what a caller puts there.
+      if (!operator.endsWith(isSet ? "+" : "-")) {
+        return (value?.text && valueAt(value, at)?.map((part) => ({ origin: at, ...part }))) || unknown;
+      }
+      if (operand === "") return unknown;
       const inside = originOf(text, at.end - 1 - operand.length, at.end - 1);
       const fallback = interpolate(mappedText(fragmentsAt(inside, verbatim)), how);
       return fallback.fragments.map((fragment) => ({ ...fragment, usedAt: at, doubt: fragment.doubt ?? "assumed" }));

@@ -14,8 +14,14 @@ import {
   extentOf,
   itemWords,
   launchContainer,
+  mayBeTrue,
+  observeUnquoted,
   withoutPlaceholders,
 } from "./container";
+import { asPatch, kustomizeOverlays, overlaid } from "./overlays";
+import { asPatched, mountsSglang, shadowsSglang } from "./patched-image";
+
+const workloads = /^(?:Pod|Deployment|StatefulSet|DaemonSet|ReplicaSet|Job|CronJob|LeaderWorkerSet)$/;
 
 /** Reads a mapping that has the shape of a container. `around` is innermost first. */
 export function readContainer(
@@ -37,16 +43,24 @@ export function readContainer(
   const rest = secondList ? itemWords(secondList, expand, first.at(-1)) : [];
   const image = scalarAt(container, "image");
   const namespace = scalarAt(around.at(-1), "metadata", "namespace")?.text ?? "";
-  const setting = within(outer, {
+  const release = image && releaseOfImage(expand(scalarText(image), false));
+  const own = within(outer, {
     // The documents of a file are applied together.
     group: `${outer.group ?? context.file} ${namespace}`,
     env,
     unreadEnv: nodeAt(container, "envFrom") !== undefined,
-    release: image && releaseOfImage(expand(scalarText(image), false)),
+    elsewhere: true,
+    release: mountsSglang(container) || env.some(shadowsSglang) ? asPatched(release) : release,
     resources: resourcesOf(container, around),
     publishedPorts: portsOf(container, around[0]),
   });
-  launchContainer(first, rest, extent, setting, context);
+  const patch = nodeAt(container, "image") ? [] : [asPatch(container)];
+  const setting = overlaid(own, [...kustomizeOverlays(context), ...patch]);
+  // A chart's values and an operator's resources may quote the items themselves.
+  const kind = scalarAt(around.at(-1), "kind")?.text ?? "";
+  const isTyped = workloads.test(kind) && itemsAt(around[0], "containers").includes(container);
+  if (launchContainer(first, rest, extent, setting, context) && isTyped)
+    observeUnquoted([command, args], "Kubernetes", context);
 }
 
 const escapeReferences: Encoder = (text) => text.replace(/\$(?=[$(])/g, "$$$$");
@@ -98,7 +112,9 @@ function resourcesOf(container: YamlMap, around: readonly YamlMap[]): Resources 
   const gpus = amounts.find(({ key }) => /^(?:nvidia|amd)\.com\/gpu$/.test(key.text));
   // An operator that spreads one server over several pods adds the flags that say so.
   const isSpread = around.some((map) => entryOf(map, "multinode") ?? entryOf(map, "multiNode"));
-  const count = gpus && !isSpread ? writtenInteger(gpus.value, gpus.key.text) : undefined;
+  // A privileged container sees every device.
+  const seesAll = mayBeTrue(scalarAt(container, "securityContext", "privileged"));
+  const count = gpus && !isSpread && !seesAll ? writtenInteger(gpus.value, gpus.key.text) : undefined;
   const selector = entriesAt(around[0], "nodeSelector").find(
     ({ key, value }) =>
       /gpu[.-](?:product|name|type|model)|accelerator(?:-type)?$/i.test(key.text) && value.kind === "scalar",

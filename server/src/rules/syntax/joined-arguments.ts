@@ -33,6 +33,17 @@ export const joinedArguments: Rule = {
     }
   },
   check(launch, { report }) {
+    const words = launch.written.words.slice(-3);
+    const [shell, option] = words;
+    // No file writes these words: Docker makes them of a CMD in shell form.
+    if (shell?.text === "/bin/sh" && option?.text === "-c" && !shell.site) {
+      report({
+        place: placeOfWord(shell),
+        message:
+          "Docker passes this CMD to the entry point as `/bin/sh -c` and one more word. Write it as a JSON list.",
+        explains: { words, losesFlags: true },
+      });
+    }
     for (const word of oddWordsOf(launch)) {
       const verdict = judgeJoined(launch, word);
       if (!verdict || isQuotedVariable(word)) continue;

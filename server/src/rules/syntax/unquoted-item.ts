@@ -1,0 +1,31 @@
+import { textAt } from "../../fixes/ways";
+import { quoted } from "../../text/prose";
+import { locate } from "../../text/source";
+import type { Rule } from "../rule";
+
+const service = (size: string): string =>
+  `services:\n  llm:\n    image: lmsysorg/sglang:v0.5.18\n    command: [sglang, serve, --model-path, acme/small, --tp, ${size}]\n`;
+
+export const unquotedItem: Rule = {
+  id: "unquoted-item",
+  category: "syntax",
+  severity: "error",
+  summary: "A number or a boolean in a container's command list.",
+  details:
+    "Compose and Kubernetes take only strings in `command`, `entrypoint` and `args`, and refuse the file otherwise. " +
+    "The fix puts the item in quotes. A chart's values and most custom resources are left alone, since their templates may do that.",
+  example: { file: "compose.yaml", bad: service("2"), good: service('"2"') },
+  checkFile({ reading, report }) {
+    for (const seen of reading.observations) {
+      if (seen.kind !== "unquoted-item") continue;
+      const text = textAt(seen.item);
+      report({
+        place: locate(seen.item),
+        message: `${seen.refusedBy} refuses ${quoted(text)} here, since it is not a string. Put it in quotes.`,
+        fixes: [
+          { title: "Put it in quotes", safe: true, intents: [{ kind: "edit", at: seen.item, text: `"${text}"` }] },
+        ],
+      });
+    }
+  },
+};
