@@ -9,6 +9,7 @@ import type { Directive } from "./directive";
 import { Doubts } from "./doubts";
 import { Effective } from "./effective";
 import { type Parser, parserFor } from "./entry-options";
+import { exposedWords } from "./exposed-words";
 import { FlagValues } from "./flag-values";
 import { type Launch, type Program, programOf, type Role, type Variable } from "./launch";
 import { matchesAny, type Options } from "./options";
@@ -71,18 +72,12 @@ export class BoundLaunch {
     this.words = best.words;
     this.refusedKeys = best.refusedKeys;
     this.binding = best.binding;
+    if (written.unfollowed) for (const word of exposedWords(written, this.binding)) doubts.expose(word);
     const hasUnreadConfig = !written.config && written.words.some(({ text }) => text === "--config");
     const hasDynamoConfig = this.binding.uses.some(({ flag }) => flag.name === "--disagg-config");
     this.incomplete = written.partial !== undefined || hasUnreadConfig || hasDynamoConfig;
     const owner = this.program === "router" ? "router" : "server";
-    this.flags = new FlagValues(
-      this.parser.flags,
-      this.binding,
-      owner,
-      () => this.incomplete,
-      doubts,
-      written.unfollowed,
-    );
+    this.flags = new FlagValues(this.parser.flags, this.binding, owner, () => this.incomplete, doubts, written);
     this.effective = new Effective(this);
   }
 
@@ -97,7 +92,7 @@ export class BoundLaunch {
       "router",
       () => this.incomplete,
       this.doubts,
-      this.written.unfollowed,
+      this.written,
     );
     return this.routerValues;
   }

@@ -10,18 +10,30 @@ export class Doubts {
   /** A sentence that says what was assumed. */
   reason: string | undefined;
 
+  /** Words that are written out, but whose fault may come from an expansion. */
+  private readonly exposed = new Set<Word>();
+
+  /** Counts a word among those that rest on an expansion. */
+  expose(word: Word): void {
+    this.exposed.add(word);
+  }
+
+  restsOnExpansion(word: Word): boolean {
+    return this.exposed.has(word) || word.fragments.some(({ usedAt }) => usedAt);
+  }
+
   note(reason: string | undefined): void {
     this.reason ??= reason;
   }
 
   /** `unfollowed` is that of the word's launch. */
   noteWord(word: Word, unfollowed: Origin | undefined): void {
-    this.reason ??= doubtAbout(word, unfollowed);
+    this.reason ??= this.doubtAbout(word, unfollowed);
   }
 
   /** The doubt so far, or else one about these words, which is not kept. */
   about(words: readonly Word[], unfollowed: Origin | undefined): string | undefined {
-    return words.reduce<string | undefined>((reason, word) => reason ?? doubtAbout(word, unfollowed), this.reason);
+    return words.reduce<string | undefined>((reason, word) => reason ?? this.doubtAbout(word, unfollowed), this.reason);
   }
 
   /** Reads what no finding rests on, such as a number for a message or a fix. Its doubts are dropped. */
@@ -46,17 +58,17 @@ export class Doubts {
       return known.result;
     };
   }
+
+  private doubtAbout(word: Word, unfollowed: Origin | undefined): string | undefined {
+    if (unfollowed && this.restsOnExpansion(word)) return doubtFrom(unfollowed);
+    return word.doubt === "assumed" ? assumptionIn(word) : undefined;
+  }
 }
 
 /** Names the first line of some text that was not followed. */
 export function doubtFrom({ source, start, end }: Origin): string {
   const [line = ""] = source.text.slice(start, end).split(/\r?\n/, 1);
   return `This assumes that ${quoted(line)} does not change the launch.`;
-}
-
-function doubtAbout(word: Word, unfollowed: Origin | undefined): string | undefined {
-  if (word.doubt === "assumed") return assumptionIn(word);
-  return unfollowed && word.fragments.some(({ usedAt }) => usedAt) ? doubtFrom(unfollowed) : undefined;
 }
 
 function assumptionIn(word: Word): string {

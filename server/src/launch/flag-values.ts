@@ -1,9 +1,9 @@
 import type { Flag, FlagSet } from "../catalog/flag-set";
 import type { Value } from "../catalog/format";
 import { quoted } from "../text/prose";
-import type { Origin } from "../text/source";
 import type { Binding, FlagUse } from "./binding";
 import { type Doubts, doubtFrom } from "./doubts";
+import type { Setting } from "./launch";
 import type { Owner } from "./option-table";
 
 export type Presence = "set" | "absent" | "maybe";
@@ -24,7 +24,7 @@ export class FlagValues {
     /** Whether flags may come from somewhere that was not read, ahead of these words. */
     private readonly isIncomplete: () => boolean,
     private readonly doubts: Doubts,
-    private readonly unfollowed: Origin | undefined,
+    private readonly setting: Pick<Setting, "unfollowed" | "hasEmptyExpansion">,
   ) {
     for (const use of binding.uses) {
       if (use.option.owner === owner)
@@ -54,14 +54,14 @@ export class FlagValues {
   presence(name: string): Presence {
     const use = this.use(name);
     if (!use) return this.flag(name) ? this.absence(name) : "absent";
-    this.doubts.noteWord(use.word, this.unfollowed);
+    this.doubts.noteWord(use.word, this.setting.unfollowed);
     return "set";
   }
 
   private absence(name: string): Presence {
     if (this.isIncomplete() || this.binding.opening) return "maybe";
     if (this.hasStranger) this.doubts.note(`This assumes that no unrecognised flag stands for ${name}.`);
-    if (this.unfollowed) this.doubts.reason ??= doubtFrom(this.unfollowed);
+    if (this.setting.unfollowed) this.doubts.reason ??= doubtFrom(this.setting.unfollowed);
     return "absent";
   }
 
@@ -73,8 +73,10 @@ export class FlagValues {
       if (!flag) return null;
       return this.absence(name) === "maybe" || flag.defaultEnv ? undefined : flag.default;
     }
-    this.doubts.noteWord(use.word, this.unfollowed);
-    for (const word of use.values) this.doubts.noteWord(word, this.unfollowed);
+    const { unfollowed } = this.setting;
+    this.doubts.noteWord(use.word, unfollowed);
+    for (const word of use.values) this.doubts.noteWord(word, unfollowed);
+    if (unfollowed && this.mayBeSetAgain(use)) this.doubts.reason ??= doubtFrom(unfollowed);
     const { opening } = this.binding;
     // A later flag wins, though nothing turns a plain switch off again.
     if (
@@ -88,6 +90,12 @@ export class FlagValues {
     if (use.flag.action !== "append") return use.value;
     const all = this.uses(name).map(({ value }) => value);
     return !opening && all.every((value) => value !== undefined) ? all : undefined;
+  }
+
+  /** Whether an expansion gives later flags, or could. */
+  private mayBeSetAgain({ index }: FlagUse): boolean {
+    const isLaterExpansion = (use: FlagUse): boolean => use.index > index && this.doubts.restsOnExpansion(use.word);
+    return this.setting.hasEmptyExpansion || this.binding.uses.some(isLaterExpansion);
   }
 
   isOn(name: string): boolean | undefined {

@@ -63,6 +63,8 @@ export interface Setting {
    * A finding that rests on an expansion or on an absent flag is then at most a warning.
    */
   readonly unfollowed?: Origin;
+  /** An expansion in the command came to nothing, or may have. It leaves no word to doubt. */
+  readonly hasEmptyExpansion?: boolean;
   /** It runs in a container, on another host or in another folder, so a path need not name the workspace's file. */
   readonly elsewhere?: boolean;
   readonly release?: ReleaseEvidence;
@@ -152,6 +154,7 @@ export function within(outer: Setting, inner: Setting): Setting {
     unsetEnv: inner.unsetEnv ? [...(outer.unsetEnv ?? []), ...inner.unsetEnv] : outer.unsetEnv,
     unreadEnv: inner.unreadEnv || outer.unreadEnv,
     unfollowed: inner.unfollowed ?? outer.unfollowed,
+    hasEmptyExpansion: inner.hasEmptyExpansion || outer.hasEmptyExpansion,
     elsewhere: inner.elsewhere || outer.elsewhere,
     release: inner.release ?? outer.release,
     model: inner.model ?? outer.model,

@@ -17,6 +17,7 @@ import { fallbacksOf } from "./script/fallbacks";
 import { Runs } from "./script/runs";
 import { observeSpoiltPrograms } from "./script/spoilt-programs";
 import { startAll } from "./script/starts";
+import { Surroundings } from "./script/surroundings";
 import { batchSetting } from "./slurm";
 import { bystanders } from "./wrappers";
 
@@ -48,7 +49,9 @@ export function readShell(source: Source, outer: Setting, context: ReadContext):
   if ("file" in source && source.text.includes("\r\n"))
     reading.observations.push({ kind: "carriage-returns", file: source });
   observeSpoiltPrograms(state, context);
-  observeBreaks(state, context, () => startAll(new Runs(state, setting).all(), setting, context));
+  observeBreaks(state, context, () =>
+    startAll(new Runs(state, setting).all(), new Surroundings(state), setting, context),
+  );
   reading.isSampled ||= state.host.budget.isSampled;
   for (const fallback of fallbacksOf(state)) reading.observations.push(fallback);
 }
@@ -63,6 +66,7 @@ function hostFor(outer: Setting, { file, workspace, reading }: ReadContext): Hos
     marks,
     programs: benchmarkFunctions,
     bystanders,
+    isElsewhere: outer.elsewhere,
     read: (path) => workspace.read(path),
     inherited: inheritedFrom(outer),
   };

@@ -3,11 +3,9 @@ import type { FileSource } from "../text/source";
 import type { Workspace } from "./context";
 import { launchMarks } from "./nested";
 
-const mostSourced = 8;
-
 /** Whether a script that never names SGLang sources one that starts it. This is a glance: the script is not parsed. */
 export function sourcesLaunch({ file, text }: FileSource, workspace: () => Workspace): boolean {
-  const lines = [...text.matchAll(/^[ \t]*(?:source|\.)[ \t]+([^\n#;&|]{1,200})/gm)].slice(0, mostSourced);
+  const lines = [...text.matchAll(/^[ \t]*(?:source|\.)[ \t]+([^\n#;&|]+)/gm)];
   return lines.some(([, words = ""]) => {
     // What follows the last expansion, as in `"$(dirname "$0")/lib.sh"`.
     const path = /(?:^|[^\w$./-]|\$\w+(?=\/))\/?([\w./-]+\.(?:ba)?sh)\b/.exec(words)?.[1];

@@ -10,7 +10,7 @@ export class Environment {
     const variable = this.launch.variable(name);
     if (variable) return isUnknown(variable.value) ? undefined : variable.value.text;
     if (this.launch.written.partial) return undefined;
-    if (this.launch.written.unreadEnv) this.doubtIfUnset(name);
+    if (this.launch.written.unreadEnv || this.launch.written.unfollowed) this.doubtIfUnset(name);
     return null;
   }
 

@@ -6,9 +6,12 @@ import { explore } from "../../readers/shell/explore";
 import type { Decision, Facts } from "../../readers/shell/facts";
 import { CommandParts, type Export } from "../../readers/shell/invocation";
 import { Lazy, type Path } from "../../readers/shell/paths";
+import { inputOf } from "../../readers/shell/printing";
 import type { Invocation, State } from "../../readers/shell/state";
+import { textOf } from "../../readers/shell/syntax";
+import { unfollowedOn } from "../../readers/shell/unfollowed";
 import { keyOf, knownText } from "../../readers/shell/value";
-import { fragmentsAt, type MappedText, mappedText, verbatim } from "../../text/source";
+import { fragmentsAt, type MappedText, mappedText, type Origin, verbatim } from "../../text/source";
 import { workloadOf } from "../benchmarks";
 import { programName } from "../entry-points";
 import { releaseInstalledBy } from "../pip-install";
@@ -28,12 +31,14 @@ export interface Start {
   readonly unwrapped: Unwrapped;
   readonly env: readonly Variable[];
   readonly names: readonly ScenarioName[];
+  readonly hasEmptyExpansion?: boolean;
 }
 
 export interface Run<Kind extends Effect = Effect> {
   readonly invocation: Invocation;
   readonly facts: Facts;
   readonly effect: Kind;
+  readonly unfollowed: Origin | undefined;
 }
 
 interface Environment {
@@ -83,7 +88,12 @@ export class Runs {
       .filter(
         ({ path }) => (given.size === 0 || path.facts.decisions.every(isPossible)) && survives(path, invocation.exits),
       )
-      .map(({ path, result }) => ({ invocation, facts: path.facts, effect: result() }));
+      .map(({ path, result }) => ({
+        invocation,
+        facts: path.facts,
+        effect: result(),
+        unfollowed: unfollowedOn(path, invocation),
+      }));
   }
 
   /** Forks on what matters, and leaves the rest of the effect to be worked out if the path is kept. */
@@ -111,7 +121,13 @@ export class Runs {
       const { decisive, whole } = environment;
       const names = this.namesAt(invocation, path);
       path.get(decisive);
-      return () => ({ kind: "start", unwrapped, names, env: path.get(whole) ?? [] });
+      // Text that is parsed again keeps no trace of what was expanded into it.
+      const isParsedAgain =
+        target.kind === "code"
+          ? hasExpansion(invocation)
+          : invocation.moment.script !== this.state.script && !invocation.moment.script.isFile;
+      const hasEmptyExpansion = isParsedAgain || command.hasEmptyWord(path);
+      return () => ({ kind: "start", unwrapped, names, env: path.get(whole) ?? [], hasEmptyExpansion });
     };
   }
 
@@ -147,6 +163,12 @@ export class Runs {
     });
     return { whole, decisive: new Lazy((path) => decisive.map((lazy) => path.get(lazy))) };
   }
+}
+
+function hasExpansion({ command, feeder, moment }: Invocation): boolean {
+  const input = inputOf(command) ?? (feeder && inputOf(feeder));
+  const nodes = [command, feeder, input?.type === "HereDoc" ? input.body : undefined];
+  return nodes.some((node) => node && textOf(moment.script, node).includes("$"));
 }
 
 function loadsConfig({ effect }: Run): boolean {

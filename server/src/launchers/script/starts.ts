@@ -9,13 +9,14 @@ import { launchEntryPoint, settingInside } from "../command";
 import type { ReadContext } from "../context";
 import { conditionsAfter, sharedWith } from "./conditions";
 import { fileKey, isScenarioTest, type Run, type Start } from "./runs";
+import type { Surroundings } from "./surroundings";
 import { readWrittenFiles } from "./written-files";
 
 interface Planned {
   readonly run: Run<Start>;
   /** What all the paths that give this same launch have in common. */
   decisions: readonly Decision[];
-  readonly setting: Setting;
+  setting: Setting;
   readonly written: (name: Word) => Source | null | undefined;
 }
 
@@ -24,7 +25,7 @@ function isStart(run: Run): run is Run<Start> {
 }
 
 /** Gives each distinct launch of a script once, with what the commands around it say about it. */
-export function startAll(runs: readonly Run[], outer: Setting, context: ReadContext): void {
+export function startAll(runs: readonly Run[], around: Surroundings, outer: Setting, context: ReadContext): void {
   const planned = new Map<string, Planned[]>();
   const preparations: Run[] = [];
   for (const [index, round] of roundsOf(runs).entries()) {
@@ -32,7 +33,7 @@ export function startAll(runs: readonly Run[], outer: Setting, context: ReadCont
     for (const run of round) {
       if (run.effect.kind === "install" || run.effect.kind === "write") preparations.push(run);
       if (!isStart(run)) continue;
-      const plan = planOf(run, benchmarks, preparations, {
+      const plan = planOf(run, benchmarks, preparations, around, {
         ...outer,
         group: index ? `${outer.group} ${index}` : outer.group,
       });
@@ -40,11 +41,15 @@ export function startAll(runs: readonly Run[], outer: Setting, context: ReadCont
       const alike = planned.get(key) ?? [];
       const same = alike.find((other) => isWrittenAlike(other, plan));
       if (!same) planned.set(key, [...alike, plan]);
-      else same.decisions = sharedWith(run.facts, same.decisions);
+      else {
+        same.decisions = sharedWith(run.facts, same.decisions);
+        // One path that is followed is enough.
+        if (same.setting.unfollowed && !plan.setting.unfollowed) same.setting = plan.setting;
+      }
     }
   }
   for (const plan of [...planned.values()].flat()) start(plan, context);
-  readWrittenFiles(preparations, outer, context);
+  readWrittenFiles(preparations, around, outer, context);
 }
 
 /** Servers and the benchmarks that follow them. A server that starts after a benchmark opens the next round. */
@@ -62,8 +67,15 @@ function roundsOf(runs: readonly Run[]): Run[][] {
   return rounds;
 }
 
-function planOf(run: Run<Start>, benchmarks: readonly Run[], preparations: readonly Run[], outer: Setting): Planned {
-  const { facts, effect } = run;
+function planOf(
+  run: Run<Start>,
+  benchmarks: readonly Run[],
+  preparations: readonly Run[],
+  around: Surroundings,
+  outer: Setting,
+): Planned {
+  const { facts, effect, invocation } = run;
+  const { target } = effect.unwrapped;
   const isPossible = (other: Run): boolean => facts.allows(other.facts.decisions);
   const isCertain = (other: Run): boolean =>
     other.facts.decisions.every(({ test, holds }) => facts.answer(test) === holds);
@@ -75,20 +87,29 @@ function planOf(run: Run<Start>, benchmarks: readonly Run[], preparations: reado
   const workloads = benchmarks.flatMap((other) =>
     other.effect.kind === "benchmark" && isPossible(other) ? other.effect.workload : [],
   );
+  const release =
+    install && installed ? (isCertain(install) ? installed : { ...installed, kind: "hint" as const }) : outer.release;
   const setting: Setting = {
     ...outer,
     env: effect.env,
     names: [...effect.names, ...(outer.names ?? [])],
     workload: heaviest(workloads) ?? outer.workload,
-    release: install && installed ? (isCertain(install) ? installed : { ...installed, kind: "hint" }) : outer.release,
+    release: around.release(release, invocation, install?.invocation),
+    publishedPorts: around.publishedPorts(outer, invocation),
+    unfollowed: run.unfollowed ?? outer.unfollowed,
+    hasEmptyExpansion: effect.hasEmptyExpansion || outer.hasEmptyExpansion,
+    elsewhere:
+      outer.elsewhere || (target.kind === "code" && around.changesFilesOf(target.text?.text ?? "", invocation)),
   };
+  const inside = settingInside(effect.unwrapped, setting);
   const written = (name: Word): Source | null | undefined => {
     const key = fileKey(name.fragments);
     const write = latest((other) => other.effect.kind === "write" && other.effect.name === key);
-    if (write?.effect.kind !== "write") return undefined;
-    return (isCertain(write) && write.effect.text) || null;
+    if (around.changesFile(name, invocation, write?.invocation)) return null;
+    if (write?.effect.kind === "write") return (isCertain(write) && write.effect.text) || null;
+    return invocation.moves && !inside.elsewhere ? (around.fileAfterMoves(name, invocation) ?? null) : undefined;
   };
-  return { run, decisions: facts.decisions, setting: settingInside(effect.unwrapped, setting), written };
+  return { run, decisions: facts.decisions, setting: inside, written };
 }
 
 /** The same words may be written in two places, and then each is a launch to check and to fix. */

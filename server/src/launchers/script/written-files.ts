@@ -2,20 +2,30 @@ import type { Setting } from "../../launch/launch";
 import type { Decision } from "../../readers/shell/facts";
 import { locate, type MappedText } from "../../text/source";
 import type { Language, ReadContext } from "../context";
+import { readNamesOnly } from "../nested";
 import { conditionsAfter, sharedWith } from "./conditions";
 import type { Run } from "./runs";
+import type { Surroundings } from "./surroundings";
 
 interface Version {
   readonly language: Language;
   readonly text: MappedText;
+  /** A later command changes it, so its words are not yet those that run. */
+  readonly isDraft: boolean;
+  readonly unfollowed: Run["unfollowed"];
   /** What all the paths that write it have in common. */
   decisions: readonly Decision[];
 }
 
 /** Reads each version of the scripts and manifests that a script writes, as if they were then run. */
-export function readWrittenFiles(runs: readonly Run[], outer: Setting, context: ReadContext): void {
+export function readWrittenFiles(
+  runs: readonly Run[],
+  around: Surroundings,
+  outer: Setting,
+  context: ReadContext,
+): void {
   const versions = new Map<string, Version[]>();
-  for (const { effect, facts, invocation } of runs) {
+  for (const { effect, facts, invocation, unfollowed } of runs) {
     if (effect.kind !== "write" || !effect.text || !invocation.isMarked) continue;
     const { name, text } = effect;
     const language = languageOf(name, text.text);
@@ -23,12 +33,24 @@ export function readWrittenFiles(runs: readonly Run[], outer: Setting, context: 
     const alike = versions.get(text.text) ?? [];
     const same = alike.find((other) => isWrittenAlike(other.text, text));
     if (same) same.decisions = sharedWith(facts, same.decisions);
-    else versions.set(text.text, [...alike, { language, text, decisions: facts.decisions }]);
+    else
+      versions.set(text.text, [
+        ...alike,
+        { language, text, unfollowed, isDraft: around.editsLater(name, invocation), decisions: facts.decisions },
+      ]);
   }
-  for (const { language, text, decisions } of [...versions.values()].flat()) {
+  for (const { language, text, decisions, isDraft, unfollowed } of [...versions.values()].flat()) {
     const conditions = conditionsAfter(outer, decisions);
     const setting = language === "shell" ? { ...outer, group: undefined } : { names: outer.names };
-    context.read(language, text, { ...setting, conditions });
+    const read = (): void =>
+      context.read(language, text, {
+        ...setting,
+        conditions,
+        unfollowed: unfollowed ?? outer.unfollowed,
+        hasEmptyExpansion: true,
+      });
+    if (isDraft) readNamesOnly(context, read);
+    else read();
   }
 }
 

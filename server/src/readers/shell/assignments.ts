@@ -31,6 +31,8 @@ export function assign(state: State, assignment: Assignment, whole: Origin): voi
   const at = (path: Path): Expander => new Expander(moment, path);
   const lost = (): Value => vague(name, `${name}@${moment.time}`);
   state.passMark(name, state.text(assignment));
+  if (name === "IFS" && !state.frames[0]?.locals.has(name) && !/^\$'(?: |\\[nt])+'$/.test(state.text(value)))
+    state.doubt(assignment);
   if (state.exportsAll) state.setExported(name, true);
   if (index || value.type === "ArrayValue") startArray(state, name);
   if (value.type === "ArrayValue") {
@@ -130,6 +132,7 @@ export function assignArithmetic(state: State, expression: ArithmeticExpression 
   if (!expression) return;
   const moment = state.moment();
   for (const name of namesAssignedBy(expression)) {
+    if (!/^\w+$/.test(name)) state.doubt(expression);
     state.variables.set(state.references.get(name) ?? name, state.guard, (path) => {
       const expander = new Expander(moment, path);
       const arithmetic = new Arithmetic(expander);
@@ -162,6 +165,23 @@ export function assignInExpansions(state: State, command: Command): void {
       });
     }
     return node.type !== "CommandExpansion" && node.type !== "ArithmeticExpansion";
+  });
+}
+
+/** `${V:?}` ends the script where the script has left `V` empty. */
+export function exitOnMissing(state: State, command: Command): void {
+  if (!/\$\{\w+:?\?/.test(state.text(command))) return;
+  const moment = state.moment();
+  walk(command, (node) => {
+    if (node.type !== "ParameterExpansion") return node.type !== "CommandExpansion";
+    const operator = node.operation?.type === "Default" ? node.operation.operator : "";
+    if (!operator.endsWith("?") || node.index || !state.variables.isAssigned(node.parameter)) return false;
+    const isMissing = (path: Path): boolean => {
+      const [item] = new Expander(moment, path).read(node.parameter).items;
+      return !item || (operator === ":?" && joined(item.pieces) === "");
+    };
+    state.exitIf(new Lazy(isMissing));
+    return false;
   });
 }
 

@@ -1,13 +1,14 @@
 import { assign, assignArithmetic, forget, unsetElement, unsetVariable } from "./assignments";
 import { arithmeticTest, plainTest, succeeds } from "./conditions";
 import { Expander } from "./expander";
+import { changeFolder } from "./folders";
 import { linesOf, readerOf, readInto } from "./line-input";
 import { positionals } from "./moment";
 import type { Truth } from "./paths";
 import { formatted, inputOf } from "./printing";
 import type { State } from "./state";
 import { type Command, type CommandArgument, parseArithmetic } from "./syntax";
-import { always, certain, never } from "./truth";
+import { always, and, certain, never, not, or } from "./truth";
 import { arrayOf, housed, isOpen, joined, scalar, type Value, vague } from "./value";
 
 /** Carries out a command that changes the shell itself, and gives its status. `previous` is that of the command before. */
@@ -49,6 +50,7 @@ const declare: Builtin = (state, command) => {
     } else if (word.text.includes("=")) forget(state, name);
     else if (isNewLocal || (/a/i.test(options) && !state.variables.isAssigned(name))) unsetVariable(state, name);
     if (keyword === "export" || options.includes("x")) state.setExported(name, !options.includes("n"));
+    if (keyword === "readonly" || /[ilru]/.test(options)) state.setAttributed(name, true);
   }
   return always;
 };
@@ -99,6 +101,10 @@ const set: Builtin = (state, { args }) => {
   );
   for (const [index, text] of texts.slice(0, first < 0 ? undefined : first).entries()) {
     if (/^[-+]\w*a/.test(text) || texts[index + 1] === "allexport") state.exportsAll = text.startsWith("-");
+    if (/^[-+]\w*e/.test(text) || texts[index + 1] === "errexit") {
+      const { exitsOnError, guard } = state;
+      state.exitsOnError = text.startsWith("-") ? or(guard, exitsOnError) : and(not(guard), exitsOnError);
+    }
   }
   if (first >= 0) setPositionals(state, args.slice(texts[first] === "--" ? first + 1 : first));
   return always;
@@ -134,7 +140,8 @@ const fromInput: Builtin = (state, command) => {
     for (const name of names) state.passMark(name, state.text(input.type === "HereDoc" ? input.body : input));
     readInto(state, reader, (path) => linesOf(moment, path, input));
   } else
-    for (const name of command.name?.text === "getopts" ? [...names, "OPTARG", "OPTIND"] : names) forget(state, name);
+    for (const name of [...names, ...(command.name?.text === "getopts" ? ["OPTARG", "OPTIND"] : ["REPLY", "MAPFILE"])])
+      forget(state, name);
   return succeeds(state.moment(), command);
 };
 
@@ -189,9 +196,8 @@ const succeed: Builtin = () => always;
 export const builtins: ReadonlyMap<string, Builtin> = new Map<string, Builtin>([
   ...["declare", "typeset", "local", "export", "readonly"].map((name) => [name, declare] as const),
   ...["read", "mapfile", "readarray", "getopts"].map((name) => [name, fromInput] as const),
-  ...[":", "true", "echo", "cd", "pushd", "popd", "trap", "shopt", "ulimit", "umask", "alias"].map(
-    (name) => [name, succeed] as const,
-  ),
+  ...[":", "true", "echo", "trap", "shopt", "ulimit", "umask", "alias"].map((name) => [name, succeed] as const),
+  ...["cd", "pushd", "popd"].map((name) => [name, changeFolder] as const),
   ["false", () => never],
   ["unset", unsetAll],
   ["set", set],

@@ -6,7 +6,7 @@ import { divertsOutput, isPrinter, printedBy } from "./printing";
 import type { State } from "./state";
 import { simplePipelineOf } from "./substitution";
 import { type Command, type CommandExpansionPart, type Pipeline, type SyntaxNode, walk } from "./syntax";
-import { always } from "./truth";
+import { always, never } from "./truth";
 import { scalar, unset, vague } from "./value";
 
 /** The variable that collects what the innermost `$(…)` prints. */
@@ -125,7 +125,10 @@ export class Captures {
       state.isolated(() => {
         this.current = capture;
         variables.set(printed, always, () => unset);
+        const { unfollowed } = state;
+        state.exitsOnError = never;
         this.runList(script);
+        capture.isLost ||= state.unfollowed !== unfollowed;
         end = variables.time;
         return always;
       }),

@@ -1,5 +1,6 @@
 import { isUnknown, type Origin } from "../../text/source";
 import { type Constraint, otherText } from "./facts";
+import { readsOwnVariable } from "./moment";
 import type { Truth } from "./paths";
 import { Pattern } from "./pattern";
 import { always, asked, certain, never, not } from "./truth";
@@ -22,8 +23,8 @@ interface Question extends Omit<Constraint, "subject"> {
   readonly values?: readonly string[];
 }
 
-export function opaque(id: string, label: string, origin: Origin): Truth {
-  return asked({ id, label, origin });
+export function opaque(id: string, label: string, origin: Origin, isUnfollowed = readsOwnVariable(id)): Truth {
+  return asked({ id, label, origin, isUnfollowed });
 }
 
 function ask({ pieces, written }: Operand, question: Question, origin: Origin): Truth {
@@ -41,6 +42,7 @@ function ask({ pieces, written }: Operand, question: Question, origin: Origin): 
     label: `${written} ${question.label}`,
     denial: `${written} ${question.denial}`,
     origin,
+    isUnfollowed: readsOwnVariable(subject),
     about: { subject: isWhole ? (open.symbol ?? open.text) : subject, accepts, samples: question.samples },
     selects: variable && question.values ? { variable, values: question.values } : undefined,
   });

@@ -1,7 +1,7 @@
 import { Arithmetic } from "./arithmetic";
 import { areEqual, compareNumbers, isEmpty, matchesAny, type Operand, opaque, type Relation } from "./comparisons";
 import { Expander } from "./expander";
-import { identityOf, type Moment } from "./moment";
+import { identityOf, type Moment, readsOwnVariable } from "./moment";
 import type { Truth } from "./paths";
 import {
   type ArithmeticExpression,
@@ -26,6 +26,10 @@ const relations = new Map<string, Relation>([
   ["-ne", "!="],
 ]);
 
+/** Commands that ask about the machine, the network or the input, which may give either answer. */
+const probes =
+  /^(?:! )?(?:curl|wget|nc|ping|docker|kill|command|which|type|ssh|srun|lsof|ss|ps|pgrep|ls|read|getopts) /;
+
 function unquoted(text: string): string {
   return text.replace(/["']/g, "");
 }
@@ -35,10 +39,16 @@ function operandOf(expander: Expander, word: Word): Operand {
 }
 
 /** Whether a command that is not followed succeeds. The same command goes the same way each time. */
-export function succeeds(moment: Moment, node: Node): Truth {
+export function succeeds(moment: Moment, node: Node, isUnfollowed?: boolean): Truth {
   return deferred(() => {
     const text = textOf(moment.script, node).replace(/\\\n/g, "").replace(/\s+/g, " ");
-    return opaque(identityOf(text, moment), text, originIn(moment.script, node));
+    const id = identityOf(text, moment);
+    return opaque(
+      id,
+      text,
+      originIn(moment.script, node),
+      isUnfollowed ?? (readsOwnVariable(id) && !probes.test(text)),
+    );
   });
 }
 
@@ -122,7 +132,12 @@ function unaryTest(expander: Expander, operator: string, { pieces, written }: Op
     const { items, isVague } = expander.read(written);
     return isVague ? not(isEmpty(items[0]?.pieces ?? [], origin, `$${written}`)) : certain(items.length > 0);
   }
-  return opaque(`${operator} ${keyOf(pieces)}`, `${operator} ${written}`, origin);
+  return opaque(
+    `${operator} ${keyOf(pieces)}`,
+    `${operator} ${written}`,
+    origin,
+    !/^-[b-hkprsuwxGLNOS]$/.test(operator),
+  );
 }
 
 function binaryTest(expander: Expander, left: Operand, operator: string, right: Operand, node: Node): Truth {
@@ -132,7 +147,12 @@ function binaryTest(expander: Expander, left: Operand, operator: string, right: 
   if (operator === "=" || operator === "==") return areEqual(left, right, origin);
   if (operator === "!=") return not(areEqual(left, right, origin));
   const id = `${keyOf(left.pieces)} ${operator} ${keyOf(right.pieces)}`;
-  return opaque(id, `${left.written} ${operator} ${right.written}`, origin);
+  return opaque(
+    id,
+    `${left.written} ${operator} ${right.written}`,
+    origin,
+    readsOwnVariable(id) || !left.pieces.some(isOpen),
+  );
 }
 
 /** `[ … ]` and `test` */

@@ -1,5 +1,5 @@
 import { eachPath } from "./explore";
-import { type Decision, Facts } from "./facts";
+import { type Decision, Facts, type Test } from "./facts";
 import type { Path, Truth } from "./paths";
 
 type Answers = readonly Decision[];
@@ -41,6 +41,15 @@ export function survives(path: Path, latest: Exit | undefined): boolean {
   const way = wayPast([...related, ...others], path);
   if (way?.isProven) latest.waysPast = [way.answers, ...(latest.waysPast ?? [])].slice(0, mostWaysPast);
   return way !== undefined || (related.length === 0 && others.some(asksTheWorld));
+}
+
+/** A test that was not followed, and on which the script may have ended. Call it after `survives`. */
+export function testBarring(latest: Exit | undefined): Test | undefined {
+  for (let exit = latest, left = mostExits; exit && left > 0; exit = exit.earlier, left--) {
+    const barring = exit.escapes?.found.flat().find(({ test }) => test.isUnfollowed);
+    if (barring) return barring.test;
+  }
+  return undefined;
 }
 
 /** Files and programs may answer differently the second time, so a command that they alone seem to bar is still checked. */

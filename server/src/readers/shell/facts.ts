@@ -10,6 +10,8 @@ export interface Test {
   readonly origin: Origin;
   /** Set when the answer follows from one unknown value alone. */
   readonly about?: Constraint;
+  /** The script's own values may decide it, in a way that is not followed. One of its answers may then never occur. */
+  readonly isUnfollowed?: boolean;
   readonly selects?: { readonly variable: string; readonly values: readonly string[] };
 }
 

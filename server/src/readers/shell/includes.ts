@@ -4,6 +4,8 @@ import { doubtAll } from "./assignments";
 import { setPositionals } from "./builtins";
 import { Expander } from "./expander";
 import { explore } from "./explore";
+import { baseName, mayEdit } from "./file-edits";
+import { resolved } from "./folders";
 import { positionals } from "./moment";
 import type { Path, Truth } from "./paths";
 import type { State } from "./state";
@@ -12,7 +14,10 @@ import { along, always } from "./truth";
 import { locatedText, type Piece } from "./value";
 
 /** Files and commands that set up a shell or an environment, and leave a script's own variables alone. */
-const setUp = /activate\b|conda|mamba|pyenv|\bmodule|shellenv|bashrc|profile|cargo\/env|set_?env\.sh|setvars\.sh/;
+const setUp =
+  /\bactivate\b|\b(?:conda|mamba)\.sh|\b(?:conda|(?:micro)?mamba|pyenv) (?:shell|init)|\/modules?\b|shellenv|cargo\/env|setvars\.sh/;
+/** The same, but they may well set a variable that the script has set too. */
+const profiles = /\.bashrc|[./_]profile\b|set_?env\.sh/;
 
 const mostCached = 16;
 const parsed = new Map<string, Script>();
@@ -51,15 +56,20 @@ export class Includes {
     const [word, ...rest] = command.args;
     if (word?.type !== "Word") return always;
     const moment = state.moment();
-    const settled = locatedText(new Expander(moment, state.pathHere()).text(word));
+    const pieces = new Expander(moment, state.pathHere()).text(word);
+    const settled = locatedText(pieces);
     const options =
       settled === undefined
         ? explore(state.host.budget, state.guard, (path) => locatedText(new Expander(moment, path).text(word)) ?? "")
         : [];
     const names = new Set([settled ?? [], ...options.map(({ result }) => result)].flat());
     const run = (name: string): Truth => {
-      const file = this.find(name);
-      if (!file) return this.unread(command);
+      const exact = resolved(settled === undefined ? [{ text: name }] : pieces, state.moves, state.pathHere());
+      const certain = this.find(exact ?? "");
+      // A checkout tends to be the same wherever it is mounted, so the workspace's file is a fair guess.
+      const file = certain ?? (exact === name ? undefined : this.find(name));
+      if (!file || mayEdit(state, state.steps, baseName([{ text: name }]))) return this.unread(command);
+      if (!certain) state.doubt(command);
       state.sourced.push({ from: state.origin(word), file: file.file });
       if (file.file === state.host.file || this.open.includes(file.file)) return always;
       const [{ guard }, mark, { time }] = [state, state.jumps.length, state.variables];
@@ -86,13 +96,16 @@ export class Includes {
       new Expander(moment, path)
         .fields(command.args)
         .flatMap(({ pieces }, index) => (index ? [{ text: " " }, ...pieces] : pieces));
-    const texts = this.alternatives(textOn, state.isMarked(state.text(command)));
+    const isMarked = state.isMarked(state.text(command));
+    const texts = this.alternatives(textOn, isMarked);
     let isUnread = false;
     state.mostPaths = Math.max(Math.floor(mostPaths / texts.length), 1);
     for (const { path, result } of texts) {
       if (result.every(isUnknown)) isUnread ||= result.length > 0;
       else {
         const text = mappedText(result);
+        // Unknown text is parsed again, so it may hold any command.
+        isUnread ||= !isMarked && result.some(isUnknown);
         state.host.budget.spend(text.text.length >> 4);
         const run = (): Truth => this.runScript(parseScript(text), state.file);
         // A path that leaves tests open overlaps the others, so its assignments must not reach them.
@@ -128,9 +141,16 @@ export class Includes {
   }
 
   private unread(command: Command): Truth {
-    if (setUp.test(this.state.text(command))) return always;
-    this.state.hasUnreadInclude = true;
-    doubtAll(this.state);
+    const { state } = this;
+    const text = state.text(command);
+    if (setUp.test(text)) return always;
+    if (profiles.test(text)) {
+      if (state.variables.time > 0) state.doubt(command);
+      return always;
+    }
+    state.hasUnreadInclude = true;
+    state.doubt(command);
+    doubtAll(state);
     return always;
   }
 }

@@ -1,7 +1,8 @@
 import { LimitExceeded, limits } from "../../text/limits";
-import { assign, assignArithmetic, assignInExpansions, forget } from "./assignments";
-import { builtins, setPositionals, settledText } from "./builtins";
+import { assign, assignArithmetic, assignInExpansions, exitOnMissing, forget } from "./assignments";
+import { builtins, setPositionals } from "./builtins";
 import { Captures } from "./captures";
+import { nameOf } from "./command-names";
 import { arithmeticTest, caseTest, extendedTest, succeeds } from "./conditions";
 import { type Definition, Functions } from "./functions";
 import { Includes } from "./includes";
@@ -10,7 +11,7 @@ import { positionals } from "./moment";
 import type { Truth } from "./paths";
 import { preludeOf } from "./prelude";
 import { divertsOutput } from "./printing";
-import { isWorthFollowing, recordIfRelevant } from "./relevance";
+import { recordIfRelevant } from "./relevance";
 import { type Host, State } from "./state";
 import {
   type AndOr,
@@ -28,6 +29,7 @@ import {
   tooDeep,
 } from "./syntax";
 import { always, and, never, not, or } from "./truth";
+import { changesShell, isUnderstood } from "./understood";
 
 /** Commands that prepare the ground. Whether they succeed is no branch that anyone chooses. */
 const chores = /^(?:pip3?|uv|apt(?:-get)?|conda|git|mkdir|rm|cp|ln|chmod|sleep|hf|huggingface-cli|nvidia-smi)$/;
@@ -49,15 +51,23 @@ class Interpreter {
   private readonly called = new Set<FunctionNode>();
   private status = always;
   private depth = 0;
-  /** Where the current top-level statement of the main script starts. */
-  private reached = 0;
+  /** Above 0 where a status is asked for, so that `set -e` lets a failure pass. */
+  private testing = 0;
+  private isBackground = false;
+  /** Those of the compound commands and calls in progress. */
+  private redirects: Command["redirects"] = [];
 
   /** There is no `main` script while a library is followed alone. */
   constructor(
     private readonly state: State,
     private readonly main?: Script,
   ) {
-    this.loops = new Loops(state, (list) => this.runList(list), this.functions);
+    this.loops = new Loops(
+      state,
+      (list) => this.runList(list),
+      (list) => this.tested(() => this.runList(list)),
+      this.functions,
+    );
     this.captures = new Captures(state, (list) => this.runList(list), this.functions);
     this.includes = new Includes(state, (script, file) => this.include(script, file));
   }
@@ -65,10 +75,13 @@ class Interpreter {
   runAll(): void {
     const { state } = this;
     this.runList(state.script.tree);
+    const [{ unfollowed }, hasVariables] = [state, state.variables.time > 0];
     // Callers tend to come after what they call, and give it better arguments than none.
     for (const definition of [...this.uncalled.values()].reverse()) {
       if (this.called.has(definition.node)) continue;
-      Object.assign(state, { guard: always, exits: undefined, jumps: [], hasUnreadCode: true });
+      Object.assign(state, { guard: always, exits: undefined, jumps: [], hasUnreadCode: true, unfollowed });
+      // Whoever calls it may first change the variables.
+      if (hasVariables) state.doubt(definition.node.name);
       state.isolated(() => {
         forget(state, positionals);
         return this.enter(definition);
@@ -109,9 +122,8 @@ class Interpreter {
     for (const { command, background } of commands) {
       if (state.guard === never) break;
       state.host.budget.spend(4);
-      if (commands === this.main?.tree.commands) this.reached = command.pos;
       state.statement = state.origin(command);
-      status = background ? this.inBackground(command) : this.run(command);
+      status = background ? this.inBackground(command) : this.runChecked(command);
       this.status = status;
     }
     this.depth--;
@@ -120,8 +132,41 @@ class Interpreter {
   }
 
   private inBackground(node: PipelineNode | AndOr): Truth {
+    const { isBackground } = this;
+    this.isBackground = true;
     this.state.isolated(() => this.run(node));
+    this.isBackground = isBackground;
     return always;
+  }
+
+  /** Runs a command whose failure ends the script under `set -e`. A program is taken to succeed. */
+  private runChecked(node: PipelineNode | AndOr): Truth {
+    const { state } = this;
+    const status = this.run(node);
+    state.doubtIfAttributed(node);
+    if (state.exitsOnError === never || this.testing > 0 || state.guard === never || status === always) return status;
+    const name = node.type === "Command" ? node.name?.value : undefined;
+    const isKnown = name !== undefined && (/^(?:false|test|\[|let|eval)$/.test(name) || this.functions.has(name));
+    if (isKnown || /^(?:TestCommand|ArithmeticCommand|Subshell)$/.test(node.type))
+      state.exitIf(and(state.exitsOnError, not(status)));
+    return status;
+  }
+
+  private tested(run: () => Truth): Truth {
+    this.testing++;
+    const status = run();
+    this.testing--;
+    return status;
+  }
+
+  private inSubshell(body: CompoundList): Truth {
+    const { state } = this;
+    const { exits, unfollowed } = state;
+    return state.isolated(() => {
+      const status = this.runList(body);
+      // The status of an `exit` is not kept.
+      return state.exits === exits && state.unfollowed === unfollowed ? status : succeeds(state.moment(), body, true);
+    });
   }
 
   private run(node: PipelineNode | AndOr | CompoundList, feeder?: Command): Truth {
@@ -153,8 +198,9 @@ class Interpreter {
       case "BraceGroup":
         return this.runList(node.body);
       case "Subshell":
-        return state.isolated(() => this.runList(node.body));
+        return this.inSubshell(node.body);
       case "Coproc":
+        if (node.name) forget(state, node.name.value);
         return state.isolated(() => this.run(node.body));
       case "Redirected":
         return this.redirected(node.redirects, () => this.loops.overLines(node) ?? this.run(node.command));
@@ -170,7 +216,11 @@ class Interpreter {
   }
 
   private redirected(redirects: Command["redirects"], run: () => Truth): Truth {
-    return divertsOutput(redirects) ? this.captures.muted(run) : run();
+    const outer = this.redirects;
+    if (redirects.length > 0) this.redirects = [...outer, ...redirects];
+    const status = divertsOutput(redirects) ? this.captures.muted(run) : run();
+    this.redirects = outer;
+    return status;
   }
 
   private runPipeline(pipeline: Pipeline): Truth {
@@ -179,7 +229,7 @@ class Interpreter {
     const statuses = commands.map((command, index) => {
       const previous = commands[index - 1];
       const run = (): Truth => this.run(command, previous?.type === "Command" ? previous : undefined);
-      return commands.length === 1 ? run() : this.captures.muted(() => this.state.isolated(run));
+      return commands.length === 1 ? this.tested(run) : this.captures.muted(() => this.state.isolated(run));
     });
     const status = commands.length === 1 && statuses[0] ? statuses[0] : succeeds(this.state.moment(), pipeline);
     return prefixes.filter(({ type }) => type === "Negation").length % 2 === 1 ? not(status) : status;
@@ -198,7 +248,8 @@ class Interpreter {
     let status = always;
     let before: Node = { pos, end: pos };
     for (const [index, command] of commands.entries()) {
-      const run = (): Truth => this.run(command);
+      const isLast = index === commands.length - 1;
+      const run = (): Truth => (isLast ? this.runChecked(command) : this.tested(() => this.run(command)));
       if (index === 0) status = run();
       else {
         const holds = this.choose(status, state.text(commands[index - 1] ?? before));
@@ -215,7 +266,12 @@ class Interpreter {
     let remaining = always;
     let status = never;
     for (const { clause, then } of [node, ...node.elif]) {
-      const holds = state.branch(remaining, undefined, () => this.choose(this.runList(clause), state.text(clause)));
+      const holds = state.branch(remaining, undefined, () =>
+        this.choose(
+          this.tested(() => this.runList(clause)),
+          state.text(clause),
+        ),
+      );
       const taken = and(remaining, holds);
       status = or(
         status,
@@ -254,16 +310,18 @@ class Interpreter {
     if (command.suffix.length > limits.wordsInCommand) throw new LimitExceeded("A command has more than 50,000 words");
     const text = state.text(command);
     const assignments = command.prefix.filter((each) => each.type === "Assignment");
+    exitOnMissing(state, command);
+    if (state.guard === never) return always;
     this.captures.runIn(command);
     if (!command.name) {
       for (const assignment of assignments) assign(state, assignment, state.origin(assignment));
       assignInExpansions(state, command);
       return text.includes("$(") ? succeeds(state.moment(), command) : always;
     }
-    // A variable may name a function, or hold `true` or `false`.
-    const mayBeOwn = this.functions.size > 0 || !command.name.parts || command.args.length === 0;
-    const name = (mayBeOwn ? settledText(state, command.name) : "") ?? "";
+    // A variable may name a function or a builtin.
+    const { name, first } = nameOf(state, command.name, command);
     const status = this.dispatch(name, command, assignments, feeder);
+    if (name === "" && (first === undefined || this.functions.has(first) || changesShell(first))) state.doubt(command);
     if (state.guard !== never) assignInExpansions(state, command);
     return status;
   }
@@ -272,30 +330,22 @@ class Interpreter {
     const { state } = this;
     const definition =
       this.functions.has(name) && !state.host.programs.test(name) ? this.functions.get(name) : undefined;
-    if (definition && !this.passesOver(name, definition, command))
+    if (definition)
       return this.redirected(command.redirects, () =>
         this.withLeading(assignments, () => this.call(definition, command)),
       );
     this.captures.noteCommand(command, name);
-    if (definition) return succeeds(state.moment(), command);
+    const moment = state.moment();
+    const redirects = this.redirects.length > 0 ? [...this.redirects, ...command.redirects] : command.redirects;
+    state.steps.push({ moment, command, program: name, redirects, feeder, isBackground: this.isBackground });
     if (name === "source" || name === ".") return this.includes.source(command);
     if (name === "eval") return this.withLeading(assignments, () => this.includes.evaluate(command));
     const builtin = builtins.get(name);
+    if (!builtin) recordIfRelevant(state, { moment, command, feeder }, name, state.script === this.main);
+    if (!isUnderstood(state, name, command)) state.doubt(command);
     if (builtin) return builtin(state, command, this.status);
-    const moment = state.moment();
-    recordIfRelevant(state, { moment, command, feeder }, name, state.script === this.main);
     if (name === "exec" && command.args.length > 0) state.exit();
     return chores.test(name) ? always : succeeds(moment, command);
-  }
-
-  /** What a function that is passed over assigns becomes unknown. */
-  private passesOver(name: string, { script }: Definition, command: Command): boolean {
-    const { state, main, reached, uncalled } = this;
-    if (script === main || state.script !== main) return false;
-    const summary = this.functions.summaryOf(name, state.host.marks);
-    if (isWorthFollowing(state, command, summary, { reached, functions: uncalled })) return false;
-    for (const variable of summary.assigns) forget(state, variable);
-    return true;
   }
 
   /** `A=1 f`: the assignments hold, exported, while the function runs. */
@@ -316,6 +366,7 @@ class Interpreter {
     const earlier = guard === always ? undefined : this.functions.get(node.name.value);
     const definition = { node, script, file, guard, earlier: earlier?.node === node ? undefined : earlier };
     this.functions.define(definition);
+    if (node.name.value === "command_not_found_handle") this.state.doubt(node.name);
     if (script === this.main) this.uncalled.set(node, definition);
     return always;
   }
@@ -326,6 +377,7 @@ class Interpreter {
     const isRecursive = state.frames.filter(({ name }) => name === node.name.value).length > 1;
     if (isRecursive || state.frames.length > deepestCalls) {
       this.captures.spoil();
+      state.doubt(command);
       return succeeds(state.moment(), command);
     }
     const run = (): Truth => {

@@ -16,6 +16,7 @@ export interface Export {
 
 /** The parts of a command. Each is expanded once for all the paths that agree on what it reads. */
 export class CommandParts {
+  private words: Lazy<unknown[]>[] = [];
   private heredoc: Lazy<Piece[]>[] | undefined;
 
   constructor(private readonly invocation: Invocation) {}
@@ -34,11 +35,17 @@ export class CommandParts {
     };
     const written = name ? [name, ...args] : args;
     const parts = written.map((word) => this.lazy((expander) => expander.fields([word]).map(wordOf)));
+    this.words = parts;
     return new Lazy((path) => {
       const words: Word[] = [];
       for (const part of parts) for (const word of path.get(part) ?? []) words.push(word);
       return combine(words);
     });
+  }
+
+  /** Whether one of its words comes to nothing. */
+  hasEmptyWord(path: Path): boolean {
+    return this.words.some((word) => !path.get(word)?.length);
   }
 
   /** The heredoc or here-string that it reads, or what `cat` or `echo` pipes to it. */

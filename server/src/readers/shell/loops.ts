@@ -32,6 +32,7 @@ export class Loops {
   constructor(
     private readonly state: State,
     private readonly runList: RunList,
+    private readonly runTest: RunList,
     private readonly functions: Functions,
   ) {}
 
@@ -104,7 +105,7 @@ export class Loops {
   }
 
   conditional({ kind, clause, body }: While): Truth {
-    return this.repeatWhile(() => (kind === "while" ? this.runList(clause) : not(this.runList(clause))), body);
+    return this.repeatWhile(() => (kind === "while" ? this.runTest(clause) : not(this.runTest(clause))), body);
   }
 
   private repeatWhile(test: () => Truth, body: CompoundList, update?: () => void): Truth {
@@ -177,8 +178,12 @@ export class Loops {
     const { guard, exits } = state;
     if (guard === never) return;
     const mark = state.jumps.length;
+    const [{ unfollowed }, first] = [state, state.invocations.length];
     state.repeating++;
     state.variables.repeat(guard, run);
+    // What one turn does not follow comes before all of the next.
+    if (state.unfollowed !== unfollowed)
+      for (const each of state.invocations.slice(first)) each.unfollowed = state.unfollowed;
     state.repeating--;
     state.land(mark, ({ kind, guard: when }) => kind !== "return" || when === guard);
     state.exits = exits;

@@ -40,6 +40,12 @@ export function identityOf(text: string, { world, time }: Moment): string {
   return [text, ...names.map((name) => world.variables.version(name, time))].join("@");
 }
 
+/** Whether an identity is that of some text which reads a variable that the script has assigned. */
+export function readsOwnVariable(identity: string): boolean {
+  const expansion = identity.indexOf("$");
+  return expansion >= 0 && /@[1-9]/.test(identity.slice(expansion));
+}
+
 /** The positional parameters are kept as one array. */
 export const positionals = "@";
 /** `$0`, where the caller gives it. */

@@ -37,5 +37,5 @@ function followAlone(library: Script, file: string, host: Host, follow: Follow):
   const { functions, called } = follow(state);
   const followed = [...library.tree.commands.filter(({ command }) => command.type !== "Function"), ...called];
   const namesCaller = followed.some((node) => /\$\{?0|\$\{!/.test(textOf(library, node)));
-  return readsFiles || namesCaller || state.invocations.length > 0 ? undefined : { state, functions };
+  return readsFiles || namesCaller || state.moves || state.invocations.length > 0 ? undefined : { state, functions };
 }

@@ -1,10 +1,12 @@
 import { limits } from "../../text/limits";
 import type { FileSource, Origin } from "../../text/source";
 import type { Exit } from "./exits";
+import type { Move } from "./folders";
 import { type Moment, positionals, type World } from "./moment";
 import { type Budget, Path, type Truth } from "./paths";
 import { type Command, type Node, originIn, type Script, textOf } from "./syntax";
-import { always, and, certain, never, not } from "./truth";
+import { always, and, certain, never, not, or } from "./truth";
+import type { Unfollowed } from "./unfollowed";
 import { joined, type ShellSite, scalar, unset, type Value, vague } from "./value";
 import { Variables } from "./variables";
 
@@ -22,6 +24,8 @@ export interface Host {
   readonly bystanders: RegExp;
   /** Absent where nothing is known of the script's environment and arguments. */
   readonly inherited?: (name: string) => Value | undefined;
+  /** It starts in a container, on another host or in another folder. */
+  readonly isElsewhere?: boolean;
   read(path: string): FileSource | undefined;
 }
 
@@ -38,6 +42,24 @@ export interface Invocation {
   readonly functions: readonly string[];
   /** The command before it in a pipeline. */
   readonly feeder?: Command;
+  unfollowed: Unfollowed | undefined;
+  readonly moves: Move | undefined;
+  /** Its place among the steps. */
+  readonly step: number;
+}
+
+/** Any simple command that is not a function's call. */
+export interface Step {
+  readonly moment: Moment;
+  readonly command: Command;
+  /** Empty if it is not known. */
+  readonly program: string;
+  /** Its own, and those of the commands around it. */
+  readonly redirects: Command["redirects"];
+  readonly feeder?: Command;
+  readonly isBackground: boolean;
+  /** It may start or measure a launch. */
+  isLaunch?: boolean;
 }
 
 /** A test that chose between branches. */
@@ -66,6 +88,7 @@ export class State {
   readonly world: World;
   readonly variables: Variables;
   readonly invocations: Invocation[] = [];
+  readonly steps: Step[] = [];
   readonly choices: Choice[] = [];
   readonly sourced: { readonly from: Origin; readonly file: string }[] = [];
 
@@ -83,6 +106,12 @@ export class State {
   /** The share of the limit on paths that is left for a command, since an `eval` has used the rest. */
   mostPaths: number = limits.paths;
   exportsAll = false;
+  /** Where `set -e` is on. */
+  exitsOnError: Truth = never;
+  unfollowed: Unfollowed | undefined;
+  moves: Move | undefined;
+  /** The variables that convert or refuse what is assigned to them, each with the time of its declaration. */
+  attributed: ReadonlyMap<string, number> = new Map();
   /** Whether code that was not read may have set variables. */
   hasUnreadCode: boolean;
   /** A `source` or an `eval` brought in code that was not read, which may export anything. */
@@ -101,6 +130,7 @@ export class State {
   ) {
     this.file = script.isFile ? host.file : undefined;
     this.hasUnreadCode = !script.isFile;
+    if (host.isElsewhere) this.moves = { to: undefined, guard: always, earlier: undefined };
     this.variables = new Variables((name) => {
       return host.inherited?.(name) ?? (name.includes(" ") ? unset : vague(name, name, true));
     });
@@ -111,7 +141,7 @@ export class State {
   /** Whether it is still as any script file starts. */
   isUntouched(): boolean {
     const isUnset = this.variables.time === 0 && !this.exportsAll && !this.host.inherited && !this.hasUnreadCode;
-    return isUnset && this.guard === always && !this.exits && this.mostPaths === limits.paths;
+    return isUnset && this.guard === always && !this.exits && !this.unfollowed && this.mostPaths === limits.paths;
   }
 
   /** Takes over all that another state has done, in the place of doing it too. The other one is not changed. */
@@ -121,8 +151,10 @@ export class State {
     for (const name of other.world.associativeArrays) this.world.associativeArrays.add(name);
     for (const name of other.marked) this.marked.add(name);
     for (const text of other.markedOutputs) this.markedOutputs.add(text);
-    const { exits, exportsAll, hasUnreadCode, hasUnreadInclude, references } = other;
-    Object.assign(this, { exits, exportsAll, hasUnreadCode, hasUnreadInclude, references });
+    const { exits, exportsAll, hasUnreadCode, hasUnreadInclude, references, unfollowed, attributed } = other;
+    Object.assign(this, { exits, exportsAll, hasUnreadCode, hasUnreadInclude, references, unfollowed, attributed });
+    for (const step of other.steps) this.steps.push(step);
+    this.exitsOnError = or(this.exitsOnError, other.exitsOnError);
   }
 
   moment(): Moment {
@@ -195,20 +227,51 @@ export class State {
     this.guard = never;
   }
 
+  /** Ends the script on those paths that lead here on which something holds. */
+  exitIf(condition: Truth): void {
+    const holds = condition === never ? never : this.settle(condition);
+    if (holds === always) this.exit();
+    else if (holds !== never) this.exits = { guard: and(this.guard, holds), earlier: this.exits };
+  }
+
+  /** Notes something that may change the shell in a way that is not followed. */
+  doubt(node: Node): void {
+    const { guard, unfollowed: earlier } = this;
+    if (guard !== never && earlier?.guard !== always) this.unfollowed = { origin: this.origin(node), guard, earlier };
+  }
+
+  /** Doubts a command that has assigned to a variable with an attribute. */
+  doubtIfAttributed(node: Node): void {
+    for (const [name, time] of this.attributed) {
+      if (this.variables.version(name, this.variables.time) <= time) continue;
+      this.doubt(node);
+      this.setAttributed(name, true);
+    }
+  }
+
+  setAttributed(name: string, isAttributed: boolean): void {
+    const attributed = new Map(this.attributed);
+    if (isAttributed) attributed.set(name, this.variables.time);
+    else attributed.delete(name);
+    this.attributed = attributed;
+    this.host.budget.spend(attributed.size >> 3);
+  }
+
   /** Runs something whose assignments and exits do not reach the rest of the script. */
   isolated(run: () => Truth): Truth {
-    const { guard, exits, exportsAll, references } = this;
+    const { guard, exits, exportsAll, references, exitsOnError, unfollowed, moves, attributed } = this;
     const [time, mark] = [this.variables.time, this.jumps.length];
     const status = run();
     this.variables.rewindAll(time);
     this.jumps.length = mark;
-    Object.assign(this, { guard, exits, exportsAll, references });
+    Object.assign(this, { guard, exits, exportsAll, references, exitsOnError, unfollowed, moves, attributed });
     return status;
   }
 
   /** Ends a local or a leading assignment. */
   restore(name: string, time: number): void {
     this.variables.rewind(name, time);
+    if (this.attributed.has(name)) this.setAttributed(name, false);
     if (this.variables.isAssigned(exportMark(name))) this.variables.rewind(exportMark(name), time);
   }
 

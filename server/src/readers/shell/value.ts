@@ -162,7 +162,13 @@ export function keyOf(pieces: readonly Piece[]): string {
     previous = piece;
   }
   // Values that are built from themselves would double their symbols too.
-  return key.length > 2000 ? `${key.slice(0, 1000)}…${key.length}…${key.slice(-900)}` : key;
+  return key.length > 2000 ? `${key.slice(0, 1000)}…${hashOf(key)}` : key;
+}
+
+function hashOf(text: string): number {
+  let hash = 0;
+  for (let at = 0; at < text.length; at++) hash = (hash * 65_599 + text.charCodeAt(at)) % 68_719_476_731;
+  return hash;
 }
 
 /** Text that an expansion computes from some inputs, whose doubt it takes over. Undefined text is unknown. */

@@ -1,0 +1,24 @@
+import { contains } from "../text/place";
+import { locate, originOf } from "../text/source";
+import { type Binding, wordOfFault } from "./binding";
+import type { Launch } from "./launch";
+import type { Word } from "./word";
+
+/**
+ * The words that something unfollowed may change, or give another meaning: those that come from an expansion, and
+ * those that lack a value or a flag where an expansion came to nothing.
+ */
+export function exposedWords({ words, extent, env = [], hasEmptyExpansion }: Launch, binding: Binding): Word[] {
+  const isExpanded = (word: Word): boolean => {
+    const { site } = word;
+    if (site?.syntax !== "shell") return false;
+    if (site.holder !== "command" || /[$`]/.test(site.at.source.text.slice(site.at.start, site.at.end))) return true;
+    // Another shell may have expanded it into this one's text.
+    const place = locate(originOf(word));
+    return place !== undefined && !contains(extent, place);
+  };
+  const exposed = [...words, ...env.map(({ value }) => value)].filter(isExpanded);
+  if (!hasEmptyExpansion) return exposed;
+  const gaps = binding.faults.filter(({ kind }) => kind === "missing-value" || kind === "stray");
+  return [...exposed, ...gaps.flatMap((fault) => wordOfFault(fault) ?? [])];
+}

@@ -1,0 +1,24 @@
+import { Expander } from "./expander";
+import type { State } from "./state";
+import type { Command, Word } from "./syntax";
+import { isOpen, joined } from "./value";
+
+/** What the first word of a command runs. */
+export interface CommandName {
+  /** Empty unless the word gives just this name, in every run. */
+  readonly name: string;
+  /** Otherwise: the first word that it gives, if that is known. */
+  readonly first?: string;
+}
+
+export function nameOf(state: State, word: Word, { args: [next] }: Command): CommandName {
+  if (!word.parts) return { name: word.value };
+  // A path is no function or builtin, and neither is an interpreter.
+  if (/\/[^})]*$|^"?\$\{?\w*PY/i.test(word.text) || next?.text === "-m") return { name: "", first: "python" };
+  const pieces = new Expander(state.moment(), state.pathHere()).text(word);
+  const open = pieces.findIndex(isOpen);
+  const known = joined(open < 0 ? pieces : pieces.slice(0, open)).trimStart();
+  if (open < 0 && /^\S+$/.test(known)) return { name: known };
+  if (open < 0 && known === "") return { name: "", first: next?.text.includes("$") ? undefined : (next?.text ?? "") };
+  return { name: "", first: /^\S*\/|^\S+(?=\s)/.exec(known)?.[0] };
+}
