@@ -128,7 +128,8 @@ export class Captures {
         const { unfollowed } = state;
         state.exitsOnError = never;
         this.runList(script);
-        capture.isLost ||= state.unfollowed !== unfollowed;
+        // `$(IFS=,; echo "${A[*]}")` joins, and splits nothing.
+        capture.isLost ||= state.unfollowed !== unfollowed && !/^\$\(\s*IFS=\S+; *echo "[^"]*"\s*\)$/.test(part.text);
         end = variables.time;
         return always;
       }),

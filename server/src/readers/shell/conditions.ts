@@ -1,8 +1,8 @@
 import { Arithmetic } from "./arithmetic";
 import { areEqual, compareNumbers, isEmpty, matchesAny, type Operand, opaque, type Relation } from "./comparisons";
 import { Expander } from "./expander";
-import { identityOf, type Moment, readsOwnVariable } from "./moment";
-import type { Truth } from "./paths";
+import { identityOf, type Moment, readsOwnVariable, storedName } from "./moment";
+import { type Budget, Path, type Truth } from "./paths";
 import {
   type ArithmeticExpression,
   type CaseItem,
@@ -40,15 +40,25 @@ function operandOf(expander: Expander, word: Word): Operand {
 
 /** Whether a command that is not followed succeeds. The same command goes the same way each time. */
 export function succeeds(moment: Moment, node: Node, isUnfollowed?: boolean): Truth {
-  return deferred(() => {
+  return deferred(({ budget }) => {
     const text = textOf(moment.script, node).replace(/\\\n/g, "").replace(/\s+/g, " ");
     const id = identityOf(text, moment);
     return opaque(
       id,
       text,
       originIn(moment.script, node),
-      isUnfollowed ?? (readsOwnVariable(id) && !probes.test(text)),
+      isUnfollowed ?? (!probes.test(text) && readsOwnValue(text, moment, budget)),
     );
+  });
+}
+
+/** Whether a command reads a value that the script gave, other than its caller's input or a folder of its own. */
+export function readsOwnValue(text: string, moment: Moment, budget: Budget): boolean {
+  const isGiven = ({ isInput, location }: Piece): boolean => isInput || location !== undefined;
+  return [...text.matchAll(/\$\{?([A-Za-z_]\w*|[1-9@*])/g)].some(([, written = ""]) => {
+    const name = storedName(written);
+    if (!moment.world.variables.isAssigned(name, moment.time)) return false;
+    return !new Expander(moment, new Path(budget)).read(name).items[0]?.pieces.some(isGiven);
   });
 }
 

@@ -3,7 +3,7 @@ import { assign, assignArithmetic, assignInExpansions, exitOnMissing, forget } f
 import { builtins, setPositionals } from "./builtins";
 import { Captures } from "./captures";
 import { nameOf } from "./command-names";
-import { arithmeticTest, caseTest, extendedTest, succeeds } from "./conditions";
+import { arithmeticTest, caseTest, extendedTest, readsOwnValue, succeeds } from "./conditions";
 import { type Definition, Functions } from "./functions";
 import { Includes } from "./includes";
 import { Loops } from "./loops";
@@ -33,6 +33,9 @@ import { changesShell, isUnderstood } from "./understood";
 
 /** Commands that prepare the ground. Whether they succeed is no branch that anyone chooses. */
 const chores = /^(?:pip3?|uv|apt(?:-get)?|conda|git|mkdir|rm|cp|ln|chmod|sleep|hf|huggingface-cli|nvidia-smi)$/;
+/** Programs that do some work, and are not there to judge their arguments. */
+const workers =
+  /^(?:cat|tee|touch|mv|ls|tar|rsync|s?cp|ssh|curl|wget|p?kill|wait|docker|srun|sbatch|ray|tail|python[\d.]*(?= (?!-c)))\b/;
 const deepestCalls = 40;
 
 /** Walks a script once, without running anything. The state that it gives has the commands, yet to be expanded. */
@@ -139,7 +142,7 @@ class Interpreter {
     return always;
   }
 
-  /** Runs a command whose failure ends the script under `set -e`. A program is taken to succeed. */
+  /** Runs a command whose failure ends the script under `set -e`. */
   private runChecked(node: PipelineNode | AndOr): Truth {
     const { state } = this;
     const status = this.run(node);
@@ -149,7 +152,19 @@ class Interpreter {
     const isKnown = name !== undefined && (/^(?:false|test|\[|let|eval)$/.test(name) || this.functions.has(name));
     if (isKnown || /^(?:TestCommand|ArithmeticCommand|Subshell)$/.test(node.type))
       state.exitIf(and(state.exitsOnError, not(status)));
+    else if (this.mayJudge(node)) state.doubt(node);
     return status;
+  }
+
+  /** Whether a program may be there to refuse one of the script's values. Any other is taken to succeed. */
+  private mayJudge(node: PipelineNode | AndOr): boolean {
+    const { state } = this;
+    const last = node.type === "Pipeline" ? node.commands.at(-1) : node;
+    if (last?.type !== "Command" || !last.name || last.name.parts || workers.test(state.text(last))) return false;
+    const text = state.text(node);
+    return (
+      !builtins.has(last.name.value) && !state.isMarked(text) && readsOwnValue(text, state.moment(), state.host.budget)
+    );
   }
 
   private tested(run: () => Truth): Truth {
