@@ -14,11 +14,12 @@ describe("a script that a heredoc writes", () => {
     expect(labels).toEqual([["$V0 = 1"], ["$V0 != 1"]]);
   });
 
-  test("has every combination if it is short, and every branch if it is long", () => {
+  test("has every combination of a few branches and every branch of many, however long it is", () => {
     expect(previews(written(5))).toHaveLength(32);
-    const long = flagsOf(written(5, "echo waiting\n".repeat(200)));
+    expect(previews(written(5, "# waiting\n".repeat(200)))).toHaveLength(32);
+    const long = flagsOf(written(7));
     expect(long.length).toBeLessThan(8);
-    expect(long).toEqual(expect.arrayContaining(["--f0 --f1 --f2 --f3 --f4", ""]));
+    expect(long).toEqual(expect.arrayContaining(["--f0 --f1 --f2 --f3 --f4 --f5 --f6", ""]));
   });
 });
 

@@ -14,7 +14,7 @@ export interface CommandName {
 export function nameOf(state: State, word: Word, { args: [next] }: Command): CommandName {
   if (!word.parts) return { name: word.value };
   // A path is no function or builtin, and neither is an interpreter.
-  if (/\/[^})]*$|^"?\$\{?\w*(?:PY|_BIN\b)/i.test(word.text) || next?.text === "-m")
+  if (/\/[^})]*$|^"?\$\{?\w*(?:PY|_(?:BIN|CLI)\b)/i.test(word.text) || next?.text === "-m")
     return { name: "", first: "python" };
   const pieces = new Expander(state.moment(), state.pathHere()).text(word);
   const open = pieces.findIndex(isOpen);

@@ -11,6 +11,7 @@ import { positionals } from "./moment";
 import type { Truth } from "./paths";
 import { preludeOf } from "./prelude";
 import { divertsOutput } from "./printing";
+import { assignedByIdle } from "./reach";
 import { recordIfRelevant } from "./relevance";
 import { type Host, State } from "./state";
 import {
@@ -35,7 +36,7 @@ import { changesShell, isUnderstood } from "./understood";
 const chores = /^(?:pip3?|uv|apt(?:-get)?|conda|git|mkdir|rm|cp|ln|chmod|sleep|hf|huggingface-cli|nvidia-smi)$/;
 /** Programs that do some work, and are not there to judge their arguments. */
 const workers =
-  /^(?:cat|tee|touch|mv|ls|tar|rsync|s?cp|ssh|curl|wget|p?kill|wait|docker|srun|sbatch|ray|tail|python[\d.]*(?= (?!-c)))\b/;
+  /^(?:cat|tee|touch|mv|ls|tar|rsync|s?cp|ssh|curl|wget|p?kill|wait|docker|srun|sbatch|ray|tail|envsubst|python[\d.]*(?= (?!-c)))\b/;
 const deepestCalls = 40;
 
 /** Walks a script once, without running anything. The state that it gives has the commands, yet to be expanded. */
@@ -56,6 +57,9 @@ class Interpreter {
   private depth = 0;
   /** Above 0 where a status is asked for, so that `set -e` lets a failure pass. */
   private testing = 0;
+  /** The index of the main script's top-level statement that is running. */
+  private reached = 0;
+  private restMayLaunch: number | undefined;
   private isBackground = false;
   /** Those of the compound commands and calls in progress. */
   private redirects: Command["redirects"] = [];
@@ -122,9 +126,10 @@ class Interpreter {
     const { statement } = state;
     if (++this.depth > limits.nesting) throw tooDeep();
     let status = always;
-    for (const { command, background } of commands) {
+    for (const [index, { command, background }] of commands.entries()) {
       if (state.guard === never) break;
       state.host.budget.spend(4);
+      if (commands === this.main?.tree.commands) this.reached = index;
       state.statement = state.origin(command);
       status = background ? this.inBackground(command) : this.runChecked(command);
       this.status = status;
@@ -160,7 +165,13 @@ class Interpreter {
   private mayJudge(node: PipelineNode | AndOr): boolean {
     const { state } = this;
     const last = node.type === "Pipeline" ? node.commands.at(-1) : node;
-    if (last?.type !== "Command" || !last.name || last.name.parts || workers.test(state.text(last))) return false;
+    if (
+      last?.type !== "Command" ||
+      !last.name ||
+      last.name.parts ||
+      workers.test(state.text({ pos: last.name.pos, end: last.end }))
+    )
+      return false;
     const text = state.text(node);
     return (
       !builtins.has(last.name.value) && !state.isMarked(text) && readsOwnValue(text, state.moment(), state.host.budget)
@@ -345,6 +356,7 @@ class Interpreter {
     const { state } = this;
     const definition =
       this.functions.has(name) && !state.host.programs.test(name) ? this.functions.get(name) : undefined;
+    if (definition && this.passesOver(definition)) return succeeds(state.moment(), command);
     if (definition)
       return this.redirected(command.redirects, () =>
         this.withLeading(assignments, () => this.call(definition, command)),
@@ -361,6 +373,20 @@ class Interpreter {
     if (builtin) return builtin(state, command, this.status);
     if (name === "exec" && command.args.length > 0) state.exit();
     return chores.test(name) ? always : succeeds(moment, command);
+  }
+
+  /** After the last launch and benchmark, a library's functions can change no finding. What they assign is unknown. */
+  private passesOver({ node, script }: Definition): boolean {
+    const { state, main, reached, functions } = this;
+    if (script === main || state.script !== main || this.restMayLaunch === reached) return false;
+    const uncalled = [...this.uncalled.keys()].filter((each) => !this.called.has(each));
+    const hasWritten = state.invocations.some(({ step }) => !state.steps[step]?.isLaunch);
+    const rest = [...main.tree.commands.slice(reached), ...uncalled];
+    const isOver = !hasWritten && state.frames.length === 0 && assignedByIdle(state, rest, main, functions);
+    const assigned = isOver && assignedByIdle(state, [node], script, functions);
+    if (!assigned) this.restMayLaunch = reached;
+    for (const name of assigned || []) forget(state, name);
+    return Boolean(assigned);
   }
 
   /** `A=1 f`: the assignments hold, exported, while the function runs. */
