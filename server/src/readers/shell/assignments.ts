@@ -4,9 +4,18 @@ import { literalPart, type Part } from "./braces";
 import { Expander } from "./expander";
 import { unsplit } from "./fields";
 import { quotings } from "./literal";
-import { Lazy, type Path } from "./paths";
+import { Lazy, type Path, type Truth } from "./paths";
 import type { State } from "./state";
-import { type ArithmeticExpression, type ArrayValue, type Assignment, type Command, type Word, walk } from "./syntax";
+import {
+  type ArithmeticExpression,
+  type ArrayValue,
+  type Assignment,
+  type Command,
+  type SyntaxNode,
+  type Word,
+  walk,
+} from "./syntax";
+import { always, and, never } from "./truth";
 import {
   housed,
   type Item,
@@ -149,10 +158,12 @@ export function assignArithmetic(state: State, expression: ArithmeticExpression 
   }
 }
 
-/** Carries out the `${V:=x}` and `$((i++))` in a command's words. */
-export function assignInExpansions(state: State, command: Command): void {
-  if (!/\$\{\w+:?=|\$\(\([^)]*(?:\+\+|--|[^=!<>]=[^=])/.test(state.text(command))) return;
-  walk(command, (node) => {
+/** Carries out the `${V:=x}` and `$((i++))` in the words under a node. */
+export function assignInExpansions(state: State, root: SyntaxNode): void {
+  const text = state.text(root);
+  if (/\$\{!\w+:?=|\w\[\w*(?:\+\+|--\]|=)/.test(text)) state.doubt(root);
+  if (!/\$\{\w+:?=|\$\(\([^)]*(?:\+\+|--|[^=!<>]=[^=])/.test(text)) return;
+  walk(root, (node) => {
     if (node.type === "ArithmeticExpansion") assignArithmetic(state, node.expression);
     if (node.type === "ParameterExpansion" && node.operation?.type === "Default" && !node.index) {
       if (!node.operation.operator.endsWith("=")) return true;
@@ -168,19 +179,24 @@ export function assignInExpansions(state: State, command: Command): void {
   });
 }
 
-/** `${V:?}` ends the script where the script has left `V` empty. */
+/** `${V:?}` ends the script where the script has left `V` empty, and so does `$V` under `set -u` where it is unset. */
 export function exitOnMissing(state: State, command: Command): void {
-  if (!/\$\{\w+:?\?/.test(state.text(command))) return;
+  const text = state.text(command);
+  const isStrict = state.exitsOnUnset !== never && state.unsetNames.size > 0;
+  if (!(isStrict ? text.includes("$") : /\$\{\w+:?\?/.test(text))) return;
   const moment = state.moment();
-  walk(command, (node) => {
-    if (node.type !== "ParameterExpansion") return node.type !== "CommandExpansion";
-    const operator = node.operation?.type === "Default" ? node.operation.operator : "";
-    if (!operator.endsWith("?") || node.index || !state.variables.isAssigned(node.parameter)) return false;
+  const exitUnless = (name: string, when: Truth, needsText: boolean): void => {
     const isMissing = (path: Path): boolean => {
-      const [item] = new Expander(moment, path).read(node.parameter).items;
-      return !item || (operator === ":?" && joined(item.pieces) === "");
+      const [item] = new Expander(moment, path).read(name).items;
+      return !item || (needsText && joined(item.pieces) === "");
     };
-    state.exitIf(new Lazy(isMissing));
+    state.exitIf(and(when, new Lazy(isMissing)), command);
+  };
+  walk(command, (node) => {
+    if (node.type !== "ParameterExpansion" && node.type !== "SimpleExpansion") return node.type !== "CommandExpansion";
+    const [, name = "", operator] = /^\$\{?(\w+)(?:\}?$|(:?\?))/.exec(node.text) ?? [];
+    if (operator && state.variables.isAssigned(name)) exitUnless(name, always, operator === ":?");
+    else if (isStrict && state.unsetNames.has(name)) exitUnless(name, state.exitsOnUnset, false);
     return false;
   });
 }

@@ -81,6 +81,7 @@ const unsetAll: Builtin = (state, command) => {
     if (name && key && (/^\d/.test(key) || state.world.associativeArrays.has(name))) unsetElement(state, name, key);
     else if (name && element) forget(state, name);
     else if (name) {
+      state.unsetNames.add(name);
       unsetVariable(state, name);
       state.setExported(name, false);
     }
@@ -101,10 +102,11 @@ const set: Builtin = (state, { args }) => {
   );
   for (const [index, text] of texts.slice(0, first < 0 ? undefined : first).entries()) {
     if (/^[-+]\w*a/.test(text) || texts[index + 1] === "allexport") state.exportsAll = text.startsWith("-");
-    if (/^[-+]\w*e/.test(text) || texts[index + 1] === "errexit") {
-      const { exitsOnError, guard } = state;
-      state.exitsOnError = text.startsWith("-") ? or(guard, exitsOnError) : and(not(guard), exitsOnError);
-    }
+    const names = (letter: string, option: string): boolean =>
+      /^[-+]/.test(text) && (text.includes(letter) || texts[index + 1] === option);
+    const switched = (was: Truth): Truth => (text.startsWith("-") ? or(state.guard, was) : and(not(state.guard), was));
+    if (names("e", "errexit")) state.exitsOnError = switched(state.exitsOnError);
+    if (names("u", "nounset")) state.exitsOnUnset = switched(state.exitsOnUnset);
   }
   if (first >= 0) setPositionals(state, args.slice(texts[first] === "--" ? first + 1 : first));
   return always;

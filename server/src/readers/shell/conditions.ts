@@ -192,6 +192,8 @@ function testOf(expander: Expander, operands: readonly Operand[], command: Comma
   if (texts[0] === "!") return not(part(1));
   // `[ $EMPTY = x ]` is an error, which counts as false.
   if (!third) return /^-\w$/.test(texts[0] ?? "") ? unaryTest(expander, texts[0] ?? "", second, command) : never;
+  const isNoNumber = (text: string | undefined): boolean => text !== undefined && !/^\s*[-+]?\d+\s*$/.test(text);
+  if (relations.has(texts[1] ?? "") && (isNoNumber(texts[0]) || isNoNumber(texts[2]))) return never;
   return operands.length === 3 && texts[1] ? binaryTest(expander, first, texts[1], third, command) : never;
 }
 

@@ -27,6 +27,7 @@ import {
   type PipelineNode,
   type Script,
   type Statement,
+  type SyntaxNode,
   tooDeep,
 } from "./syntax";
 import { always, and, never, not, or } from "./truth";
@@ -156,7 +157,7 @@ class Interpreter {
     const name = node.type === "Command" ? node.name?.value : undefined;
     const isKnown = name !== undefined && (/^(?:false|test|\[|let|eval)$/.test(name) || this.functions.has(name));
     if (isKnown || /^(?:TestCommand|ArithmeticCommand|Subshell)$/.test(node.type))
-      state.exitIf(and(state.exitsOnError, not(status)));
+      state.exitIf(and(state.exitsOnError, not(status)), node);
     else if (this.mayJudge(node)) state.doubt(node);
     return status;
   }
@@ -207,11 +208,11 @@ class Interpreter {
       case "If":
         return this.runIf(node);
       case "Case":
-        this.captures.runIn(node.word);
+        this.expand(node.word);
         return this.runCase(node);
       case "For":
       case "Select":
-        for (const word of node.wordlist ?? []) this.captures.runIn(word);
+        for (const word of node.wordlist ?? []) this.expand(word);
         return this.loops.overWords(node);
       case "ArithmeticFor":
         return this.loops.counting(node);
@@ -231,7 +232,7 @@ class Interpreter {
       case "Redirected":
         return this.redirected(node.redirects, () => this.loops.overLines(node) ?? this.run(node.command));
       case "TestCommand":
-        this.captures.runIn(node);
+        this.expand(node);
         return extendedTest(state.moment(), node.expression);
       case "ArithmeticCommand": {
         const truth = node.expression ? arithmeticTest(state.moment(), node.expression) : never;
@@ -241,7 +242,29 @@ class Interpreter {
     }
   }
 
+  /** Carries out what the expansions under a node do. */
+  private expand(node: SyntaxNode): void {
+    this.captures.runIn(node);
+    assignInExpansions(this.state, node);
+  }
+
+  private openAll(redirects: Command["redirects"]): void {
+    for (const each of redirects) {
+      if (each.descriptor?.type === "FileDescriptorVariable") forget(this.state, each.descriptor.name);
+    }
+  }
+
+  /** A chore is taken to succeed, so what the script assigns when it fails is not followed. */
+  private doubtIfFallback(status: Truth, tried: Node, fallback: Node): void {
+    const { state } = this;
+    if (status !== always && status !== never) return;
+    const name = /^(?:! )?(\S+)/.exec(state.text(tried).trimStart())?.[1] ?? "";
+    const isAssumed = chores.test(name) || /^(?:cd|pushd|printf|source|\.)$/.test(name);
+    if (isAssumed && /\w\+?=/.test(state.text(fallback).replace(/(?:^|\s)#.*/g, ""))) state.doubt(tried);
+  }
+
   private redirected(redirects: Command["redirects"], run: () => Truth): Truth {
+    this.openAll(redirects);
     const outer = this.redirects;
     if (redirects.length > 0) this.redirects = [...outer, ...redirects];
     const status = divertsOutput(redirects) ? this.captures.muted(run) : run();
@@ -280,7 +303,10 @@ class Interpreter {
       else {
         const holds = this.choose(status, state.text(commands[index - 1] ?? before));
         if (operators[index - 1] === "&&") status = and(holds, state.branch(holds, state.origin(before), run));
-        else status = or(holds, state.branch(not(holds), undefined, run));
+        else {
+          this.doubtIfFallback(holds, commands[index - 1] ?? before, command);
+          status = or(holds, state.branch(not(holds), undefined, run));
+        }
       }
       before = { pos, end: command.end };
     }
@@ -298,6 +324,8 @@ class Interpreter {
           state.text(clause),
         ),
       );
+      const skipped = holds === never ? then : node.else;
+      if (skipped) this.doubtIfFallback(holds, clause, skipped);
       const taken = and(remaining, holds);
       status = or(
         status,
@@ -362,6 +390,7 @@ class Interpreter {
         this.withLeading(assignments, () => this.call(definition, command)),
       );
     this.captures.noteCommand(command, name);
+    this.openAll(command.redirects);
     const moment = state.moment();
     const redirects = this.redirects.length > 0 ? [...this.redirects, ...command.redirects] : command.redirects;
     state.steps.push({ moment, command, program: name, redirects, feeder, isBackground: this.isBackground });

@@ -108,6 +108,9 @@ export class State {
   exportsAll = false;
   /** Where `set -e` is on. */
   exitsOnError: Truth = never;
+  /** Where `set -u` is on, and the variables that `unset` has named. */
+  exitsOnUnset: Truth = never;
+  readonly unsetNames = new Set<string>();
   unfollowed: Unfollowed | undefined;
   moves: Move | undefined;
   /** The variables that convert or refuse what is assigned to them, each with the time of its declaration. */
@@ -154,6 +157,7 @@ export class State {
     const { exits, exportsAll, hasUnreadCode, hasUnreadInclude, references, unfollowed, attributed } = other;
     Object.assign(this, { exits, exportsAll, hasUnreadCode, hasUnreadInclude, references, unfollowed, attributed });
     for (const step of other.steps) this.steps.push(step);
+    this.exitsOnUnset = or(this.exitsOnUnset, other.exitsOnUnset);
     this.exitsOnError = or(this.exitsOnError, other.exitsOnError);
   }
 
@@ -228,10 +232,13 @@ export class State {
   }
 
   /** Ends the script on those paths that lead here on which something holds. */
-  exitIf(condition: Truth): void {
+  exitIf(condition: Truth, node: Node): void {
     const holds = condition === never ? never : this.settle(condition);
-    if (holds === always) this.exit();
-    else if (holds !== never) this.exits = { guard: and(this.guard, holds), earlier: this.exits };
+    if (holds === never) return;
+    // What was not followed may have changed the outcome, and the rest must still be checked.
+    if (this.unfollowed) this.doubt(node);
+    else if (holds === always) this.exit();
+    else this.exits = { guard: and(this.guard, holds), earlier: this.exits };
   }
 
   /** Notes something that may change the shell in a way that is not followed. */
@@ -259,12 +266,22 @@ export class State {
 
   /** Runs something whose assignments and exits do not reach the rest of the script. */
   isolated(run: () => Truth): Truth {
-    const { guard, exits, exportsAll, references, exitsOnError, unfollowed, moves, attributed } = this;
+    const { guard, exits, exportsAll, references, exitsOnError, exitsOnUnset, unfollowed, moves, attributed } = this;
     const [time, mark] = [this.variables.time, this.jumps.length];
     const status = run();
     this.variables.rewindAll(time);
     this.jumps.length = mark;
-    Object.assign(this, { guard, exits, exportsAll, references, exitsOnError, unfollowed, moves, attributed });
+    Object.assign(this, {
+      guard,
+      exits,
+      exportsAll,
+      references,
+      exitsOnError,
+      exitsOnUnset,
+      unfollowed,
+      moves,
+      attributed,
+    });
     return status;
   }
 

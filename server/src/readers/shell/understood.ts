@@ -71,7 +71,7 @@ const forms = new Map<string, Form>([
   ],
   ["let", without(/^["']?(?:\+\+|--)?\w*\$/)],
   ["set", sets],
-  ["shopt", (_, written) => written.every((text) => /^(?:-[pqsu]+|(?:null|dot|ext)glob|globstar)$/.test(text))],
+  ["shopt", (_, written) => written.every((text) => /^(?:-[pqsu]+|(?:dot|ext)glob|globstar)$/.test(text))],
   ["trap", traps],
   [
     "command",
@@ -92,8 +92,7 @@ const expands = /^(?:declare|typeset|local|readonly|export|unset|printf|set|comm
 const givesUp = /^_*(?:\w+_)?(?:die|fail|fatal|abort|bail|panic|usage|error|err|exit)(?:_\w+)?$/;
 
 /** Whether all that a command does to the shell is followed. It is no function of the script's. */
-export function isUnderstood(state: State, name: string, { args, redirects }: Command): boolean {
-  if (redirects.some(({ descriptor }) => descriptor?.type === "FileDescriptorVariable")) return false;
+export function isUnderstood(state: State, name: string, { args }: Command): boolean {
   const form = forms.get(name);
   if (!form) return name === "exit" || !givesUp.test(name);
   const written = args.map(({ text }) => text);
