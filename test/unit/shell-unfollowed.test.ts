@@ -147,6 +147,7 @@ describe.skipIf(!hasModernBash)("with bash as the judge", () => {
     "set -e; ! true; TP=2",
     "set -u; unset TP",
     "set -n",
+    "if has-gpu; then exit; else exit 1; fi",
     'TP=; : "${TP:?}"',
     "( exit 1 ) || TP=2",
     "echo 'return 1' > no.sh; . no.sh || TP=2",

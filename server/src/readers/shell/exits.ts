@@ -11,6 +11,8 @@ export interface Exit {
   escapes?: Escapes;
   /** Answers that have led past it and all the earlier ones. Most paths to a command can share them. */
   waysPast?: readonly Answers[];
+  /** No answers lead past it and the earlier ones, unless a file or a program changes its own. */
+  seemsFinal?: boolean;
 }
 
 /** Sets of answers under which an exit is not taken. */
@@ -40,13 +42,16 @@ export function survives(path: Path, latest: Exit | undefined): boolean {
   }
   const way = wayPast([...related, ...others], path);
   if (way?.isProven) latest.waysPast = [way.answers, ...(latest.waysPast ?? [])].slice(0, mostWaysPast);
-  return way !== undefined || (related.length === 0 && others.some(asksTheWorld));
+  if (way) return true;
+  if (related.length > 0 || !others.some(asksTheWorld)) return false;
+  latest.seemsFinal = true;
+  return true;
 }
 
 /** A test that was not followed, and on which the script may have ended. Call it after `survives`. */
 export function testBarring(latest: Exit | undefined): Test | undefined {
   for (let exit = latest, left = mostExits; exit && left > 0; exit = exit.earlier, left--) {
-    const barring = exit.escapes?.found.flat().find(({ test }) => test.isUnfollowed);
+    const barring = exit.escapes?.found.flat().find(({ test }) => test.isUnfollowed || latest?.seemsFinal);
     if (barring) return barring.test;
   }
   return undefined;

@@ -55,7 +55,7 @@ const traps: Form = (args, written) => {
  */
 const forms = new Map<string, Form>([
   ...["declare", "typeset", "local", "readonly"].map((name) => [name, declares] as const),
-  ...["alias", "builtin", "enable", "fc", "logout"].map((name) => [name, never] as const),
+  ...["alias", "builtin", "enable", "fc", "logout", "suspend"].map((name) => [name, never] as const),
   ...["mapfile", "readarray"].map((name) => [name, reads("t", "dnsu")] as const),
   [
     "export",
