@@ -81,12 +81,12 @@ describe("other files", () => {
   });
 
   test("cannot stall a check as a pipe, a device, a loop of links or a cycle", () => {
-    const sources = ["pipe", "/dev/zero", "loop", "b.sh"].map((name) => `source ${name}\n`).join("");
+    const sources = ["pipe.yaml", "/dev/zero", "loop", "b.sh"].map((name) => `source ${name}\n`).join("");
     const { findings, path } = folderWith({
-      "a.sh": `${sources}${serve} --config pipe --tp eight\n`,
+      "a.sh": `${sources}${serve} --config pipe.yaml --tp eight\n`,
       "b.sh": "source a.sh\n",
     });
-    execFileSync("mkfifo", [path("pipe")]);
+    execFileSync("mkfifo", [path("pipe.yaml")]);
     symlinkSync("loop", path("loop"));
     expect(findings(["a.sh"])).toMatchObject([{ rule: "invalid-value" }]);
   });
