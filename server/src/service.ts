@@ -22,10 +22,20 @@ import type { TextEdit } from "./text/edits";
 
 /** What the language server and the command line call, so that both always agree. It does no I/O of its own. */
 export class Service {
+  private readonly host: FileHost;
+
   constructor(
-    private readonly host: FileHost,
+    host: FileHost,
     private readonly optionsFor: (path: string) => Options,
-  ) {}
+  ) {
+    this.host = {
+      rootOf: (path) => host.rootOf(path),
+      read: (path, root) => host.read(path, root),
+      list: (folder, root) => host.list(folder, root),
+      optionsFor,
+      snapshot: host.snapshot,
+    };
+  }
 
   analyze(document: Document): Analysis {
     return analyze(document, this.optionsFor(document.path), this.host);

@@ -1,7 +1,7 @@
 import { createTwoFilesPatch, FILE_HEADERS_ONLY } from "diff";
 import { encode } from "../host/encoding";
 import { relativePath } from "../host/paths";
-import { readTextFile, reasonOf, rewriteTextFile } from "../host/text-file";
+import { readTextFile, reasonOf, requireRewritable, rewriteTextFile } from "../host/text-file";
 import { visible } from "../text/prose";
 import type { Inputs } from "./inputs";
 import { paintedDiff } from "./terminal";
@@ -22,6 +22,25 @@ export function save({ path, before, after }: Rewrite, inputs: Inputs): boolean 
     inputs.complain(`Cannot write ${inputs.shown(path)}: ${reasonOf(error)}.`);
     return false;
   }
+}
+
+/** Why `save` would fail, which has then been reported. */
+export function troubleWith({ path, before }: Rewrite, inputs: Inputs): string | undefined {
+  try {
+    requireRewritable(path, before);
+    return undefined;
+  } catch (error) {
+    inputs.complain(`Cannot write ${inputs.shown(path)}: ${reasonOf(error)}.`);
+    return `${inputs.shown(path)} cannot be written`;
+  }
+}
+
+/** Writes all of the files, or puts back those that were written. */
+export function saveTogether(rewrites: readonly Rewrite[], inputs: Inputs): boolean {
+  const failed = rewrites.findIndex((each) => !save(each, inputs));
+  for (const { path, before, after } of rewrites.slice(0, Math.max(failed, 0)))
+    save({ path, before: after, after: before }, inputs);
+  return failed < 0;
 }
 
 /** A unified diff: exact in a pipe, for `git apply`, and harmless on a terminal. */

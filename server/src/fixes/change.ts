@@ -12,5 +12,7 @@ export interface OfferedFix {
   readonly title: string;
   readonly safe: boolean;
   readonly migrates?: boolean;
+  /** It is a choice for a person, since the finding has a likelier fix. */
+  readonly isAlternative?: boolean;
   readonly changes: readonly Change[];
 }

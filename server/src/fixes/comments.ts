@@ -17,7 +17,7 @@ function restOfLine({ source, end }: Origin): string {
 }
 
 /** The comment lines directly above a line. */
-function commentAbove(text: string, start: number): string {
+export function commentAbove(text: string, start: number): string {
   let top = start;
   while (top > 0 && /^\s*#(?!!|\s*launchlint:)/.test(text.slice(lineStart(text, top - 1), top)))
     top = lineStart(text, top - 1);

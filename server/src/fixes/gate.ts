@@ -2,10 +2,11 @@ import { type Argument, wordsOf } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { Condition } from "../launch/launch";
 import { jsonDumps } from "../readers/yaml/python";
-import { entriesAt, itemsAt, type YamlNode } from "../readers/yaml/tree";
-import { indentationAt } from "../text/lines";
+import { entriesAt, itemsAt, type YamlEntry, type YamlMap, type YamlNode } from "../readers/yaml/tree";
+import { indentationAt, lineEnd, lineStart, startsLine } from "../text/lines";
 import { editAt, type Origin, traceTo } from "../text/source";
-import { entryOrigin, insertInOwnBlock, pairSite, removeEntries } from "./pair-writer";
+import { commentAbove } from "./comments";
+import { entryOrigin, insertInOwnBlock, pairSite, removeEntries, removeFlowParts, setEntryValue } from "./pair-writer";
 import { insertLinesAbove, removeShellWords, shellGap, shellOrigins, shellSite } from "./shell-writer";
 import { insertAt, joinNeighbours, textAt, together, type Way } from "./ways";
 import { yamlString } from "./yaml-text";
@@ -70,13 +71,55 @@ function throughVariable(gated: readonly Argument[], selector: Selector): Way {
 /** In YAML: moves the keys out of the shared block, into the blocks of the launches that are to keep them. */
 export function gateInYaml(gated: readonly Argument[], keepers: readonly BoundLaunch[]): Way {
   const entries = gated.flatMap(({ word }) => pairSite(word)?.entry ?? []);
-  if (entries.length < gated.length) return undefined;
+  if (entries.length < gated.length || entries.some(({ parent }) => isEmptiedAnchor(parent, entries))) return undefined;
   const copies = keepers.map(({ written }) => {
     const used = new Set(written.words.map((word) => pairSite(word)?.entry));
-    const pairs = entries.filter((entry) => used.has(entry)).map((entry) => textAt(entryOrigin(entry)));
-    return pairs.length === 0 ? [] : insertInOwnBlock(written, pairs);
+    const moved = entries.filter((entry) => used.has(entry));
+    const target = written.ownBlock?.entry;
+    const isFlow = target?.parent.flow || (!target?.alias && target?.value.kind === "map" && target.value.flow);
+    // Comments have no room between braces.
+    if (isFlow && moved.some((entry) => linesOf(entry).join("\n") !== textAt(entryOrigin(entry)))) return undefined;
+    return moved.length === 0 ? [] : insertInOwnBlock(written, moved.flatMap(linesOf));
   });
-  return together([removeEntries(entries), ...copies]);
+  return together([removeEntries(entries, withComments), ...copies]);
+}
+
+function isEmptiedAnchor(map: YamlMap, gone: readonly YamlEntry[]): boolean {
+  return map.anchor !== undefined && map.written.every((entry) => gone.includes(entry));
+}
+
+/** An entry with the comment lines above it and the comment at its end. */
+function withComments(entry: YamlEntry): Origin {
+  const origin = entryOrigin(entry);
+  const { text } = origin.source;
+  if (entry.parent.flow || !startsLine(text, entry.start)) return origin;
+  const above = commentAbove(text, lineStart(text, entry.start));
+  const start = above === "" ? entry.start : lineStart(text, entry.start) - above.trimStart().length;
+  return { ...origin, start, end: origin.end + text.slice(origin.end, lineEnd(text, origin.end)).trimEnd().length };
+}
+
+function linesOf(entry: YamlEntry): string[] {
+  const { source, start, end } = withComments(entry);
+  const above = source.text.slice(start, entry.start).match(/#.*/g) ?? [];
+  return [...above, source.text.slice(entry.start, end)];
+}
+
+/** Where an anchor holds nothing but these keys, the launch stops merging it. */
+export function gateByDroppingMerge(gated: readonly Argument[], { written }: BoundLaunch): Way {
+  const entries = gated.flatMap(({ word }) => pairSite(word)?.entry ?? []);
+  const own = written.ownBlock?.entry;
+  const shared = entries.map(({ parent }) => parent).find((parent) => isEmptiedAnchor(parent, entries));
+  if (!own || !shared || entries.length < gated.length) return undefined;
+  if (own.alias) return own.value === shared ? setEntryValue(own, "{}") : undefined;
+  const merge = own.value.kind === "map" ? own.value.written.find(({ key }) => key.text === "<<") : undefined;
+  const others = entries.filter(({ parent }) => parent !== shared);
+  if (!merge) return undefined;
+  if (merge.value === shared) return removeEntries([merge, ...others]);
+  if (merge.value.kind !== "list" || !merge.value.flow) return undefined;
+  const alias = [...textAt(merge.value).matchAll(/\*([^\s,\]]+)/g)].find(([, name]) => name === shared.anchor);
+  const start = merge.value.start + (alias?.index ?? 0);
+  const at = alias && { source: merge.value.source, start, end: start + alias[0].length };
+  return at && together([removeFlowParts([at]), removeEntries(others)]);
 }
 
 /** In a cookbook model file: gives the hardware block a list of its own, in which only some configurations have the keys. */

@@ -15,8 +15,13 @@ export type Intent =
   /** After `after`, or else after the launch's last own argument. */
   | { readonly kind: "add"; readonly added: NewArgument; readonly after?: Argument }
   | { readonly kind: "remove"; readonly argument: Argument }
-  /** Other arguments in its place. */
-  | { readonly kind: "replace"; readonly argument: Argument; readonly by: readonly NewArgument[] }
+  /** Other arguments in its place. With `follows`, their one value is that word, and is written as it is: `$TP`. */
+  | {
+      readonly kind: "replace";
+      readonly argument: Argument;
+      readonly by: readonly NewArgument[];
+      readonly follows?: Word;
+    }
   /** Words that belong to no flag, and what should stand there instead, if anything. */
   | { readonly kind: "replace-words"; readonly words: readonly Word[]; readonly by: readonly string[] }
   /** A comment about an argument, placed where it breaks nothing. */

@@ -3,7 +3,9 @@ import { compareVersions } from "../catalog/versions";
 import type { Argument } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
 import { optionAt, spellingIn } from "../launch/spellings";
+import type { Word } from "../launch/word";
 import { isUnknown } from "../text/source";
+import { expressionOf } from "./followed-value";
 import type { Intent, NewArgument } from "./intent";
 import { withCpStrategy } from "./prefill-cp";
 
@@ -22,12 +24,19 @@ export interface Migration {
 interface Step {
   readonly option: string;
   readonly value: string | typeof carried | undefined;
+  /** The value of another flag, which `value` repeats. */
+  readonly follows?: Word;
 }
 
 const carried = Symbol("carried");
 
 /** Follows successors until it reaches flags that are current at the launch's release. */
 export function migrationOf(launch: BoundLaunch, argument: Argument, from: string, first: Successor): Migration {
+  // The finding does not rest on what its remedy reads.
+  return launch.doubts.aside(() => followSuccessors(launch, argument, from, first));
+}
+
+function followSuccessors(launch: BoundLaunch, argument: Argument, from: string, first: Successor): Migration {
   const { catalog, prefixed } = spellingIn(launch, argument.spelling);
   const version = catalog.nearest(launch.release.version);
   const steps: Step[] = [];
@@ -40,9 +49,10 @@ export function migrationOf(launch: BoundLaunch, argument: Argument, from: strin
     env.push(...(successor.env ?? []));
     for (const text of successor.use) {
       const [option = "", fixed] = text.split(/=(.*)/s);
-      const value = fixed === undefined ? valueAfterRename(launch, argument, old) : fixedValue(launch, fixed);
+      const follows = fixed === undefined ? undefined : followedWord(launch, fixed);
+      const value = fixed === undefined ? valueAfterRename(launch, argument, old) : fixedValue(launch, fixed, follows);
       manual ||= value === null;
-      const step: Step = { option, value: value ?? undefined };
+      const step: Step = { option, value: value ?? undefined, follows };
       const flag = catalog.declaring(option, version);
       const wasRemoved = !flag && catalog.releasesWith(option).some((each) => compareVersions(each, version) < 0);
       const next = (wasRemoved || flag?.deprecated) && depth < 5 ? successorOf(catalog, option, version) : undefined;
@@ -56,7 +66,10 @@ export function migrationOf(launch: BoundLaunch, argument: Argument, from: strin
     const flag = optionAt(launch, argument, prefixed(option))?.flag;
     return flag && (flag.type === undefined || value !== undefined);
   });
-  const shown = steps.map(({ option, value }) => prefixed(option) + (typeof value === "string" ? ` ${value}` : ""));
+  const shown = steps.map(({ option, value, follows }) => {
+    const text = (follows && expressionOf(follows)) ?? value;
+    return prefixed(option) + (typeof text === "string" ? ` ${text}` : "");
+  });
   return {
     replacement: [...shown, ...env],
     options: steps.map(({ option }) => option),
@@ -75,12 +88,24 @@ function valueAfterRename(launch: BoundLaunch, argument: Argument, { option, val
   return Object.hasOwn(renamed, text) ? renamed[text] : value;
 }
 
-function fixedValue(launch: BoundLaunch, text: string): string | null {
-  const other = /^\{(--.*)\}$/.exec(text)?.[1];
+/** The other flag in a successor's `{--tp-size}`. */
+function flagNamedBy(text: string): string | undefined {
+  return /^\{(--.*)\}$/.exec(text)?.[1];
+}
+
+function followedWord(launch: BoundLaunch, text: string): Word | undefined {
+  const other = flagNamedBy(text);
+  return other && launch.program !== "trainer" ? launch.flags.use(other)?.values[0] : undefined;
+}
+
+function fixedValue(launch: BoundLaunch, text: string, follows: Word | undefined): string | null {
+  const other = flagNamedBy(text);
   if (!other) return text;
+  const expression = follows && expressionOf(follows);
+  // A second command substitution would run its program again.
+  if (follows && expression) return /`|\$\((?!\(|[A-Z_]+\))/.test(expression) ? null : follows.text;
   const value = other === "--tp-size" && launch.program === "trainer" ? undefined : launch.flags.value(other);
-  const isCertain = !launch.flags.use(other)?.values.some(({ doubt }) => doubt);
-  return isCertain && (typeof value === "number" || typeof value === "string") ? String(value) : null;
+  return !follows?.doubt && (typeof value === "number" || typeof value === "string") ? String(value) : null;
 }
 
 function intentsFor(
@@ -115,5 +140,5 @@ function intentsFor(
   }
   if (needed.some(({ value }) => value === carried) && argument.values.some(isUnknown)) return undefined;
   const by = needed.map((step): NewArgument => [prefixed(step.option), ...valuesOf(step)]);
-  return [{ kind: "replace", argument, by }, ...variables];
+  return [{ kind: "replace", argument, by, follows: needed.find((step) => step.follows)?.follows }, ...variables];
 }

@@ -94,16 +94,17 @@ function placeForInherited({ written }: YamlMap, missing: readonly string[]): Ya
   return written.findLast(({ key }) => key.text === "<<" && missing.length === 0) ?? written.at(-1);
 }
 
-export function removeEntries(entries: readonly YamlEntry[]): Way {
+/** `extentOf` may give an entry more text than its own, such as its comments. */
+export function removeEntries(entries: readonly YamlEntry[], extentOf = entryOrigin): Way {
   const byMap = new Map<YamlMap, Set<YamlEntry>>();
   for (const entry of entries) byMap.set(entry.parent, (byMap.get(entry.parent) ?? new Set()).add(entry));
   if (entries.some(({ value, alias }) => !alias && value.anchor !== undefined)) return undefined;
   return together(
     [...byMap].map(([map, gone]) => {
-      const origins = [...gone].map(entryOrigin);
+      const origins = [...gone].map(extentOf);
       return map.flow
         ? removeFlowParts(origins)
-        : removeBlockParts(origins, gone.size >= map.written.length ? "{}" : "");
+        : removeBlockParts(origins, gone.size >= map.written.length ? "{}" : "", extentOf !== entryOrigin);
     }),
   );
 }
@@ -120,12 +121,12 @@ export function removeFlowParts(origins: readonly Origin[]): Way {
 }
 
 /** Takes lines out of a block and keeps their comments. `filler` stands in for the last part, as an empty block is null. */
-export function removeBlockParts(origins: readonly Origin[], filler: string): Way {
+export function removeBlockParts(origins: readonly Origin[], filler: string, takesComments = false): Way {
   return together(
     joinNeighbours(origins, /^\s*$/).map((origin, index) => {
       const { source, start, end } = origin;
       const { text } = source;
-      if (/\s#/.test(text.slice(start, end).replace(/"[^"\n]*"|'[^'\n]*'/g, ""))) return undefined;
+      if (!takesComments && /\s#/.test(text.slice(start, end).replace(/"[^"\n]*"|'[^'\n]*'/g, ""))) return undefined;
       if (filler && index === 0) return editAt(origin, filler);
       const rest = text.slice(end, lineEnd(text, end));
       if (rest.trim() !== "") return editAt({ source, start, end: end + rest.length - rest.trimStart().length }, "");

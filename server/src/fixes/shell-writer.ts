@@ -2,7 +2,7 @@ import { type Argument, wordsOf } from "../launch/binding";
 import type { ShellSite, Word } from "../launch/word";
 import { indentationAt, lineEnd, lineStart, nextLineStart, startsLine } from "../text/lines";
 import { shellQuote } from "../text/shell-quote";
-import { editAt, type Origin, originOf, traceTo } from "../text/source";
+import { editAt, isUnknown, type Origin, originOf } from "../text/source";
 import type { NewArgument } from "./intent";
 import { insertAt, joinNeighbours, textAt, together, type Way } from "./ways";
 
@@ -86,26 +86,10 @@ function replaceStretch(words: readonly Word[], text: string | undefined): Way {
   return stretch && !apart && text !== undefined && !textAt(stretch).includes("`#") ? editAt(stretch, text) : undefined;
 }
 
-/** Changes a value where it is defined, unless that is a variable which something else reads too. */
+/** Changes a value where it is defined, if that is one place. */
 export function editDefinition(value: Word, text: string): Way {
   const uses = new Set(value.fragments.filter((fragment) => fragment.text !== "").map(({ usedAt }) => usedAt));
-  const [use] = uses;
-  const definition = use && traceTo(originOf(value), use.source, "definition");
-  const isPrivate = !use || (definition !== undefined && hasOneReader(use, definition));
-  return isPrivate && uses.size === 1 && text !== "" ? editAt(originOf(value), text) : undefined;
-}
-
-function hasOneReader(use: Origin, definition: Origin): boolean {
-  if (use.start <= definition.start && definition.end <= use.end) return true;
-  const { text } = use.source;
-  const name = /^\$\{?([A-Za-z_]\w*)/.exec(textAt(use))?.[1];
-  const [from, to] = [lineStart(text, definition.start), lineEnd(text, definition.end)];
-  const assigned = /(\w+)\+?=[^=]*$/.exec(text.slice(from, definition.start).replace(/\$\{\w+:?=/g, ""))?.[1];
-  if (!name || assigned !== name || /\bexport\b/.test(text.slice(from, to))) return false;
-  const mentions = [...text.matchAll(new RegExp(`(?<![\\w-])${name}\\b(?!\\+?=)`, "g"))];
-  return mentions.every(
-    ({ index }) => (index >= use.start && index < use.end) || (index >= from && index < definition.start),
-  );
+  return uses.size === 1 && text !== "" && !isUnknown(value) ? editAt(originOf(value), text) : undefined;
 }
 
 /** The start of the line on which a statement begins, counting continued lines as one. */

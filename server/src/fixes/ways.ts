@@ -1,5 +1,5 @@
 import type { TextEdit } from "../text/edits";
-import { editAt, type Origin } from "../text/source";
+import { editAt, type FileSource, type Origin, type Source } from "../text/source";
 
 /** One way to write something. Undefined where it cannot be written so. */
 export type Way = readonly TextEdit[] | undefined;
@@ -15,6 +15,13 @@ export function insertAt(origin: Pick<Origin, "source">, offset: number, text: s
 
 export function textAt({ source, start, end }: Origin): string {
   return source.text.slice(start, end);
+}
+
+/** The file in which some text starts. */
+export function fileOf(source: Source): FileSource | undefined {
+  if ("file" in source) return source;
+  const origin = source.fragments.find((fragment) => fragment.origin)?.origin;
+  return origin && fileOf(origin.source);
 }
 
 /** The distinct spans in order, with those joined that only `gap` separates. */

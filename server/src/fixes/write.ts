@@ -6,7 +6,8 @@ import { editAt, originOf } from "../text/source";
 import type { Change } from "./change";
 import { commentOn } from "./comments";
 import { withDormantKeys } from "./dormant-keys";
-import { gateByOwnList, gateInShell, gateInYaml } from "./gate";
+import { expressionOf, placeholder, withExpression } from "./followed-value";
+import { gateByDroppingMerge, gateByOwnList, gateInShell, gateInYaml } from "./gate";
 import type { Intent, NewArgument } from "./intent";
 import { addItems, itemSite, removeItems, replaceItemArgument, replaceItems } from "./item-writer";
 import {
@@ -111,7 +112,7 @@ function waysOf(intent: Intent, launch: BoundLaunch | undefined, others: () => r
     case "add":
       return launch ? add(intent.added, intent.after, launch) : [];
     case "replace":
-      return withDormantKeys(replace(intent.argument, intent.by), intent, launch);
+      return withDormantKeys(replaceFollowing(intent.argument, intent.by, intent.follows), intent, launch);
     case "replace-words":
       return [replaceWords(intent.words, intent.by)];
     case "remove":
@@ -123,6 +124,7 @@ function waysOf(intent: Intent, launch: BoundLaunch | undefined, others: () => r
       return [
         ...gateInShell(intent.arguments, intent.branch),
         gateInYaml(intent.arguments, others()),
+        launch && gateByDroppingMerge(intent.arguments, launch),
         launch && gateByOwnList(intent.arguments, launch, others()),
       ];
     case "rename-variable":
@@ -141,7 +143,9 @@ function rename({ word, spelling }: Argument, to: string): Way {
 
 function set(argument: Argument, values: readonly string[], launch: BoundLaunch | undefined): Way[] {
   const site = pairSite(argument.word);
-  if (site) {
+  // A value that comes from a variable is changed there, or not at all.
+  const isIndirect = argument.values.some((word) => expressionOf(word)?.includes("$"));
+  if (site && !isIndirect) {
     const pair = `${site.entry.key.text}: ${yamlValue(values)}`;
     const override =
       launch && isInherited(launch, argument.word) ? insertInOwnBlock(launch.written, [pair]) : undefined;
@@ -151,12 +155,25 @@ function set(argument: Argument, values: readonly string[], launch: BoundLaunch 
     const text = values[index] ?? "";
     return word.text === text ? [] : editDefinition(word, text);
   });
+  if (isIndirect) return values.length === argument.values.length ? [together(inPlace)] : [];
   // A list of YAML items must stay strings, which editing inside a plain scalar would not ensure.
   const fits = values.length === argument.values.length && !itemSite(argument.word);
   const whole = argument.spelling
     ? replace(argument, [[argument.spelling, ...values]])
     : replaceWords([argument.word], values);
   return [fits ? together(inPlace) : undefined, whole];
+}
+
+function replaceFollowing(argument: Argument, by: readonly NewArgument[], follows: Word | undefined): Way {
+  const expression = follows && expressionOf(follows);
+  if (!expression) return replace(argument, by);
+  const site = shellSite(argument.word);
+  // A positional parameter is another one in each function, and after each `shift`.
+  if (/\$\{?\d/.test(expression) && site?.statement?.start !== shellSite(follows)?.statement?.start) return undefined;
+  const marked = by.map(
+    ([flag, ...values]): NewArgument => [flag, ...values.map((text) => (text === follows.text ? placeholder : text))],
+  );
+  return withExpression(replace(argument, marked), expression, site?.holder === "string");
 }
 
 function replace(argument: Argument, by: readonly NewArgument[]): Way {

@@ -19,12 +19,14 @@ export interface Surroundings {
 }
 
 export class DiskHost implements FileHost {
+  readonly snapshot: object | undefined;
   private readonly marked = new Map<string, boolean>();
   private readonly texts = new TextCache();
   private readonly realPathOf: typeof realPathOf;
   private readonly namesIn: typeof namesIn;
 
   constructor(private readonly surroundings: Surroundings = {}) {
+    this.snapshot = surroundings.isBrief ? this : undefined;
     this.realPathOf = surroundings.isBrief ? remembering(realPathOf) : realPathOf;
     this.namesIn = surroundings.isBrief ? remembering(namesIn) : namesIn;
   }

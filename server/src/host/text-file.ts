@@ -60,11 +60,18 @@ export function textIfReadable(path: string): string | undefined {
 
 /** Replaces a file's text in its own encoding, unless it no longer holds `before`. Throws `FileProblem`. */
 export function rewriteTextFile(path: string, before: string, after: string): void {
+  writeAtomically(path, encode(after, requireRewritable(path, before)));
+}
+
+/** The encoding of a file that holds `before` and can be replaced. Throws `FileProblem`. */
+export function requireRewritable(path: string, before: string): Decoded["encoding"] {
   const { bytes, size } = attempt(() => readStart(toSystemPath(path), limits.fileBytes));
   const current = decode(bytes);
   if (size !== bytes.length || current?.text !== before) throw new FileProblem("it has changed since it was read");
   if (!encode(before, current.encoding).equals(bytes)) throw new FileProblem("its encoding is damaged");
-  writeAtomically(path, encode(after, current.encoding));
+  const target = toSystemPath(realPathOf(path) ?? path);
+  for (const each of [target, dirname(target)]) attempt(() => fs.accessSync(each, fs.constants.W_OK));
+  return current.encoding;
 }
 
 /** A failed or interrupted write leaves the original whole. A file keeps its mode, and a link stays one. Throws `FileProblem`. */

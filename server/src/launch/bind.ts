@@ -11,6 +11,8 @@ import { type Word, wordOf } from "./word";
 export interface Extras {
   isFlag(spelling: string): boolean;
   isChoice(flag: Flag, value: string): boolean;
+  /** A flag that this parser lacks, as another release or another engine declares it. */
+  knownElsewhere?(spelling: string): Flag | undefined;
 }
 
 const noExtras: Extras = { isFlag: () => false, isChoice: () => false };
@@ -145,7 +147,10 @@ class Binder {
       this.bindUse({ word, spelling, values, inline }, option, index);
       return;
     }
-    const argument = { word, spelling, inline, values: inline ? inlineValues : this.takeValuesOfStranger() };
+    const known = inline || word.site?.syntax === "pair" ? undefined : this.extras.knownElsewhere?.(spelling);
+    const values = inline ? inlineValues : known ? this.takeValuesOf(known) : this.takeValuesOfStranger();
+    const isGuessed = !inline && !known && word.site?.syntax !== "pair" && this.mayBeOthers(values);
+    const argument = { word, spelling, inline, values, isGuessed };
     if (isExtra || this.parser.options.isForeign(spelling)) this.foreign.push(argument);
     else this.faults.push(rival ? { kind: "ambiguous", argument, matches } : { kind: "unknown", argument });
   }
@@ -167,6 +172,13 @@ class Binder {
     const first = this.take(1, (token) => token.kind === "unknown");
     if (first[0]?.doubt === "words") this.opening = { word: first[0], index };
     return [...first, ...this.takeLiteralValues()];
+  }
+
+  /** Whether the words after an unknown flag may be more flags, or the model of `sglang serve`. */
+  private mayBeOthers(values: readonly Word[]): boolean {
+    if (values.length > 1 || values.some(isUnknown)) return true;
+    const lacksModel = this.parser.entry === "serve" && !this.uses.some(({ spelling }) => spelling === "");
+    return values.length > 0 && lacksModel && !this.words.some(({ text }) => /^--model(?:-path)?(?:=|$)/.test(text));
   }
 
   private bindUse(argument: Argument, option: Option, index: number): void {

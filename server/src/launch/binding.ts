@@ -13,6 +13,8 @@ export interface Argument {
   /** For `--x=v`, a slice of `word`. */
   readonly values: readonly Word[];
   readonly inline: boolean;
+  /** Nothing tells how many values the flag takes, so `values` may hold words that are not its own. */
+  readonly isGuessed?: boolean;
 }
 
 /** An argument that the parser knows. */

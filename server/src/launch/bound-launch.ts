@@ -1,4 +1,5 @@
 import type { Catalogs } from "../catalog/catalog";
+import type { Flag } from "../catalog/flag-set";
 import type { VariableCatalog } from "../catalog/variables";
 import { rankOf } from "../catalog/versions";
 import { contains, type Place, placeKey } from "../text/place";
@@ -11,6 +12,7 @@ import { Effective } from "./effective";
 import { type Parser, parserFor } from "./entry-options";
 import { exposedWords } from "./exposed-words";
 import { FlagValues } from "./flag-values";
+import { flagElsewhere } from "./former-flags";
 import { type Launch, type Program, programOf, type Role, type Variable } from "./launch";
 import { matchesAny, type Options } from "./options";
 import type { Release } from "./release";
@@ -184,9 +186,16 @@ function bindAtBestRelease(launch: Launch, release: Release, catalogs: Catalogs,
     const usual = parserFor(launch.entry, catalogs, version);
     const abbreviates = launch.entry === "trainer" && mayAbbreviate(launch.words);
     const parser = abbreviates ? { ...usual, options: usual.options.abbreviating() } : usual;
+    const knownElsewhere = (spelling: string): Flag | undefined => flagElsewhere(spelling, parser, catalogs, version);
     const config = launch.config?.(parser.flags);
     const words = config ? [...config.words, ...launch.words] : launch.words;
-    return { version, parser, words, refusedKeys: config?.refusedKeys ?? [], binding: bind(words, parser, extras) };
+    return {
+      version,
+      parser,
+      words,
+      refusedKeys: config?.refusedKeys ?? [],
+      binding: bind(words, parser, { ...extras, knownElsewhere }),
+    };
   };
   const first = attempt(release.version);
   if (first.binding.faults.length === 0 || release.alternatives.length === 0) return first;

@@ -61,15 +61,19 @@ export function upgrades(session: Session): ServerCapabilities {
       const line = locator.range(place).start.line + 1;
       return { kind, migration, message, where: place.file === path ? `line ${line}` : `${place.file}:${line}` };
     });
-    const edits = [...plan.texts].map(([file, text]) => ({
+    const shared = plan.sharers.map(
+      ({ user, shared }) => `${shared} is also used by ${user}, so upgrade them together on the command line`,
+    );
+    const obstacles = plan.obstacles.length > 0 ? plan.obstacles : shared;
+    const edits = [...(obstacles.length > 0 ? [] : plan.texts)].map(([file, text]) => ({
       file,
       start: 0,
       end: analysis.files.get(file)?.text.length ?? 0,
       text,
     }));
     return {
-      report: upgradeLines({ ...plan, impacts }, false).map(([label, text]) => `${label}: ${text}`),
-      obstacles: plan.obstacles,
+      report: upgradeLines({ ...plan, impacts, obstacles }, false).map(([label, text]) => `${label}: ${text}`),
+      obstacles,
       files: edits.map(({ file, text }) => ({
         uri: session.uriOf(file),
         before: analysis.files.get(file)?.text ?? "",

@@ -1,3 +1,5 @@
+import type { Options } from "../launch/options";
+
 /** The core's only way to other files. Paths are absolute, with `/` between their parts (`/a/b`, `c:/a/b`). */
 export interface FileHost {
   /** The workspace folder of a file: nothing outside it is read on that file's behalf. */
@@ -9,4 +11,8 @@ export interface FileHost {
   read(path: string, root: string): string | undefined;
   /** The names in a folder, under the same conditions. */
   list(folder: string, root: string): readonly string[];
+  /** The options of a file, for one that is read on behalf of another. */
+  optionsFor?(path: string): Options;
+  /** The same object for as long as the workspace can be taken to stay as it is. */
+  readonly snapshot?: object;
 }

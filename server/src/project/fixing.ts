@@ -1,10 +1,13 @@
 import type { Change, OfferedFix } from "../fixes/change";
+import { mayEdit, onlyLaunchesRead, reachesLaunch } from "../fixes/ownership";
 import { changesOnlyWhatWasMeant } from "../fixes/verify";
 import { writeChanges } from "../fixes/write";
 import type { Finding } from "../rules/finding";
 import { applyEdits, DisjointEdits, type TextEdit } from "../text/edits";
+import { overlap, placeKey } from "../text/place";
 import { type Analysis, analyze } from "./analysis";
 import type { FileHost } from "./file-host";
+import { otherUsersOf } from "./other-users";
 
 export interface FixOutcome {
   /** The new text of each file that changed. */
@@ -21,7 +24,35 @@ export interface Trial {
 }
 
 export function writableFixes(analysis: Analysis, finding: Finding): OfferedFix[] {
-  return finding.fixes.filter((fix) => writeChanges(fix.changes, analysis.launches).length > 0);
+  return finding.fixes.filter((fix) => ownedWays(analysis, fix.changes).length > 0);
+}
+
+function ownedWays(analysis: Analysis, changes: readonly Change[]): TextEdit[][] {
+  return writeChanges(changes, analysis.launches).filter((edits) => mayEdit(analysis, changes, edits));
+}
+
+/** Text that another file takes in may change only if that file asks for the same change, and passes it to nothing else. */
+function suitsOtherUsers(
+  analysis: Analysis,
+  changes: readonly Change[],
+  edits: readonly TextEdit[],
+  host: FileHost,
+): boolean {
+  if (changes.every(({ intents }) => intents.every(({ kind }) => kind === "edit" || kind === "comment"))) return true;
+  const isSafe = analysis.findings.some(({ fixes }) => fixes.some((fix) => fix.safe && fix.changes[0] === changes[0]));
+  return [...new Set(edits.map(({ file }) => file))].every((file) =>
+    otherUsersOf(file, analysis, host).every((user) => {
+      const own = edits.filter((edit) => edit.file === file);
+      if (!onlyLaunchesRead(user, own)) return false;
+      const asked = user.findings
+        .flatMap(({ fixes }) => fixes)
+        .filter(({ safe }) => safe || !isSafe)
+        .flatMap((fix) => ownedWays(user, fix.changes).flat());
+      const isAsked = (edit: TextEdit): boolean =>
+        asked.some((other) => other.text === edit.text && (overlap(other, edit) || placeKey(other) === placeKey(edit)));
+      return own.every((edit) => isAsked(edit) || !reachesLaunch(user, edit));
+    }),
+  );
 }
 
 export function verifiedEdits(analysis: Analysis, fix: OfferedFix, host: FileHost): TextEdit[] | undefined {
@@ -48,7 +79,8 @@ export function tryChanges(
   safe: boolean,
   host: FileHost,
 ): Trial | undefined {
-  for (const edits of writeChanges(changes, before.launches)) {
+  for (const edits of ownedWays(before, changes)) {
+    if (!suitsOtherUsers(before, changes, edits, host)) continue;
     const trial = withEdits(before, edits, host);
     if (trial && changesOnlyWhatWasMeant(before, trial.analysis, changes, safe)) return trial;
   }
@@ -174,6 +206,7 @@ function nextStep(
     const batch = compatibleFixes(
       analysis,
       (choice) => eligible(choice.fix, choice.finding, analysis) && !refusals.has(choice),
+      host,
     );
     if (batch.length === 0) break;
     accept(batch);
@@ -185,16 +218,16 @@ function nextStep(
  * Each finding's first writable fix, less those that overlap an earlier one. A fix that changes a launch may settle its
  * other findings, so those wait for the next reading.
  */
-function compatibleFixes(analysis: Analysis, isWanted: (choice: Choice) => boolean): Choice[] {
+function compatibleFixes(analysis: Analysis, isWanted: (choice: Choice) => boolean, host: FileHost): Choice[] {
   const batch: Choice[] = [];
   const altered = new Set<Change["launch"]>();
   const taken = new DisjointEdits();
   for (const finding of analysis.findings) {
     for (const fix of finding.fixes) {
-      if (!isWanted({ fix, finding })) continue;
+      if (fix.isAlternative || !isWanted({ fix, finding })) continue;
       const launches = fix.changes.flatMap(({ launch }) => launch ?? []);
       if (launches.some((launch) => altered.has(launch))) break;
-      const [edits] = writeChanges(fix.changes, analysis.launches);
+      const edits = ownedWays(analysis, fix.changes).find((way) => suitsOtherUsers(analysis, fix.changes, way, host));
       if (!edits) continue;
       // Plain edits are verified less closely, and must not let other fixes pass with them.
       if (isPlainEdit(fix) === isPlainEdit(batch[0]?.fix ?? fix) && taken.add(edits)) {

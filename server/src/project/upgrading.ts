@@ -1,3 +1,4 @@
+import { compareVersions } from "../catalog/versions";
 import {
   type Drift,
   defaultDrifts,
@@ -8,15 +9,17 @@ import {
 } from "../features/upgrade/impact";
 import { movePins, type UpgradeGoal } from "../features/upgrade/pins";
 import type { OfferedFix } from "../fixes/change";
+import { onlyLaunchesRead } from "../fixes/ownership";
 import type { BoundLaunch } from "../launch/bound-launch";
 import { placeOfWord } from "../launch/word";
-import type { Finding } from "../rules/finding";
+import { type Finding, fails } from "../rules/finding";
 import { ownFaults } from "../rules/own-faults";
 import { applyEdits } from "../text/edits";
 import { counted } from "../text/prose";
 import { type Analysis, withOptions } from "./analysis";
 import type { FileHost } from "./file-host";
 import { fixAll } from "./fixing";
+import { otherUsersOf } from "./other-users";
 
 export interface UpgradePlan {
   /** The file as it is, judged at the new release. The places of the impacts are in its text. */
@@ -32,6 +35,8 @@ export interface UpgradePlan {
   readonly reminders: readonly string[];
   /** The files that hold its launches' words. */
   readonly sources: ReadonlySet<string>;
+  /** The workspace's other files whose launches take in a file that changes. They must be upgraded along with it. */
+  readonly sharers: readonly { readonly user: string; readonly shared: string }[];
   /** The new text of each file that changes; none while there is an obstacle. */
   readonly texts: ReadonlyMap<string, string>;
 }
@@ -64,10 +69,13 @@ export function planUpgrade(before: Analysis, goal: UpgradeGoal, host: FileHost)
   const { texts: migrated, analysis: after } = fixAll(atTarget, isMigration, host);
   const impacts = withMigrations(impactsOf(before.findings, atTarget.findings), after.findings, isMigration);
   const sources = sourcesOf(before);
-  const pins = movePins(after.launches, goal, sources);
+  const pins = movePins(after.launches, goal, sources, (edits) => {
+    const users = edits.flatMap(({ file }) => otherUsersOf(file, after, host));
+    return [after, ...users].every((reader) => onlyLaunchesRead(reader, edits));
+  });
   const failing = Math.max(
-    impacts.filter(({ finding, migration }) => finding.severity === "error" && !migration).length,
-    errorsIn(after) - errorsIn(atTarget) + impacts.filter(({ finding }) => finding.severity === "error").length,
+    impacts.filter(({ finding, migration }) => fails(finding) && !migration).length,
+    errorsIn(after) - errorsIn(atTarget) + impacts.filter(({ finding }) => fails(finding)).length,
   );
   const obstacles = [
     ...before.findings.filter(({ rule }) => Object.hasOwn(ownFaults, rule)).map(() => "it could not be read in full"),
@@ -97,12 +105,21 @@ export function planUpgrade(before: Analysis, goal: UpgradeGoal, host: FileHost)
     obstacles,
     reminders: texts.size > 0 ? [...pins.reminders, ...mentions] : [],
     sources,
+    sharers: [...texts.keys()].flatMap((shared) =>
+      otherUsersOf(shared, before, host)
+        .filter((user) => sourcesOf(user).has(shared) && !isAt(user, goal))
+        .map((user) => ({ user: user.document.path, shared })),
+    ),
     texts: obstacles.length > 0 ? new Map() : texts,
   };
 }
 
+function isAt({ launches }: Analysis, goal: UpgradeGoal): boolean {
+  return launches.every(({ release }) => release.exact && compareVersions(release.version, goal.version) >= 0);
+}
+
 function errorsIn({ findings }: Analysis): number {
-  return findings.filter(({ severity }) => severity === "error").length;
+  return findings.filter(fails).length;
 }
 
 /** Places move when text is rewritten, so an impact counts as settled when no finding like it remains. */

@@ -1,6 +1,6 @@
 import { normalizeVersion } from "../catalog/versions";
 import type { Fix } from "../fixes/intent";
-import type { Directive } from "../launch/directive";
+import { type Directive, directiveMarker } from "../launch/directive";
 import type { Options } from "../launch/options";
 import { lineEnd, lineStart, nextLineStart, startsLine } from "../text/lines";
 import { contains } from "../text/place";
@@ -89,11 +89,19 @@ function complaintAbout(
     return { message: `No rule is called ${quoted(value)}. Did you mean ${meant}?`, fixes: [fix] };
   }
   const alone = !all.some((other) => other !== directive && other.comment === directive.comment);
-  const at = alone ? wholeComment(directive.comment) : listItem(directive);
+  const at = alone ? (upToRemark(directive) ?? wholeComment(directive.comment)) : listItem(directive);
   return {
     message: `Nothing here has a ${value} finding to disable. Remove it from the comment.`,
     fixes: [{ title: `Stop disabling ${value}`, safe: true, intents: [{ kind: "edit", at, text: "" }] }],
   };
+}
+
+/** Of a comment that ends in a remark, the directive alone. */
+function upToRemark({ comment, origin }: Directive): Origin | undefined {
+  const { source, start, end } = comment;
+  const separator = /^\s*(?:--\s+|#\s*)(?=[^\s-])/.exec(source.text.slice(origin.end, end));
+  const marker = source.text.indexOf(directiveMarker, start);
+  return separator ? { source, start: marker, end: origin.end + separator[0].length } : undefined;
 }
 
 function wholeComment({ source, start, end }: Origin): Origin {

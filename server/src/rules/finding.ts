@@ -8,6 +8,8 @@ export interface Finding {
   readonly rule: string;
   readonly category: Category;
   readonly severity: Severity;
+  /** It would be an error, but rests on a default or on something that was not followed. */
+  readonly isDoubtedError?: boolean;
   readonly message: string;
   /** Where the text is written, which may be in a file that the checked one reads. */
   readonly place: Place;
@@ -22,6 +24,11 @@ const severityOrder: readonly Severity[] = ["hint", "info", "warning", "error"];
 
 export function reaches(severity: Severity, threshold: Severity): boolean {
   return severityOrder.indexOf(severity) >= severityOrder.indexOf(threshold);
+}
+
+/** Whether the launch fails, at least as the file stands. */
+export function fails({ severity, isDoubtedError }: Pick<Finding, "severity" | "isDoubtedError">): boolean {
+  return severity === "error" || isDoubtedError === true;
 }
 
 export function atMost(severity: Severity, ceiling: Severity): Severity {

@@ -33,7 +33,14 @@ function merged(group: readonly Finding[], siblings: ReadonlyMap<string, number>
   const extent = launches[0]?.written.extent;
   const isOwnText =
     extent && contains(extent, worst.place) && launches.length === 1 && siblings.get(placeKey(extent)) === 1;
-  return { ...worst, launches, fixes, message: worst.message + (isOwnText ? "" : reach(launches, total)) };
+  const isDoubtedError = group.some((finding) => finding.isDoubtedError);
+  return {
+    ...worst,
+    isDoubtedError,
+    launches,
+    fixes,
+    message: worst.message + (isOwnText ? "" : reach(launches, total)),
+  };
 }
 
 /** A fix of shared text must be right for all who share it. */
@@ -41,7 +48,8 @@ function sharedFix(title: string, group: readonly Finding[]): OfferedFix | undef
   const all = group.map((finding) => finding.fixes.find((fix) => fix.title === title));
   if (!all.every((fix) => fix !== undefined)) return undefined;
   const [safe, migrates] = [all.every((fix) => fix.safe), all.every((fix) => fix.migrates)];
-  return { title, safe, migrates, changes: all.flatMap((fix) => fix.changes) };
+  const isAlternative = all.some((fix) => fix.isAlternative);
+  return { title, safe, migrates, isAlternative, changes: all.flatMap((fix) => fix.changes) };
 }
 
 function reach(launches: readonly BoundLaunch[], total: number): string {

@@ -98,12 +98,17 @@ function findingOf(
     rule: rule.id,
     category: rule.category,
     severity: configured && configured !== "off" ? configured : softened,
+    isDoubtedError: own === "error" && doubt !== undefined && !release && !isUnconfirmed,
     message: worded(report.message) + caveat + unseen + (doubt && own === "error" ? ` ${doubt}` : ""),
     place: report.place ?? launch?.written.place ?? fileStart,
     related: [...(report.related ?? []), ...cause].flatMap(({ place, message }) =>
       place ? [{ place, message: worded(message) }] : [],
     ),
-    fixes: (report.fixes ?? []).map(({ intents, ...fix }) => ({ ...fix, changes: [{ launch, intents }] })),
+    fixes: (report.fixes ?? []).map(({ intents, ...fix }, index, [first]) => ({
+      ...fix,
+      isAlternative: index > 0 && !(fix.safe && first?.safe),
+      changes: [{ launch, intents }],
+    })),
     launches: launch ? [launch] : [],
     tag: report.tag,
   };

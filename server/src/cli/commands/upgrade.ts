@@ -45,12 +45,17 @@ async function upgrade(paths: readonly string[], options: UpgradeOptions): Promi
   }
   if (paths.includes("-")) throw new UsageError("upgrade works on files, not on standard input.");
   const inputs = new Inputs({});
-  const plan = await planAll(inputs, await inputs.find(paths), { version: to, assumeUpgraded });
+  const { printDiff, saveTogether, troubleWith } = await import("../rewriting");
+  const goal = { version: to, assumeUpgraded };
+  const plan = await planAll(inputs, await inputs.find(paths), goal, (each) =>
+    write ? troubleWith(each, inputs) : undefined,
+  );
   if (plan.files.length === 0 && inputs.troubled) return ExitStatus.trouble;
-  const { printDiff, save } = await import("../rewriting");
-  const unwritten = new Set(write ? plan.rewrites.filter((each) => !save(each, inputs)).map(({ path }) => path) : []);
+  const isSaved = !write || saveTogether(plan.rewrites, inputs);
   const files = plan.files.map((file) =>
-    file.rewrites.some(({ path }) => unwritten.has(path)) ? { ...file, obstacles: ["it could not be written"] } : file,
+    isSaved || file.obstacles.length > 0 || file.rewrites.length === 0
+      ? file
+      : { ...file, obstacles: ["a write failed, so all were undone"] },
   );
   const outcome = { to, files, written: write };
   if (options.diff) for (const rewrite of plan.rewrites) printDiff(rewrite, inputs);
@@ -65,8 +70,7 @@ async function upgrade(paths: readonly string[], options: UpgradeOptions): Promi
   }
   if (inputs.troubled) return ExitStatus.trouble;
   const stillFails = files.some(
-    ({ impacts, obstacles }) =>
-      (!write || obstacles.length > 0) && impacts.some(({ severity }) => severity === "error"),
+    ({ impacts, obstacles }) => (!write || obstacles.length > 0) && impacts.some(({ fails }) => fails),
   );
   return stillFails ? ExitStatus.findings : ExitStatus.clean;
 }

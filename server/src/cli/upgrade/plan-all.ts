@@ -9,12 +9,28 @@ export async function planAll(
   inputs: Inputs,
   found: readonly Input[],
   goal: UpgradeGoal,
+  /** Why a file cannot be written, if it cannot. */
+  troubleWith: (rewrite: Rewrite) => string | undefined,
 ): Promise<{ files: FileUpgrade[]; rewrites: Rewrite[] }> {
   const planned = await shareOut({ name: "upgrade", argument: goal }, inputs, found, "Read");
   // A --config file or a sourced script goes with the launches that read it.
   const borrowed = new Set(planned.flatMap(({ input, sources }) => [...sources].filter((path) => path !== input.path)));
+  const given = new Set(planned.map(({ input }) => input.path));
+  const withObstacles = (file: FileUpgrade): FileUpgrade => {
+    if (file.obstacles.length > 0) return file;
+    const outside = file.sharers
+      .filter(({ user }) => !given.has(user))
+      .map(
+        ({ user, shared }) =>
+          `${inputs.shown(shared)} is also used by ${inputs.shown(user)}, which is not among the given files`,
+      );
+    return {
+      ...file,
+      obstacles: outside.length > 0 ? outside : file.rewrites.flatMap((each) => troubleWith(each) ?? []),
+    };
+  };
   const files = holdBackShared(
-    planned.filter((each) => !each.isFragment || !borrowed.has(each.input.path)),
+    planned.filter((each) => !each.isFragment || !borrowed.has(each.input.path)).map(withObstacles),
     inputs,
   );
   const rewrites = new Map<string, Rewrite>();

@@ -3,6 +3,7 @@ import type { UpgradeGoal } from "../../features/upgrade/pins";
 import type { Severity } from "../../launch/options";
 import type { Analysis } from "../../project/analysis";
 import type { UpgradePlan } from "../../project/upgrading";
+import { fails } from "../../rules/finding";
 import type { Input, Inputs } from "../inputs";
 import { type Location, Locator } from "../locations";
 import { isFragment } from "../reports/reported";
@@ -21,6 +22,8 @@ export interface LocatedImpact extends Location {
   readonly kind: ImpactKind;
   readonly rule: string;
   readonly severity: Severity;
+  /** The launch fails, though a doubt may keep this at a warning. */
+  readonly fails: boolean;
   readonly message: string;
   readonly migration?: string;
 }
@@ -45,9 +48,16 @@ export function planOne(inputs: Inputs, input: Input, analysis: Analysis, goal: 
     file: inputs.shown(input.path),
     obstacles: [...obstacles, ...ignored.map((path) => `it needs a change to ${inputs.shown(path)}, which is ignored`)],
     isFragment: isFragment(analysis),
-    impacts: impacts.map(({ kind, migration, finding: { place, rule, severity, message } }) => ({
-      ...locator.locate(place),
-      ...{ kind, rule, severity, message, migration },
+    impacts: impacts.map(({ kind, migration, finding }) => ({
+      ...locator.locate(finding.place),
+      ...{
+        kind,
+        rule: finding.rule,
+        severity: finding.severity,
+        message: finding.message,
+        migration,
+        fails: fails(finding),
+      },
     })),
     rewrites: [...texts].map(([path, after]) => ({ path, before: locator.textOf(path), after })),
   };

@@ -20,7 +20,10 @@ function statusOf({ obstacles, rewrites }: FileUpgrade, written: boolean): Statu
 export function upgradeJson({ to, files, written }: UpgradeOutcome): string {
   const entries = files.map((each) => {
     const { file, from, impacts, defaults, effective, obstacles, reminders } = each;
-    const changes = impacts.map(({ path: _, migration, ...impact }) => ({ ...impact, migration: migration ?? null }));
+    const changes = impacts.map(({ path: _, fails: __, migration, ...impact }) => ({
+      ...impact,
+      migration: migration ?? null,
+    }));
     return { file, from, status: statusOf(each, written), obstacles, changes, defaults, effective, reminders };
   });
   return jsonText({ to, files: entries });

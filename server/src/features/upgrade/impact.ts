@@ -1,7 +1,7 @@
 import { type Flag, type FlagSet, isSwitch } from "../../catalog/flag-set";
 import type { Value } from "../../catalog/format";
 import type { BoundLaunch } from "../../launch/bound-launch";
-import { type Finding, reaches } from "../../rules/finding";
+import { type Finding, fails, reaches } from "../../rules/finding";
 import { placeKey } from "../../text/place";
 
 export type ImpactKind = "stops-parsing" | "choice-gone" | "variable" | "constraint" | "deprecated";
@@ -32,7 +32,7 @@ export function impactsOf(before: readonly Finding[], atTarget: readonly Finding
   const known = new Map(before.map((finding) => [keyOf(finding), finding]));
   return atTarget.flatMap((finding): Impact[] => {
     const earlier = known.get(keyOf(finding));
-    const isNew = !earlier || (finding.severity === "error" && earlier.severity !== "error");
+    const isNew = !earlier || (fails(finding) && !fails(earlier));
     const isWanted = finding.rule.startsWith("deprecated-") || finding.fixes.some(({ migrates }) => migrates);
     const counts = isWanted || (isNew && reaches(finding.severity, "info") && finding.rule !== "unused-directive");
     return counts ? [{ kind: kindOf(finding), finding }] : [];

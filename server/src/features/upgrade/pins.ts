@@ -3,6 +3,7 @@ import type { BoundLaunch } from "../../launch/bound-launch";
 import { chooseRelease } from "../../launch/choose-release";
 import type { Release } from "../../launch/release";
 import { combineEdits, type TextEdit } from "../../text/edits";
+import { placeKey } from "../../text/place";
 import { editAt, type Origin } from "../../text/source";
 
 export interface UpgradeGoal {
@@ -27,14 +28,24 @@ function ownRelease(launch: BoundLaunch): Release {
 }
 
 /** Moves each launch's directive and official image tag. `files` are those that the upgrade may change. */
-export function movePins(launches: readonly BoundLaunch[], goal: UpgradeGoal, files: ReadonlySet<string>): PinMoves {
+export function movePins(
+  launches: readonly BoundLaunch[],
+  goal: UpgradeGoal,
+  files: ReadonlySet<string>,
+  isOwned: (edits: readonly TextEdit[]) => boolean,
+): PinMoves {
   const edits: TextEdit[] = [];
   const [obstacles, reminders] = [new Set<string>(), new Set<string>()];
   const moved = (pin: Origin | undefined): TextEdit[] | undefined => {
     if (pin && pin.source.text.slice(pin.start, pin.end) === goal.version) return [];
     const own = pin && editAt(pin, goal.version);
-    return own?.every(({ file }) => files.has(file)) ? own : undefined;
+    if (!own?.every(({ file }) => files.has(file))) return undefined;
+    if (isOwned(own)) return own;
+    if (goal.assumeUpgraded) return undefined;
+    obstacles.add("its release is written in a variable or an anchor that something else reads too");
+    return [];
   };
+  if (comparesReleases(launches)) obstacles.add("it runs one command on several releases");
   for (const launch of launches) {
     const release = ownRelease(launch);
     const { release: image, partial } = launch.written;
@@ -56,6 +67,19 @@ export function movePins(launches: readonly BoundLaunch[], goal: UpgradeGoal, fi
     else obstacles.add(runsOthers ? "its images also run other files" : obstacleFor(launch, release));
   }
   return { edits: combineEdits(edits) ?? [], obstacles: [...obstacles], reminders: [...reminders] };
+}
+
+/** Moving every tag of a comparison would leave nothing to compare. */
+function comparesReleases(launches: readonly BoundLaunch[]): boolean {
+  const versions = new Map<string, string>();
+  return launches.some(({ written: { release, place, variant } }) => {
+    if (!release?.pin || !release.version || variant !== undefined || !("fragments" in release.pin.source))
+      return false;
+    if (!release.pin.source.fragments.some(({ usedAt }) => usedAt)) return false;
+    const first = versions.get(placeKey(place)) ?? release.version;
+    versions.set(placeKey(place), first);
+    return first !== release.version;
+  });
 }
 
 function obstacleFor({ written, options }: BoundLaunch, release: Release): string {

@@ -1,7 +1,9 @@
-import { type FlagUse, placeOfName } from "../../launch/binding";
+import type { Fix } from "../../fixes/intent";
+import { type Binding, type FlagUse, placeOfName } from "../../launch/binding";
 import { placeOfWord } from "../../launch/word";
 import { quoted } from "../../text/prose";
 import type { Report, Rule } from "../rule";
+import { areInOtherBranches } from "./template-branches";
 
 export const duplicateFlag: Rule = {
   id: "duplicate-flag",
@@ -23,13 +25,15 @@ export const duplicateFlag: Rule = {
       const key = `${use.option.owner} ${use.flag.dest} ${use.word.addedBy}`;
       const earlier = latest.get(key);
       latest.set(key, use);
-      if (earlier) report(repeated(earlier, use));
+      if (earlier && !areInOtherBranches(earlier.word, placeOfName(use)))
+        report(repeated(earlier, use, binding.opening));
     }
   },
   checkFile({ reading, report }) {
     for (const observation of reading.observations) {
       if (observation.kind !== "shadowed-key") continue;
       const { key, sameValue, winner } = observation;
+      if (areInOtherBranches(key, winner)) continue;
       const name = quoted(key.site?.syntax === "pair" ? key.site.entry.key.text : key.text);
       report({
         place: winner,
@@ -48,7 +52,7 @@ export const duplicateFlag: Rule = {
   },
 };
 
-function repeated(earlier: FlagUse, later: FlagUse): Report {
+function repeated(earlier: FlagUse, later: FlagUse, opening: Binding["opening"]): Report {
   const shown = ({ values, spelling }: FlagUse): string => values.map(({ text }) => text).join(" ") || spelling;
   const isKnown = earlier.value !== undefined && ![...earlier.values, ...later.values].some(({ doubt }) => doubt);
   const isSame = isKnown
@@ -66,9 +70,33 @@ function repeated(earlier: FlagUse, later: FlagUse): Report {
       : `${twice}, so ${quoted(shown(later))} replaces ${quoted(shown(earlier))}. Keep the one you mean.`,
     severity: isSame ? "info" : undefined,
     related: [{ place: placeOfName(earlier), message: "This one has no effect." }],
-    fixes: [
-      { title: "Remove the earlier one", safe: isSame && isKnown, intents: [{ kind: "remove", argument: earlier }] },
-      { title: "Remove this one", safe: isSame && isKnown, intents: [{ kind: "remove", argument: later }] },
-    ],
+    fixes: removals(earlier, later, isSame, isSame && isKnown, opening),
   };
+}
+
+/** Nothing rests on a copy that the caller can replace: a variable's default, or a Dockerfile's `CMD`. */
+function removals(
+  earlier: FlagUse,
+  later: FlagUse,
+  isSame: boolean,
+  safe: boolean,
+  opening: Binding["opening"],
+): Fix[] {
+  const isDefault = ({ word }: FlagUse): boolean => word.doubt === "assumed" && word.fragments[0]?.doubt === "assumed";
+  const [first, second] = [earlier.word.site, later.word.site];
+  const isInLaterList = first?.syntax === "item" && second?.syntax === "item" && first.list !== second.list;
+  // The later copy may be there to override what unknown words between the two give.
+  const isOverride = opening !== undefined && opening.index > earlier.index;
+  const ofEarlier: Fix = {
+    title: "Remove the earlier one",
+    safe: safe && !isDefault(earlier),
+    intents: [{ kind: "remove", argument: earlier }],
+  };
+  const ofLater: Fix = {
+    title: "Remove this one",
+    safe: safe && !isOverride && !isDefault(earlier) && !isDefault(later),
+    intents: [{ kind: "remove", argument: later }],
+  };
+  if (isDefault(later) || isInLaterList) return isSame ? [ofLater] : [];
+  return [ofEarlier, ofLater];
 }

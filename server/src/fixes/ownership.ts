@@ -1,0 +1,207 @@
+import { type Argument, wordsOf } from "../launch/binding";
+import type { BoundLaunch } from "../launch/bound-launch";
+import type { Reading } from "../launch/reading";
+import { placeOfWord, type Word } from "../launch/word";
+import { languageOf } from "../launchers/detect";
+import { parseScript, type Script } from "../readers/shell/syntax";
+import type { TextEdit } from "../text/edits";
+import { lineStart } from "../text/lines";
+import { contains, overlap, placeKey, touches } from "../text/place";
+import { type FileSource, isUnknown } from "../text/source";
+import { AnchorReaders } from "./anchor-readers";
+import type { Change } from "./change";
+import type { Intent } from "./intent";
+import { LaunchText } from "./launch-text";
+import { offsetIn, placeOfNode } from "./script-tree";
+import { ShellReaders } from "./shell-readers";
+import { keepsStructure } from "./statements";
+
+// A fix edits only what it owns. Reading the result again cannot show that, since it sees nothing but launches and
+// shares the reader's blind spots. So it is decided here, before anything is written.
+
+/** One reading of one file. */
+export interface Subject {
+  readonly document: { readonly path: string };
+  readonly reading: Reading;
+  readonly launches: readonly BoundLaunch[];
+  readonly files: ReadonlyMap<string, FileSource | undefined>;
+}
+
+/** Whether these edits, which carry out the changes, reach nothing but the launches that ask for them. */
+export function mayEdit(subject: Subject, changes: readonly Change[], edits: readonly TextEdit[]): boolean {
+  const intents = changes.flatMap((change) => change.intents);
+  // A repair of syntax gives every reader what was meant. A gate is unsafe for the very reason that its text is shared.
+  if (intents.every(({ kind }) => kind === "edit" || kind === "comment" || kind === "gate")) return true;
+  if (intents.some(takesOthersWords)) return false;
+  if (subject.reading.isSampled && intents.some(restsOnOtherWords)) return false;
+  return allReadersAsk(subject, changes, edits) && onlyLaunchesRead(subject, edits);
+}
+
+/** Whether no other program, service or script that the file shows gets the edited text. */
+export function onlyLaunchesRead(subject: Subject, edits: readonly TextEdit[]): boolean {
+  return readersIn(subject).allow(edits.filter(({ text }) => !/^\s*# /.test(text)));
+}
+
+/** Whether an edit touches a word or a variable of one of the file's launches. */
+export function reachesLaunch({ launches }: Subject, edit: TextEdit): boolean {
+  return launches.some((launch) =>
+    [...launch.words, ...launch.variables().flatMap(({ name, value }) => [name, value])].some((word) => {
+      const place = placeOfWord(word);
+      return place !== undefined && (touches(place, edit.file, edit.start) || overlap(place, edit));
+    }),
+  );
+}
+
+/** Words that may be flags of their own are never dropped along with the flag before them. */
+function takesOthersWords(intent: Intent): boolean {
+  if (intent.kind !== "remove" && intent.kind !== "replace" && intent.kind !== "set") return false;
+  const { values, inline, isGuessed }: Argument = intent.argument;
+  const isList = ({ text }: Word): boolean =>
+    /^"?\$\{?(?:[@*]|\w+\[[@*]\])|^\{\{-? *(?:range|if|with|end|else|toYaml)\b/.test(text);
+  return (
+    !inline && (isGuessed === true || values.some((word, index) => isUnknown(word) && (index > 0 || isList(word))))
+  );
+}
+
+/** A new name, or the end of a flag that does nothing, is right on the paths that were not read too. */
+function restsOnOtherWords(intent: Intent): boolean {
+  if (intent.kind === "remove") return true;
+  if (intent.kind === "replace") return intent.follows !== undefined;
+  return intent.kind === "set" || intent.kind === "add" || intent.kind === "replace-words";
+}
+
+function wordsChangedBy(intent: Intent): readonly Word[] {
+  if (intent.kind === "remove" || intent.kind === "replace") return wordsOf(intent.argument).slice(0, 1);
+  if (intent.kind === "set") return intent.argument.values;
+  if (intent.kind === "remove-variable") return [intent.variable.name];
+  return intent.kind === "replace-words" ? intent.words : [];
+}
+
+/** A branch must not lose a word because another branch has a copy of it. */
+function allReadersAsk(subject: Subject, changes: readonly Change[], edits: readonly TextEdit[]): boolean {
+  const askers = new Map<string, Set<BoundLaunch>>();
+  for (const { launch, intents } of changes) {
+    for (const word of intents.flatMap(wordsChangedBy)) {
+      const place = placeOfWord(word);
+      if (!launch || !place || !edits.some((edit) => overlap(edit, place))) continue;
+      askers.set(placeKey(place), (askers.get(placeKey(place)) ?? new Set()).add(launch));
+    }
+  }
+  return [...askers].every(([key, asking]) =>
+    readersIn(subject)
+      .launchesAt(key)
+      .every((launch) => asking.has(launch)),
+  );
+}
+
+const readers = new WeakMap<Subject["launches"], Readers>();
+
+function readersIn(subject: Subject): Readers {
+  const known = readers.get(subject.launches) ?? new Readers(subject);
+  readers.set(subject.launches, known);
+  return known;
+}
+
+class Readers {
+  private readonly text: LaunchText;
+  private readonly scripts: readonly Script[];
+  private readonly shell: ShellReaders;
+  private readonly anchors = new Map<FileSource, AnchorReaders>();
+  private byPlace: Map<string, BoundLaunch[]> | undefined;
+
+  constructor(private readonly subject: Subject) {
+    const { reading, launches, files, document } = subject;
+    this.text = new LaunchText(launches);
+    const scriptOf = (source: FileSource | undefined): Script[] => (source ? [parseScript(source)] : []);
+    const main = files.get(document.path);
+    const isShell = main !== undefined && languageOf(main.file, main.text) === "shell";
+    const own = reading.scripts ? distinct(reading.scripts) : isShell ? scriptOf(main) : [];
+    const linked = [...new Set(reading.links.map(({ to }) => to.file))];
+    const sourced = linked
+      .filter((file) => !/\.(?:ya?ml|json)$/.test(file))
+      .flatMap((file) => scriptOf(files.get(file)));
+    this.scripts = [...own, ...sourced];
+    this.shell = new ShellReaders({
+      own,
+      sourced,
+      launches: this.text,
+      isRead(command) {
+        const place = placeOfNode(command);
+        return place !== undefined && reading.links.some(({ from }) => overlap(from, place));
+      },
+    });
+  }
+
+  allow(edits: readonly TextEdit[]): boolean {
+    const deletions = edits.filter(({ text }) => text === "");
+    const cut = this.scripts.filter((script) => deletions.some((edit) => offsetIn(script, edit) !== undefined));
+    return cut.every((script) => keepsStructure(script, deletions)) && edits.every((edit) => this.allowsOne(edit));
+  }
+
+  launchesAt(key: string): readonly BoundLaunch[] {
+    if (!this.byPlace) {
+      this.byPlace = new Map();
+      const keys = new Map<Word, string>();
+      for (const launch of this.subject.launches) {
+        for (const word of [...launch.words, ...launch.variables().map(({ name }) => name)]) {
+          if (word.addedBy === "launcher" && !word.site) continue;
+          const place = keys.has(word) ? undefined : placeOfWord(word);
+          const own = place ? placeKey(place) : (keys.get(word) ?? "");
+          keys.set(word, own);
+          if (!this.byPlace.get(own)?.push(launch)) this.byPlace.set(own, [launch]);
+        }
+      }
+    }
+    return this.byPlace.get(key) ?? [];
+  }
+
+  private allowsOne(edit: TextEdit): boolean {
+    const source = this.subject.files.get(edit.file);
+    if (!source) return false;
+    const keepsWords = /^\S+$/.test(edit.text) && /^\S+$/.test(source.text.slice(edit.start, edit.end));
+    if (!this.shell.onlyLaunchesRead(edit, keepsWords)) return false;
+    if (this.scripts.some((script) => script.isFile && offsetIn(script, edit) !== undefined)) return true;
+    return this.onlyLaunchesInherit(source, edit) && this.onlyLaunchesInterpolate(edit, keepsWords);
+  }
+
+  private onlyLaunchesInherit(source: FileSource, edit: TextEdit): boolean {
+    if (!/[\s[,]\*[\w-]/.test(source.text) || languageOf(source.file, source.text) !== "yaml") return true;
+    const anchors = this.anchors.get(source) ?? new AnchorReaders(source, this.text);
+    this.anchors.set(source, anchors);
+    return anchors.onlyLaunchesInherit(edit);
+  }
+
+  /** For the variables of other formats: a Dockerfile's `ARG`, a container's `env`, Compose's `.env`. */
+  private onlyLaunchesInterpolate(edit: TextEdit, keepsWords: boolean): boolean {
+    const { document, files } = this.subject;
+    const text = files.get(document.path)?.text ?? "";
+    if (
+      !text.includes("$") ||
+      this.scripts.some((script) => offsetIn(script, edit) !== undefined && this.isDefinedIn(script, edit))
+    )
+      return true;
+    return [...this.text.variablesAt(edit)].every((name) => {
+      const others = [...text.matchAll(new RegExp(String.raw`\$[{(]?${name}\b`, "g"))].filter(({ index }) => {
+        const place = { file: document.path, start: index, end: index + 1 };
+        const isComment = /^\s*#/.test(text.slice(lineStart(text, index), index));
+        const isInScript = this.scripts.some((script) => script.text[offsetIn(script, place) ?? -1] === "$");
+        return !isComment && !isInScript && !this.text.takes(place) && !this.text.hasAsArgument(place);
+      });
+      return others.length === 0 && this.shell.onlyLaunchesExpand(name, keepsWords);
+    });
+  }
+
+  /** Whether the text is the script's own, and not a value that the enclosing format put into it. */
+  private isDefinedIn(script: Script, edit: TextEdit): boolean {
+    const whole = placeOfNode({ script, node: script.tree });
+    return whole !== undefined && contains(whole, edit);
+  }
+}
+
+/** Text inside a script is read once for each path that leads to it. */
+function distinct(scripts: readonly Script[]): Script[] {
+  const keyed = scripts.map(
+    (script) => [`${placeOfNode({ script, node: script.tree })?.start} ${script.text}`, script] as const,
+  );
+  return [...new Map(keyed).values()];
+}

@@ -1,0 +1,93 @@
+import { forEachChild } from "unbash";
+import { type Command, originIn, type Script, type SyntaxNode, walk } from "../readers/shell/syntax";
+import type { Place } from "../text/place";
+import { locate, locateEnds } from "../text/source";
+
+/** A node with all that encloses it. */
+export interface Nested<Kind extends SyntaxNode = SyntaxNode> {
+  readonly script: Script;
+  readonly node: Kind;
+  readonly parent: Nested | undefined;
+}
+
+/** The innermost node at an offset. For a comment, that is the list or the array in which it stands. */
+export function nodeAt(script: Script, offset: number): Nested {
+  let nested: Nested = { script, node: script.tree, parent: undefined };
+  for (let inner = childAt(nested.node, offset); inner; inner = childAt(inner, offset)) {
+    nested = { script, node: inner, parent: nested };
+  }
+  return nested;
+}
+
+/** A heredoc's body lies outside the span of its command. */
+function childAt(parent: SyntaxNode, offset: number): SyntaxNode | undefined {
+  const children: SyntaxNode[] = [];
+  forEachChild(parent, (child) => void children.push(child));
+  const covers = ({ pos, end }: SyntaxNode): boolean => pos <= offset && offset < end;
+  return children.find((child) => heredocsIn(child).some(covers)) ?? children.find(covers);
+}
+
+const heredocs = new WeakMap<SyntaxNode, SyntaxNode[]>();
+
+function heredocsIn(root: SyntaxNode): SyntaxNode[] {
+  let bodies = heredocs.get(root);
+  if (!bodies) {
+    const found: SyntaxNode[] = [];
+    walk(root, (node) => {
+      if (node.type === "HereDocBody") found.push(node);
+      return node.type !== "Word" && node.type !== "HereDocBody";
+    });
+    bodies = found;
+    heredocs.set(root, bodies);
+  }
+  return bodies;
+}
+
+/** The node, and then those around it. */
+export function outwards(innermost: Nested): Nested[] {
+  const all: Nested[] = [];
+  for (let nested: Nested | undefined = innermost; nested; nested = nested.parent) all.push(nested);
+  return all;
+}
+
+export function placeOfNode({ script, node }: Pick<Nested, "script" | "node">): Place | undefined {
+  return locateEnds(originIn(script, node));
+}
+
+/** Where a character of a script is written, unless an expansion put it there. */
+export function writtenAt({ source }: Script, offset: number): Place | undefined {
+  return locate({ source, start: offset, end: offset + 1 });
+}
+
+/** The offset in a script of a character of a file. */
+export function offsetIn(script: Script, { file, start }: Place): number | undefined {
+  const { source } = script;
+  if ("file" in source) return source.file === file ? start : undefined;
+  let offset = 0;
+  for (const { text, origin } of source.fragments) {
+    const span = origin && text !== "" ? locateEnds(origin) : undefined;
+    if (span?.file === file && span.start <= start && start < span.end) {
+      if (span.end - span.start === text.length) return offset + start - span.start;
+      const index = text.split("").findIndex((_, at) => (writtenAt(script, offset + at)?.end ?? 0) > start);
+      return offset + Math.max(index, 0);
+    }
+    offset += text.length;
+  }
+  return undefined;
+}
+
+const commands = new WeakMap<Script, Command[]>();
+
+export function commandsIn(script: Script): readonly Command[] {
+  let all = commands.get(script);
+  if (!all) {
+    const found: Command[] = [];
+    walk(script.tree, (node) => {
+      if (node.type === "Command") found.push(node);
+      return true;
+    });
+    all = found;
+    commands.set(script, all);
+  }
+  return all;
+}

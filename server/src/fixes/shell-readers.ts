@@ -1,0 +1,250 @@
+import { type Command, type Script, type SyntaxNode, walk } from "../readers/shell/syntax";
+import type { TextEdit } from "../text/edits";
+import type { LaunchText } from "./launch-text";
+import { commandsIn, type Nested, nodeAt, offsetIn, outwards, placeOfNode, writtenAt } from "./script-tree";
+
+/** Commands that take nothing from the environment that a launch would be given. */
+const inert =
+  /^(?:[:[]|true|false|test|echo|printf|export|declare|typeset|local|readonly|unset|set|shopt|shift|read|cd|pushd|popd|exit|return|break|continue|trap|wait|sleep|kill|mkdir|rm|cp|mv|ls|cat|tee|tail|head|touch|date|dirname|basename|pwd|hostname|seq|grep|cut|tr|wc|curl|ulimit|nvidia-smi|source|\.)$/;
+const declaring = /^(?:export|declare|typeset|local|readonly|unset)$/;
+/** Files that set up a toolchain, and know nothing of a script's own variables. */
+const toolchain = /\/activate\b|conda\.sh|bashrc|profile\b|\/set_?(?:env|vars)\.sh|\/etc\//;
+const logFile = /^(?:\d|-|\/dev\/(?:null|std\w+))$|log|cmd|command/i;
+
+export interface ShellText {
+  /** The file's own scripts, embedded or not. */
+  readonly own: readonly Script[];
+  readonly sourced: readonly Script[];
+  readonly launches: LaunchText;
+  /** Whether the file that a `source` command names was read. */
+  isRead(command: Nested): boolean;
+}
+
+/** Follows edited text through variables and functions, to tell whether anything but a launch gets it. */
+export class ShellReaders {
+  private readonly scripts: readonly Script[];
+  private readonly verdicts = new Map<string, boolean>();
+  private bodies: Map<string, Nested[]> | undefined;
+
+  constructor(private readonly text: ShellText) {
+    this.scripts = [...text.own, ...text.sourced];
+  }
+
+  onlyLaunchesRead(edit: TextEdit, keepsWords: boolean): boolean {
+    return this.scripts.every((script) => {
+      const start = edit.start === edit.end ? edit.start - 1 : edit.start;
+      const offset = offsetIn(script, { ...edit, start });
+      if (offset === undefined) return true;
+      // A deletion starts with the spacing before its words.
+      const spacing = /^(?:\s|\\\n)*/.exec(script.text.slice(offset, offset + edit.end - edit.start))?.[0].length ?? 0;
+      const declaration = edit.text === "" ? /^export\s+/.exec(script.text.slice(offset + spacing))?.[0].length : 0;
+      const at = nodeAt(script, offset + spacing + (declaration ?? 0));
+      return this.passesOn(at, keepsWords, new Set()) ?? true;
+    });
+  }
+
+  /** For a variable that these scripts inherit or take from a file that they source. */
+  onlyLaunchesExpand(name: string, keepsWords: boolean, seen = new Set<string>()): boolean {
+    if (seen.has(name)) return true;
+    const key = `${name} ${keepsWords}`;
+    const isOutermost = seen.size === 0;
+    seen.add(name);
+    const verdict =
+      this.verdicts.get(key) ?? this.mentionsOf(name).every((at) => this.isOwned(at, keepsWords, seen, name));
+    if (isOutermost) this.verdicts.set(key, verdict);
+    return verdict;
+  }
+
+  /** Where a node's text goes into a variable or to a function: whether only launches get it. Otherwise undefined. */
+  private passesOn(at: Nested, keepsWords: boolean, seen: Set<string>): boolean | undefined {
+    const around = outwards(at);
+    for (const [index, nested] of around.entries()) {
+      const { node, script } = nested;
+      const inner = around[index - 1]?.node;
+      if (node.type === "Assignment") return this.isPrivate(node.name, nested, keepsWords, seen);
+      if (node.type === "For" && inner?.type === "Word")
+        return this.isPrivate(node.name.text, nested, keepsWords, seen);
+      if (node.type === "ParameterExpansion" && node.operation?.type === "Default" && node.operation === inner) {
+        if (node.operation.operator.endsWith("=") && !this.isPrivate(node.parameter, nested, keepsWords, seen))
+          return false;
+      }
+      if (node.type === "CompoundList" || node.type === "Statement") return undefined;
+      if (node.type !== "Command") continue;
+      const name = node.name?.text ?? "";
+      const quoted = declaring.test(name) && inner?.type === "Word" && /^(\w+)\+?=/.exec(inner.value)?.[1];
+      if (quoted) return this.isPrivate(quoted, nested, keepsWords, seen);
+      const caller = around.find((each) => each.node.type === "Function");
+      const bodies =
+        name === "set" ? [caller ?? { script, node: script.tree, parent: undefined }] : this.functions().get(name);
+      if (!bodies || inner === node.name) return undefined;
+      const position = name === "set" ? 0 : positionOf(inner, node);
+      return bodies.every((body) => this.keepsArgument(body, position, keepsWords, seen));
+    }
+    return undefined;
+  }
+
+  private isPrivate(name: string, definition: Nested, keepsWords: boolean, seen: Set<string>): boolean {
+    const command = definition.node.type === "Assignment" ? definition.parent : undefined;
+    if (
+      command?.node.type === "Command" &&
+      command.node.name &&
+      command.node.prefix.some((each) => each === definition.node)
+    ) {
+      // It is for this command alone.
+      if (!this.functions().has(command.node.name.text)) return this.isLaunch(command);
+    }
+    if (seen.has(name)) return true;
+    return this.onlyLaunchesExpand(name, keepsWords, seen) && !this.mayEscape(name, definition);
+  }
+
+  private mentionsOf(name: string): Nested[] {
+    const named = new RegExp(String.raw`(?:(?<![\w./-])|(?<=\$\(\([^)]{0,40}-))${name}(?!\w)`, "g");
+    // What is expanded indirectly may be any variable. A library does so with names that it is given, which are mentions.
+    const indirect = /\$\{![A-Za-z_\d]\w*(?!\w|\[[@*]\])|\beval\s(?!\s*"?\$\()|\b(?:declare|local|typeset) -\w*n\b/g;
+    return this.scripts.flatMap((script) => {
+      const patterns = this.text.own.includes(script) ? [named, indirect] : [named];
+      const offsets = patterns.flatMap((pattern) => [...script.text.matchAll(pattern)].map(({ index }) => index));
+      return offsets.map((offset) => nodeAt(script, offset)).filter((at, index) => isRead(at, offsets[index] ?? 0));
+    });
+  }
+
+  private isOwned(at: Nested, keepsWords: boolean, seen: Set<string>, name?: string): boolean {
+    const { launches } = this.text;
+    const around = outwards(at);
+    const place = writtenAt(at.script, at.node.pos);
+    const holder = around.find(({ node }) => node.type === "Command" || node.type === "TestCommand");
+    const assigned = around.slice(0, holder && around.indexOf(holder)).some(({ node }) => node.type === "Assignment");
+    const parameter = around.find(({ node }) => node.type === "ParameterExpansion")?.node;
+    const isCounted =
+      parameter?.type === "ParameterExpansion" && parameter.prefix === "#" && parameter.index !== undefined;
+    if (keepsWords && (isCounted || testsForEmpty(holder))) return true;
+    if (holder?.node.type === "Command" && !assigned) {
+      if (onlyPrints(holder, holder.node) || isDeclaredBy(holder.node, at)) return true;
+      if (place && launches.takes(place)) return true;
+      if (this.isLaunch(holder)) {
+        const isArgument = !around.some(({ node }) => node.type === "Redirect");
+        if (at.node === holder.node.name || name?.startsWith("SGL")) return true;
+        if (isArgument && place && launches.hasAsArgument(place)) return true;
+      }
+    }
+    return this.passesOn(at, keepsWords, seen) ?? false;
+  }
+
+  private isLaunch(command: Pick<Nested, "script" | "node">): boolean {
+    const place = placeOfNode(command);
+    return place !== undefined && this.text.launches.overlaps(place);
+  }
+
+  /** `position` counts from 1, and is 0 where it is not known. */
+  private keepsArgument({ script, node }: Nested, position: number, keepsWords: boolean, seen: Set<string>): boolean {
+    const key = `${script.text.length} ${node.pos} ${position}`;
+    if (seen.has(key)) return true;
+    seen.add(key);
+    const body = script.text.slice(node.pos, node.end);
+    return [...body.matchAll(/\$\{?([@*#]|[1-9]\d*)(?!(?<=#)\w)/g)].every(({ 1: which = "", index }) => {
+      const at = nodeAt(script, node.pos + index);
+      const scope = outwards(at).find((each) => each.node.type === "Function")?.node ?? script.tree;
+      if (scope !== node || !/Expansion$/.test(at.node.type)) return true;
+      if (which === "#") return keepsWords;
+      const isElsewhere = Number(which) < position || (keepsWords && position > 0 && Number(which) > position);
+      return (isElsewhere && !/\bshift\b/.test(body.slice(0, index))) || this.isOwned(at, keepsWords, seen);
+    });
+  }
+
+  /** Whether code that was not read can see a variable: a child that inherits it, or a sourced file. */
+  private mayEscape(name: string, definition: Nested): boolean {
+    const exporting = new RegExp(
+      String.raw`\b(?:export|declare +-\w*x\w*)\b[^\n;#]*[\s"']${name}\b|\bset +-(?:[a-z]*a|o allexport)`,
+    );
+    const isExported = this.scripts.some(({ text }) => exporting.test(text));
+    const isForSglang = name.startsWith("SGL");
+    return [...new Set([definition.script, ...this.text.own])].some((script) => {
+      const all = commandsIn(script);
+      const unread = all.filter(
+        (node) =>
+          /^(?:source|\.)$/.test(node.name?.text ?? "") &&
+          !toolchain.test(node.args[0]?.text ?? "") &&
+          !this.text.isRead({ script, node, parent: undefined }),
+      );
+      const isInFunction = (node: SyntaxNode): boolean =>
+        outwards(nodeAt(script, node.pos)).some(
+          (each) => each.node.type === "Function" || /^(?:For|While)$/.test(each.node.type),
+        );
+      const comesLater = (node: Command): boolean =>
+        script !== definition.script ||
+        node.pos > definition.node.pos ||
+        isInFunction(node) ||
+        isInFunction(definition.node);
+      if (unread.some(comesLater)) return true;
+      return all.some((node) => {
+        const program = node.name?.value;
+        if (!program || inert.test(program) || this.functions().has(program)) return false;
+        // SGLang's own variables are meant for whatever runs SGLang, but a script may start another release.
+        const inherits = isExported && (!isForSglang || runsScript(node));
+        const mayBeSourced = unread.length > 0 && !isForSglang && /^\w+$/.test(program) && !/^python/.test(program);
+        return (inherits || mayBeSourced) && comesLater(node) && !this.isLaunch({ script, node });
+      });
+    });
+  }
+
+  private functions(): ReadonlyMap<string, Nested[]> {
+    if (this.bodies) return this.bodies;
+    const bodies = new Map<string, Nested[]>();
+    for (const script of this.scripts) {
+      walk(script.tree, (node) => {
+        if (node.type === "Function")
+          bodies.set(node.name.text, [...(bodies.get(node.name.text) ?? []), { script, node, parent: undefined }]);
+        return node.type !== "Command";
+      });
+    }
+    this.bodies = bodies;
+    return bodies;
+  }
+}
+
+/** A name in a comment, or on the left of an assignment, reads nothing. */
+function isRead(at: Nested, offset: number): boolean {
+  const { node } = at;
+  if (node.type === "Assignment") return offset !== node.pos;
+  if (at.parent?.node.type === "For" && at.parent.node.name === node) return false;
+  return /Word|Literal|Quoted|Expansion|HereDocBody|Glob/.test(node.type);
+}
+
+function positionOf(argument: SyntaxNode | undefined, { args }: Command): number {
+  const index = args.findIndex(({ pos }) => pos === argument?.pos);
+  const isOneWord = ({ text }: { text: string }): boolean => !/[$`*]/.test(text) || /^"[^"@]*"$/.test(text);
+  return args.slice(0, index + 1).every(isOneWord) ? index + 1 : 0;
+}
+
+function isDeclaredBy({ name, args }: Command, { node }: Nested): boolean {
+  const isPlain = !args.some(({ text }) => /^-\w*[np]/.test(text));
+  return (
+    declaring.test(name?.text ?? "") && isPlain && node.type === "Word" && /^\w+$/.test(node.text) && node !== name
+  );
+}
+
+function testsForEmpty(holder: Nested | undefined): boolean {
+  if (!holder) return false;
+  const text = holder.script.text.slice(holder.node.pos, holder.node.end);
+  return /^(?:\[\[?|test) +(?:! +)?-[nz] +\S+(?: +\]\]?)?$/.test(text);
+}
+
+/** Showing a launch's words, or writing them to a log, runs nothing with them. */
+function onlyPrints(nested: Nested, { name, args }: Command): boolean {
+  if (!/^(?:echo|printf)$/.test(name?.text ?? "") || args[0]?.text === "-v") return false;
+  return outwards(nested).every(({ node }) => {
+    if (node.type === "CommandExpansion" || node.type === "ProcessSubstitution") return false;
+    if (node.type === "Pipeline") return node.commands.slice(1).every(isLogging);
+    const redirects = node.type === "Command" || node.type === "Redirected" ? node.redirects : [];
+    return redirects.every((each) => each.type === "Redirect" && logFile.test(each.target?.value ?? ""));
+  });
+}
+
+function isLogging(node: SyntaxNode): boolean {
+  if (node.type !== "Command" || node.name?.text !== "tee") return false;
+  return node.args.every(({ text }) => text.startsWith("-") || logFile.test(text));
+}
+
+function runsScript({ name, args }: Command): boolean {
+  return [name, ...args].some((word) => word !== undefined && /\.(?:ba)?sh["']?$|^sbatch$/.test(word.text));
+}

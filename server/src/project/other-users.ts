@@ -1,0 +1,77 @@
+import { posix } from "node:path";
+import { languageOf } from "../launchers/detect";
+import { childOf } from "../text/paths";
+import { type Analysis, analyze } from "./analysis";
+import type { FileHost } from "./file-host";
+
+/** A workspace with more entries is searched only this far, nearest to its root first. */
+const mostEntries = 50_000;
+const skipped = /^(?:\.(?!github$|ci$).*|node_modules|venv|site-packages|__pycache__)$/;
+/** What names a file that a launch takes words from: `source lib.sh`, `--config a.yaml`, `env_file: a.env`. */
+const loading = /(?:(?:^|[\s;&|({])(?:source|\.)[ \t]|--config\b|env_file\b)(?:[^\n]{0,300}\n?){1,2}/g;
+
+type Loaders = ReadonlyMap<string, string>;
+
+const indexes = new WeakMap<object, Map<string, Loaders>>();
+const users = new WeakMap<Analysis, Map<string, Analysis[]>>();
+
+/** The workspace's other files that source or load a file, opened or not, read with the text that `analysis` saw. */
+export function otherUsersOf(file: string, analysis: Analysis, host: FileHost): readonly Analysis[] {
+  const known = users.get(analysis) ?? new Map<string, Analysis[]>();
+  users.set(analysis, known);
+  const found = known.get(file) ?? (mayBeShared(file, analysis) ? search(file, analysis, host) : []);
+  known.set(file, found);
+  return found;
+}
+
+function mayBeShared(file: string, { document, language, launches }: Analysis): boolean {
+  return file !== document.path || language === "shell" || launches.every(({ written }) => written.partial === "flags");
+}
+
+function search(file: string, { document, files, options }: Analysis, host: FileHost): Analysis[] {
+  const root = host.rootOf(file);
+  const overlay: FileHost = {
+    rootOf: (path) => host.rootOf(path),
+    read: (path, within) => files.get(path)?.text ?? host.read(path, within),
+    list: (folder, within) => host.list(folder, within),
+  };
+  const loaders = loadersIn(root, host, host.snapshot ?? document);
+  const reached = new Set([file]);
+  const found: Analysis[] = [];
+  for (const loaded of reached) {
+    for (const [path, lines] of loaders) {
+      if (reached.has(path) || !lines.includes(posix.basename(loaded))) continue;
+      const text = overlay.read(path, root) ?? "";
+      const own = { ...(host.optionsFor?.(path) ?? options), forcedRelease: options.forcedRelease };
+      const user = analyze({ path, text }, own, overlay);
+      // A script that has nothing to do with SGLang is not followed, but may still read a variable.
+      const isUnread = user.language === "shell" && !user.reading.scripts;
+      if (!user.files.get(file) && !isUnread) continue;
+      reached.add(path);
+      if (files.get(path)) continue;
+      found.push({ ...user, files: new Map(user.files).set(file, files.get(file)) });
+    }
+  }
+  return found;
+}
+
+/** For each file that loads others, the lines in which it does. */
+function loadersIn(root: string, host: FileHost, version: object): Loaders {
+  const byRoot = indexes.get(version) ?? new Map<string, Loaders>();
+  indexes.set(version, byRoot);
+  const known = byRoot.get(root);
+  if (known) return known;
+  const loaders = new Map<string, string>();
+  const paths = [root];
+  for (const path of paths) {
+    const language = languageOf(path, "");
+    const hasSuffix = /\.[A-Za-z]\w{0,7}$/.test(path) && path !== root;
+    const names = language || paths.length > mostEntries ? [] : host.list(path, root);
+    for (const name of names) if (!skipped.test(name)) paths.push(childOf(path, name));
+    const mayLoad = language ? language !== "python" && language !== "markdown" : !hasSuffix && names.length === 0;
+    const lines = mayLoad ? host.read(path, root)?.match(loading) : undefined;
+    if (lines) loaders.set(path, lines.join("\n"));
+  }
+  byRoot.set(root, loaders);
+  return loaders;
+}
