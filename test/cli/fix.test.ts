@@ -64,8 +64,11 @@ test("a sourced file is fixed for its user, but not if that breaks another", () 
   const { run, read } = folderWith({ "flags.sh": flags, "new.sh": user("0.5.18"), "old.sh": user("0.5.5") });
   expect(run(["check", "--fix"]).stderr).toContain("old.sh needs");
   expect(read("flags.sh")).toBe(flags);
-  run(["check", "--fix", "new.sh"]);
-  expect(read("flags.sh")).toBe('FLAGS="--cuda-graph-max-bs-decode 8"\n');
+  expect(run(["check", "--fix", "new.sh"]).stderr).toContain("old.sh needs");
+  expect(read("flags.sh")).toBe(flags);
+  const alike = folderWith({ "flags.sh": flags, "new.sh": user("0.5.18"), "old.sh": user("0.5.18") });
+  alike.run(["check", "--fix", "new.sh"]);
+  expect(alike.read("flags.sh")).toBe('FLAGS="--cuda-graph-max-bs-decode 8"\n');
 });
 
 test("--diff with thousands of changed lines is still a patch that git applies", () => {

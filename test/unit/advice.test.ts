@@ -177,7 +177,7 @@ describe("conservativeness", () => {
     check(`C=«1»\n${serve} ${dp} ${flag} "$C"`, { ...rounded, fixed: `C=3.33\n${note}\n${serve} ${dp} ${flag} "$C"` });
     check(`C=«1»\nsleep $C\n${serve} ${dp} ${flag} "$C"`, {
       ...rounded,
-      fixed: `C=1\nsleep $C\n${note}\n${serve} ${dp} ${flag} 3.33`,
+      fixed: `C=1\nsleep $C\n${serve} ${dp} ${flag} "$C"`,
     });
   });
 

@@ -3,6 +3,7 @@ import type { FixOutcome } from "../project/fixing";
 import type { Input, Inputs } from "./inputs";
 import { configFilesOf, isFragment } from "./reports/reported";
 import type { Rewrite } from "./rewriting";
+import { note } from "./terminal";
 
 export interface PlannedFix extends Rewrite {
   /** The problems that were fixed on behalf of this file. */
@@ -38,5 +39,7 @@ function fixOne(inputs: Inputs, input: Input, analysis: Analysis, unsafe: boolea
   const mayChange = (file: string): boolean =>
     file === input.path || (!input.piped && !inputs.configurations.isIgnored(file));
   const outcome = inputs.service.fixAll(analysis, (fix, { place }) => (fix.safe || unsafe) && mayChange(place.file));
+  for (const other of outcome.objectors)
+    note(`Held back fixes for ${inputs.shown(input.path)}: they would change text that ${inputs.shown(other)} needs.`);
   return [...outcome.texts.keys()].every(mayChange) ? outcome : undefined;
 }

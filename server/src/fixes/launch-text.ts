@@ -1,6 +1,6 @@
 import type { BoundLaunch } from "../launch/bound-launch";
 import { contains, overlap, type Place, placeKey } from "../text/place";
-import { type Fragment, locate, type Source } from "../text/source";
+import { type Fragment, locate, type Source, sliceText } from "../text/source";
 
 /** An expansion through which a launch gets some text. */
 interface Expansion {
@@ -25,6 +25,10 @@ export class LaunchText {
   /** Whether a place gives words, a variable or the release to a launch. */
   takes(place: Place): boolean {
     return this.expansions().some(({ use }) => contains(use, place));
+  }
+
+  takesSomeOf(place: Place): boolean {
+    return this.expansions().some(({ use }) => overlap(use, place));
   }
 
   /** Whether it follows a launch's entry point in the same command. */
@@ -59,7 +63,7 @@ function expansionsIn(launches: readonly BoundLaunch[]): Expansion[] {
     if (written.release?.pin) pending.add(written.release.pin.source);
   }
   const note = ({ origin, usedAt }: Fragment): void => {
-    if (origin) pending.add(origin.source);
+    if (origin && "fragments" in origin.source) pending.add(sliceText(origin.source, origin.start, origin.end));
     const use = usedAt && locate(usedAt);
     if (!usedAt || !use) return;
     const definition = origin && locate(origin);

@@ -6,7 +6,7 @@ import { languageOf } from "../launchers/detect";
 import { parseScript, type Script } from "../readers/shell/syntax";
 import type { TextEdit } from "../text/edits";
 import { lineStart } from "../text/lines";
-import { contains, overlap, placeKey, touches } from "../text/place";
+import { overlap, placeKey, touches } from "../text/place";
 import { type FileSource, isUnknown } from "../text/source";
 import { AnchorReaders } from "./anchor-readers";
 import type { Change } from "./change";
@@ -110,12 +110,10 @@ class Readers {
   private byPlace: Map<string, BoundLaunch[]> | undefined;
 
   constructor(private readonly subject: Subject) {
-    const { reading, launches, files, document } = subject;
+    const { reading, launches, files } = subject;
     this.text = new LaunchText(launches);
     const scriptOf = (source: FileSource | undefined): Script[] => (source ? [parseScript(source)] : []);
-    const main = files.get(document.path);
-    const isShell = main !== undefined && languageOf(main.file, main.text) === "shell";
-    const own = reading.scripts ? distinct(reading.scripts) : isShell ? scriptOf(main) : [];
+    const own = distinct(reading.scripts ?? []);
     const linked = [...new Set(reading.links.map(({ to }) => to.file))];
     const sourced = linked
       .filter((file) => !/\.(?:ya?ml|json)$/.test(file))
@@ -175,11 +173,7 @@ class Readers {
   private onlyLaunchesInterpolate(edit: TextEdit, keepsWords: boolean): boolean {
     const { document, files } = this.subject;
     const text = files.get(document.path)?.text ?? "";
-    if (
-      !text.includes("$") ||
-      this.scripts.some((script) => offsetIn(script, edit) !== undefined && this.isDefinedIn(script, edit))
-    )
-      return true;
+    if (!text.includes("$")) return true;
     return [...this.text.variablesAt(edit)].every((name) => {
       const others = [...text.matchAll(new RegExp(String.raw`\$[{(]?${name}\b`, "g"))].filter(({ index }) => {
         const place = { file: document.path, start: index, end: index + 1 };
@@ -189,12 +183,6 @@ class Readers {
       });
       return others.length === 0 && this.shell.onlyLaunchesExpand(name, keepsWords);
     });
-  }
-
-  /** Whether the text is the script's own, and not a value that the enclosing format put into it. */
-  private isDefinedIn(script: Script, edit: TextEdit): boolean {
-    const whole = placeOfNode({ script, node: script.tree });
-    return whole !== undefined && contains(whole, edit);
   }
 }
 

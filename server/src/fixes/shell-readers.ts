@@ -119,14 +119,21 @@ export class ShellReaders {
       parameter?.type === "ParameterExpansion" && parameter.prefix === "#" && parameter.index !== undefined;
     if (keepsWords && (isCounted || testsForEmpty(holder))) return true;
     if (holder?.node.type === "Command" && !assigned) {
-      if (onlyPrints(holder, holder.node) || isDeclaredBy(holder.node, at)) return true;
+      if (onlyPrints(holder, holder.node) || fetchesImage(holder.node) || isDeclaredBy(holder.node, at)) return true;
       if (place && launches.takes(place)) return true;
+      const whole = holder.node.name?.text === "eval" ? placeOfNode(holder) : undefined;
+      if (whole && launches.takesSomeOf(whole) && (holder.node.args.length === 1 || at.node === holder.node.name))
+        return true;
       if (this.isLaunch(holder)) {
         const isArgument = !around.some(({ node }) => node.type === "Redirect");
         if (at.node === holder.node.name || name?.startsWith("SGL")) return true;
         if (isArgument && place && launches.hasAsArgument(place)) return true;
       }
     }
+    const string = around.find(({ node }) => node.type === "DoubleQuoted")?.node;
+    // A string that holds several commands gives its words to each of them.
+    const isCode = assigned && string?.type === "DoubleQuoted" && /;|&&|\|\|/.test(string.text);
+    if (isCode && !(place && (launches.takes(place) || launches.hasAsArgument(place)))) return false;
     return this.passesOn(at, keepsWords, seen) ?? false;
   }
 
@@ -238,6 +245,11 @@ function onlyPrints(nested: Nested, { name, args }: Command): boolean {
     const redirects = node.type === "Command" || node.type === "Redirected" ? node.redirects : [];
     return redirects.every((each) => each.type === "Redirect" && logFile.test(each.target?.value ?? ""));
   });
+}
+
+/** It is meant to follow the image that the launch runs. */
+function fetchesImage({ name, args }: Command): boolean {
+  return /^(?:docker|podman)$/.test(name?.text ?? "") && args[0]?.text === "pull";
 }
 
 function isLogging(node: SyntaxNode): boolean {

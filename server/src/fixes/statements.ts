@@ -2,7 +2,7 @@ import type { Command, Script, SyntaxNode } from "../readers/shell/syntax";
 import type { TextEdit } from "../text/edits";
 import { lineEnd, startsLine } from "../text/lines";
 import { contains } from "../text/place";
-import { commandsIn, type Nested, nodeAt, placeOfNode } from "./script-tree";
+import { commandsIn, type Nested, nodeAt, offsetIn, placeOfNode } from "./script-tree";
 
 /** Whether deletions leave a script's structure whole: a command goes only if it stands alone and others remain. */
 export function keepsStructure(script: Script, deletions: readonly TextEdit[]): boolean {
@@ -10,7 +10,14 @@ export function keepsStructure(script: Script, deletions: readonly TextEdit[]): 
     const place = placeOfNode({ script, node });
     return place !== undefined && deletions.some((edit) => contains(edit, place));
   };
-  return commandsIn(script).every((command) => {
+  const spans = deletions.flatMap((edit) => {
+    const pos = offsetIn(script, edit);
+    return pos === undefined ? [] : [{ pos, end: pos + edit.end - edit.start }];
+  });
+  const touched = commandsIn(script).filter((command) =>
+    spans.some(({ pos, end }) => command.pos < end && pos < command.end),
+  );
+  return touched.every((command) => {
     if (isGone(command)) return standsAlone(command, nodeAt(script, command.pos), isGone);
     // Without names, these print every variable.
     const isDeclaration = /^(?:export|declare|typeset|local|readonly)$/.test(command.name?.text ?? "");

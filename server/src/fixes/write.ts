@@ -126,6 +126,9 @@ function waysOf(intent: Intent, launch: BoundLaunch | undefined, others: () => r
         gateInYaml(intent.arguments, others()),
         launch && gateByDroppingMerge(intent.arguments, launch),
         launch && gateByOwnList(intent.arguments, launch, others()),
+        launch?.written.sharedList
+          ? undefined
+          : removeForOwnLaunch(intent.arguments.map((argument) => ({ launch, words: wordsOf(argument) }))),
       ];
     case "rename-variable":
       return [renameVariable(intent.variable, intent.to)];

@@ -1,18 +1,17 @@
 import type { Change, OfferedFix } from "../fixes/change";
-import { mayEdit, onlyLaunchesRead, reachesLaunch } from "../fixes/ownership";
 import { changesOnlyWhatWasMeant } from "../fixes/verify";
-import { writeChanges } from "../fixes/write";
 import type { Finding } from "../rules/finding";
 import { applyEdits, DisjointEdits, type TextEdit } from "../text/edits";
-import { overlap, placeKey } from "../text/place";
 import { type Analysis, analyze } from "./analysis";
 import type { FileHost } from "./file-host";
-import { otherUsersOf } from "./other-users";
+import { objectorTo, ownedWays } from "./shared-text";
 
 export interface FixOutcome {
   /** The new text of each file that changed. */
   readonly texts: ReadonlyMap<string, string>;
   readonly fixed: number;
+  /** The other files for whose sake a fix was not made. */
+  readonly objectors: readonly string[];
   /** Of the fixed text. */
   readonly analysis: Analysis;
 }
@@ -25,34 +24,6 @@ export interface Trial {
 
 export function writableFixes(analysis: Analysis, finding: Finding): OfferedFix[] {
   return finding.fixes.filter((fix) => ownedWays(analysis, fix.changes).length > 0);
-}
-
-function ownedWays(analysis: Analysis, changes: readonly Change[]): TextEdit[][] {
-  return writeChanges(changes, analysis.launches).filter((edits) => mayEdit(analysis, changes, edits));
-}
-
-/** Text that another file takes in may change only if that file asks for the same change, and passes it to nothing else. */
-function suitsOtherUsers(
-  analysis: Analysis,
-  changes: readonly Change[],
-  edits: readonly TextEdit[],
-  host: FileHost,
-): boolean {
-  if (changes.every(({ intents }) => intents.every(({ kind }) => kind === "edit" || kind === "comment"))) return true;
-  const isSafe = analysis.findings.some(({ fixes }) => fixes.some((fix) => fix.safe && fix.changes[0] === changes[0]));
-  return [...new Set(edits.map(({ file }) => file))].every((file) =>
-    otherUsersOf(file, analysis, host).every((user) => {
-      const own = edits.filter((edit) => edit.file === file);
-      if (!onlyLaunchesRead(user, own)) return false;
-      const asked = user.findings
-        .flatMap(({ fixes }) => fixes)
-        .filter(({ safe }) => safe || !isSafe)
-        .flatMap((fix) => ownedWays(user, fix.changes).flat());
-      const isAsked = (edit: TextEdit): boolean =>
-        asked.some((other) => other.text === edit.text && (overlap(other, edit) || placeKey(other) === placeKey(edit)));
-      return own.every((edit) => isAsked(edit) || !reachesLaunch(user, edit));
-    }),
-  );
 }
 
 export function verifiedEdits(analysis: Analysis, fix: OfferedFix, host: FileHost): TextEdit[] | undefined {
@@ -80,7 +51,7 @@ export function tryChanges(
   host: FileHost,
 ): Trial | undefined {
   for (const edits of ownedWays(before, changes)) {
-    if (!suitsOtherUsers(before, changes, edits, host)) continue;
+    if (objectorTo(before, { changes, safe }, edits, host)) continue;
     const trial = withEdits(before, edits, host);
     if (trial && changesOnlyWhatWasMeant(before, trial.analysis, changes, safe)) return trial;
   }
@@ -139,7 +110,13 @@ export function fixAll(
     fixed += step.count;
   }
   for (const [file, text] of texts) if (text === first.files.get(file)?.text) texts.delete(file);
-  return { texts, fixed: texts.size > 0 ? fixed : 0, analysis };
+  const left = analysis.findings.flatMap((finding) =>
+    finding.fixes.slice(0, 1).filter((fix) => eligible(fix, finding, analysis)),
+  );
+  const objectors = left.flatMap((fix) =>
+    ownedWays(analysis, fix.changes).flatMap((edits) => objectorTo(analysis, fix, edits, host) ?? []),
+  );
+  return { texts, fixed: texts.size > 0 ? fixed : 0, objectors: [...new Set(objectors)], analysis };
 }
 
 /** The fixes that did not read back as intended. Each costs a reading, so a long file is allowed fewer. */
@@ -227,7 +204,7 @@ function compatibleFixes(analysis: Analysis, isWanted: (choice: Choice) => boole
       if (fix.isAlternative || !isWanted({ fix, finding })) continue;
       const launches = fix.changes.flatMap(({ launch }) => launch ?? []);
       if (launches.some((launch) => altered.has(launch))) break;
-      const edits = ownedWays(analysis, fix.changes).find((way) => suitsOtherUsers(analysis, fix.changes, way, host));
+      const edits = ownedWays(analysis, fix.changes).find((way) => !objectorTo(analysis, fix, way, host));
       if (!edits) continue;
       // Plain edits are verified less closely, and must not let other fixes pass with them.
       if (isPlainEdit(fix) === isPlainEdit(batch[0]?.fix ?? fix) && taken.add(edits)) {

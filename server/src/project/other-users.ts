@@ -1,6 +1,8 @@
 import { posix } from "node:path";
 import { languageOf } from "../launchers/detect";
+import { candidatePaths } from "../readers/shell/includes";
 import { childOf } from "../text/paths";
+import type { FileSource } from "../text/source";
 import { type Analysis, analyze } from "./analysis";
 import type { FileHost } from "./file-host";
 
@@ -40,19 +42,36 @@ function search(file: string, { document, files, options }: Analysis, host: File
   const found: Analysis[] = [];
   for (const loaded of reached) {
     for (const [path, lines] of loaders) {
-      if (reached.has(path) || !lines.includes(posix.basename(loaded))) continue;
-      const text = overlay.read(path, root) ?? "";
-      const own = { ...(host.optionsFor?.(path) ?? options), forcedRelease: options.forcedRelease };
-      const user = analyze({ path, text }, own, overlay);
-      // A script that has nothing to do with SGLang is not followed, but may still read a variable.
-      const isUnread = user.language === "shell" && !user.reading.scripts;
-      if (!user.files.get(file) && !isUnread) continue;
+      const name = reached.has(path) ? undefined : pathTo(posix.basename(loaded), lines);
+      if (name === undefined) continue;
+      const resolved = candidatePaths(name, path, root).find((each) => overlay.read(each, root) !== undefined);
+      if (resolved !== undefined && resolved !== loaded) continue;
       reached.add(path);
       if (files.get(path)) continue;
-      found.push({ ...user, files: new Map(user.files).set(file, files.get(file)) });
+      // A script that has nothing to do with SGLang may still read a variable, so it is made to be followed.
+      const text = `${overlay.read(path, root) ?? ""}\n# sglang\n`;
+      const own = { ...(host.optionsFor?.(path) ?? options), forcedRelease: options.forcedRelease };
+      const user = analyze({ path, text }, own, overlay);
+      found.push(user.files.get(file) ? user : withUnfollowed(user, file, files.get(file)));
     }
   }
   return found;
+}
+
+/** What follows the last expansion in a path that ends in a name, as in `"$(dirname "$0")/lib.sh"`. */
+function pathTo(name: string, lines: string): string | undefined {
+  if (!lines.includes(name)) return undefined;
+  const paths = [...lines.matchAll(/(?:\$\w+|[)}"])\/([\w./-]+)|([\w./-]+)/g)].map(
+    (found) => found[1] ?? found[2] ?? "",
+  );
+  return paths.find((path) => posix.basename(path) === name);
+}
+
+/** A user that names the file by a path that cannot be followed. Whatever it does with the text, no launch is known to get it. */
+function withUnfollowed(user: Analysis, file: string, source: FileSource | undefined): Analysis {
+  const link = { from: { file: user.document.path, start: 0, end: 0 }, to: { file, start: 0, end: 0 } };
+  const reading = { ...user.reading, links: [...user.reading.links, link] };
+  return { ...user, reading, launches: [], findings: [], files: new Map(user.files).set(file, source) };
 }
 
 /** For each file that loads others, the lines in which it does. */
