@@ -123,6 +123,7 @@ class Readers {
       own,
       sourced,
       launches: this.text,
+      isExpandedElsewhere: (name) => !own[0]?.isFile && this.isExpandedOutsideScripts(name),
       isRead(command) {
         const place = placeOfNode(command);
         return place !== undefined && reading.links.some(({ from }) => overlap(from, place));
@@ -171,17 +172,20 @@ class Readers {
 
   /** For the variables of other formats: a Dockerfile's `ARG`, a container's `env`, Compose's `.env`. */
   private onlyLaunchesInterpolate(edit: TextEdit, keepsWords: boolean): boolean {
+    return [...this.text.variablesAt(edit)].every(
+      (name) => !this.isExpandedOutsideScripts(name) && this.shell.onlyLaunchesExpand(name, keepsWords),
+    );
+  }
+
+  /** Such as in another fence of a page, or another instruction of a Dockerfile. */
+  private isExpandedOutsideScripts(name: string): boolean {
     const { document, files } = this.subject;
     const text = files.get(document.path)?.text ?? "";
-    if (!text.includes("$")) return true;
-    return [...this.text.variablesAt(edit)].every((name) => {
-      const others = [...text.matchAll(new RegExp(String.raw`\$[{(]?${name}\b`, "g"))].filter(({ index }) => {
-        const place = { file: document.path, start: index, end: index + 1 };
-        const isComment = /^\s*#/.test(text.slice(lineStart(text, index), index));
-        const isInScript = this.scripts.some((script) => script.text[offsetIn(script, place) ?? -1] === "$");
-        return !isComment && !isInScript && !this.text.takes(place) && !this.text.hasAsArgument(place);
-      });
-      return others.length === 0 && this.shell.onlyLaunchesExpand(name, keepsWords);
+    return [...text.matchAll(new RegExp(String.raw`\$[{(]?${name}\b`, "g"))].some(({ index }) => {
+      const place = { file: document.path, start: index, end: index + 1 };
+      const isComment = /^\s*#/.test(text.slice(lineStart(text, index), index));
+      const isInScript = this.scripts.some((script) => script.text[offsetIn(script, place) ?? -1] === "$");
+      return !isComment && !isInScript && !this.text.takes(place) && !this.text.hasAsArgument(place);
     });
   }
 }

@@ -16,6 +16,8 @@ export interface ShellText {
   readonly own: readonly Script[];
   readonly sourced: readonly Script[];
   readonly launches: LaunchText;
+  /** Whether text that is in none of the scripts expands a variable. */
+  isExpandedElsewhere(name: string): boolean;
   /** Whether the file that a `source` command names was read. */
   isRead(command: Nested): boolean;
 }
@@ -94,7 +96,11 @@ export class ShellReaders {
       if (!this.functions().has(command.node.name.text)) return this.isLaunch(command);
     }
     if (seen.has(name)) return true;
-    return this.onlyLaunchesExpand(name, keepsWords, seen) && !this.mayEscape(name, definition);
+    return (
+      this.onlyLaunchesExpand(name, keepsWords, seen) &&
+      !this.mayEscape(name, definition) &&
+      !this.text.isExpandedElsewhere(name)
+    );
   }
 
   private mentionsOf(name: string): Nested[] {
