@@ -12,7 +12,9 @@ export function exposedWords({ words, extent, env = [], hasEmptyExpansion }: Lau
   const isExpanded = (word: Word): boolean => {
     const { site } = word;
     if (site?.syntax !== "shell") return false;
-    if (site.holder !== "command" || /[$`]/.test(site.at.source.text.slice(site.at.start, site.at.end))) return true;
+    // A string that no script holds, such as Compose's, is the command itself.
+    const isStored = site.holder !== "command" && site.statement !== undefined;
+    if (isStored || /[$`]/.test(site.at.source.text.slice(site.at.start, site.at.end))) return true;
     // Another shell may have expanded it into this one's text.
     const place = locate(originOf(word));
     return place !== undefined && !contains(extent, place);
