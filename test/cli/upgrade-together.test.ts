@@ -1,5 +1,4 @@
 import { chmodSync } from "node:fs";
-import { join } from "node:path";
 import { expect, test } from "vitest";
 import { folderWith, serve } from "../support/cli";
 
@@ -20,7 +19,7 @@ test("a sourced file changes only along with all of its users", () => {
 // Root writes to read-only files.
 test.skipIf(process.getuid?.() === 0).each(["flags.sh", "b.sh"])("nothing changes if %s is read-only", (name) => {
   const folder = folderWith(files);
-  chmodSync(join(folder.path, name), 0o444);
+  chmodSync(folder.path(name), 0o444);
   const { status, stdout, stderr } = folder.run(upgrade("."));
   expect(texts(folder)).toEqual(files);
   expect(stderr).toContain(`Cannot write ${name}`);

@@ -26,6 +26,8 @@ describe("a variable", () => {
     `A="%"\nB="--tp 2 $A"\n${serve} $B`,
     `A="%"\necho "flags: $A" >&2\n${serve} $A > server.log 2>&1 &\nclient`,
     `A=(${serve} %)\nprintf '%q ' "\${A[@]}" | tee "$OUT/command.txt"\n"\${A[@]}" &`,
+    `A=(${serve} %)\nkeep() { local to=$1; shift; printf '%q ' "$@" | tee "$to"; mkdir "$to.d"; }\nkeep out "\${A[@]}"\n"\${A[@]}"`,
+    `A="%"\n${serve} $A\nclient --framework lm-eval --port 1`,
     `A="%"\nif [ -n "$A" ]; then echo on; fi\n${serve} $A`,
     `A=(%)\n${serve} \${A[@]+"\${A[@]}"}`,
     `A="%" # A is for the server\n${serve} $A`,

@@ -11,6 +11,10 @@ const declaring = /^(?:export|declare|typeset|local|readonly|unset)$/;
 const toolchain = /\/activate\b|conda\.sh|bashrc|profile\b|\/set_?(?:env|vars)\.sh|\/etc\//;
 const logFile = /^(?:\d|-|\/dev\/(?:null|std\w+))$|log|cmd|command/i;
 
+/** What is expanded indirectly may be any variable. */
+const indirect =
+  /\$\{![A-Za-z_\d]\w*(?!\w|\[[@*]\])|(?<=(?:^|[;&|({!]|\b(?:if|then|else|do))[ \t]*)eval\s(?!\s*"?\$\()|\b(?:declare|local|typeset) -\w*n\b/gm;
+
 export interface ShellText {
   /** The file's own scripts, embedded or not. */
   readonly own: readonly Script[];
@@ -79,7 +83,7 @@ export class ShellReaders {
       const bodies =
         name === "set" ? [caller ?? { script, node: script.tree, parent: undefined }] : this.functions().get(name);
       if (!bodies || inner === node.name) return undefined;
-      const position = name === "set" ? 0 : positionOf(inner, node);
+      const position = name === "set" ? anywhere : positionsOf(inner, node);
       return bodies.every((body) => this.keepsArgument(body, position, keepsWords, seen));
     }
     return undefined;
@@ -105,9 +109,8 @@ export class ShellReaders {
 
   private mentionsOf(name: string): Nested[] {
     const named = new RegExp(String.raw`(?:(?<![\w./-])|(?<=\$\(\([^)]{0,40}-))${name}(?!\w)`, "g");
-    // What is expanded indirectly may be any variable. A library does so with names that it is given, which are mentions.
-    const indirect = /\$\{![A-Za-z_\d]\w*(?!\w|\[[@*]\])|\beval\s(?!\s*"?\$\()|\b(?:declare|local|typeset) -\w*n\b/g;
     return this.scripts.flatMap((script) => {
+      // A library expands indirectly the names that it is given, and those are mentions.
       const patterns = this.text.own.includes(script) ? [named, indirect] : [named];
       const offsets = patterns.flatMap((pattern) => [...script.text.matchAll(pattern)].map(({ index }) => index));
       return offsets.map((offset) => nodeAt(script, offset)).filter((at, index) => isRead(at, offsets[index] ?? 0));
@@ -148,9 +151,13 @@ export class ShellReaders {
     return place !== undefined && this.text.launches.overlaps(place);
   }
 
-  /** `position` counts from 1, and is 0 where it is not known. */
-  private keepsArgument({ script, node }: Nested, position: number, keepsWords: boolean, seen: Set<string>): boolean {
-    const key = `${script.text.length} ${node.pos} ${position}`;
+  private keepsArgument(
+    { script, node }: Nested,
+    { first, last }: Positions,
+    keepsWords: boolean,
+    seen: Set<string>,
+  ): boolean {
+    const key = `${script.text.length} ${node.pos} ${first} ${last}`;
     if (seen.has(key)) return true;
     seen.add(key);
     const body = script.text.slice(node.pos, node.end);
@@ -159,7 +166,7 @@ export class ShellReaders {
       const scope = outwards(at).find((each) => each.node.type === "Function")?.node ?? script.tree;
       if (scope !== node || !/Expansion$/.test(at.node.type)) return true;
       if (which === "#") return keepsWords;
-      const isElsewhere = Number(which) < position || (keepsWords && position > 0 && Number(which) > position);
+      const isElsewhere = Number(which) < first || (keepsWords && Number(which) > last);
       return (isElsewhere && !/\bshift\b/.test(body.slice(0, index))) || this.isOwned(at, keepsWords, seen);
     });
   }
@@ -223,10 +230,21 @@ function isRead(at: Nested, offset: number): boolean {
   return /Word|Literal|Quoted|Expansion|HereDocBody|Glob/.test(node.type);
 }
 
-function positionOf(argument: SyntaxNode | undefined, { args }: Command): number {
-  const index = args.findIndex(({ pos }) => pos === argument?.pos);
+/** The positional parameters, counted from 1, that an argument may become. */
+interface Positions {
+  readonly first: number;
+  readonly last: number;
+}
+
+const anywhere: Positions = { first: 1, last: Infinity };
+
+function positionsOf(argument: SyntaxNode | undefined, { args }: Command): Positions {
+  const upTo = args.slice(0, args.findIndex(({ pos }) => pos === argument?.pos) + 1);
   const isOneWord = ({ text }: { text: string }): boolean => !/[$`*]/.test(text) || /^"[^"@]*"$/.test(text);
-  return args.slice(0, index + 1).every(isOneWord) ? index + 1 : 0;
+  return {
+    first: upTo.slice(0, -1).filter(isOneWord).length + 1,
+    last: upTo.every(isOneWord) ? upTo.length : Infinity,
+  };
 }
 
 function isDeclaredBy({ name, args }: Command, { node }: Nested): boolean {
@@ -245,11 +263,13 @@ function testsForEmpty(holder: Nested | undefined): boolean {
 /** Showing a launch's words, or writing them to a log, runs nothing with them. */
 function onlyPrints(nested: Nested, { name, args }: Command): boolean {
   if (!/^(?:echo|printf)$/.test(name?.text ?? "") || args[0]?.text === "-v") return false;
+  // Quoted for the shell, it is a record of the command, whatever the file is called.
+  const isLog = (name: string): boolean => logFile.test(name) || /^["']%q/.test(args[0]?.text ?? "");
   return outwards(nested).every(({ node }) => {
     if (node.type === "CommandExpansion" || node.type === "ProcessSubstitution") return false;
-    if (node.type === "Pipeline") return node.commands.slice(1).every(isLogging);
+    if (node.type === "Pipeline") return node.commands.slice(1).every((each) => isTee(each, isLog));
     const redirects = node.type === "Command" || node.type === "Redirected" ? node.redirects : [];
-    return redirects.every((each) => each.type === "Redirect" && logFile.test(each.target?.value ?? ""));
+    return redirects.every((each) => each.type === "Redirect" && isLog(each.target?.value ?? ""));
   });
 }
 
@@ -258,9 +278,9 @@ function fetchesImage({ name, args }: Command): boolean {
   return /^(?:docker|podman)$/.test(name?.text ?? "") && args[0]?.text === "pull";
 }
 
-function isLogging(node: SyntaxNode): boolean {
+function isTee(node: SyntaxNode, isLog: (name: string) => boolean): boolean {
   if (node.type !== "Command" || node.name?.text !== "tee") return false;
-  return node.args.every(({ text }) => text.startsWith("-") || logFile.test(text));
+  return node.args.every(({ text }) => text.startsWith("-") || isLog(text));
 }
 
 function runsScript({ name, args }: Command): boolean {
