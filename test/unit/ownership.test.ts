@@ -28,6 +28,10 @@ describe("a variable", () => {
     `A=(${serve} %)\nprintf '%q ' "\${A[@]}" | tee "$OUT/command.txt"\n"\${A[@]}" &`,
     `A=(${serve} %)\nkeep() { local to=$1; shift; printf '%q ' "$@" | tee "$to"; mkdir "$to.d"; }\nkeep out "\${A[@]}"\n"\${A[@]}"`,
     `A="%"\n${serve} $A\nclient --framework lm-eval --port 1`,
+    `f() { echo "%"; }\n${serve} $(f)`,
+    `read -ra A <<< "%"\n${serve} "\${A[@]}"`,
+    `run() { "$@"; }\nrun mkdir out\nrun ${serve} %`,
+    `[ -n "$DRY" ] && R=echo || R=\n$R ${serve} %`,
     `A="%"\nif [ -n "$A" ]; then echo on; fi\n${serve} $A`,
     `A=(%)\n${serve} \${A[@]+"\${A[@]}"}`,
     `A="%" # A is for the server\n${serve} $A`,
@@ -83,6 +87,14 @@ describe("a variable", () => {
   test.each([
     `run() { ${serve} "$@"; client "$@"; }\nrun ${old}\n`,
     `set -- ${old}\n${serve} "$@"\nclient "$@"\n`,
+    `f() { echo "${old}"; }\n${serve} $(f)\nclient $(f)\n`,
+    `A="${old}"\nf() { echo "$A"; }\n${serve} $A\nclient $(f)\n`,
+    `read -ra A <<< "${old}"\n${serve} "\${A[@]}"\nclient "\${A[@]}"\n`,
+    `printf -v A %s "${old}"\n${serve} $A\nclient $A\n`,
+    `A=$(cat <<END\n${old}\nEND\n)\n${serve} $A\nclient $A\n`,
+    `for e in sglang.launch_server vllm.api; do python3 -m $e --model-path m ${old}; done\n`,
+    `if [ -n "$X" ]; then C=(vllm serve m); else C=(${serve}); fi\nC+=(${old})\n"\${C[@]}"\n`,
+    `eval 'true && export ${dead}'\n${serve}\n`,
     `set -a\nA="${old}"\n${serve} $A\n./other\n`,
     `source ./missing.sh\nA="${old}"\n${serve} $A\nrun_benchmark\n`,
     `: "\${A:=${old}}"\n${serve} $A\nclient $A\n`,
@@ -228,6 +240,12 @@ describe("a file that others take in", () => {
     expect(saved(beside)).toBeUndefined();
   });
 
+  test("keeps the positional parameters that another of them passes on", () => {
+    const beside = { "lib.sh": `set -- ${old}\n`, "b.sh": 'source lib.sh\nclient "$@"\n' };
+    const { service, analysis } = open(`${at("0.5.18")}source lib.sh\n${serve} "$@"\n`, { beside });
+    expect(service.fixAll(analysis, () => true)).toMatchObject({ fixed: 0, objectors: [`${root}/b.sh`] });
+  });
+
   test("is upgraded only along with them", () => {
     const { sharers } = plan(user("0.5.9"), { beside: { "lib.sh": library, "old.sh": user("0.5.5") } });
     expect(sharers).toEqual([{ user: `${root}/old.sh`, shared: `${root}/lib.sh` }]);
@@ -338,4 +356,11 @@ test("3.33 goes where the value is defined", () => {
 
 test("a directive's remark stays", () => {
   expect(fixed(`# launchlint: disable=flag-style -- ticket 12\n${serve}\n`)).toBe(`# ticket 12\n${serve}\n`);
+});
+
+test("a Python list that another command takes stays", () => {
+  const text = (more: string) =>
+    `c = ["--cuda-graph-max-bs", "8"]\nrun(["python3", "-m", "sglang.launch_server", "--model-path", "m"] + c)\n${more}`;
+  expect(fixed(text(""), { file: "a.py" }, true)).toContain("max-bs-decode");
+  expect(fixed(text('run(["vllm"] + c)\n'), { file: "a.py" }, true)).not.toContain("max-bs-decode");
 });

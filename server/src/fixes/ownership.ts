@@ -1,8 +1,10 @@
+import { posix } from "node:path";
 import { type Argument, wordsOf } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { Reading } from "../launch/reading";
 import { placeOfWord, type Word } from "../launch/word";
 import { languageOf } from "../launchers/detect";
+import { commandKey } from "../launchers/script/other-programs";
 import { parseScript, type Script } from "../readers/shell/syntax";
 import type { TextEdit } from "../text/edits";
 import { lineStart } from "../text/lines";
@@ -12,6 +14,7 @@ import { AnchorReaders } from "./anchor-readers";
 import type { Change } from "./change";
 import type { Intent } from "./intent";
 import { LaunchText } from "./launch-text";
+import { isInSharedList } from "./python-readers";
 import { offsetIn, placeOfNode } from "./script-tree";
 import { ShellReaders } from "./shell-readers";
 import { keepsStructure } from "./statements";
@@ -33,6 +36,7 @@ export function mayEdit(subject: Subject, changes: readonly Change[], edits: rea
   // A repair of syntax gives every reader what was meant. A gate is unsafe for the very reason that its text is shared.
   if (intents.every(({ kind }) => kind === "edit" || kind === "comment" || kind === "gate")) return true;
   if (intents.some(takesOthersWords)) return false;
+  if (intents.some((intent) => breaksEvaluatedText(intent, edits))) return false;
   if (subject.reading.isSampled && intents.some(restsOnOtherWords)) return false;
   return allReadersAsk(subject, changes, edits) && onlyLaunchesRead(subject, edits);
 }
@@ -56,10 +60,27 @@ export function reachesLaunch({ launches }: Subject, edit: TextEdit): boolean {
 function takesOthersWords(intent: Intent): boolean {
   if (intent.kind !== "remove" && intent.kind !== "replace" && intent.kind !== "set") return false;
   const { values, inline, isGuessed }: Argument = intent.argument;
+  // A template may turn a key off, and its replacement would be on for good.
+  const isTemplatedKey = intent.argument.word.site?.syntax === "pair" && values.some(isUnknown);
+  if (intent.kind === "replace" && intent.by.length > 0 && isTemplatedKey) return true;
   const isList = ({ text }: Word): boolean =>
     /^"?\$\{?(?:[@*]|\w+\[[@*]\])|^\{\{-? *(?:range|if|with|end|else|toYaml)\b/.test(text);
   return (
     !inline && (isGuessed === true || values.some((word, index) => isUnknown(word) && (index > 0 || isList(word))))
+  );
+}
+
+/** The text that `eval` runs is not among a reading's scripts. */
+function breaksEvaluatedText(intent: Intent, edits: readonly TextEdit[]): boolean {
+  const variable = intent.kind === "remove-variable" ? intent.variable : undefined;
+  const source = variable?.name.site?.syntax === "shell" ? variable.assignment?.source : undefined;
+  return (
+    source !== undefined &&
+    "fragments" in source &&
+    !keepsStructure(
+      parseScript(source),
+      edits.filter(({ text }) => text === ""),
+    )
   );
 }
 
@@ -124,6 +145,7 @@ class Readers {
       sourced,
       launches: this.text,
       isExpandedElsewhere: (name) => !own[0]?.isFile && this.isExpandedOutsideScripts(name),
+      runsOtherProgram: ({ script, node }) => reading.otherPrograms?.has(commandKey(script, node)) ?? false,
       isRead(command) {
         const place = placeOfNode(command);
         return place !== undefined && reading.links.some(({ from }) => overlap(from, place));
@@ -159,6 +181,8 @@ class Readers {
     if (!source) return false;
     const keepsWords = /^\S+$/.test(edit.text) && /^\S+$/.test(source.text.slice(edit.start, edit.end));
     if (!this.shell.onlyLaunchesRead(edit, keepsWords)) return false;
+    if (source.file.endsWith(".py") && isInSharedList(source.text, edit.start)) return false;
+    if (/\.ya?ml$/.test(source.file) && !this.shell.onlyLaunchesLoad(posix.basename(source.file))) return false;
     if (this.scripts.some((script) => script.isFile && offsetIn(script, edit) !== undefined)) return true;
     return this.onlyLaunchesInherit(source, edit) && this.onlyLaunchesInterpolate(edit, keepsWords);
   }

@@ -22,6 +22,7 @@ export interface ShellText {
   readonly launches: LaunchText;
   /** Whether text that is in none of the scripts expands a variable. */
   isExpandedElsewhere(name: string): boolean;
+  runsOtherProgram(command: Nested): boolean;
   /** Whether the file that a `source` command names was read. */
   isRead(command: Nested): boolean;
 }
@@ -65,7 +66,7 @@ export class ShellReaders {
   private passesOn(at: Nested, keepsWords: boolean, seen: Set<string>): boolean | undefined {
     const around = outwards(at);
     for (const [index, nested] of around.entries()) {
-      const { node, script } = nested;
+      const { node } = nested;
       const inner = around[index - 1]?.node;
       if (node.type === "Assignment") return this.isPrivate(node.name, nested, keepsWords, seen);
       if (node.type === "For" && inner?.type === "Word")
@@ -76,14 +77,23 @@ export class ShellReaders {
       }
       if (node.type === "CompoundList" || node.type === "Statement") return undefined;
       if (node.type !== "Command") continue;
+      if (this.isShared(nested)) return false;
       const name = node.name?.text ?? "";
+      const filled = variablesFilledBy(node);
+      if (filled.length > 0) return filled.every((each) => this.isPrivate(each, nested, keepsWords, seen));
+      const captures = /^(?:echo|printf|cat)$/.test(name) ? this.capturesOf(nested) : [];
+      if (captures.length > 0) return captures.every((each) => this.isOwned(each, keepsWords, seen));
       const quoted = declaring.test(name) && inner?.type === "Word" && /^(\w+)\+?=/.exec(inner.value)?.[1];
       if (quoted) return this.isPrivate(quoted, nested, keepsWords, seen);
       const caller = around.find((each) => each.node.type === "Function");
-      const bodies =
-        name === "set" ? [caller ?? { script, node: script.tree, parent: undefined }] : this.functions().get(name);
+      // Outside functions, a script and the files that it sources share their positional parameters.
+      const scopes =
+        caller && name === "set"
+          ? [caller]
+          : this.scripts.map((each) => ({ script: each, node: each.tree, parent: undefined }));
+      const bodies = /^(?:set|source|\.)$/.test(name) ? scopes : this.functions().get(name);
       if (!bodies || inner === node.name) return undefined;
-      const position = name === "set" ? anywhere : positionsOf(inner, node);
+      const position = bodies === scopes ? anywhere : positionsOf(inner, node);
       return bodies.every((body) => this.keepsArgument(body, position, keepsWords, seen));
     }
     return undefined;
@@ -128,14 +138,17 @@ export class ShellReaders {
       parameter?.type === "ParameterExpansion" && parameter.prefix === "#" && parameter.index !== undefined;
     if (keepsWords && (isCounted || testsForEmpty(holder))) return true;
     if (holder?.node.type === "Command" && !assigned) {
-      if (onlyPrints(holder, holder.node) || fetchesImage(holder.node) || isDeclaredBy(holder.node, at)) return true;
+      const isShown = onlyPrints(holder, holder.node) && this.capturesOf(holder).length === 0;
+      if (this.isShared(holder)) return false;
+      if (isShown || fetchesImage(holder.node) || isDeclaredBy(holder.node, at)) return true;
       if (place && launches.takes(place)) return true;
       const whole = holder.node.name?.text === "eval" ? placeOfNode(holder) : undefined;
       if (whole && launches.takesSomeOf(whole) && (holder.node.args.length === 1 || at.node === holder.node.name))
         return true;
       if (this.isLaunch(holder)) {
         const isArgument = !around.some(({ node }) => node.type === "Redirect");
-        if (at.node === holder.node.name || name?.startsWith("SGL")) return true;
+        const { name: program } = holder.node;
+        if (around.some(({ node }) => node === program) || name?.startsWith("SGL")) return true;
         if (isArgument && place && launches.hasAsArgument(place)) return true;
       }
     }
@@ -144,6 +157,41 @@ export class ShellReaders {
     const isCode = assigned && string?.type === "DoubleQuoted" && /;|&&|\|\|/.test(string.text);
     if (isCode && !(place && (launches.takes(place) || launches.hasAsArgument(place)))) return false;
     return this.passesOn(at, keepsWords, seen) ?? false;
+  }
+
+  /** The command substitutions that take what a command prints, around it or around a call of its function. */
+  private capturesOf(command: Nested): Nested[] {
+    const captureOf = (at: Nested): Nested[] =>
+      outwards(at)
+        .filter(({ node }) => node.type === "CommandExpansion")
+        .slice(0, 1);
+    const own = captureOf(command);
+    const caller = outwards(command).find(({ node }) => node.type === "Function")?.node;
+    if (own.length > 0 || caller?.type !== "Function" || !/^\w+$/.test(caller.name.text)) return own;
+    const isOutside = (at: Nested): boolean => !outwards(at).some(({ node }) => node === caller);
+    return this.mentionsOf(caller.name.text)
+      .filter((at) => at.node.type === "Word" && at.node.text === caller.name.text && isOutside(at))
+      .flatMap(captureOf);
+  }
+
+  /** Whether every command that is given a file with `--config` is a launch. */
+  onlyLaunchesLoad(name: string): boolean {
+    return this.text.own.every((script) =>
+      commandsIn(script).every((node) => {
+        const loads = node.args.some(
+          ({ text }, index) => text.includes(name) && /^--config/.test(node.args[index - 1]?.text ?? ""),
+        );
+        return !loads || this.isLaunch({ script, node }) || this.functions().has(node.name?.text ?? "");
+      }),
+    );
+  }
+
+  /** Whether a command starts a launch on one path and another program on another. A bare `"$@"` has no words to share. */
+  private isShared(command: Nested): boolean {
+    const passesAll =
+      command.node.type === "Command" &&
+      [command.node.name, ...command.node.args].some((word) => word?.text === '"$@"');
+    return !passesAll && this.text.runsOtherProgram(command) && this.isLaunch(command);
   }
 
   private isLaunch(command: Pick<Nested, "script" | "node">): boolean {
@@ -247,7 +295,17 @@ function positionsOf(argument: SyntaxNode | undefined, { args }: Command): Posit
   };
 }
 
-function isDeclaredBy({ name, args }: Command, { node }: Nested): boolean {
+function variablesFilledBy({ name, args }: Command): string[] {
+  const words = args.map(({ text }) => text);
+  if (name?.text === "printf") return words[0] === "-v" ? words.slice(1, 2).filter((word) => /^\w+$/.test(word)) : [];
+  return /^(?:read|mapfile|readarray)$/.test(name?.text ?? "")
+    ? words.filter((word) => /^[A-Za-z_]\w*$/.test(word))
+    : [];
+}
+
+function isDeclaredBy(command: Command, { node }: Nested): boolean {
+  if (node.type === "Word" && variablesFilledBy(command).includes(node.text)) return true;
+  const { name, args } = command;
   const isPlain = !args.some(({ text }) => /^-\w*[np]/.test(text));
   return (
     declaring.test(name?.text ?? "") && isPlain && node.type === "Word" && /^\w+$/.test(node.text) && node !== name

@@ -19,6 +19,8 @@ export interface Reading {
   repeatedKeys: number;
   /** The shell text that was read, embedded or not, in which a fix looks for other readers of a variable. */
   scripts?: Script[];
+  /** The shell commands, by `commandKey`, that run something other than a launch on some path. */
+  otherPrograms?: Set<string>;
   /** A script has so many paths that only some were read. */
   isSampled?: boolean;
 }

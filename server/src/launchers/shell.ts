@@ -49,9 +49,10 @@ export function readShell(source: Source, outer: Setting, context: ReadContext):
   if ("file" in source && source.text.includes("\r\n"))
     reading.observations.push({ kind: "carriage-returns", file: source });
   observeSpoiltPrograms(state, context);
-  observeBreaks(state, context, () =>
-    startAll(new Runs(state, setting).all(), new Surroundings(state), setting, context),
-  );
+  const runs = new Runs(state, setting);
+  observeBreaks(state, context, () => startAll(runs.all(), new Surroundings(state), setting, context));
+  reading.otherPrograms ??= new Set();
+  for (const key of runs.otherPrograms) reading.otherPrograms.add(key);
   reading.isSampled ||= state.host.budget.isSampled;
   for (const fallback of fallbacksOf(state)) reading.observations.push(fallback);
 }

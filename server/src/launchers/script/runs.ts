@@ -16,6 +16,7 @@ import { workloadOf } from "../benchmarks";
 import { programName } from "../entry-points";
 import { releaseInstalledBy } from "../pip-install";
 import { type Unwrapped, unwrap } from "../wrappers";
+import { commandKey, isAnotherProgram } from "./other-programs";
 
 /** What one command does along one path. */
 export type Effect =
@@ -54,6 +55,8 @@ const scenarioTests = /scenario|optimi[sz]ation|low.?lat|throughput|(?:max|high)
 
 /** Expands the commands that can matter, each along the paths that make a difference to it. */
 export class Runs {
+  /** The commands that run something other than a launch on some path. */
+  readonly otherPrograms = new Set<string>();
   private readonly scenarioChoices;
   private readonly scenarioNames;
   /** The variables that programs may inherit, each with whether the script itself inherits it. */
@@ -106,6 +109,8 @@ export class Runs {
       if (!unwrapped) return undefined;
       const { target } = unwrapped;
       if (target.kind === "other") {
+        if (isAnotherProgram(target.words[0]))
+          this.otherPrograms.add(commandKey(invocation.moment.script, invocation.command));
         const effect = sideEffectOf(target.words, command, path);
         return effect && (() => effect);
       }
