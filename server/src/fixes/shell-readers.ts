@@ -2,14 +2,25 @@ import { type Command, type Script, type SyntaxNode, walk } from "../readers/she
 import type { TextEdit } from "../text/edits";
 import type { LaunchText } from "./launch-text";
 import { commandsIn, type Nested, nodeAt, offsetIn, outwards, placeOfNode, writtenAt } from "./script-tree";
+import {
+  anywhere,
+  declaring,
+  fetchesImage,
+  isDeclaredBy,
+  isRead,
+  onlyPrints,
+  type Positions,
+  positionsOf,
+  runsScript,
+  testsForEmpty,
+  variablesFilledBy,
+} from "./shell-commands";
 
 /** Commands that take nothing from the environment that a launch would be given. */
 const inert =
   /^(?:[:[]|true|false|test|echo|printf|export|declare|typeset|local|readonly|unset|set|shopt|shift|read|cd|pushd|popd|exit|return|break|continue|trap|wait|sleep|kill|mkdir|rm|cp|mv|ls|cat|tee|tail|head|touch|date|dirname|basename|pwd|hostname|seq|grep|cut|tr|wc|curl|ulimit|nvidia-smi|source|\.)$/;
-const declaring = /^(?:export|declare|typeset|local|readonly|unset)$/;
 /** Files that set up a toolchain, and know nothing of a script's own variables. */
 const toolchain = /\/activate\b|conda\.sh|bashrc|profile\b|\/set_?(?:env|vars)\.sh|\/etc\//;
-const logFile = /^(?:\d|-|\/dev\/(?:null|std\w+))$|log|cmd|command/i;
 
 /** What is expanded indirectly may be any variable. */
 const indirect =
@@ -268,79 +279,4 @@ export class ShellReaders {
     this.bodies = bodies;
     return bodies;
   }
-}
-
-/** A name in a comment, or on the left of an assignment, reads nothing. */
-function isRead(at: Nested, offset: number): boolean {
-  const { node } = at;
-  if (node.type === "Assignment") return offset !== node.pos;
-  if (at.parent?.node.type === "For" && at.parent.node.name === node) return false;
-  return /Word|Literal|Quoted|Expansion|HereDocBody|Glob/.test(node.type);
-}
-
-/** The positional parameters, counted from 1, that an argument may become. */
-interface Positions {
-  readonly first: number;
-  readonly last: number;
-}
-
-const anywhere: Positions = { first: 1, last: Infinity };
-
-function positionsOf(argument: SyntaxNode | undefined, { args }: Command): Positions {
-  const upTo = args.slice(0, args.findIndex(({ pos }) => pos === argument?.pos) + 1);
-  const isOneWord = ({ text }: { text: string }): boolean => !/[$`*]/.test(text) || /^"[^"@]*"$/.test(text);
-  return {
-    first: upTo.slice(0, -1).filter(isOneWord).length + 1,
-    last: upTo.every(isOneWord) ? upTo.length : Infinity,
-  };
-}
-
-function variablesFilledBy({ name, args }: Command): string[] {
-  const words = args.map(({ text }) => text);
-  if (name?.text === "printf") return words[0] === "-v" ? words.slice(1, 2).filter((word) => /^\w+$/.test(word)) : [];
-  return /^(?:read|mapfile|readarray)$/.test(name?.text ?? "")
-    ? words.filter((word) => /^[A-Za-z_]\w*$/.test(word))
-    : [];
-}
-
-function isDeclaredBy(command: Command, { node }: Nested): boolean {
-  if (node.type === "Word" && variablesFilledBy(command).includes(node.text)) return true;
-  const { name, args } = command;
-  const isPlain = !args.some(({ text }) => /^-\w*[np]/.test(text));
-  return (
-    declaring.test(name?.text ?? "") && isPlain && node.type === "Word" && /^\w+$/.test(node.text) && node !== name
-  );
-}
-
-function testsForEmpty(holder: Nested | undefined): boolean {
-  if (!holder) return false;
-  const text = holder.script.text.slice(holder.node.pos, holder.node.end);
-  return /^(?:\[\[?|test) +(?:! +)?-[nz] +\S+(?: +\]\]?)?$/.test(text);
-}
-
-/** Showing a launch's words, or writing them to a log, runs nothing with them. */
-function onlyPrints(nested: Nested, { name, args }: Command): boolean {
-  if (!/^(?:echo|printf)$/.test(name?.text ?? "") || args[0]?.text === "-v") return false;
-  // Quoted for the shell, it is a record of the command, whatever the file is called.
-  const isLog = (name: string): boolean => logFile.test(name) || /^["']%q/.test(args[0]?.text ?? "");
-  return outwards(nested).every(({ node }) => {
-    if (node.type === "CommandExpansion" || node.type === "ProcessSubstitution") return false;
-    if (node.type === "Pipeline") return node.commands.slice(1).every((each) => isTee(each, isLog));
-    const redirects = node.type === "Command" || node.type === "Redirected" ? node.redirects : [];
-    return redirects.every((each) => each.type === "Redirect" && isLog(each.target?.value ?? ""));
-  });
-}
-
-/** It is meant to follow the image that the launch runs. */
-function fetchesImage({ name, args }: Command): boolean {
-  return /^(?:docker|podman)$/.test(name?.text ?? "") && args[0]?.text === "pull";
-}
-
-function isTee(node: SyntaxNode, isLog: (name: string) => boolean): boolean {
-  if (node.type !== "Command" || node.name?.text !== "tee") return false;
-  return node.args.every(({ text }) => text.startsWith("-") || isLog(text));
-}
-
-function runsScript({ name, args }: Command): boolean {
-  return [name, ...args].some((word) => word !== undefined && /\.(?:ba)?sh["']?$|^sbatch$/.test(word.text));
 }
