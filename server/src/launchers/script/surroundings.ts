@@ -2,7 +2,7 @@ import type { Setting } from "../../launch/launch";
 import type { ReleaseEvidence } from "../../launch/release";
 import type { Word } from "../../launch/word";
 import { builtins } from "../../readers/shell/builtins";
-import { baseName, mayEdit } from "../../readers/shell/file-edits";
+import { baseName } from "../../readers/shell/file-edits";
 import { resolved } from "../../readers/shell/folders";
 import { candidatePaths } from "../../readers/shell/includes";
 import { Path } from "../../readers/shell/paths";
@@ -15,20 +15,16 @@ import { bystanders } from "../wrappers";
 
 /** What the other commands of a script do to a launch: to its release, its ports and the files that it loads. */
 export class Surroundings {
-  private firstPatch: number | undefined;
+  private readonly firstPatches = new Map<Invocation | undefined, number>();
 
   constructor(private readonly state: State) {}
 
   /** A release is only probable once the script has changed its source. `install` is the command that names it. */
   release(release: ReleaseEvidence | undefined, launch: Invocation, install?: Invocation): ReleaseEvidence | undefined {
     if (release?.kind !== "exact") return release;
-    this.firstPatch ??= this.state.steps.findIndex((_, at) => changesSglang(this.textOfSteps(at, at + 1)));
-    if (this.firstPatch < 0 || this.firstPatch >= launch.step) return release;
-    // An image starts in its checkout. A release from pip has none.
-    const text = install
-      ? `cd /\n${this.textOfSteps(install.step + 1, launch.step)}`
-      : this.textOfSteps(0, launch.step);
-    return changesSglang(text) ? asHint(release, `${release.description}, which the script changes`) : release;
+    const patch = this.firstPatches.get(install) ?? this.firstPatchAfter(install);
+    this.firstPatches.set(install, patch);
+    return patch < launch.step ? asHint(release, `${release.description}, which the script changes`) : release;
   }
 
   /** Another program that runs beside the launch may be the one that answers on them. */
@@ -45,20 +41,20 @@ export class Surroundings {
   /** Whether the files that some inner code names may not be the workspace's. */
   changesFilesOf(code: string, { moves, step }: Invocation): boolean {
     const names = new Set(code.match(/(?<![\w-])[\w-]+\.(?:ya?ml|sh|env)\b/g));
-    const earlier = names.size > 0 ? this.state.steps.slice(0, step) : [];
-    return moves !== undefined || [...names].some((name) => mayEdit(this.state, earlier, name));
+    const isEdited = (name: string): boolean => this.state.edits.of(name).some((edit) => edit.step < step);
+    return moves !== undefined || [...names].some(isEdited);
   }
 
   /** Whether a file may be other than the workspace has it, or than `write` left it. */
   changesFile(name: Word, launch: Invocation, write?: Invocation): boolean {
     if (write && write.moves !== launch.moves && !/^[/$]/.test(name.text)) return true;
-    const steps = this.state.steps.slice(write ? write.step + 1 : 0, launch.step);
-    return mayEdit(this.state, steps, baseName(name.fragments));
+    const edits = this.state.edits.of(baseName(name.fragments));
+    return edits.some(({ step }) => step > (write?.step ?? -1) && step < launch.step);
   }
 
   /** Whether a later command may change what `write` has written. */
   editsLater(name: string, write: Invocation): boolean {
-    return mayEdit(this.state, this.state.steps.slice(write.step + 1), baseName([{ text: name }]), true);
+    return this.state.edits.of(baseName([{ text: name }])).some(({ step, replaces }) => step > write.step && !replaces);
   }
 
   /** The file that a path names after the script has changed folder. */
@@ -73,10 +69,20 @@ export class Surroundings {
       .find(Boolean);
   }
 
-  private textOfSteps(from: number, to: number): string {
-    return this.state.steps
-      .slice(from, to)
-      .map(({ moment, command }) => textOf(moment.script, command))
-      .join("\n");
+  /** The step that changes SGLang, found by halving, since it depends on the `cd`s before it. */
+  private firstPatchAfter(install: Invocation | undefined): number {
+    const start = install ? install.step + 1 : 0;
+    const lines = this.state.steps.slice(start).map(({ moment, command }) => textOf(moment.script, command));
+    // An image starts in its checkout. A release from pip has none.
+    const changesBy = (count: number): boolean =>
+      changesSglang([install ? "cd /" : "", ...lines.slice(0, count)].join("\n"));
+    if (!changesBy(lines.length)) return Infinity;
+    let [low, high] = [0, lines.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if (changesBy(middle)) high = middle;
+      else low = middle;
+    }
+    return start + low;
   }
 }

@@ -14,6 +14,8 @@ import { arrayOf, housed, isOpen, joined, scalar, type Value, vague } from "./va
 /** Carries out a command that changes the shell itself, and gives its status. `previous` is that of the command before. */
 type Builtin = (state: State, command: Command, previous: Truth) => Truth;
 
+/** Each is watched for later assignments. */
+const mostAttributed = 200;
 const identifier = /^[A-Za-z_]\w*$/;
 
 /** The text of a word, if it is the same on every path that leads here. */
@@ -50,7 +52,9 @@ const declare: Builtin = (state, command) => {
     } else if (word.text.includes("=")) forget(state, name);
     else if (isNewLocal || (/a/i.test(options) && !state.variables.isAssigned(name))) unsetVariable(state, name);
     if (keyword === "export" || options.includes("x")) state.setExported(name, !options.includes("n"));
-    if (keyword === "readonly" || /[ilru]/.test(options)) state.setAttributed(name, true);
+    if (keyword !== "readonly" && !/[ilru]/.test(options)) continue;
+    if (state.attributed.size < mostAttributed) state.setAttributed(name, true);
+    else state.doubt(command);
   }
   return always;
 };

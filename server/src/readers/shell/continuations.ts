@@ -162,7 +162,9 @@ function remainderOf(script: Script, neighbours: Neighbours): Remainder | undefi
       : undefined;
   }
   if (!hasBackslash && !isDeeper && !image.test(name)) return undefined;
-  const soFar = script.text.slice(head.pos, Math.min(before.end, head.pos + 4000));
+  // Reading all of an endless chain at each link would take too long.
+  const start = script.text.slice(head.pos, Math.min(before.pos, head.pos + 4000));
+  const soFar = start + textOf(script, before);
   const isContainer = container.test(soFar);
   const lacksProgram = (isContainer || wrapper.test(head.name?.text ?? "")) && !program.test(soFar);
   if (isContainer && lacksProgram && image.test(name)) return "unrunnable";

@@ -1,6 +1,7 @@
+import { posix } from "node:path";
 import { Expander } from "./expander";
-import { Path } from "./paths";
-import type { State, Step } from "./state";
+import { type Budget, Path } from "./paths";
+import type { Step } from "./state";
 import type { CommandArgument } from "./syntax";
 import { keyOf, type Piece } from "./value";
 
@@ -12,29 +13,47 @@ export function baseName(path: readonly Piece[]): string {
   return keyOf(path).replace(/^.*[/=]/s, "");
 }
 
-/**
- * Whether one of some steps may write a file of this name, or make another file of it. With `keepsText`, one that
- * writes it anew does not count.
- */
-export function mayEdit(state: State, steps: readonly Step[], name: string, keepsText = false): boolean {
-  const path = new Path(state.host.budget);
-  return steps.some(({ moment, command, redirects, program, feeder, isLaunch }) => {
-    const isEditor = !isLaunch && !leavesAlone.test(program) && !(keepsText && program === "rm");
+interface Edit {
+  readonly step: number;
+  /** It deletes the file or writes it anew, so nothing of its text is kept. */
+  readonly replaces: boolean;
+}
+
+/** The steps of a script that may write a file, or make another file of it. Files are known by their base names. */
+export class FileEdits {
+  private readonly byName = new Map<string, Edit[]>();
+  private indexed = 0;
+
+  constructor(
+    private readonly steps: readonly Step[],
+    private readonly budget: Budget,
+  ) {}
+
+  /** The edits of a file in the steps so far. */
+  of(name: string): Edit[] {
+    for (const step of this.steps.slice(this.indexed)) this.index(step, this.indexed++);
+    return [name, `*${posix.extname(name)}`, "*"].flatMap((key) => this.byName.get(key) ?? []);
+  }
+
+  private index({ moment, command, redirects, program, feeder, isLaunch }: Step, step: number): void {
+    const note = (word: CommandArgument, replaces: boolean): void => {
+      if (word.type !== "Word") return;
+      const text = word.text.includes("$") ? keyOf(new Expander(moment, new Path(this.budget)).text(word)) : word.value;
+      for (const name of new Set([baseName([{ text }]), ...text.split(/[\s/='"(),]/)])) {
+        if (name === "*" && program !== "cp") continue;
+        const edits = this.byName.get(name) ?? [];
+        edits.push({ step, replaces });
+        this.byName.set(name, edits);
+      }
+    };
+    const isEditor = !isLaunch && !leavesAlone.test(program);
     // A copy into a folder keeps its name.
     const copiesToFile = /^s?cp$/.test(program) && !/[./]"?$/.test(command.args.at(-1)?.text ?? "");
-    const words: CommandArgument[] = isEditor ? command.args.slice(copiesToFile ? -1 : 0) : [];
-    if (isEditor && feeder) words.push(...feeder.args);
+    const named = isEditor ? [...command.args.slice(copiesToFile ? -1 : 0), ...(feeder?.args ?? [])] : [];
+    for (const word of named) note(word, program === "rm");
     for (const each of redirects) {
-      if (each.type !== "Redirect" || !each.target) continue;
-      if (each.operator === "<" ? isEditor : !keepsText || each.operator.endsWith(">>")) words.push(each.target);
+      if (each.type !== "Redirect" || !each.target || (each.operator === "<" && !isEditor)) continue;
+      note(each.target, each.operator !== "<" && !each.operator.endsWith(">>"));
     }
-    return words.some((word) => {
-      if (word.type !== "Word") return false;
-      const text = word.text.includes("$") ? keyOf(new Expander(moment, path).text(word)) : word.value;
-      const ending = (program === "cp" ? /\*(\.\w+|)$/ : /\*(\.\w+)$/).exec(text)?.[1];
-      return ending !== undefined
-        ? name.endsWith(ending)
-        : text.split(/[\s/='"(),]/).includes(name) || text.endsWith(`/${name}`) || text === name;
-    });
-  });
+  }
 }

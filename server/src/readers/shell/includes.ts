@@ -4,7 +4,7 @@ import { doubtAll } from "./assignments";
 import { setPositionals } from "./builtins";
 import { Expander } from "./expander";
 import { explore } from "./explore";
-import { baseName, mayEdit } from "./file-edits";
+import { baseName } from "./file-edits";
 import { resolved } from "./folders";
 import { positionals } from "./moment";
 import type { Path, Truth } from "./paths";
@@ -68,7 +68,7 @@ export class Includes {
       const certain = this.find(exact ?? "");
       // A checkout tends to be the same wherever it is mounted, so the workspace's file is a fair guess.
       const file = certain ?? (exact === name ? undefined : this.find(name));
-      if (!file || mayEdit(state, state.steps, baseName([{ text: name }]))) return this.unread(command);
+      if (!file || state.edits.of(baseName([{ text: name }])).length > 0) return this.unread(command);
       if (!certain) state.doubt(command);
       state.sourced.push({ from: state.origin(word), file: file.file });
       if (file.file === state.host.file || this.open.includes(file.file)) return always;

@@ -60,7 +60,9 @@ class Interpreter {
   private testing = 0;
   /** The index of the main script's top-level statement that is running. */
   private reached = 0;
-  private restMayLaunch: number | undefined;
+  /** That of one which is known to bear on a launch. */
+  private launchAhead = -1;
+  private isOver = false;
   private isBackground = false;
   /** Those of the compound commands and calls in progress. */
   private redirects: Command["redirects"] = [];
@@ -407,13 +409,17 @@ class Interpreter {
   /** After the last launch and benchmark, a library's functions can change no finding. What they assign is unknown. */
   private passesOver({ node, script }: Definition): boolean {
     const { state, main, reached, functions } = this;
-    if (script === main || state.script !== main || this.restMayLaunch === reached) return false;
-    const uncalled = [...this.uncalled.keys()].filter((each) => !this.called.has(each));
-    const hasWritten = state.invocations.some(({ step }) => !state.steps[step]?.isLaunch);
-    const rest = [...main.tree.commands.slice(reached), ...uncalled];
-    const isOver = !hasWritten && state.frames.length === 0 && assignedByIdle(state, rest, main, functions);
-    const assigned = isOver && assignedByIdle(state, [node], script, functions);
-    if (!assigned) this.restMayLaunch = reached;
+    if (script === main || state.script !== main || state.frames.length > 0 || reached <= this.launchAhead)
+      return false;
+    if (!this.isOver) {
+      const mayLaunch = (code: readonly SyntaxNode[]): boolean => !assignedByIdle(state, code, main, functions);
+      const { commands } = main.tree;
+      const hasWritten = state.invocations.some(({ step }) => !state.steps[step]?.isLaunch);
+      const isNeeded = hasWritten || mayLaunch([...this.uncalled.keys()].filter((each) => !this.called.has(each)));
+      this.launchAhead = isNeeded ? reached : commands.findLastIndex((each, at) => at < reached || mayLaunch([each]));
+      this.isOver = this.launchAhead < reached;
+    }
+    const assigned = this.isOver && assignedByIdle(state, [node], script, functions);
     for (const name of assigned || []) forget(state, name);
     return Boolean(assigned);
   }

@@ -1,6 +1,7 @@
 import { limits } from "../../text/limits";
 import type { FileSource, Origin } from "../../text/source";
 import type { Exit } from "./exits";
+import { FileEdits } from "./file-edits";
 import type { Move } from "./folders";
 import { type Moment, positionals, type World } from "./moment";
 import { type Budget, Path, type Truth } from "./paths";
@@ -89,6 +90,7 @@ export class State {
   readonly variables: Variables;
   readonly invocations: Invocation[] = [];
   readonly steps: Step[] = [];
+  readonly edits: FileEdits;
   readonly choices: Choice[] = [];
   readonly sourced: { readonly from: Origin; readonly file: string }[] = [];
 
@@ -132,6 +134,7 @@ export class State {
     readonly host: Host,
   ) {
     this.file = script.isFile ? host.file : undefined;
+    this.edits = new FileEdits(this.steps, host.budget);
     this.hasUnreadCode = !script.isFile;
     if (host.isElsewhere) this.moves = { to: undefined, guard: always, earlier: undefined };
     this.variables = new Variables((name) => {
@@ -261,7 +264,6 @@ export class State {
     if (isAttributed) attributed.set(name, this.variables.time);
     else attributed.delete(name);
     this.attributed = attributed;
-    this.host.budget.spend(attributed.size >> 3);
   }
 
   /** Runs something whose assignments and exits do not reach the rest of the script. */
