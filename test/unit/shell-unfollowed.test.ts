@@ -147,6 +147,8 @@ describe.skipIf(!hasModernBash)("with bash as the judge", () => {
     "set -e; ! true; TP=2",
     "set -u; unset TP",
     "set -n",
+    'if [ "$1" = small ]; then TP=; else TP=2; fi; : "${TP:?}"',
+    'if [ "$1" = big ]; then declare -n TP=SIZE; fi; TP=2',
     "if has-gpu; then exit; else exit 1; fi",
     'TP=; : "${TP:?}"',
     "( exit 1 ) || TP=2",

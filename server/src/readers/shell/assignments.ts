@@ -186,9 +186,10 @@ export function exitOnMissing(state: State, command: Command): void {
   if (!(isStrict ? text.includes("$") : /\$\{\w+:?\?/.test(text))) return;
   const moment = state.moment();
   const exitUnless = (name: string, when: Truth, needsText: boolean): void => {
-    const isMissing = (path: Path): boolean => {
-      const [item] = new Expander(moment, path).read(name).items;
-      return !item || (needsText && joined(item.pieces) === "");
+    const isMissing = (path: Path): boolean | undefined => {
+      const { items, isVague } = new Expander(moment, path).read(name);
+      const [item] = items;
+      return isVague ? undefined : !item || (needsText && joined(item.pieces) === "");
     };
     state.exitIf(and(when, new Lazy(isMissing)), command);
   };

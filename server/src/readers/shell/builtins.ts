@@ -63,6 +63,8 @@ const declare: Builtin = (state, command) => {
 function refer(state: State, name: string, word: CommandArgument): void {
   const target = word.type === "Assignment" && word.value.type === "Word" ? settledText(state, word.value) : undefined;
   const references = new Map(state.references);
+  // A reference is kept for all paths, and not only for those that make it.
+  state.doubt(word, always);
   references.delete(name);
   state.references = references;
   forget(state, name);

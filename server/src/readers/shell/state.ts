@@ -245,8 +245,8 @@ export class State {
   }
 
   /** Notes something that may change the shell in a way that is not followed. */
-  doubt(node: Node): void {
-    const { guard, unfollowed: earlier } = this;
+  doubt(node: Node, guard = this.guard): void {
+    const earlier = this.unfollowed;
     if (guard !== never && earlier?.guard !== always) this.unfollowed = { origin: this.origin(node), guard, earlier };
   }
 
