@@ -202,6 +202,12 @@ export const limitCases: Record<string, LimitCase> = {
     () => `FROM a\nENV A=x\n${"ENV A=$A$A\n".repeat(100)}CMD ${serve} --tp eight --host $A\n`,
     either(found, /more than 5 MB/),
   ),
+  "a Dockerfile reference that never closes": dockerfile(
+    () => `FROM a\nENV A=\${${"a".repeat(300_000)}\nCMD ${broken}`,
+  ),
+  "a long build step on an official image": dockerfile(
+    () => `FROM lmsysorg/sglang:v0.5.18\nRUN ${"pip cp sed ".repeat(50_000)}\nCMD ${broken}`,
+  ),
   "a Kubernetes variable that doubles": yaml(
     () =>
       `containers:\n- command: [sglang, serve, --tp, eight, --host, $(A100)]\n  env:\n  - {name: A0, value: x}\n${times(100, (n) => `  - {name: A${n + 1}, value: $(A${n})$(A${n})}\n`)}`,

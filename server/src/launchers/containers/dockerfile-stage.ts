@@ -16,8 +16,7 @@ import {
 } from "../../text/source";
 import { releaseOfImage } from "../image-release";
 import { installedRelease } from "../nearby-release";
-import { changesSglang } from "../patched-release";
-import { asPatched, holdsSglang, shadowsSglang } from "./patched-image";
+import { asPatched, holdsSglang, patchesSglang, shadowsSglang } from "./patched-image";
 
 /** An image as far as it is built. A stage starts as a copy of the one that it is built `FROM`. */
 export interface Stage {
@@ -107,7 +106,7 @@ function run(source: Source, instruction: Instruction, stage: Stage): void {
     const commands = expandHeredoc(written, "shell", (name) => stage.values.get(name));
     stage.release = installedRelease(commands) ?? stage.release;
     const line = /^\s*\[\s*"/.test(commands.text) ? commands.text.replace(/[[\]",]/g, " ") : commands.text;
-    if (stage.release && changesSglang(`cd ${pathIn(stage, ".")}\n${line}`)) stage.release = asPatched(stage.release);
+    if (stage.release && patchesSglang(`cd ${pathIn(stage, ".")}\n${line}`)) stage.release = asPatched(stage.release);
   }
 }
 

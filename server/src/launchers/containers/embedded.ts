@@ -16,13 +16,12 @@ import { concernsSglang, languageOf } from "../detect";
 import { releaseOfImage } from "../image-release";
 import { installedRelease } from "../nearby-release";
 import { launchMarks, reviseLaunches } from "../nested";
-import { changesSglang } from "../patched-release";
 import type { Recogniser } from "../yaml";
 import { placeOfNode } from "../yaml-words";
 import { readCommand, textOf, variableOfEntry } from "./container";
 import { interpolate } from "./interpolate";
 import { readContainer } from "./kubernetes";
-import { asPatched } from "./patched-image";
+import { asPatched, patchesSglang } from "./patched-image";
 
 /** Keys whose text is run as it stands. */
 const scriptKey = /^(?:run|(?:before_|after_)?script|commands?|args|entrypoint|shell|source)$/i;
@@ -132,7 +131,7 @@ function releaseOf(map: YamlMap): ReleaseEvidence | undefined {
   const release = releaseOfImage(text.text.startsWith("docker:") ? sliceText(text, "docker:".length) : text);
   // A job often installs its checkout over the image's own SGLang.
   const texts = setups.flatMap((node) => (node ? textOf(node).text : []));
-  const isReplaced = texts.some((each) => /pip3? install\b.*\s(?:-e|--editable)\s/.test(each) || changesSglang(each));
+  const isReplaced = texts.some((each) => /pip3? install\b.*\s(?:-e|--editable)\s/.test(each) || patchesSglang(each));
   return isReplaced ? asPatched(release) : release;
 }
 

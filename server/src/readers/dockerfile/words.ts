@@ -29,7 +29,7 @@ const escaped = (mark: Escape): string => `${inPattern(mark)}[^]?`;
 const quotedText = (mark: Escape): string => `'[^']*'?|"(?:[^"${inPattern(mark)}]|${escaped(mark)})*"?`;
 
 /** `$V`, or `${V}` with an operator and an operand that may hold further references. */
-const reference = String.raw`\$(?<bare>\w+)|\$\{(?<braced>\w+)(?<operator>:?[-+?])?(?<operand>(?:[^$}]|\$\{[^$}]*\}|\$(?!\{))*)\}`;
+const reference = String.raw`\$(?<bare>\w+)|\$\{(?<braced>\w+)(?!\w)(?<operator>:?[-+?])?(?<operand>(?:[^$}]|\$\{[^$}]*\}|\$(?!\{))*)\}`;
 
 /** Takes out quotes and escapes, and fills in references. */
 export function expandWord(word: Source, mark: Escape, lookUp: LookUp): MappedText {
