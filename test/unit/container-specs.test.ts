@@ -49,6 +49,8 @@ describe("Dockerfiles", () => {
 
   test.each([
     [`ENV TP=auto\nCMD ${serve} --model-path m --tp $TP`, ["invalid-value:warning"]],
+    [`ENV M=""\nCMD ${serve} --model-path $M`, ["missing-value:warning"]],
+    [`ENV M=""\nCOPY <<'E' /a.sh\n${serve} --model-path $M\nE`, ["missing-value:warning"]],
     [`ARG M=""\nRUN ${serve} --model-path $M`, []],
     [`ENV TP=auto\nRUN ${serve} --model-path m --tp $TP`, ["invalid-value:error"]],
     [`ENV M=m\nCMD ${serve} --model-path $M --tp_size 2`, ["unknown-flag:error"]],
@@ -91,22 +93,26 @@ describe("Compose", () => {
   const file = "compose.yaml";
   const bare = (text, name = "s") => `  ${name}:\n${text.replace(/^/gm, "    ")}\n`;
   const service = (text) => `services:\n${bare(`image: ${image}\n${text}`)}`;
-  const open = service(`entrypoint: ${serve}`);
+  const entryOnly = service(`entrypoint: ${serve}`);
   const command = `services:\n${bare("command: --model-path m")}`;
 
   test.each([
-    [open, { "compose.override.yaml": command }, "warning"],
-    [open, { "prod.yml": service("command: --model-path m") }, "warning"],
+    [entryOnly, { "compose.override.yaml": command }, "warning"],
+    [entryOnly, { "prod.yml": service("command: --model-path m") }, "warning"],
     [
-      open,
+      entryOnly,
       { "a.yml": `services:\n${bare("extends: {file: ./compose.yaml, service: s}\ncommand: m", "t")}` },
       "warning",
     ],
-    [`include: [{path: [parts/a.yml]}]\n${open}`, { "parts/a.yml": command }, "warning"],
+    [`include: [{path: [parts/a.yml]}]\n${entryOnly}`, { "parts/a.yml": command }, "warning"],
     [service(`entrypoint: ${serve}\nextends: {file: far/base.yaml, service: s}`), {}, "warning"],
     [`services:\n${bare(`entrypoint: ${serve}`)}`, {}, "warning"],
-    [open, {}, "error"],
-    [open, { "compose.rocm.yaml": open, "compose.override.yaml": `services:\n${bare("command: x", "db")}` }, "error"],
+    [entryOnly, {}, "error"],
+    [
+      entryOnly,
+      { "compose.rocm.yaml": entryOnly, "compose.override.yaml": `services:\n${bare("command: x", "db")}` },
+      "error",
+    ],
   ])("a missing model in %j beside %j", (text, beside, severity) => {
     expect(problems(text, { file, beside })).toEqual([`missing-model:${severity}`]);
   });
@@ -114,6 +120,11 @@ describe("Compose", () => {
   test("a typo stays an error under an override", () => {
     const text = service(`entrypoint: ${serve} --model-path m --tp_size 2`);
     expect(problems(text, { file, beside: { "compose.override.yaml": command } })).toEqual(["unknown-flag:error"]);
+  });
+
+  test("the warning names the file that may be merged", () => {
+    const [{ message }] = open(entryOnly, { file, beside: { "compose.override.yaml": command } }).findings;
+    expect(message).toContain("compose.override.yaml");
   });
 
   test("extends inherits every key", () => {

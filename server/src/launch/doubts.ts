@@ -1,5 +1,6 @@
 import { quoted } from "../text/prose";
 import type { Origin } from "../text/source";
+import type { Unfollowed } from "./launch";
 import type { Word } from "./word";
 
 /**
@@ -66,7 +67,8 @@ export class Doubts {
 }
 
 /** Names the first line of some text that was not followed. */
-export function doubtFrom({ source, start, end }: Origin): string {
+export function doubtFrom({ source, start, end, assumption }: Unfollowed): string {
+  if (assumption) return `This assumes that ${assumption}.`;
   const [line = ""] = source.text.slice(start, end).split(/\r?\n/, 1);
   return `This assumes that ${quoted(line)} does not change the launch.`;
 }

@@ -62,7 +62,7 @@ export interface Setting {
    * Text that was not followed and may change the launch: a shell construct, a wrapper, a file merged into this one.
    * A finding that rests on an expansion or on an absent flag is then at most a warning.
    */
-  readonly unfollowed?: Origin;
+  readonly unfollowed?: Unfollowed;
   /** An expansion in the command came to nothing, or may have. It leaves no word to doubt. */
   readonly hasEmptyExpansion?: boolean;
   /** It runs in a container, on another host or in another folder, so a path need not name the workspace's file. */
@@ -86,6 +86,11 @@ export interface Setting {
   readonly publishedPorts?: readonly Written<number>[];
   /** `$0` and the positional parameters of the script that is read next. They reach no further. */
   readonly scriptArguments?: readonly Word[];
+}
+
+export interface Unfollowed extends Origin {
+  /** Completes "This assumes that", where the text alone does not tell what is assumed. */
+  readonly assumption?: string;
 }
 
 export interface Variable {

@@ -1,5 +1,5 @@
 import { directivesIn } from "../launch/directive";
-import { type Launch, type Setting, within } from "../launch/launch";
+import { type Launch, type Setting, type Unfollowed, within } from "../launch/launch";
 import { type Word, wordOf } from "../launch/word";
 import {
   type Dockerfile,
@@ -15,7 +15,6 @@ import {
   type MappedText,
   mappedText,
   maskedText,
-  type Origin,
   originOf,
   type Source,
   sliceText,
@@ -86,8 +85,11 @@ function readDirectives(source: Source, { instructions, comments }: Dockerfile, 
 }
 
 /** `docker run -e` replaces what `ENV` sets. This gives the first such default that some text refers to. */
-function defaultUsedBy(text: string, { defaults }: Stage): Origin | undefined {
-  for (const [, name = ""] of text.matchAll(/\$\{?(\w+)/g)) if (defaults.has(name)) return defaults.get(name);
+function defaultUsedBy(text: string, { defaults }: Stage): Unfollowed | undefined {
+  for (const [, name = ""] of text.matchAll(/\$\{?(\w+)/g)) {
+    const at = defaults.get(name);
+    if (at) return { ...at, assumption: "the variables keep the defaults that `ENV` gives them" };
+  }
   return undefined;
 }
 
@@ -168,7 +170,11 @@ function readStart(source: Source, stage: Stage, outer: Setting, context: ReadCo
       ({ text }, index) => /^--model/.test(text) || (index === 0 && launch.entry === "serve" && !text.startsWith("-")),
     );
     if (!command || rest.length === 0 || !namesModel) return { ...launch, partial: "flags" };
-    return { ...launch, unfollowed: launch.unfollowed ?? originOf(source, command.start, command.end) };
+    const assumption = "`docker run` does not replace `CMD`";
+    return {
+      ...launch,
+      unfollowed: launch.unfollowed ?? { ...originOf(source, command.start, command.end), assumption },
+    };
   };
   if (!reviseLaunches(context, start, revise) && command && !listed) readLine(command);
 }

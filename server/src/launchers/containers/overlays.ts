@@ -1,6 +1,7 @@
 import { posix } from "node:path";
-import type { Setting } from "../../launch/launch";
+import type { Setting, Unfollowed } from "../../launch/launch";
 import { entriesAt, entryOf, itemsAt, nodeAt, scalarAt, type YamlEntry, type YamlNode } from "../../readers/yaml/tree";
+import { quoted } from "../../text/prose";
 import { type FileSource, type Origin, originOf } from "../../text/source";
 import type { ReadContext } from "../context";
 import { YamlFiles } from "../yaml-files";
@@ -8,7 +9,7 @@ import { asPatched, mountsSglang } from "./patched-image";
 
 /** Text that may be merged with a container's own. Nothing is merged here: it only earns doubt. */
 export interface Overlay {
-  readonly at: Origin;
+  readonly at: Unfollowed;
   /** Whether it may bring another SGLang. */
   readonly changesImage: boolean;
   /** Whether it may bring other GPUs or ports. */
@@ -28,7 +29,15 @@ export function overlaid(setting: Setting, overlays: readonly Overlay[]): Settin
 
 /** For a container that names no image, and so is itself a patch of one that does. */
 export function asPatch(at: Origin): Overlay {
-  return { at, changesImage: false, changesDevices: false };
+  return {
+    at: assuming(at, "this is the whole container, though it names no image"),
+    changesImage: false,
+    changesDevices: false,
+  };
+}
+
+function assuming({ source, start, end }: Origin, assumption: string): Unfollowed {
+  return { source, start, end, assumption };
 }
 
 const parsed = new YamlFiles((root) => root, 64);
@@ -100,10 +109,16 @@ export function composeOverlays(root: YamlNode, context: ReadContext): (name: st
       const changesImage = (has(other, imageKeys) && !isOverride(context.file)) || mountsSglang(other);
       const changesDevices = has(other, deviceKeys);
       const matters = changesImage || changesDevices || has(other, launchKeys);
-      return isMerged && matters ? [{ at: entry.key, changesImage, changesDevices }] : [];
+      const at = assuming(
+        entry.key,
+        `the service is not merged with ${quoted(entry.key.text)} of ${quoted(posix.basename(file))}`,
+      );
+      return isMerged && matters ? [{ at, changesImage, changesDevices }] : [];
     });
     const unread = entryOf(service, "extends");
-    return unread ? [{ at: unread.key, changesImage: false, changesDevices: true }, ...others] : others;
+    if (!unread) return others;
+    const at = assuming(unread.key, "the service that it extends adds nothing");
+    return [{ at, changesImage: false, changesDevices: true }, ...others];
   };
 }
 
@@ -128,6 +143,9 @@ export function kustomizeOverlays({ file, workspace }: ReadContext): Overlay[] {
   const text = [...around, ...overlays].map((source) => source.text).join("\n");
   const changesDevices = /^(?:patches\w*|replacements|components):/m.test(text);
   const key = /^(?:patches\w*|resources)/m.exec(owner.text);
-  const at = originOf(owner, key?.index ?? 0);
+  const at = assuming(
+    originOf(owner, key?.index ?? 0, key ? key.index + key[0].length : 0),
+    "Kustomize does not change the container",
+  );
   return [{ at, changesImage: /^images:/m.test(text) || /\/image\b|\bimage:/.test(text), changesDevices }];
 }
