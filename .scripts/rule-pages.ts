@@ -53,7 +53,8 @@ function exampleSection(id: string, example: Example): string[] {
   const release = example.release?.replace(/^v/, "") ?? shipped.server.newest;
   return [
     "## Example",
-    `\`${file}\`, on SGLang ${release}:`,
+    // Naming the newest release would change every page whenever one is added.
+    example.release ? `\`${file}\`, on SGLang ${release}:` : `\`${file}\`, on the newest SGLang in the catalog:`,
     listing(file, bad),
     ...Object.entries(beside).flatMap(([name, text]) => [`\`${name}\`, beside it:`, listing(name, text)]),
     "This rule reports:",
