@@ -1,0 +1,3 @@
+catalogs:
+  - path: fork.json
+    files: ["fork.sh"]
