@@ -8,9 +8,9 @@ type Schema = Readonly<Record<string, unknown>>;
 const integer = "^[+-]?[0-9]+(_[0-9]+)*$";
 
 /** The loader prints each value and argparse reads that text, so a number may be quoted and text may be a number. */
-function itemSchema({ type, choices, openChoices }: Flag): Schema {
+function itemSchema({ type, choices, openChoices, choicesAsOf }: Flag): Schema {
   const listed = choices?.filter((choice) => choice !== null);
-  if (listed && !openChoices) return { enum: [...new Set([...listed, ...listed.map(String)])] };
+  if (listed && !openChoices && !choicesAsOf) return { enum: [...new Set([...listed, ...listed.map(String)])] };
   if (listed) return { type: "string", examples: listed };
   switch (type) {
     case "int":
@@ -36,7 +36,9 @@ function valueSchema(flag: Flag): Schema {
 /** The loader knows a switch by its destination alone, and stops at the destination of any custom action. */
 function loads(key: string, flag: Flag, flags: FlagSet): boolean {
   if (key === "config" || flag.noConfigKey || isRefusedKey(key, flags)) return false;
-  return isSwitch(flag) ? flag.action === "store_true" && destOf(key) === flag.dest : true;
+  return isSwitch(flag)
+    ? flag.action === "store_true" && (destOf(key) === flag.dest || !!flags.traits.config?.lenient)
+    : true;
 }
 
 /** A JSON Schema for the files that the newest release's `--config` reads. */

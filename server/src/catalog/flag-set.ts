@@ -30,6 +30,17 @@ export function isSwitch(flag: Flag): boolean {
   return flag.type === undefined;
 }
 
+/** Whether a flag's choices allow a value, or may do so. */
+export function allowsChoice({ choices, possibleChoices }: Flag, value: Value): boolean {
+  return !choices || choices.some((choice) => choice === value) || !!possibleChoices?.some((each) => each === value);
+}
+
+/** The options that an abbreviation stands for, without the rivals that the release may lack. */
+export function withoutUncertainRivals<Match>(matches: Match[], isUncertain: (match: Match) => boolean): Match[] {
+  const certain = matches.filter((match) => !isUncertain(match));
+  return certain.length > 0 ? certain : matches.slice(0, 1);
+}
+
 /** What one program accepts at one release. */
 export class FlagSet {
   private readonly byOption = new Map<string, Flag>();
@@ -63,7 +74,10 @@ export class FlagSet {
   resolve(spelling: string): Flag | undefined {
     const exact = this.find(spelling);
     if (exact || !spelling.startsWith("--")) return exact;
-    const [only, ...others] = this.options().filter((option) => option.startsWith(spelling));
+    const [only, ...others] = withoutUncertainRivals(
+      this.options().filter((option) => option.startsWith(spelling)),
+      (option) => !!this.find(option)?.uncertain?.includes(option),
+    );
     return only && others.length === 0 ? this.find(only) : undefined;
   }
 

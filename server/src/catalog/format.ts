@@ -3,10 +3,18 @@ export interface CatalogFile {
   readonly formatVersion: 1;
   readonly program: CatalogProgram;
   /** Oldest first. */
-  readonly releases: readonly { readonly version: string; readonly date?: string; readonly commit?: string }[];
+  readonly releases: readonly CatalogRelease[];
   readonly parser: History<ParserTraits>;
   /** By first option string. */
   readonly flags: Readonly<Record<string, History<FlagFacts>>>;
+}
+
+export interface CatalogRelease {
+  readonly version: string;
+  readonly date?: string;
+  readonly commit?: string;
+  /** What it is known from where the probe has not seen its parser, such as `a start-up log`. */
+  readonly capture?: string;
 }
 
 export type CatalogProgram = "server" | "router";
@@ -58,6 +66,12 @@ export interface FlagFacts {
   readonly choices?: readonly (string | number | null)[];
   /** Plugins, or a registry that grows between releases, can add choices. */
   readonly openChoices?: true;
+  /** Further choices that the release may have. They are accepted, and never offered. */
+  readonly possibleChoices?: readonly string[];
+  /** The release's own list is unknown, and `choices` is that of this earlier release. */
+  readonly choicesAsOf?: string;
+  /** Those of the flag's option strings that the release may lack. They are accepted, and rival no abbreviation. */
+  readonly uncertain?: readonly string[];
   readonly deprecated?: true;
   /** All of these together: `--new`, which takes over the value, or `--new=value`. */
   readonly replacement?: readonly string[];
@@ -85,6 +99,8 @@ export interface ParserTraits {
     readonly mappingAsJson: boolean;
     /** True for the early loader, which drops every `false` and refuses no key. */
     readonly dropsEveryFalse: boolean;
+    /** The loader skips a `null`, takes a switch by any spelling, and refuses no key that a plain flag stores into. */
+    readonly lenient?: true;
   };
   /** The keys that `--cuda-graph-config` takes for each phase. */
   readonly cudaGraphKeys?: Readonly<Record<string, readonly string[]>>;

@@ -9,7 +9,7 @@ export interface Snapshot {
   readonly commit?: string;
   readonly date?: string;
   readonly serve?: { positional_model: boolean; model_type_flag: boolean; model_options: string[] } | null;
-  readonly config?: { mapping_as_json: boolean; false_on_unknown_key_ignored: boolean } | null;
+  readonly config?: { mapping_as_json: boolean; false_on_unknown_key_ignored: boolean; lenient?: boolean } | null;
   readonly types?: { cuda_graph_config?: { keys: Record<string, string[]> } };
   readonly flags: readonly SnapshotFlag[];
   readonly launch_server_only?: readonly SnapshotFlag[];
@@ -75,7 +75,11 @@ function traitsOf({ serve, config, types }: Snapshot): ParserTraits {
         }
       : undefined,
     config: config
-      ? { mappingAsJson: config.mapping_as_json, dropsEveryFalse: config.false_on_unknown_key_ignored }
+      ? {
+          mappingAsJson: config.mapping_as_json,
+          dropsEveryFalse: config.false_on_unknown_key_ignored,
+          lenient: config.lenient || undefined,
+        }
       : undefined,
     cudaGraphKeys: types?.cuda_graph_config?.keys,
   };

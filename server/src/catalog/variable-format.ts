@@ -35,6 +35,8 @@ export interface VariableFacts {
   readonly readAs?: readonly DirectRead[];
   /** Seen as a string in the source, which may or may not be a read. */
   readonly mentioned?: true;
+  /** Seen only in a build near the release. It silences findings, and is evidence for none. */
+  readonly possible?: true;
   /** Seen only in this part of the source. */
   readonly scope?: "test" | "diffusion";
   readonly deprecated?: true;

@@ -47,21 +47,25 @@ export class VariableCatalog {
   /** Whether setting the variable can have an effect: it is read, it may be, or its value goes to one that is. */
   reads(name: string, version: string): boolean {
     const facts = this.at(name, version);
-    if (facts && (isRead(facts) || facts.forwarded)) return true;
+    if (facts && (isRead(facts) || facts.forwarded || facts.possible)) return true;
     if (this.traitsAt(version).dynamicPrefixes?.some((prefix) => name.startsWith(prefix))) return true;
     const forwarded = this.forwardedName(name, version);
     return forwarded !== undefined && this.reads(forwarded, version);
   }
 
-  /** The releases that read a name, oldest first. */
+  /** The releases that read a name, oldest first. One that only possibly does is not among them. */
   releasesReading(name: string): readonly string[] {
     let releases = this.readersByName.get(name);
     if (!releases) {
-      releases = this.versions.filter((version) => this.reads(name, version));
+      releases = this.versions.filter((version) => this.reads(name, version) && !this.isOnlyPossible(name, version));
       // Names that are typed on the way to a real one are not worth keeping.
       if (releases.length > 0) this.readersByName.set(name, releases);
     }
     return releases;
+  }
+
+  private isOnlyPossible(name: string, version: string): boolean {
+    return this.at(this.forwardedName(name, version) ?? name, version)?.possible === true;
   }
 }
 

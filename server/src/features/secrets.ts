@@ -4,7 +4,8 @@ import { isUnknown } from "../text/source";
 
 export const mask = "••••••••";
 
-const secretName = /(?:^|[-_])(?:token|secret|password|passwd|credentials?|key|apikey|api[-_]keys)$|secret|password/i;
+const secretName =
+  /(?:^|[-_])(?:token|secret|password|passwd|credentials?|key|apikey|api[-_]keys)$|secret|password|watermark[-_]config$/i;
 
 /** Secrets inside other text: a URL's password, a JSON field, and tokens that are known by their shape. */
 const embeddedSecrets = [

@@ -1,4 +1,4 @@
-import { type Flag, isSwitch } from "../catalog/flag-set";
+import { allowsChoice, type Flag, isSwitch } from "../catalog/flag-set";
 import type { Value } from "../catalog/format";
 import { isUnknown, sliceText } from "../text/source";
 import type { Argument, Binding, Fault, FlagUse } from "./binding";
@@ -200,6 +200,7 @@ class Binder {
     if (flag.nargs === "?" && use.values.length === 0) return flag.const ?? null;
     const values = use.values.map((word) => this.converted(word, use));
     if (!values.every((value) => value !== undefined)) return undefined;
+    if (flag.action === "deprecated_store_const") return flag.const;
     return flag.nargs === undefined || flag.nargs === "?" ? values[0] : values;
   }
 
@@ -213,7 +214,7 @@ class Binder {
       return undefined;
     }
     const { value } = conversion;
-    if (!flag.choices || flag.choices.some((choice) => choice === value)) return value;
+    if (allowsChoice(flag, value)) return value;
     if (this.extras.isChoice(flag, word.text)) return value;
     this.faults.push({ kind: "bad-choice", argument, value: word });
     return undefined;

@@ -5,6 +5,7 @@ import { rankOf } from "../catalog/versions";
 import { contains, type Place, placeKey } from "../text/place";
 import { bind, type Extras } from "./bind";
 import { type Binding, wordOfFault } from "./binding";
+import { catalogGapAt } from "./catalog-gaps";
 import { chooseRelease } from "./choose-release";
 import type { Directive } from "./directive";
 import { Doubts } from "./doubts";
@@ -117,6 +118,13 @@ export class BoundLaunch {
   /** Notes any doubt about a word that was not read through `flags`. */
   restOn(word: Word): void {
     this.doubts.noteWord(word, this.written.unfollowed);
+  }
+
+  /** The release that a finding about these words has to assume, if it has to assume one. */
+  assumptionAbout(words: readonly Word[]): Pick<Release, "version" | "evidence"> | undefined {
+    return this.release.exact
+      ? catalogGapAt(this.binding, this.program, this.catalogs, this.release, words)
+      : this.release;
   }
 
   /** The innermost directive of a name. */

@@ -1,4 +1,4 @@
-import type { Flag } from "../catalog/flag-set";
+import { type Flag, withoutUncertainRivals } from "../catalog/flag-set";
 
 /** Whose flag it is. `evaluation` is a trainer's `--eval-sglang-*`; `launcher` is Dynamo's, a trainer's or `serve`'s own. */
 export type Owner = "server" | "router" | "evaluation" | "launcher";
@@ -46,7 +46,8 @@ export class OptionTable {
     if (!this.abbreviations || !spelling.startsWith("--") || this.isForeign(spelling)) return [];
     let matches = this.completions.get(spelling);
     if (!matches) {
-      matches = this.all().filter((option) => !option.exactOnly && option.text.startsWith(spelling));
+      const all = this.all().filter((option) => !option.exactOnly && option.text.startsWith(spelling));
+      matches = withoutUncertainRivals(all, ({ flag, bare }) => !!flag.uncertain?.includes(bare));
       if (matches.length > 0) this.completions.set(spelling, matches);
     }
     return matches;

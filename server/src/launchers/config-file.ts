@@ -1,4 +1,4 @@
-import { destOf, type FlagSet, isSwitch } from "../catalog/flag-set";
+import { destOf, type Flag, type FlagSet, isSwitch } from "../catalog/flag-set";
 import type { ConfigWords, Launch } from "../launch/launch";
 import { type Word, wordOf } from "../launch/word";
 import { parseYaml } from "../readers/yaml/parse";
@@ -54,9 +54,13 @@ function destinationsOf(flagSet: FlagSet): Destinations {
   let found = destinationsCache.get(flagSet);
   if (!found) {
     const { flags, traits } = flagSet;
-    const custom = flags.filter(({ action }) => action !== "store" && action !== "store_true");
+    const lenient = traits.config?.lenient;
+    const isPlain = ({ action }: Flag): boolean => action === "store" || action === "store_true";
+    const shared = new Set(lenient ? flags.filter(isPlain).map(({ dest }) => dest) : []);
+    const custom = flags.filter((flag) => !isPlain(flag) && !shared.has(flag.dest));
+    const keysOf = ({ dest, options }: Flag): string[] => [dest, ...(lenient ? options.map(destOf) : [])];
     found = {
-      switches: new Set(flags.filter(({ action }) => action === "store_true").map(({ dest }) => dest)),
+      switches: new Set(flags.filter(({ action }) => action === "store_true").flatMap(keysOf)),
       refused: new Set(traits.config?.dropsEveryFalse === false ? custom.map(({ dest }) => dest) : []),
     };
     destinationsCache.set(flagSet, found);
@@ -77,6 +81,7 @@ function valueWords(entry: YamlEntry, flags: FlagSet, addedBy: Word["addedBy"]):
   if (value.kind === "list") {
     return value.items.length > 0 ? value.items.map((item) => nodeWord(entry, item, "config", addedBy)) : undefined;
   }
+  if (loader?.lenient && value.kind === "scalar" && value.type === "null") return undefined;
   if (value.kind === "map" || value.type !== "bool") {
     return [wordOf(nodeFragments(value, loader?.mappingAsJson ? jsonDumps : pythonRepr), site, addedBy)];
   }

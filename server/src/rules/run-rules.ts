@@ -82,7 +82,7 @@ function findingOf(
   fileStart: Place,
 ): Finding {
   const own = atMost(report.severity ?? rule.severity, rule.severity);
-  const release = report.dependsOnRelease && launch && !launch.release.exact ? launch.release : undefined;
+  const release = report.dependsOnRelease ? launch?.assumptionAbout(report.restsOn ?? []) : undefined;
   const unfollowed = launch?.written.unfollowed;
   const doubt = doubts.about(report.restsOn ?? [], unfollowed);
   const isLoweredByUnfollowed = unfollowed && own === "error" && doubt === doubtFrom(unfollowed);

@@ -142,13 +142,22 @@ catalogs:
 `;
 }
 
+/** Empty for a release whose own parsers were probed. */
+function shortfallOf(version: string): string {
+  const capture = shipped.server.file.releases.find((release) => release.version === version)?.capture;
+  const notes = [capture && `known from ${capture}`, !shipped.router.versions.includes(version) && "router unknown"];
+  return notes.some(Boolean) ? `  (${notes.filter(Boolean).join("; ")})` : "";
+}
+
 function listCatalogs(format: string): void {
   const { file } = configurationHere();
-  const { server } = shipped;
-  const releases = server.file.releases.map(({ version, date }) => ({
+  const { server, router } = shipped;
+  const releases = server.file.releases.map(({ version, date, capture }) => ({
     version,
     date,
     flags: server.at(version).flags.length,
+    knownFrom: capture ?? "its parser",
+    hasRouter: router.versions.includes(version),
   }));
   const local = file?.catalogs ?? [];
   if (format === "json") {
@@ -161,7 +170,10 @@ function listCatalogs(format: string): void {
     process.stdout.write(jsonText({ releases, catalogs }));
   } else {
     const lines = [
-      ...releases.map(({ version, date, flags }) => `${version.padEnd(14)}${(date ?? "").padEnd(12)}${flags} flags`),
+      ...releases.map(
+        ({ version, date, flags }) =>
+          `${version.padEnd(14)}${(date ?? "").padEnd(12)}${flags} flags${shortfallOf(version)}`,
+      ),
       ...local.map(({ catalog, images, files }) => {
         const covered = images || files ? listOf([...(images ?? []), ...(files ?? [])]) || "nothing" : "every launch";
         return `${catalog.name}: ${contentsOf(catalog)}, for ${covered}`;
