@@ -1,4 +1,4 @@
-import { writeFileSync } from "node:fs";
+import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { Catalog } from "../../server/src/catalog/catalog";
 import type { CatalogFile } from "../../server/src/catalog/format";
@@ -15,6 +15,10 @@ export interface CatalogFiles {
 }
 
 export const shippedFolder = join(__dirname, "../catalog");
+
+export function readCatalogFile<Name extends keyof CatalogFiles>(folder: string, name: Name): CatalogFiles[Name] {
+  return JSON.parse(readFileSync(join(folder, `${name}.json`), "utf8"));
+}
 
 /** Writes all three files or none: an action or a type that the binder does not know must not pass for another. */
 export function writeCatalogFiles(folder: string, files: CatalogFiles): void {

@@ -150,6 +150,8 @@ def value_facts(action):
         facts["choices"] = plain(action.choices if isinstance(action.choices, set) else list(action.choices))
     if action.nargs == "?":
         facts["const"] = plain(action.const)
+    elif "const_value" in vars(action):
+        facts["const"] = plain(action.const_value)
     return facts
 
 
@@ -163,13 +165,14 @@ def flag_of(action):
     text = "" if action.help in (None, argparse.SUPPRESS) else str(action.help)
     with contextlib.suppress(KeyError, TypeError, ValueError):
         text = text % vars(action)
-    successor = getattr(action, "new_flag", None)
+    # A placeholder for the value may follow the name: --new <old-size>.
+    successor = re.fullmatch(r"(--[\w-]+(?:=\w+)?)(?: <[\w-]+>)?", getattr(action, "new_flag", None) or "")
     flag.update(
         help=" ".join(text.split()) or None,
         hidden=action.help == argparse.SUPPRESS or None,
         default_env=getattr(action, "default_env", None),
         deprecated=kind.startswith("deprecated") or bool(re.match(r"\W*deprecated", text, re.I)) or None,
-        replacement=[successor] if successor and re.fullmatch(r"--[\w-]+(=\w+)?", successor) else None,
+        replacement=[successor[1]] if successor else None,
     )
     flag = {key: value for key, value in flag.items() if value is not None}
     if action.default != argparse.SUPPRESS and kind not in ("deprecated_noop", "deprecated_error"):
@@ -201,6 +204,7 @@ def try_config(prepare, flags, folder):
     return {
         "mapping_as_json": '{"a": 1}' in (load({"host": {"a": 1}}) or []),
         "false_on_unknown_key_ignored": "--no-such-key" not in (load({"no-such-key": False}) or ["--no-such-key"]),
+        "lenient": "--host" not in (load({"host": None}) or ["--host"]),
     }
 
 

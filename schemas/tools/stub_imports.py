@@ -3,18 +3,24 @@
 Usage: python3 -B -S stub_imports.py CHECKOUT < probe.py   (Python 3.10 or later)
 
 Every module outside the standard library and the checkout is replaced by a stub, and so is a module of the checkout
-that fails to load among stubs. The probe refuses a choice or a default that came from one.
+that fails to load among stubs. The probe refuses a choice or a default that came from one. From 0.5.20 msgspec builds
+ServerArgs, so such a checkout gets the real one.
 """
 
 import importlib.machinery
 import json
+import re
+import site
 import sys
 import types
 from pathlib import Path
 
 OWN = ("sglang", "sglang_router")
 # What the probe inspects: a stub in the place of one of these would describe nothing.
-NEEDED = ("server_args", "server_args_config_parser", "environ", "serve", "launch_router", "router_args")
+NEEDED = re.compile(
+    r"\.(server_args|server_args_config_parser|environ|serve|launch_router|router_args|\w*parser_names"
+    r"|arg_groups\.(arg_utils|argparse_actions|choices|fields(\.\w+)*))$"
+)
 
 
 class Anything(type):
@@ -77,7 +83,7 @@ class ForgivingLoader(importlib.machinery.SourceFileLoader):
         try:
             super().exec_module(module)
         except Exception as error:
-            if module.__name__.rpartition(".")[2] in NEEDED:
+            if NEEDED.search(module.__name__):
                 raise
             print(f"Stubbed {module.__name__}: {error!r}", file=sys.stderr)
             module.__getattr__ = module_attribute
@@ -86,7 +92,7 @@ class ForgivingLoader(importlib.machinery.SourceFileLoader):
 class Finder:
     def find_spec(self, name, path=None, _=None):
         top = name.partition(".")[0]
-        if top in sys.stdlib_module_names or top == "org" or top.startswith("_sysconfigdata"):
+        if top in sys.stdlib_module_names or top == "org" or top.startswith("_sysconfigdata") or top in real:
             return None
         if top not in OWN or name.endswith("_rs"):
             return importlib.machinery.ModuleSpec(name, StubLoader(), is_package=True)
@@ -96,7 +102,21 @@ class Finder:
         return spec
 
 
+def load_msgspec():
+    """Takes msgspec from the installed packages, and leaves the others out of sight."""
+    path, finders = list(sys.path), list(sys.meta_path)
+    site.main()
+    try:
+        importlib.import_module("msgspec")
+    except ImportError:
+        sys.exit(f"This release builds its arguments with msgspec. Install it for {sys.executable}.")
+    sys.path[:], sys.meta_path[:] = path, finders
+
+
 checkout = Path(sys.argv.pop(1)).resolve()
+real = ["msgspec"] if (checkout / "python/sglang/srt/arg_groups/fields").is_dir() else []
+if real:
+    load_msgspec()
 routers = [package.parent.parent for package in checkout.glob("sgl-*/**/sglang_router/launch_router.py")]
 sys.path[:1] = [str(folder) for folder in [checkout / "python", *routers]]
 sys.meta_path.insert(0, Finder())

@@ -6,7 +6,7 @@ import { Catalog, shipped } from "../../server/src/catalog/catalog";
 import { VariableCatalog } from "../../server/src/catalog/variables";
 import { parseLocalCatalog } from "../../server/src/project/local-catalog";
 import { cliPath, folderWith } from "../support/cli";
-import { hasPython, standIn, withStandIn } from "../support/stand-in";
+import { canStub, hasPython, standIn, withStandIn } from "../support/stand-in";
 
 vi.setConfig({ testTimeout: 60_000 });
 
@@ -112,7 +112,7 @@ describe.skipIf(!hasPython)("catalog import", () => {
     const env = { PYTHONPATH: join(standIn, "python"), STAND_IN_VERSION: "0.0.0.dev0" };
     expect(run(importing, env).stderr).toContain("states no version");
     expect(imported()).toMatchObject({ hasRouter: false, isKnownRelease: false });
-    expect(imported().catalogs.server.newest).toMatch(/^0\.\d+\.\d+\+unversioned$/);
+    expect(imported().catalogs.server.newest).toMatch(/^0\.\d+\.\d+(\.post\d)?\+unversioned$/);
     expect(run([...importing, "--sglang", "0.5.14"], env).stdout).toContain("SGLang 0.5.14, with");
   });
 
@@ -147,8 +147,6 @@ describe.skipIf(!hasPython)("catalog import", () => {
     expect([await closed, isAlive(read("pid"))]).toEqual([2, false]);
   });
 });
-
-const canStub = hasPython && spawnSync("python3", ["-c", "import sys; sys.stdlib_module_names"]).status === 0;
 
 describe.skipIf(!canStub)("catalog:add", () => {
   const tool = [join(repository, "node_modules/tsx/dist/cli.mjs"), join(repository, "schemas/tools/add-release.ts")];

@@ -12,3 +12,6 @@ export function withStandIn(more: Record<string, string> = {}) {
   const PYTHONPATH = [join(standIn, "python"), join(standIn, "sgl-router")].join(delimiter);
   return { ...process.env, PYTHONPATH, PYTHONDONTWRITEBYTECODE: "1", ...more };
 }
+
+/** stub_imports.py needs Python 3.10. */
+export const canStub = hasPython && spawnSync("python3", ["-c", "import sys; sys.stdlib_module_names"]).status === 0;

@@ -39,8 +39,8 @@ test("a flag is found by any spelling, and lists those that work", () => {
 
 test("a flag that the release lacks is described from the nearest that has it", () => {
   const flag = describeFlag("--moe-a2a-backend", "server", "0.4.6");
-  expect(flag).toMatchObject({ available: false, version: "0.5.1" });
-  expect(releasesText(flag.releases)).toBe("0.5.1 onwards");
+  expect(flag).toMatchObject({ available: false, version: "0.4.10.post2" });
+  expect(releasesText(flag.releases)).toBe("0.4.10.post2 onwards");
 });
 
 test("choices and related flags are those of the release", () => {

@@ -19,6 +19,12 @@ export interface ChoiceSuccessor {
   readonly manual?: boolean;
 }
 
+export interface ModuleSuccessor {
+  /** Another module. Its flags may differ, so a person makes the change. */
+  readonly use?: string;
+  readonly note: string;
+}
+
 type Table<Item> = Readonly<Record<string, Item | undefined>>;
 
 interface Successors {
@@ -64,6 +70,11 @@ export function successorOfChoice(program: CatalogProgram, flag: string, choice:
 
 export function renamedValues(program: CatalogProgram, flag: string): Table<string> | undefined {
   return lookUp(successors[program].values, flag);
+}
+
+/** What to run in the place of a module that is gone. */
+export function successorOfModule(name: string): ModuleSuccessor | undefined {
+  return lookUp<ModuleSuccessor>(successorsFile.modules, name);
 }
 
 /** A flag of another program that people paste into launches. */

@@ -1,0 +1,1 @@
+REASONING_PARSER_NAMES = ["ponder", "muse"]
