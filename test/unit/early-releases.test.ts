@@ -50,3 +50,13 @@ test.each([
 ])("%s is not gone at %s", (name, version) => {
   expect(goneModule(name, version)).toBeUndefined();
 });
+
+test.each([
+  ["--tp 8 --dp 8 --enable-dp-attention --enable-deepep-moe", "0.4.8.post1", "0.4.9"],
+  ["--lora-paths a=acme/a --disable-radix-cache", "0.4.6.post1", "0.4.6.post2"],
+  ["--quantization fp8 --enable-flashinfer-trtllm-moe", "0.4.10", "0.4.10.post1"],
+])("%s is refused at %s, and not at %s", (words, last, next) => {
+  const errors = (release) =>
+    open(`${serve} ${words}`, { release }).findings.filter(({ severity }) => severity === "error");
+  expect([errors(last).length, errors(next).length]).toEqual([1, 0]);
+});

@@ -56,7 +56,7 @@ export const dispatchRules: readonly Rule[] = [
   constraint({
     id: "deepep-auto-with-dp-attention",
     effect: "refuses",
-    until: "0.4.10",
+    until: "0.4.9",
     summary: "DeepEP's automatic mode is combined with DP attention, which the oldest releases refuse.",
     example: served(
       `--tp 8 ${withDp} --enable-deepep-moe`,

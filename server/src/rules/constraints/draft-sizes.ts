@@ -174,7 +174,7 @@ export const draftSizeRules: readonly Rule[] = [
   }),
 ];
 
-/** The oldest release lowers top-k to 1 by itself when pages hold several tokens. */
+/** The oldest releases lower top-k to 1 by themselves when pages hold several tokens. */
 export function topKIsReset({ flags, since }: Scene): boolean {
-  return !since("0.4.10") && (flags.number("--page-size") !== 1 || flags.text("--attention-backend") === "flashmla");
+  return !since("0.4.9") && (flags.number("--page-size") !== 1 || flags.text("--attention-backend") === "flashmla");
 }

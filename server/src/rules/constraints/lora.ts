@@ -112,11 +112,11 @@ export const loraRules: readonly Rule[] = [
     until: "0.5.1",
     programs: ["server"],
     summary: "LoRA adapters are loaded with the radix cache on, which the oldest releases refuse.",
-    details: "SGLang 0.4.6 needs CUDA graphs off as well.",
+    details: "Before 0.4.6.post2, CUDA graphs must be off as well.",
     example: served(adapter, `${adapter} --disable-radix-cache`, { ...llama, release: "0.4.10" }),
     check({ given, absent, name, launch, since, fix }) {
       if (!given(paths) || launch.role !== "aggregated") return undefined;
-      const needsGraphsOff = !since("0.4.10") && launch.flags.text("--attention-backend") !== "torch_native";
+      const needsGraphsOff = !since("0.4.6.post2") && launch.flags.text("--attention-backend") !== "torch_native";
       const missing = ["--disable-radix-cache", ...(needsGraphsOff ? ["--disable-cuda-graph"] : [])].filter(absent);
       if (missing.length === 0) return undefined;
       return {

@@ -80,7 +80,7 @@ const companions: readonly Pair[] = [
   { one: on("--export-metrics-to-file"), other: lacking("--export-metrics-to-file-dir"), mirrors: "check_server_args" },
   { one: on("--enable-prefix-mm-cache"), other: lacking("--encoder-only") },
   { one: on("--language-only"), other: lacking("--encoder-urls"), until: "0.5.13" },
-  { one: on("--enable-flashinfer-trtllm-moe"), other: lacking("--enable-ep-moe"), until: "0.5.1" },
+  { one: on("--enable-flashinfer-trtllm-moe"), other: lacking("--enable-ep-moe"), until: "0.4.10.post1" },
   { one: on("--prefill-only-disable-kv-cache"), other: lacking("--is-embedding") },
 ];
 
