@@ -1,5 +1,4 @@
-import { forEachChild } from "unbash";
-import { type Command, originIn, type Script, type SyntaxNode, walk } from "../readers/shell/syntax";
+import { type Command, forEachChild, originIn, type Script, type SyntaxNode, walk } from "../readers/shell/syntax";
 import type { Place } from "../text/place";
 import { locate, locateEnds } from "../text/source";
 

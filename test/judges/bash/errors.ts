@@ -3,7 +3,9 @@ import { blockOf, branches, oneOf, serve } from "./grammar";
 import { type Project, Sandbox, shown, type Verdict } from "./sandbox";
 
 /** Scripts cannot tell what these arguments are, and always get them. */
-const callers = branches.map((branch) => `${branch} NAME=TP KIND=small; set -- TP=2`);
+const callers = branches.flatMap((branch) =>
+  ["", "1"].map((down) => `${branch} DOWN=${down} NAME=TP KIND=small; set -- TP=2`),
+);
 
 const beside = {
   "env.sh": "TP=auto\n",

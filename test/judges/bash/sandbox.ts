@@ -26,7 +26,7 @@ const record = (name: string) =>
 const stubs = {
   python3: record("python3"),
   docker: record("docker"),
-  client: record("client"),
+  client: `${record("client")}; [ -z "\${DOWN-}" ]`,
   vllm: record("vllm"),
   // Programs whose status nobody can foretell from the script.
   "has-gpu": '[ -n "${GPU-}" ]',

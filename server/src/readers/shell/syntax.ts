@@ -6,6 +6,7 @@ import { maskedText, type Origin, type Source } from "../../text/source";
 import { placeholdersIn, withInserted, withLineFeeds, withUnknown } from "./prepare";
 
 export type * from "unbash";
+export { forEachChild };
 
 export interface Script {
   /** What the tree's offsets refer to: the given text with LF line ends, and with its placeholders unknown. */
