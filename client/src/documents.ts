@@ -1,5 +1,5 @@
 import type * as vscode from "vscode";
-import { concernsSglang, editorLanguages, languageOf } from "../../server/src/launchers/detect";
+import { concernsSglang, editorLanguages, languageOf } from "../../server/src/formats/detect";
 
 /** What the server is told about. It reads only those that concern SGLang, and the files that they name. */
 export const documentSelector = [

@@ -1,7 +1,7 @@
 import { type Catalog, shipped } from "../../server/src/catalog/catalog";
 import { destOf, type Flag, type FlagSet, isSwitch } from "../../server/src/catalog/flag-set";
 import { describeFlag } from "../../server/src/features/describe";
-import { isRefusedKey } from "../../server/src/launchers/config-file";
+import { isRefusedKey } from "../../server/src/formats/yaml/config-file";
 
 type Schema = Readonly<Record<string, unknown>>;
 

@@ -3,11 +3,11 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Usage } from "../../server/src/catalog/usage";
+import { languageOf } from "../../server/src/formats/detect";
 import { DiskHost } from "../../server/src/host/disk-host";
 import { toCorePath } from "../../server/src/host/paths";
 import type { BoundLaunch } from "../../server/src/launch/bound-launch";
 import { defaultOptions } from "../../server/src/launch/options";
-import { languageOf } from "../../server/src/launchers/detect";
 import { Service } from "../../server/src/service";
 import { shippedFolder } from "./catalog-files";
 

@@ -4,7 +4,7 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseAllDocuments, visit } from "yaml";
-import { languageOf } from "../../server/src/launchers/detect";
+import { languageOf } from "../../server/src/formats/detect";
 
 export type Judge = "bash" | "python" | "yaml";
 export type Part = readonly [judge: Judge, text: string];

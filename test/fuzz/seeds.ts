@@ -1,7 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
+import { concernsSglang, languageOf } from "../../server/src/formats/detect";
 import { textIfReadable } from "../../server/src/host/text-file";
-import { concernsSglang, languageOf } from "../../server/src/launchers/detect";
 import { allRules } from "../../server/src/rules/registry";
 import type { Given } from "../support/project";
 

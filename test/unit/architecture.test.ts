@@ -5,7 +5,20 @@ import { expect, test } from "vitest";
 const source = join(import.meta.dirname, "../../server/src");
 
 /** Each may import from those before it. */
-const core = ["text", "catalog", "readers", "launch", "launchers", "fixes", "rules", "features", "project", "service"];
+const core = [
+  "text",
+  "catalog",
+  "branches",
+  "syntax",
+  "launch",
+  "formats",
+  "sglang",
+  "fixes",
+  "rules",
+  "features",
+  "project",
+  "service",
+];
 const layers = [...core, "host", "lsp", "cli"];
 
 const layerOf = (path: string) => relative(source, path).split(sep)[0].replace(/\.ts$/, "");
@@ -36,8 +49,8 @@ test("imports go one way", () => {
 });
 
 test("a reader knows no flag, and a rule no parser", () => {
-  expect(lines(({ from, to }) => from === "readers" && to === "catalog")).toEqual([]);
-  expect(lines(({ from, target }) => from !== "readers" && /^(?:unbash|@lezer)/.test(target))).toEqual([]);
+  expect(lines(({ from, to }) => from === "syntax" && to === "catalog")).toEqual([]);
+  expect(lines(({ from, target }) => from !== "syntax" && /^(?:unbash|@lezer)/.test(target))).toEqual([]);
 });
 
 test("the core touches no disk, process or protocol", () => {

@@ -4,7 +4,7 @@ import { Configurations } from "../../server/src/project/configuration";
 import { parseConfiguration } from "../../server/src/project/configuration-file";
 import { matchesGlobs } from "../../server/src/project/globs";
 import { memoryHost } from "../../server/src/project/memory-host";
-import { defaultSettings, settingsFrom } from "../../server/src/project/settings";
+import { defaultSettings, settingsFrom } from "../../server/src/project/user-config";
 
 function configured(files, settings = {}) {
   return new Configurations(memoryHost("/project", files), { settingsFor: () => settingsFrom(settings) });

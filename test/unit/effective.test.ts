@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { previewOf } from "../../server/src/features/preview";
-import { gpuNamed } from "../../server/src/launch/effective/gpu";
-import { modelNamed } from "../../server/src/launch/effective/model";
+import { gpuNamed } from "../../server/src/sglang/gpu";
+import { modelNamed } from "../../server/src/sglang/model";
 import { serverOf } from "../support/constraints";
 
 const dpa = "--tp 8 --dp 8 --enable-dp-attention";

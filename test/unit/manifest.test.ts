@@ -2,8 +2,8 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import manifest from "../../package.json";
 import schema from "../../schemas/launchlint.schema.json";
-import { editorLanguages } from "../../server/src/launchers/detect";
-import { defaultSettings } from "../../server/src/project/settings";
+import { editorLanguages } from "../../server/src/formats/detect";
+import { defaultSettings } from "../../server/src/project/user-config";
 
 const settings = Object.entries(manifest.contributes.configuration.properties);
 

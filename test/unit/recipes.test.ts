@@ -1,5 +1,5 @@
 import { describe, expect, test } from "vitest";
-import { releaseOfImage } from "../../server/src/launchers/image-release";
+import { releaseOfImage } from "../../server/src/formats/releases/image";
 import { argvs, check, open, previews } from "../support/project";
 
 const file = "recipe.yaml";

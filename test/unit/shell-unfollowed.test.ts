@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "nod
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { describe, expect, test } from "vitest";
-import { changesSglang } from "../../server/src/launchers/patched-release";
+import { changesSglang } from "../../server/src/formats/releases/patched";
 import { open } from "../support/project";
 
 const serve = "python3 -m sglang.launch_server --model-path acme/m";

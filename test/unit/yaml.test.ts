@@ -1,11 +1,11 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { parseAllDocuments } from "yaml";
-import { parseYaml } from "../../server/src/readers/yaml/parse";
-import { jsonDumps, pythonRepr } from "../../server/src/readers/yaml/python";
-import { scalarText } from "../../server/src/readers/yaml/scalar-text";
-import { simpleDocument } from "../../server/src/readers/yaml/simple-lines";
-import { itemsAt, nodeAt, type YamlScalar } from "../../server/src/readers/yaml/tree";
+import { parseYaml } from "../../server/src/syntax/yaml/parse";
+import { jsonDumps, pythonRepr } from "../../server/src/syntax/yaml/python";
+import { scalarText } from "../../server/src/syntax/yaml/scalar-text";
+import { simpleDocument } from "../../server/src/syntax/yaml/simple-lines";
+import { itemsAt, nodeAt, type YamlScalar } from "../../server/src/syntax/yaml/tree";
 import { applyEdits } from "../../server/src/text/edits";
 import { editAt, originOf } from "../../server/src/text/source";
 

@@ -1,4 +1,4 @@
-import type { Layout, Rank } from "../../../server/src/launch/effective";
+import type { Layout, Rank } from "../../../server/src/sglang";
 import { counted } from "../../../server/src/text/prose";
 import { type Html, html } from "./html";
 

@@ -1,4 +1,4 @@
-import type { Language } from "../launchers/context";
+import type { Language } from "../formats/context";
 import type { TextEdit } from "../text/edits";
 import { indentationAt, lineEnd, lineStart, nextLineStart } from "../text/lines";
 import { editAt, type FileSource, originOf } from "../text/source";

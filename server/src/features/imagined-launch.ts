@@ -1,4 +1,4 @@
-import { concernsSglang, tellingConfigKey } from "../launchers/detect";
+import { concernsSglang, tellingConfigKey } from "../formats/detect";
 import { lineStart } from "../text/lines";
 
 /** An array, or a quoted string, that is still open at the end of the text. */

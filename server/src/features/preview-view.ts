@@ -1,5 +1,5 @@
 import type { BoundLaunch } from "../launch/bound-launch";
-import type { EffectiveValue, Layout } from "../launch/effective";
+import type { EffectiveValue, Layout } from "../sglang";
 import { LineIndex } from "../text/lines";
 import { type Place, placeKey, touches } from "../text/place";
 import { configYamlOf } from "./convert/config-yaml";

@@ -1,10 +1,10 @@
 import { wordsOf } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
-import type { EffectiveValue, Layout } from "../launch/effective";
 import type { Program, Role } from "../launch/launch";
 import { hasTrainerPrefix } from "../launch/trainer";
 import type { Word } from "../launch/word";
-import { Paster } from "../readers/shell/pasting";
+import type { EffectiveValue, Layout } from "../sglang";
+import { Paster } from "../syntax/shell/pasting";
 import type { Place } from "../text/place";
 import { shellQuote } from "../text/shell-quote";
 import { isUnknown } from "../text/source";

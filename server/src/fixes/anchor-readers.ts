@@ -1,5 +1,5 @@
-import { parseYaml } from "../readers/yaml/parse";
-import { entryOf, type YamlMap, type YamlNode } from "../readers/yaml/tree";
+import { parseYaml } from "../syntax/yaml/parse";
+import { entryOf, type YamlMap, type YamlNode } from "../syntax/yaml/tree";
 import type { Place, Span } from "../text/place";
 import { type FileSource, locateEnds } from "../text/source";
 import type { LaunchText } from "./launch-text";

@@ -2,9 +2,9 @@ import { type Argument, wordsOf } from "../launch/binding";
 import type { Word } from "../launch/word";
 import { lineEnd, lineStart, startsLine } from "../text/lines";
 import { type Origin, originOf, traceTo } from "../text/source";
+import { insertAt, type Way } from "./edits";
 import { entryOrigin } from "./pair-writer";
 import { insertLinesAbove, logicalLineStart, shellSite } from "./shell-writer";
-import { insertAt, type Way } from "./ways";
 
 function writtenAt({ site }: Word): Origin | undefined {
   if (site?.syntax === "pair") return entryOrigin(site.entry);

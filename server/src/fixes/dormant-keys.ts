@@ -1,9 +1,9 @@
+import { isOff } from "../formats/yaml/words";
 import type { BoundLaunch } from "../launch/bound-launch";
-import { isOff } from "../launchers/yaml-words";
-import type { YamlEntry } from "../readers/yaml/tree";
+import type { YamlEntry } from "../syntax/yaml/tree";
+import { together, type Way } from "./edits";
 import type { Intent } from "./intent";
 import { pairSite, renameKey, replaceEntry } from "./pair-writer";
-import { together, type Way } from "./ways";
 import { yamlKey, yamlValue } from "./yaml-text";
 
 type Renaming = Extract<Intent, { kind: "rename" | "replace" }>;

@@ -1,8 +1,8 @@
 import type { Word } from "../launch/word";
 import type { TextEdit } from "../text/edits";
 import { type Origin, traceTo } from "../text/source";
+import { fileOf, textAt, type Way } from "./edits";
 import { entryOrigin } from "./pair-writer";
-import { fileOf, textAt, type Way } from "./ways";
 
 /** Stands for the value while a writer lays out the words, since writers quote whatever looks like an expansion. */
 export const placeholder = "FOLLOWED_VALUE";

@@ -1,14 +1,14 @@
 import { type Argument, wordsOf } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { Condition } from "../launch/launch";
-import { jsonDumps } from "../readers/yaml/python";
-import { entriesAt, itemsAt, type YamlEntry, type YamlMap, type YamlNode } from "../readers/yaml/tree";
+import { jsonDumps } from "../syntax/yaml/python";
+import { entriesAt, itemsAt, type YamlEntry, type YamlMap, type YamlNode } from "../syntax/yaml/tree";
 import { indentationAt, lineEnd, lineStart, startsLine } from "../text/lines";
 import { editAt, type Origin, traceTo } from "../text/source";
 import { commentAbove } from "./comments";
+import { insertAt, joinNeighbours, textAt, together, type Way } from "./edits";
 import { entryOrigin, insertInOwnBlock, pairSite, removeEntries, removeFlowParts, setEntryValue } from "./pair-writer";
 import { insertLinesAbove, removeShellWords, shellGap, shellOrigins, shellSite } from "./shell-writer";
-import { insertAt, joinNeighbours, textAt, together, type Way } from "./ways";
 import { yamlString } from "./yaml-text";
 
 type Selector = NonNullable<Condition["selects"]>;

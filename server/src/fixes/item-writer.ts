@@ -2,9 +2,9 @@ import { type Argument, wordsOf } from "../launch/binding";
 import type { ItemSite, Word } from "../launch/word";
 import { lineEnd, lineStart } from "../text/lines";
 import { editAt, type Origin } from "../text/source";
+import { insertAt, together, type Way } from "./edits";
 import type { NewArgument } from "./intent";
 import { removeBlockParts, removeFlowParts } from "./pair-writer";
-import { insertAt, together, type Way } from "./ways";
 import { doubleQuoted, yamlString } from "./yaml-text";
 
 export function itemSite(word: Word | undefined): ItemSite | undefined {

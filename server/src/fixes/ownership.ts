@@ -1,11 +1,11 @@
 import { posix } from "node:path";
+import { languageOf } from "../formats/detect";
+import { commandKey } from "../formats/shell/other-programs";
 import { type Argument, wordsOf } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { Reading } from "../launch/reading";
 import { placeOfWord, type Word } from "../launch/word";
-import { languageOf } from "../launchers/detect";
-import { commandKey } from "../launchers/script/other-programs";
-import { parseScript, type Script } from "../readers/shell/syntax";
+import { parseScript, type Script } from "../syntax/shell/syntax";
 import type { TextEdit } from "../text/edits";
 import { lineStart } from "../text/lines";
 import { overlap, placeKey, touches } from "../text/place";

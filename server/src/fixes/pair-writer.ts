@@ -1,10 +1,10 @@
 import type { Argument } from "../launch/binding";
 import type { Launch } from "../launch/launch";
 import type { PairSite, Word } from "../launch/word";
-import type { YamlEntry, YamlMap } from "../readers/yaml/tree";
+import type { YamlEntry, YamlMap } from "../syntax/yaml/tree";
 import { indentationAt, lineEnd, lineStart, nextLineStart, startsLine } from "../text/lines";
 import { editAt, type Origin } from "../text/source";
-import { insertAt, joinNeighbours, together, type Way } from "./ways";
+import { insertAt, joinNeighbours, together, type Way } from "./edits";
 import { yamlValue } from "./yaml-text";
 
 export function pairSite(word: Word | undefined): PairSite | undefined {

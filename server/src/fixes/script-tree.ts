@@ -1,4 +1,4 @@
-import { type Command, forEachChild, originIn, type Script, type SyntaxNode, walk } from "../readers/shell/syntax";
+import { type Command, forEachChild, originIn, type Script, type SyntaxNode, walk } from "../syntax/shell/syntax";
 import type { Place } from "../text/place";
 import { locate, locateEnds } from "../text/source";
 

@@ -1,4 +1,4 @@
-import type { Command, SyntaxNode } from "../readers/shell/syntax";
+import type { Command, SyntaxNode } from "../syntax/shell/syntax";
 import { type Nested, outwards } from "./script-tree";
 
 // What a single command does with its words.

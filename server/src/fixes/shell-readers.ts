@@ -1,4 +1,4 @@
-import { type Command, type Script, type SyntaxNode, walk } from "../readers/shell/syntax";
+import { type Command, type Script, type SyntaxNode, walk } from "../syntax/shell/syntax";
 import type { TextEdit } from "../text/edits";
 import type { LaunchText } from "./launch-text";
 import { commandsIn, type Nested, nodeAt, offsetIn, outwards, placeOfNode, writtenAt } from "./script-tree";

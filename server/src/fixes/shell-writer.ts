@@ -3,8 +3,8 @@ import type { ShellSite, Word } from "../launch/word";
 import { indentationAt, lineEnd, lineStart, nextLineStart, startsLine } from "../text/lines";
 import { shellQuote } from "../text/shell-quote";
 import { editAt, isUnknown, type Origin, originOf } from "../text/source";
+import { insertAt, joinNeighbours, textAt, together, type Way } from "./edits";
 import type { NewArgument } from "./intent";
-import { insertAt, joinNeighbours, textAt, together, type Way } from "./ways";
 
 /** White space and line continuations. */
 export const shellGap = /^(?:\s|\\\r?\n)*$/;

@@ -1,4 +1,4 @@
-import type { Command, Script, SyntaxNode } from "../readers/shell/syntax";
+import type { Command, Script, SyntaxNode } from "../syntax/shell/syntax";
 import type { TextEdit } from "../text/edits";
 import { lineEnd, startsLine } from "../text/lines";
 import { contains } from "../text/place";

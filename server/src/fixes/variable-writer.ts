@@ -2,10 +2,10 @@ import type { BoundLaunch } from "../launch/bound-launch";
 import type { Variable } from "../launch/launch";
 import { shellQuote } from "../text/shell-quote";
 import { editAt, originOf } from "../text/source";
+import { insertAt, type Way } from "./edits";
 import { itemSite, removeItems } from "./item-writer";
 import { insertEntries, pairSite, removeEntries, renameKey, setEntryValue } from "./pair-writer";
 import { editDefinition, removeShellWords, shellSite } from "./shell-writer";
-import { insertAt, type Way } from "./ways";
 import { doubleQuoted } from "./yaml-text";
 
 /** The entry of `NAME: value`, as opposed to Kubernetes' `name: NAME`. */

@@ -6,6 +6,7 @@ import { editAt, originOf } from "../text/source";
 import type { Change } from "./change";
 import { commentOn } from "./comments";
 import { withDormantKeys } from "./dormant-keys";
+import { together, type Way } from "./edits";
 import { expressionOf, placeholder, withExpression } from "./followed-value";
 import { gateByDroppingMerge, gateByOwnList, gateInShell, gateInYaml } from "./gate";
 import type { Intent, NewArgument } from "./intent";
@@ -29,7 +30,6 @@ import {
   shellSite,
 } from "./shell-writer";
 import { removeVariable, renameVariable, setVariable } from "./variable-writer";
-import { together, type Way } from "./ways";
 import { yamlKey, yamlValue } from "./yaml-text";
 
 /**

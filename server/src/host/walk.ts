@@ -1,6 +1,6 @@
 import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
 import ignore, { type Ignore } from "ignore";
-import { languageOf } from "../launchers/detect";
+import { languageOf } from "../formats/detect";
 import { childOf, foldersAbove, isInside, pathBelow } from "../text/paths";
 import { toSystemPath } from "./paths";
 import { readTextFile, realPathOf, reasonOf, textIfReadable } from "./text-file";

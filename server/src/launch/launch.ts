@@ -1,5 +1,5 @@
 import type { FlagSet } from "../catalog/flag-set";
-import type { YamlEntry, YamlNode } from "../readers/yaml/tree";
+import type { YamlEntry, YamlNode } from "../syntax/yaml/tree";
 import type { Place } from "../text/place";
 import type { Origin } from "../text/source";
 import type { ReleaseEvidence } from "./release";

@@ -1,4 +1,4 @@
-import type { Script } from "../readers/shell/syntax";
+import type { Script } from "../syntax/shell/syntax";
 import type { Place } from "../text/place";
 import type { Directive } from "./directive";
 import type { Launch } from "./launch";

@@ -1,4 +1,4 @@
-import type { BreakCause, Remainder } from "../readers/shell/continuations";
+import type { BreakCause, Remainder } from "../syntax/shell/continuations";
 import type { FileSource, Origin } from "../text/source";
 import type { Word } from "./word";
 

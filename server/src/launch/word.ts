@@ -1,5 +1,5 @@
-import type { ShellSite } from "../readers/shell/value";
-import type { YamlEntry, YamlList, YamlNode } from "../readers/yaml/tree";
+import type { ShellSite } from "../syntax/shell/value";
+import type { YamlEntry, YamlList, YamlNode } from "../syntax/yaml/tree";
 import type { Place } from "../text/place";
 import { type Doubt, type Fragment, locate, type MappedText, mappedText, type Origin, originOf } from "../text/source";
 

@@ -4,7 +4,7 @@ import type { Analysis, Document } from "../project/analysis";
 import { Configurations } from "../project/configuration";
 import { configurationName } from "../project/configuration-file";
 import type { FileHost } from "../project/file-host";
-import { defaultSettings, type Settings } from "../project/settings";
+import { defaultSettings, type Settings } from "../project/user-config";
 import { Service } from "../service";
 import { isInside } from "../text/paths";
 import { isRulePage } from "./rule-pages";

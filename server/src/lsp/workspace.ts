@@ -6,7 +6,7 @@ import {
   type ServerCapabilities,
 } from "vscode-languageserver";
 import type { ConfigurationFile } from "../project/configuration-file";
-import { settingsFrom } from "../project/settings";
+import { settingsFrom } from "../project/user-config";
 import { type Diagnostics, diagnosticSource } from "./diagnostics";
 import type { Session } from "./session";
 import { pathOfUri, uriOfPath } from "./uris";

@@ -1,12 +1,12 @@
 import { posix } from "node:path";
+import type { Language, Workspace } from "../formats/context";
+import { concernsSglang, languageOf } from "../formats/detect";
+import { readFile } from "../formats/read-file";
+import { sourcesLaunch } from "../formats/shell/sourced-launch";
 import { BoundLaunch } from "../launch/bound-launch";
 import { Doubts } from "../launch/doubts";
 import type { Options } from "../launch/options";
 import { emptyReading, type Reading } from "../launch/reading";
-import type { Language, Workspace } from "../launchers/context";
-import { concernsSglang, languageOf } from "../launchers/detect";
-import { readFile } from "../launchers/read-file";
-import { sourcesLaunch } from "../launchers/sourced-launch";
 import type { Finding } from "../rules/finding";
 import { internalError, limitExceeded } from "../rules/own-faults";
 import { runRules } from "../rules/run-rules";

@@ -10,7 +10,7 @@ import { listOf, quoted, visible } from "../text/prose";
 import { nearest } from "../text/similar";
 import type { CatalogMapping } from "./catalog-mapping";
 import { BrokenCatalog } from "./local-catalog";
-import { type Settings, validKeysOf } from "./settings";
+import { type Settings, validKeysOf } from "./user-config";
 
 export const configurationName = ".launchlint.yaml";
 

@@ -7,7 +7,7 @@ import { type ConfigurationFile, configurationName, parseConfiguration } from ".
 import type { FileHost } from "./file-host";
 import { matchesGlobs } from "./globs";
 import { parseLocalCatalog } from "./local-catalog";
-import { defaultSettings, type Settings } from "./settings";
+import { defaultSettings, type Settings } from "./user-config";
 
 export interface Sources {
   /** The editor's settings for a file. */

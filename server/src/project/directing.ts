@@ -1,7 +1,7 @@
 import { commentAtTop, commentsAbove } from "../features/directive-comments";
 import { changesOnlyWhatWasMeant } from "../fixes/verify";
-import type { Language } from "../launchers/context";
-import { languageOf } from "../launchers/detect";
+import type { Language } from "../formats/context";
+import { languageOf } from "../formats/detect";
 import type { Finding } from "../rules/finding";
 import type { TextEdit } from "../text/edits";
 import type { Place } from "../text/place";

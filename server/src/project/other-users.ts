@@ -1,6 +1,6 @@
 import { posix } from "node:path";
-import { languageOf } from "../launchers/detect";
-import { candidatePaths } from "../readers/shell/includes";
+import { languageOf } from "../formats/detect";
+import { candidatePaths } from "../syntax/shell/includes";
 import { childOf } from "../text/paths";
 import type { FileSource } from "../text/source";
 import { type Analysis, analyze } from "./analysis";

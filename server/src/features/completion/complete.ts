@@ -1,5 +1,5 @@
+import type { Language } from "../../formats/context";
 import type { BoundLaunch } from "../../launch/bound-launch";
-import type { Language } from "../../launchers/context";
 import type { FileSource } from "../../text/source";
 import { imaginedLaunch } from "../imagined-launch";
 import { directiveSuggestions } from "./directives";

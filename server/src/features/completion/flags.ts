@@ -1,11 +1,11 @@
 import { destOf, type Flag, isSwitch } from "../../catalog/flag-set";
 import { rankIn, usage } from "../../catalog/usage";
+import { isRefusedKey } from "../../formats/yaml/config-file";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { helpFlag, type Parser } from "../../launch/entry-options";
 import type { Option } from "../../launch/option-table";
 import { optionAt } from "../../launch/spellings";
 import type { Word } from "../../launch/word";
-import { isRefusedKey } from "../../launchers/config-file";
 import { acceptedValues, describeFlag, type FlagDescription } from "../describe";
 import { aboutFlag, markdownOf } from "../hover";
 import { type Habits, isLongName } from "./habits";

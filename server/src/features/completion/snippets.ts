@@ -1,6 +1,6 @@
 import recipes from "../../../../syntaxes/snippets/recipes.json";
 import shell from "../../../../syntaxes/snippets/shell.json";
-import type { Language } from "../../launchers/context";
+import type { Language } from "../../formats/context";
 import type { Suggestion } from "./suggestion";
 import type { TypedWord } from "./typed-word";
 

@@ -1,4 +1,4 @@
-import type { Language } from "../../launchers/context";
+import type { Language } from "../../formats/context";
 import { lineEnd, lineStart, nextLineStart } from "../../text/lines";
 import { markerWord } from "../../text/marker";
 import type { Place } from "../../text/place";

@@ -1,8 +1,8 @@
 import { destOf, type Flag, type FlagSet, isSwitch } from "../../catalog/flag-set";
 import { yamlValue } from "../../fixes/yaml-text";
+import { isRefusedKey } from "../../formats/yaml/config-file";
 import type { FlagUse } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
-import { isRefusedKey } from "../../launchers/config-file";
 import { listOf, visible } from "../../text/prose";
 import { type Conversion, isCarried, lastUses, lostFlags, obstacleTo, readBack } from "./read-back";
 

@@ -1,10 +1,10 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Value } from "../../catalog/format";
+import type { Language, Workspace } from "../../formats/context";
+import { readFile } from "../../formats/read-file";
 import { type FlagUse, wordOfFault } from "../../launch/binding";
 import { BoundLaunch } from "../../launch/bound-launch";
 import type { LocalCatalog } from "../../launch/options";
-import type { Language, Workspace } from "../../launchers/context";
-import { readFile } from "../../launchers/read-file";
 import { quoted } from "../../text/prose";
 import { isMadeUp } from "../cursor";
 import { maskerOf } from "../secrets";

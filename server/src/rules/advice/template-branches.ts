@@ -1,4 +1,4 @@
-import { fileOf } from "../../fixes/ways";
+import { fileOf } from "../../fixes/edits";
 import { placeOfWord, type Word } from "../../launch/word";
 import type { Place } from "../../text/place";
 

@@ -1,9 +1,9 @@
-import { pagesOf } from "../../launch/effective";
+import { pagesOf } from "../../sglang";
 import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
 import { constraint, type Violation } from "./constraint";
 import { onGpu, served } from "./examples";
-import type { Scene } from "./scene";
+import type { Scene } from "./input";
 
 const both = "--attention-backend";
 const prefill = "--prefill-attention-backend";

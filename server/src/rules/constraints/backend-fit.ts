@@ -3,7 +3,7 @@ import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { eagle, onGpu, served } from "./examples";
 import { backendFlags } from "./hardware";
-import type { Scene } from "./scene";
+import type { Scene } from "./input";
 
 const [both, prefill, decode] = ["--attention-backend", "--prefill-attention-backend", "--decode-attention-backend"];
 const kvFlag = "--kv-cache-dtype";

@@ -1,5 +1,5 @@
 import type { Violation } from "./constraint";
-import type { Scene } from "./scene";
+import type { Scene } from "./input";
 
 /** The numbers that a program takes for a flag, both ends included. */
 export interface Bound {

@@ -2,8 +2,8 @@ import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
+import type { Scene } from "./input";
 import { modeOf } from "./mode";
-import type { Scene } from "./scene";
 
 const hierarchical = "--enable-hierarchical-cache";
 const noRadix = "--disable-radix-cache";

@@ -1,4 +1,4 @@
-import { fp8Block } from "../../launch/effective";
+import { fp8Block } from "../../sglang";
 import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";

@@ -1,12 +1,12 @@
 import { compareVersions, rankOf } from "../../catalog/versions";
 import type { Fix } from "../../fixes/intent";
 import type { BoundLaunch } from "../../launch/bound-launch";
-import { runsCheckServerArgs } from "../../launch/effective/coverage";
 import type { Entry, Program } from "../../launch/launch";
 import type { Severity } from "../../launch/options";
+import { runsCheckServerArgs } from "../../sglang/coverage";
 import type { Place } from "../../text/place";
 import type { Category, Example, Related, Report, Rule, RuleContext } from "../rule";
-import { type Scene, sceneOf } from "./scene";
+import { type Scene, sceneOf } from "./input";
 
 /** `refuses` also covers a launch that starts and can never serve. */
 export type Effect = "refuses" | "ignored" | "overridden" | "degrades";

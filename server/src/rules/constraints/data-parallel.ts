@@ -1,7 +1,7 @@
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
-import type { Scene } from "./scene";
+import type { Scene } from "./input";
 import { divisorsOf } from "./sizes";
 
 const dpAttention = "--enable-dp-attention";

@@ -1,8 +1,8 @@
 import type { Example, Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
+import type { Scene } from "./input";
 import { modeOf } from "./mode";
-import type { Scene } from "./scene";
 
 const algorithm = "--speculative-algorithm";
 const topk = "--speculative-eagle-topk";

@@ -5,7 +5,7 @@ import { rolesBehind } from "../../launch/router-addresses";
 import { placeOfWord } from "../../launch/word";
 import type { Example, Related, Rule } from "../rule";
 import { type Constraint, constraint, type Violation } from "./constraint";
-import { type Scene, sceneOf } from "./scene";
+import { type Scene, sceneOf } from "./input";
 
 const mode = "--disaggregation-mode";
 const transfer = "--disaggregation-transfer-backend";

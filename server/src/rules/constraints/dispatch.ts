@@ -2,7 +2,7 @@ import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
 import { a2aFlag, a2aFlags } from "./experts";
-import type { Scene } from "./scene";
+import type { Scene } from "./input";
 
 const deepEpCap = "SGLANG_DEEPEP_NUM_MAX_DISPATCH_TOKENS_PER_RANK";
 const moriCap = "SGLANG_MORI_NUM_MAX_DISPATCH_TOKENS_PER_RANK";

@@ -2,7 +2,7 @@ import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
-import type { Scene } from "./scene";
+import type { Scene } from "./input";
 
 export const algorithmFlag = "--speculative-algorithm";
 export const stepsFlag = "--speculative-num-steps";

@@ -11,7 +11,7 @@ import {
   topKIsReset,
 } from "./draft-sizes";
 import { served } from "./examples";
-import type { Scene } from "./scene";
+import type { Scene } from "./input";
 
 const backendFlags = ["--attention-backend", "--decode-attention-backend", "--prefill-attention-backend"];
 const eagle = `--tp 8 --max-running-requests 64 ${algorithmFlag} EAGLE`;

@@ -1,7 +1,7 @@
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
-import type { Scene } from "./scene";
+import type { Scene } from "./input";
 import { divisorUpTo } from "./sizes";
 
 export const a2aFlag = "--moe-a2a-backend";

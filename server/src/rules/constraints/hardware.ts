@@ -1,4 +1,4 @@
-import type { Scene } from "./scene";
+import type { Scene } from "./input";
 
 export const backendFlags = ["--attention-backend", "--prefill-attention-backend", "--decode-attention-backend"];
 

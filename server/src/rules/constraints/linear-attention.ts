@@ -2,7 +2,7 @@ import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { eagle, served } from "./examples";
 import { mayBeAmd } from "./hardware";
-import type { Scene } from "./scene";
+import type { Scene } from "./input";
 
 const model = "Qwen/Qwen3.5-397B-A17B";
 const strategy = "--mamba-scheduler-strategy";

@@ -1,4 +1,4 @@
-import type { Scene } from "./scene";
+import type { Scene } from "./input";
 
 /** SGLang's own disaggregation mode. Unknown for Dynamo's extra modes, and for a trainer, which sets it per engine. */
 export function modeOf({ flags, launch }: Scene): "prefill" | "decode" | "off" | undefined {

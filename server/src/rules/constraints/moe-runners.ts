@@ -3,7 +3,7 @@ import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
 import { a2aFlag } from "./experts";
-import type { Scene } from "./scene";
+import type { Scene } from "./input";
 
 const runnerFlag = "--moe-runner-backend";
 const flashInferCap = "SGLANG_FLASHINFER_NUM_MAX_DISPATCH_TOKENS_PER_RANK";

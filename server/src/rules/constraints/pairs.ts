@@ -2,8 +2,8 @@ import type { Rule } from "../rule";
 import { comesTo, constraint, type Mirror, type Violation } from "./constraint";
 import { served } from "./examples";
 import { mayBeAmd } from "./hardware";
+import type { Scene } from "./input";
 import { modeOf } from "./mode";
-import type { Scene } from "./scene";
 
 /** A state of a launch, named by the flag or variable that brings it about. */
 interface Term {

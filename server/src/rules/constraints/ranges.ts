@@ -1,7 +1,7 @@
 import type { Rule } from "../rule";
 import { comesTo, constraint, type Mirror } from "./constraint";
 import { served } from "./examples";
-import type { Scene } from "./scene";
+import type { Scene } from "./input";
 
 interface Bound extends Mirror {
   readonly least: number;

@@ -8,7 +8,7 @@ import { isUnknown } from "../../text/source";
 import type { Example, Rule } from "../rule";
 import { type Bound, outOfBounds } from "./bounds";
 import { type Constraint, constraint } from "./constraint";
-import type { Scene } from "./scene";
+import type { Scene } from "./input";
 
 const pd = "--pd-disaggregation";
 const discovery = "--service-discovery";

@@ -4,7 +4,7 @@ import { nearest } from "../../text/similar";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
-import type { Scene } from "./scene";
+import type { Scene } from "./input";
 
 const logLevels = ["debug", "info", "warning", "error", "critical"];
 /** Python's logging knows these too, and the HTTP server does not. */

@@ -1,4 +1,4 @@
-import { prefillCpSwitches } from "../../launch/effective";
+import { prefillCpSwitches } from "../../sglang";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";

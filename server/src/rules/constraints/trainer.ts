@@ -2,7 +2,7 @@ import { type Argument, placeOfName } from "../../launch/binding";
 import { quoted } from "../../text/prose";
 import type { Example, Rule } from "../rule";
 import { type Constraint, constraint } from "./constraint";
-import type { Scene } from "./scene";
+import type { Scene } from "./input";
 
 const engineGpus = "--rollout-num-gpus-per-engine";
 const dpAttention = "--enable-dp-attention";

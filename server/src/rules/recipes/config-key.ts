@@ -1,7 +1,7 @@
 import type { Flag, FlagSet } from "../../catalog/flag-set";
 import type { Fix } from "../../fixes/intent";
+import { isRefusedKey } from "../../formats/yaml/config-file";
 import { placeOfWord } from "../../launch/word";
-import { isRefusedKey } from "../../launchers/config-file";
 import { quoted } from "../../text/prose";
 import type { Rule } from "../rule";
 

@@ -3,7 +3,7 @@ import type { Written } from "../../launch/launch";
 import { placeOfWord } from "../../launch/word";
 import { counted } from "../../text/prose";
 import { isUnknown } from "../../text/source";
-import { sceneOf } from "../constraints/scene";
+import { sceneOf } from "../constraints/input";
 import type { Related, Report, Rule } from "../rule";
 
 const deviceLists = ["CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"];

@@ -1,10 +1,10 @@
+import { textAt } from "../../fixes/edits";
 import type { Fix, Intent } from "../../fixes/intent";
 import { logicalLineStart } from "../../fixes/shell-writer";
-import { textAt } from "../../fixes/ways";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { BrokenCommand, LineBreak } from "../../launch/shell-observations";
 import { placeOfWord, type Word } from "../../launch/word";
-import type { BreakCause } from "../../readers/shell/continuations";
+import type { BreakCause } from "../../syntax/shell/continuations";
 import { indentationAt, lineEnd, lineStart } from "../../text/lines";
 import { contains } from "../../text/place";
 import { listOf } from "../../text/prose";

@@ -1,9 +1,9 @@
+import { textAt } from "../../fixes/edits";
 import type { Fix } from "../../fixes/intent";
 import { shellSite } from "../../fixes/shell-writer";
-import { textAt } from "../../fixes/ways";
 import { pythonJson } from "../../launch/python-values";
 import { placeOfWord, type Word } from "../../launch/word";
-import { splitWords } from "../../readers/split-words";
+import { splitWords } from "../../syntax/split-words";
 import { quoted } from "../../text/prose";
 import { locate, mappedText, originOf } from "../../text/source";
 import type { Rule } from "../rule";

@@ -1,5 +1,5 @@
+import { textAt } from "../../fixes/edits";
 import { shellSite } from "../../fixes/shell-writer";
-import { textAt } from "../../fixes/ways";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { Word } from "../../launch/word";
 import type { Report } from "../rule";

@@ -1,6 +1,6 @@
+import { textAt } from "../../fixes/edits";
 import type { Fix, Intent } from "../../fixes/intent";
 import { shellSite } from "../../fixes/shell-writer";
-import { textAt } from "../../fixes/ways";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { pythonJson } from "../../launch/python-values";
 import { placeOfWord, type Word } from "../../launch/word";

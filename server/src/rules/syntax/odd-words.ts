@@ -1,8 +1,8 @@
+import { textAt } from "../../fixes/edits";
 import { shellSite } from "../../fixes/shell-writer";
-import { textAt } from "../../fixes/ways";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { Word } from "../../launch/word";
-import type { Piece } from "../../readers/shell/value";
+import type { Piece } from "../../syntax/shell/value";
 
 /** The written words in which quoting, a backslash or an array may have gone wrong. Most launches have none. */
 export function oddWordsOf(launch: BoundLaunch): readonly Word[] {

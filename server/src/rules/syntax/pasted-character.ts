@@ -1,5 +1,5 @@
+import { textAt } from "../../fixes/edits";
 import type { Fix, Intent } from "../../fixes/intent";
-import { textAt } from "../../fixes/ways";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { pythonJson } from "../../launch/python-values";
 import { placeOfWord, type Word } from "../../launch/word";

@@ -1,8 +1,8 @@
+import { textAt } from "../../fixes/edits";
 import { shellSite } from "../../fixes/shell-writer";
-import { textAt } from "../../fixes/ways";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { Word } from "../../launch/word";
-import type { Piece } from "../../readers/shell/value";
+import type { Piece } from "../../syntax/shell/value";
 import { quoted } from "../../text/prose";
 import { locate, type Origin } from "../../text/source";
 import type { Report, Rule } from "../rule";

@@ -1,4 +1,4 @@
-import { textAt } from "../../fixes/ways";
+import { textAt } from "../../fixes/edits";
 import { quoted } from "../../text/prose";
 import { locate } from "../../text/source";
 import type { Rule } from "../rule";

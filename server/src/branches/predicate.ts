@@ -1,0 +1,72 @@
+import type { Test } from "./decisions";
+import { Lazy, type Path, type Truth } from "./paths";
+
+export const always = constant(true);
+export const never = constant(false);
+
+function constant(holds: boolean): Truth {
+  return Object.assign(new Lazy(() => holds), { isConstant: true, seen: holds });
+}
+
+export function certain(holds: boolean): Truth {
+  return holds ? always : never;
+}
+
+export function asked(test: Test): Truth {
+  return new Lazy((path) => path.decide(test), true);
+}
+
+export function not(truth: Truth): Truth {
+  if (truth === always || truth === never) return certain(truth === never);
+  return new Lazy((path) => {
+    const holds = path.get(truth);
+    return holds === undefined ? undefined : !holds;
+  }, true);
+}
+
+export function and(first: Truth, second: Truth): Truth {
+  if (first === never || second === always) return first;
+  if (second === never || first === always) return second;
+  const bothHold = (path: Path): boolean | undefined => {
+    const holds = path.get(first);
+    if (holds === false) return false;
+    const alsoHolds = path.get(second);
+    return alsoHolds === false ? false : holds && alsoHolds;
+  };
+  return new Lazy(bothHold, true, [first, second]);
+}
+
+export function or(first: Truth, second: Truth): Truth {
+  if (first === always || second === never) return first;
+  if (second === always || first === never) return second;
+  return new Lazy((path) => {
+    const holds = path.get(first);
+    if (holds === true) return true;
+    const alsoHolds = path.get(second);
+    return alsoHolds === false ? holds : alsoHolds;
+  }, true);
+}
+
+/** A truth whose very form depends on the path, as that of `[ $A = b ]` depends on what `A` holds. */
+export function deferred(build: (path: Path) => Truth): Truth {
+  const form = new Lazy(build);
+  return new Lazy((path) => {
+    const truth = path.get(form);
+    return truth && path.get(truth);
+  }, true);
+}
+
+/** Holds on one path, and on all that extend it. */
+export function along({ facts: { decisions } }: Path): Truth {
+  if (decisions.length === 0) return always;
+  const agrees = (path: Path): boolean | undefined => {
+    let isOpen = false;
+    for (const { test, holds } of decisions) {
+      const answer = path.decide(test);
+      if (answer === !holds) return false;
+      isOpen ||= answer === undefined;
+    }
+    return isOpen ? undefined : true;
+  };
+  return new Lazy(agrees, true, undefined, decisions);
+}

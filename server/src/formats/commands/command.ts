@@ -1,0 +1,80 @@
+import { type Launch, type Setting, within } from "../../launch/launch";
+import { placeOfWord, type Word } from "../../launch/word";
+import { candidatePaths } from "../../syntax/shell/includes";
+import { locatedText } from "../../syntax/shell/value";
+import type { Place } from "../../text/place";
+import { isUnknown, locate, originOf, type Source } from "../../text/source";
+import { addLaunch, type ReadContext } from "../context";
+import { configRenderer } from "../yaml/config-file";
+import { type EntryPoint, isDiffusion } from "./entry-points";
+import { type Unwrapped, unwrap } from "./wrappers";
+
+/** Finds what argv launches, for callers that have words but no shell. `extent` is the text that writes the command. */
+export function launchCommand(words: readonly Word[], setting: Setting, context: ReadContext, extent?: Place): void {
+  const unwrapped = unwrap(words);
+  const { target } = unwrapped;
+  const inner = settingInside(unwrapped, setting);
+  if (target.kind === "launch") launchEntryPoint(target, inner, context, extent);
+  else if (target.kind === "code" && target.text) context.read(target.language, target.text, inner);
+}
+
+export function settingInside({ setting, inherits }: Unwrapped, outer: Setting): Setting {
+  const inherited = { ...outer, env: outer.env?.filter(({ name }) => inherits(name.text)) };
+  return Object.assign(within(inherited, setting), { scriptArguments: setting.scriptArguments });
+}
+
+/** `written` gives the text of a file that the script itself writes: null if that is not known, undefined if it writes none. */
+export function launchEntryPoint(
+  entryPoint: EntryPoint,
+  setting: Setting,
+  context: ReadContext,
+  extent?: Place,
+  written?: (name: Word) => Source | null | undefined,
+): void {
+  const { entry, command, nameLength, words } = entryPoint;
+  const place = placeOfWords(command.slice(-nameLength)) ?? extent;
+  if (!place || isDiffusion(entryPoint, context.file.slice(context.workspace.root.length))) return;
+  addLaunch(context, {
+    ...setting,
+    entry,
+    // An interpreter that is not known must still paste as one.
+    command: command.map((word, index) =>
+      index === 0 && command.length > nameLength && isUnknown(word) ? "python3" : word.text,
+    ),
+    place,
+    extent: extent ?? placeOfWords([...command, ...words]) ?? place,
+    words,
+    config: entry === "router" || entry === "trainer" ? undefined : followConfig(words, setting, context, written),
+  });
+}
+
+function placeOfWords(words: readonly Word[]): Place | undefined {
+  const [first, last] = [words[0], words.at(-1)].map((word) => word && placeOfWord(word));
+  return first && last?.file === first.file && last.end > first.end ? { ...first, end: last.end } : first;
+}
+
+function followConfig(
+  words: readonly Word[],
+  { elsewhere }: Setting,
+  context: ReadContext,
+  written: ((name: Word) => Source | null | undefined) | undefined,
+): Launch["config"] {
+  const at = words.findIndex(({ text }) => text === "--config");
+  const name = at < 0 ? undefined : words[at + 1];
+  if (!name) return undefined;
+  const own = written?.(name);
+  const source = own === undefined && !elsewhere ? readConfig(name, context) : own;
+  if (!source) return undefined;
+  const [from, to] = [placeOfWord(name), locate(originOf(source, 0, 0))];
+  if (from && to) context.reading.links.push({ from, to });
+  return configRenderer(source, context);
+}
+
+function readConfig(name: Word, { file, workspace }: ReadContext): Source | undefined {
+  const path = locatedText(name.fragments);
+  for (const candidate of path && /\.ya?ml$/.test(path) ? candidatePaths(path, file, workspace.root) : []) {
+    const source = workspace.read(candidate);
+    if (source) return source;
+  }
+  return undefined;
+}

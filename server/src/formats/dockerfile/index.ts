@@ -1,0 +1,187 @@
+import { directivesIn } from "../../launch/directive";
+import { type Launch, type Setting, type Unfollowed, within } from "../../launch/launch";
+import { type Word, wordOf } from "../../launch/word";
+import {
+  type Dockerfile,
+  heredocText,
+  type Instruction,
+  instructionText,
+  parseDockerfile,
+} from "../../syntax/dockerfile/instructions";
+import { expandHeredoc } from "../../syntax/dockerfile/words";
+import { parseYaml } from "../../syntax/yaml/parse";
+import {
+  fragmentsAt,
+  type MappedText,
+  mappedText,
+  maskedText,
+  originOf,
+  type Source,
+  sliceText,
+  verbatim,
+} from "../../text/source";
+import { allPorts, itemWords, launchContainer, precedesScript } from "../containers/container";
+import type { Launcher, ReadContext } from "../context";
+import { concernsSglang, languageOf } from "../detect";
+import { launchMarks, reviseLaunches } from "../nested";
+import { readBroken } from "../shell/breaks";
+import { cutInstructions } from "./cut-instructions";
+import { applyInstruction, emptyStage, type Stage, startStage } from "./stage";
+
+export const readDockerfile: Launcher = (source, outer, context) => {
+  const dockerfile = parseDockerfile(maskedText(source));
+  readDirectives(source, dockerfile, context);
+  const broken = cutInstructions(source, dockerfile.instructions);
+  readBroken(broken, context, () => readStages(source, dockerfile, outer, context));
+};
+
+function readStages(source: Source, dockerfile: Dockerfile, outer: Setting, context: ReadContext): void {
+  const globals = emptyStage();
+  const stages: Stage[] = [];
+  const named = new Map<string, Stage>();
+  for (const instruction of dockerfile.instructions) {
+    const stage = stages.at(-1) ?? globals;
+    if (instruction.keyword === "FROM") {
+      const next = startStage(source, instruction, globals, named);
+      stages.push(next);
+      if (next.name) named.set(next.name, next);
+    } else {
+      readBuildStep(source, instruction, stage, () => settingOf(stage, instruction, outer, context), context);
+      applyInstruction(source, instruction, stage, globals);
+    }
+  }
+  // What a stage inherits unchanged is checked once, as the last image that runs it.
+  const started = new Set<string>();
+  for (const stage of [globals, ...stages].reverse()) {
+    const { entrypoint, command } = stage;
+    const last = command ?? entrypoint;
+    const key = `${entrypoint?.start} ${command?.start}`;
+    if (!last || started.has(key)) continue;
+    started.add(key).add(`${entrypoint?.start} undefined`);
+    const setting = settingOf(stage, last, outer, context);
+    readStart(source, stage, { ...setting, publishedPorts: allPorts(stage.ports) }, context);
+  }
+}
+
+function settingOf(
+  { env, release, name }: Stage,
+  { start }: Instruction,
+  outer: Setting,
+  context: ReadContext,
+): Setting {
+  const names = name ? [{ kind: "title" as const, text: name }] : [];
+  return within(outer, { env, release, names, elsewhere: true, group: `${outer.group ?? context.file}:${start}` });
+}
+
+function readDirectives(source: Source, { instructions, comments }: Dockerfile, { reading }: ReadContext): void {
+  let next = 0;
+  for (const { start, end } of comments) {
+    while ((instructions[next]?.end ?? end) < start) next++;
+    const instruction = instructions[next];
+    const subject = instruction && originOf(source, instruction.start, instruction.end);
+    const leading = start < (instructions[0]?.start ?? end);
+    reading.directives.push(...directivesIn({ origin: originOf(source, start, end), subject, leading }));
+  }
+}
+
+/** `docker run -e` replaces what `ENV` sets. This gives the first such default that some text refers to. */
+function defaultUsedBy(text: string, { defaults }: Stage): Unfollowed | undefined {
+  for (const [, name = ""] of text.matchAll(/\$\{?(\w+)/g)) {
+    const at = defaults.get(name);
+    if (at) return { ...at, assumption: "the variables keep the defaults that `ENV` gives them" };
+  }
+  return undefined;
+}
+
+/** A server that is started while building, or a script that a heredoc writes. */
+function readBuildStep(
+  source: Source,
+  instruction: Instruction,
+  stage: Stage,
+  setting: () => Setting,
+  context: ReadContext,
+): void {
+  const { keyword, start, end, heredocs } = instruction;
+  const written = source.text.slice(start, end);
+  if (!/^(?:RUN|COPY|ADD)$/.test(keyword) || (!launchMarks.test(written) && !/server_args/.test(written))) return;
+  const line = instructionText(source, instruction, "shell");
+  const command = withoutOptions(line);
+  // A script that is written here runs later, with the container's variables.
+  const later = (): Setting => within(setting(), { unfollowed: defaultUsedBy(written, stage) });
+  if (keyword === "RUN" && heredocs.length === 0) {
+    const words = execWords(withoutOptions(instructionText(source, instruction, "plain")));
+    if (words) launchContainer([], words, originOf(source, start, end), setting(), context);
+    else context.read("shell", command, /\b(?:echo|printf)\b/.test(written) ? later() : setting());
+  }
+  const target = command.text.replace(/<<-?\s*\S+/g, "").trim();
+  for (const heredoc of heredocs) {
+    const text = heredocText(source, heredoc);
+    // Docker runs a here-document that is the whole command as it stands.
+    const isScript = keyword === "RUN" && target === "";
+    const by = keyword === "RUN" ? "shell" : "docker";
+    const body = heredoc.expands && !isScript ? expandHeredoc(text, by, (name) => stage.values.get(name)) : text;
+    const runs = keyword === "RUN" && /^(?:(?:ba)?sh\b.*|(python[\d.]*)(?: -)?)$/.exec(target);
+    const named = languageOf(target, body.text) ?? (isScript ? "shell" : undefined);
+    const language = runs ? (runs[1] ? "python" : "shell") : named;
+    if (language && concernsSglang(body.text, language))
+      context.read(language, body, runs || isScript ? setting() : later());
+  }
+}
+
+/** Without `--mount=…` and the like. */
+function withoutOptions(line: MappedText): MappedText {
+  return sliceText(line, /^(?:--\S+(?:\s|\\\n)+)*/.exec(line.text)?.[0].length ?? 0);
+}
+
+/** The words of the exec form. Docker takes whatever is not a JSON list of strings for a shell line. */
+function execWords(text: MappedText, previous?: Word): Word[] | undefined {
+  if (!/^\s*\[\s*(?:"(?:[^"\\]|\\.)*"\s*(?:,\s*(?=")|(?=\])))*\]\s*$/.test(maskedText(text))) return undefined;
+  const [list] = parseYaml(text).documents;
+  if (list?.kind !== "list") return undefined;
+  return itemWords(list, (item) => mappedText(fragmentsAt(originOf(item), verbatim)), previous);
+}
+
+function readStart(source: Source, stage: Stage, outer: Setting, context: ReadContext): void {
+  const { entrypoint, command } = stage;
+  const parts = [entrypoint, command].filter((part) => part !== undefined);
+  const written = parts.map(({ start, end }) => source.text.slice(start, end)).join("\n");
+  const setting = within(outer, { unfollowed: defaultUsedBy(written, stage) });
+  const readLine = (line: Instruction): void => context.read("shell", instructionText(source, line, "shell"), setting);
+  const first = entrypoint ? execWords(instructionText(source, entrypoint, "plain")) : [];
+  if (!first) {
+    if (entrypoint) readLine(entrypoint);
+    return;
+  }
+  const listed = command ? execWords(instructionText(source, command, "plain"), first.at(-1)) : [];
+  const extent = originOf(
+    source,
+    Math.min(...parts.map(({ start }) => start)),
+    Math.max(...parts.map(({ end }) => end)),
+  );
+  const rest =
+    listed ?? (command && first.length > 0 && !first.some(precedesScript) ? shellWords(source, command) : []);
+  const start = (): boolean => launchContainer(first, rest, extent, setting, context);
+  // The words of `docker run` take the place of CMD, and follow an entry point that is the launch itself.
+  const isOpen =
+    first.length > 0 && launchMarks.test(first.map(({ text }) => text).join(" ")) && !first.some(precedesScript);
+  const revise = (launch: Launch): Launch => {
+    if (!isOpen) return launch;
+    const namesModel = launch.words.some(
+      ({ text }, index) => /^--model/.test(text) || (index === 0 && launch.entry === "serve" && !text.startsWith("-")),
+    );
+    if (!command || rest.length === 0 || !namesModel) return { ...launch, partial: "flags" };
+    const assumption = "`docker run` does not replace `CMD`";
+    return {
+      ...launch,
+      unfollowed: launch.unfollowed ?? { ...originOf(source, command.start, command.end), assumption },
+    };
+  };
+  if (!reviseLaunches(context, start, revise) && command && !listed) readLine(command);
+}
+
+/** What an entry point gets of a `CMD` in shell form. */
+function shellWords(source: Source, command: Instruction): Word[] {
+  const origin = originOf(source, command.start, command.start + command.keyword.length);
+  const shell = ["/bin/sh", "-c"].map((text) => wordOf([{ text, origin }]));
+  return [...shell, wordOf(instructionText(source, command, "shell").fragments)];
+}

@@ -1,0 +1,188 @@
+import type { Program, Setting } from "../../launch/launch";
+import type { Expression, FieldLookup } from "../../launch/python-observations";
+import {
+  childrenOf,
+  enclosing,
+  hasDescendant,
+  isStatement,
+  type PythonNode,
+  type PythonTree,
+  sameNode,
+} from "../../syntax/python/tree";
+import { fragmentsAt, type Origin, originOf, placeIn } from "../../text/source";
+import type { ReadContext } from "../context";
+
+const classes: ReadonlyMap<string | undefined, Program> = new Map([
+  ["ServerArgs", "server"],
+  ["RouterArgs", "router"],
+]);
+
+/** What `ownerOf` needs: a telling name before a literal or a comment, a trainer's field, a class or a maker. */
+const ownerMarks =
+  /(?:server|router)_args[\s\\]*(?:#|,[\s\\]*[ruRU]?["'#])|["'](?:sglang|router)_|(?:Server|Router)Args|_server_args[\s\\]*[(#]/;
+
+/** Parsing takes far longer than all else, and most files that use `getattr` use it on other objects. */
+export function mayHaveLookups(text: string, { wantsEveryLookup }: ReadContext): boolean {
+  return /(?:get|has)attr\s*\(/.test(text) && (wantsEveryLookup || ownerMarks.test(text));
+}
+
+/** Notes each `getattr` and `hasattr` with a literal name, and whose arguments its object holds. */
+export function readFieldLookups(tree: PythonTree, setting: Setting, context: ReadContext): void {
+  if (!mayHaveLookups(tree.source.text, context)) return;
+  const declared = declaredOwners(tree);
+  const assigned = assignedFields(tree);
+  const isDiffusion = usesDiffusionArguments(tree, context);
+  for (const node of tree.all("CallExpression")) {
+    const builtin = node.firstChild?.name === "VariableName" ? tree.text(node.firstChild) : undefined;
+    if (builtin !== "getattr" && builtin !== "hasattr") continue;
+    // An assertion hides nothing.
+    if (builtin === "hasattr" && isAsserted(tree, node)) continue;
+    const call = tree.call(node);
+    const [object, name, fallback, excess] = call?.positional ?? [];
+    const field = name && literalName(tree, name);
+    if (!call || !object || !field || excess || call.unpacks || call.keywords.size > 0) continue;
+    const owner = ownerOf(tree, object, field, declared);
+    const origin = tree.origin(node);
+    context.reading.observations.push({
+      kind: "field-lookup",
+      builtin,
+      call: origin,
+      place: placeIn(tree.source, node.from, node.to),
+      owner: isDiffusion && owner === "server" ? undefined : owner,
+      object: expressionOf(tree, object, /^(?:VariableName|(?:Member|Call|Parenthesized)Expression)$/),
+      field,
+      fallback: fallback && expressionOf(tree, fallback, /^(?!NamedExpression|YieldExpression)/),
+      room: roomAt(node),
+      rewritable:
+        !hasDescendant(node, (inner) => inner.name === "Comment") &&
+        fragmentsAt(origin, undefined).every(({ doubt, usedAt }) => !doubt && !usedAt),
+      assigned: assigned.has(field),
+      guard: builtin === "hasattr" ? guardOf(tree, node) : undefined,
+      reads: builtin === "hasattr" ? readsNear(tree, node, `${tree.text(object)}.${field}`) : [],
+      release: setting.release,
+    });
+  }
+}
+
+function isAsserted(tree: PythonTree, test: PythonNode): boolean {
+  const { parent } = test.parent?.name === "UnaryExpression" ? test.parent : test;
+  const callee = parent?.name === "ArgList" ? tree.lastName(parent.prevSibling) : undefined;
+  return parent?.name === "AssertStatement" || callee === "assertTrue" || callee === "assertFalse";
+}
+
+/** Undefined for a computed name, a private one, and text that cannot be a field's name. */
+function literalName(tree: PythonTree, node: PythonNode): string | undefined {
+  return node.name === "String" ? /^[ru]?(["'])([A-Za-z][\w-]*)\1$/i.exec(tree.text(node))?.[2] : undefined;
+}
+
+/** SGLang's diffusion runtime has a `ServerArgs` of its own, with other fields. */
+function usesDiffusionArguments(tree: PythonTree, { file, workspace }: ReadContext): boolean {
+  const imports = tree.all("ImportStatement").map((node) => tree.text(node));
+  const ofArguments = imports.filter((text) => /server_args|ServerArgs/.test(text));
+  if (ofArguments.some((text) => text.includes("multimodal_gen"))) return true;
+  if (ofArguments.some((text) => text.includes("sglang.srt"))) return false;
+  const isInPackage = file.slice(workspace.root.lastIndexOf("/")).includes("/multimodal_gen/");
+  return isInPackage || imports.some((text) => text.includes("multimodal_gen"));
+}
+
+/** `ServerArgs(…)`, `ServerArgs.from_cli_args(…)`, `get_global_server_args()` and the like. */
+function ownerMadeBy(tree: PythonTree, node: PythonNode | null): Program | undefined {
+  const callee = node?.name === "CallExpression" ? node.firstChild : null;
+  const name = tree.lastName(callee) ?? "";
+  if (/^(?:prepare|get|get_global)_server_args$/.test(name)) return "server";
+  return classes.get(name === "from_cli_args" ? tree.lastName(callee?.firstChild) : name);
+}
+
+/** The variables and attributes that an annotation or a constructor shows to be launch arguments. */
+function declaredOwners(tree: PythonTree): Map<string, Program> {
+  const owners = new Map<string, Program>();
+  for (const annotation of tree.all("TypeDef")) {
+    const type = /^:\s*["']?(?:Optional\[["']?)?(?:\w+\.)*(\w+)["'\]]*(?:\s*\|\s*None["']?)?$/.exec(
+      tree.text(annotation),
+    );
+    const owner = classes.get(type?.[1]);
+    if (owner && annotation.prevSibling) owners.set(tree.variableKeys(annotation.prevSibling)[0], owner);
+  }
+  for (const { firstChild: target, lastChild: value } of tree.all("AssignStatement")) {
+    if (!target || !value) continue;
+    const copied =
+      owners.size > 0 && value.name === "VariableName" ? owners.get(tree.variableKeys(value)[0]) : undefined;
+    const owner = copied ?? ownerMadeBy(tree, value);
+    if (owner && target.nextSibling?.name !== ",") owners.set(tree.variableKeys(target)[0], owner);
+  }
+  return owners;
+}
+
+function ownerOf(
+  tree: PythonTree,
+  object: PythonNode,
+  field: string,
+  declared: ReadonlyMap<string, Program>,
+): Program | undefined {
+  const name = tree.lastName(object)?.replace(/^_+/, "");
+  if (name === "server_args") return "server";
+  if (name === "router_args") return "router";
+  const [own, global] = tree.variableKeys(object);
+  const owner = declared.get(own) ?? declared.get(global);
+  return owner ?? (name === "args" && /^(?:sglang|router)_/.test(field) ? "trainer" : ownerMadeBy(tree, object));
+}
+
+function assignedFields(tree: PythonTree): Set<string | undefined> {
+  const targets = tree.all("AssignStatement").map((node) => node.firstChild);
+  const fields = targets.flatMap((node) => (node?.name === "MemberExpression" ? [tree.lastName(node)] : []));
+  for (const node of tree.all("CallExpression")) {
+    const name = tree.lastName(node.firstChild) === "setattr" ? tree.call(node)?.positional[1] : undefined;
+    if (name) fields.push(literalName(tree, name));
+  }
+  return new Set(fields);
+}
+
+function isPure(node: PythonNode): boolean {
+  return !hasDescendant(node, ({ name }) => /^(?:Call|Await|Yield|Named)Expression$/.test(name));
+}
+
+function expressionOf(tree: PythonTree, node: PythonNode, standsAlone: RegExp): Expression {
+  const text = tree.text(node);
+  const needsParentheses = !standsAlone.test(node.name) || (text.includes("\n") && !/^[([{]/.test(text));
+  return { text: needsParentheses ? `(${text})` : text, pure: isPure(node) };
+}
+
+function isLogical(node: PythonNode): boolean {
+  return node.name === "BinaryExpression" && (node.getChild("and") ?? node.getChild("or")) !== null;
+}
+
+function roomAt(node: PythonNode): FieldLookup["room"] {
+  const { parent, prevSibling } = node;
+  if (!parent || /^\*+$/.test(prevSibling?.name ?? "")) return "atom";
+  const holdsAny = /^(?:ArgList|(?:Parenthesized|Array|Tuple|Dictionary|Set)Expression)$|Statement$/.test(parent.name);
+  if (holdsAny) return parent.name === "ArgList" && parent.getChild("for") ? "comparison" : "any";
+  const isLoose = /^Conditional|Comprehension/.test(parent.name) || isLogical(parent);
+  return isLoose || (parent.name === "UnaryExpression" && prevSibling?.name === "not") ? "comparison" : "atom";
+}
+
+/** `hasattr(…) and ` or ` if hasattr(…) else other`, where nothing is lost with it. */
+function guardOf(tree: PythonTree, test: PythonNode): Origin | undefined {
+  const { parent } = test;
+  if (!parent || parent.getChild("Comment")) return undefined;
+  const [first, operator, third, , other] = childrenOf(parent);
+  if (!first || !third) return undefined;
+  if (parent.name === "ConditionalExpression" && sameNode(third, test) && other) {
+    return originOf(tree.source, first.to, other.to);
+  }
+  if (parent.name !== "BinaryExpression" || operator?.name !== "and") return undefined;
+  if (sameNode(first, test)) return originOf(tree.source, test.from, third.from);
+  // At the end of a chain the test is also the chain's value, so it can only go when more follows.
+  return parent.nextSibling?.name === "and" ? originOf(tree.source, first.to, test.to) : undefined;
+}
+
+function readsNear(tree: PythonTree, test: PythonNode, access: string): Origin[] {
+  const reads: Origin[] = [];
+  enclosing(test, isStatement)
+    ?.cursor()
+    .iterate((inner) => {
+      const isAccess = inner.name === "MemberExpression" && inner.to - inner.from === access.length;
+      const name = isAccess && tree.text(inner.node) === access ? inner.node.lastChild : null;
+      if (name) reads.push(tree.origin(name));
+    });
+  return reads;
+}

@@ -1,0 +1,154 @@
+import type { Decision } from "../../branches/decisions";
+import type { Setting } from "../../launch/launch";
+import { placeOfWord, type Word } from "../../launch/word";
+import { originIn } from "../../syntax/shell/syntax";
+import { placeKey } from "../../text/place";
+import { locate, locateEnds, originOf, type Source } from "../../text/source";
+import { launchEntryPoint, settingInside } from "../commands/command";
+import type { ReadContext } from "../context";
+import { heaviest } from "./benchmarks";
+import { conditionsAfter, sharedWith } from "./conditions";
+import { fileKey, isScenarioTest, type Run, type Start } from "./runs";
+import type { Surroundings } from "./surroundings";
+import { readWrittenFiles } from "./written-files";
+
+interface Planned {
+  readonly run: Run<Start>;
+  /** What all the paths that give this same launch have in common. */
+  decisions: readonly Decision[];
+  setting: Setting;
+  readonly written: (name: Word) => Source | null | undefined;
+}
+
+function isStart(run: Run): run is Run<Start> {
+  return run.effect.kind === "start";
+}
+
+/** Gives each distinct launch of a script once, with what the commands around it say about it. */
+export function startAll(runs: readonly Run[], around: Surroundings, outer: Setting, context: ReadContext): void {
+  const planned = new Map<string, Planned[]>();
+  const preparations: Run[] = [];
+  for (const [index, round] of roundsOf(runs).entries()) {
+    const benchmarks = round.filter(({ effect }) => effect.kind === "benchmark");
+    for (const run of round) {
+      if (run.effect.kind === "install" || run.effect.kind === "write") preparations.push(run);
+      if (!isStart(run)) continue;
+      const plan = planOf(run, benchmarks, preparations, around, {
+        ...outer,
+        group: index ? `${outer.group} ${index}` : outer.group,
+      });
+      const key = identityOf(plan);
+      const alike = planned.get(key) ?? [];
+      const same = alike.find((other) => isWrittenAlike(other, plan));
+      if (!same) planned.set(key, [...alike, plan]);
+      else {
+        same.decisions = sharedWith(run.facts, same.decisions);
+        // One path that is followed is enough.
+        if (same.setting.unfollowed && !plan.setting.unfollowed) same.setting = plan.setting;
+      }
+    }
+  }
+  for (const plan of [...planned.values()].flat()) start(plan, context);
+  readWrittenFiles(preparations, around, outer, context);
+}
+
+/** Servers and the benchmarks that follow them. A server that starts after a benchmark opens the next round. */
+function roundsOf(runs: readonly Run[]): Run[][] {
+  const rounds: Run[][] = [];
+  let latest: Run | undefined;
+  for (const run of runs) {
+    const isLaunch = isStart(run) && run.effect.unwrapped.target.kind === "launch";
+    const opens = isLaunch && latest?.facts.allows(run.facts.decisions);
+    if (opens || rounds.length === 0) rounds.push([]);
+    rounds.at(-1)?.push(run);
+    if (run.effect.kind === "benchmark") latest = run;
+    else if (opens) latest = undefined;
+  }
+  return rounds;
+}
+
+function planOf(
+  run: Run<Start>,
+  benchmarks: readonly Run[],
+  preparations: readonly Run[],
+  around: Surroundings,
+  outer: Setting,
+): Planned {
+  const { facts, effect, invocation } = run;
+  const { target } = effect.unwrapped;
+  const isPossible = (other: Run): boolean => facts.allows(other.facts.decisions);
+  const isCertain = (other: Run): boolean =>
+    other.facts.decisions.every(({ test, holds }) => facts.answer(test) === holds);
+  const earlier = preparations.length;
+  const latest = (matches: (other: Run) => boolean): Run | undefined =>
+    preparations.findLast((other, index) => index < earlier && matches(other) && isPossible(other));
+  const install = latest((other) => other.effect.kind === "install");
+  const installed = install?.effect.kind === "install" ? install.effect.release : undefined;
+  const workloads = benchmarks.flatMap((other) =>
+    other.effect.kind === "benchmark" && isPossible(other) ? other.effect.workload : [],
+  );
+  const release =
+    install && installed ? (isCertain(install) ? installed : { ...installed, kind: "hint" as const }) : outer.release;
+  const setting: Setting = {
+    ...outer,
+    env: effect.env,
+    names: [...effect.names, ...(outer.names ?? [])],
+    workload: heaviest(workloads) ?? outer.workload,
+    release: around.release(release, invocation, install?.invocation),
+    publishedPorts: around.publishedPorts(outer, invocation),
+    unfollowed: run.unfollowed ?? outer.unfollowed,
+    hasEmptyExpansion: effect.hasEmptyExpansion || outer.hasEmptyExpansion,
+    elsewhere:
+      outer.elsewhere || (target.kind === "code" && around.changesFilesOf(target.text?.text ?? "", invocation)),
+  };
+  const inside = settingInside(effect.unwrapped, setting);
+  const written = (name: Word): Source | null | undefined => {
+    const key = fileKey(name.fragments);
+    const write = latest((other) => other.effect.kind === "write" && other.effect.name === key);
+    if (around.changesFile(name, invocation, write?.invocation)) return null;
+    if (write?.effect.kind === "write") return (isCertain(write) && write.effect.text) || null;
+    return invocation.moves && !inside.elsewhere ? (around.fileAfterMoves(name, invocation) ?? null) : undefined;
+  };
+  return { run, decisions: facts.decisions, setting: inside, written };
+}
+
+/** The same words may be written in two places, and then each is a launch to check and to fix. */
+function isWrittenAlike(a: Planned, b: Planned): boolean {
+  const [first = [], second = []] = [a, b].map(({ run }) => {
+    const { target } = run.effect.unwrapped;
+    return target.kind === "launch" ? [...target.command, ...target.words] : [];
+  });
+  return first.every((word, index) => {
+    const other = second[index];
+    return other === word || (other && placeOfWord(other)?.start === placeOfWord(word)?.start);
+  });
+}
+
+/** Equal for launches that no rule could tell apart. */
+function identityOf({ run, setting }: Planned): string {
+  const { target } = run.effect.unwrapped;
+  const text = target.kind === "code" ? target.text : undefined;
+  const entryPoint = target.kind === "launch" ? target.command.at(-1) : undefined;
+  const place = entryPoint ? placeOfWord(entryPoint) : text && locate(originOf(text));
+  const words = target.kind === "launch" ? target.words : (setting.scriptArguments ?? []);
+  const { concurrency, inputLength, outputLength } = setting.workload ?? {};
+  const scenario = run.facts.decisions.filter(isScenarioTest).map(({ test, holds }) => `${holds} ${test.id}`);
+  return [
+    place && placeKey(place),
+    text?.text,
+    words.map(({ text, doubt }) => (doubt ? `${text}\0\0${doubt}` : text)).join("\0"),
+    setting.env?.map(({ name, value }) => `${name.text}=${value.text}`).join("\0"),
+    scenario.sort().join("\0"),
+    `${words.length} ${setting.release?.description} ${concurrency?.value} ${inputLength?.value} ${outputLength?.value}`,
+    run.effect.names.map((name) => `${name.kind} ${name.text}`).join("\0"),
+  ].join("\0\n");
+}
+
+function start({ run, decisions, setting, written }: Planned, context: ReadContext): void {
+  const { target } = run.effect.unwrapped;
+  const complete = { ...setting, conditions: conditionsAfter(setting, decisions) };
+  if (target.kind === "code" && target.text) context.read(target.language, target.text, complete);
+  if (target.kind !== "launch") return;
+  const { moment, command } = run.invocation;
+  launchEntryPoint(target, complete, context, locateEnds(originIn(moment.script, command)), written);
+}

@@ -1,0 +1,88 @@
+import { Path } from "../../branches/paths";
+import type { Setting } from "../../launch/launch";
+import type { ReleaseEvidence } from "../../launch/release";
+import type { Word } from "../../launch/word";
+import { builtins } from "../../syntax/shell/builtins";
+import { baseName } from "../../syntax/shell/file-edits";
+import { resolved } from "../../syntax/shell/folders";
+import { candidatePaths } from "../../syntax/shell/includes";
+import type { Invocation, State } from "../../syntax/shell/state";
+import { textOf } from "../../syntax/shell/syntax";
+import type { Source } from "../../text/source";
+import { bystanders } from "../commands/wrappers";
+import { asHint } from "../releases/image";
+import { changesSglang } from "../releases/patched";
+
+/** What the other commands of a script do to a launch: to its release, its ports and the files that it loads. */
+export class Surroundings {
+  private readonly firstPatches = new Map<Invocation | undefined, number>();
+
+  constructor(private readonly state: State) {}
+
+  /** A release is only probable once the script has changed its source. `install` is the command that names it. */
+  release(release: ReleaseEvidence | undefined, launch: Invocation, install?: Invocation): ReleaseEvidence | undefined {
+    if (release?.kind !== "exact") return release;
+    const patch = this.firstPatches.get(install) ?? this.firstPatchAfter(install);
+    this.firstPatches.set(install, patch);
+    return patch < launch.step ? asHint(release, `${release.description}, which the script changes`) : release;
+  }
+
+  /** Another program that runs beside the launch may be the one that answers on them. */
+  publishedPorts({ publishedPorts }: Setting, { step }: Invocation): Setting["publishedPorts"] {
+    if (!publishedPorts) return undefined;
+    const { steps } = this.state;
+    const hasCompany = steps.some(({ program, isLaunch, isBackground }, at) => {
+      const overlaps = at < step ? isBackground : steps[step]?.isBackground;
+      return overlaps && !isLaunch && !builtins.has(program) && !bystanders.test(program);
+    });
+    return hasCompany ? undefined : publishedPorts;
+  }
+
+  /** Whether the files that some inner code names may not be the workspace's. */
+  changesFilesOf(code: string, { moves, step }: Invocation): boolean {
+    const names = new Set(code.match(/(?<![\w-])[\w-]+\.(?:ya?ml|sh|env)\b/g));
+    const isEdited = (name: string): boolean => this.state.edits.of(name).some((edit) => edit.step < step);
+    return moves !== undefined || [...names].some(isEdited);
+  }
+
+  /** Whether a file may be other than the workspace has it, or than `write` left it. */
+  changesFile(name: Word, launch: Invocation, write?: Invocation): boolean {
+    if (write && write.moves !== launch.moves && !/^[/$]/.test(name.text)) return true;
+    const edits = this.state.edits.of(baseName(name.fragments));
+    return edits.some(({ step }) => step > (write?.step ?? -1) && step < launch.step);
+  }
+
+  /** Whether a later command may change what `write` has written. */
+  editsLater(name: string, write: Invocation): boolean {
+    return this.state.edits.of(baseName([{ text: name }])).some(({ step, replaces }) => step > write.step && !replaces);
+  }
+
+  /** The file that a path names after the script has changed folder. */
+  fileAfterMoves(name: Word, { moves, guard }: Invocation): Source | undefined {
+    const { host } = this.state;
+    const here = new Path(host.budget);
+    here.grant(guard);
+    const path = resolved(name.fragments, moves, here);
+    if (!path || !/\.ya?ml$/.test(path)) return undefined;
+    return candidatePaths(path, host.file, host.root)
+      .map((each) => host.read(each))
+      .find(Boolean);
+  }
+
+  /** The step that changes SGLang, found by halving, since it depends on the `cd`s before it. */
+  private firstPatchAfter(install: Invocation | undefined): number {
+    const start = install ? install.step + 1 : 0;
+    const lines = this.state.steps.slice(start).map(({ moment, command }) => textOf(moment.script, command));
+    // An image starts in its checkout. A release from pip has none.
+    const changesBy = (count: number): boolean =>
+      changesSglang([install ? "cd /" : "", ...lines.slice(0, count)].join("\n"));
+    if (!changesBy(lines.length)) return Infinity;
+    let [low, high] = [0, lines.length];
+    while (high - low > 1) {
+      const middle = (low + high) >> 1;
+      if (changesBy(middle)) high = middle;
+      else low = middle;
+    }
+    return start + low;
+  }
+}

@@ -1,0 +1,143 @@
+import { type Resources, type Setting, within } from "../../launch/launch";
+import type { ReleaseEvidence } from "../../launch/release";
+import { scalarText } from "../../syntax/yaml/scalar-text";
+import {
+  entriesAt,
+  itemsAt,
+  nodeAt,
+  scalarAt,
+  type YamlMap,
+  type YamlNode,
+  type YamlScalar,
+} from "../../syntax/yaml/tree";
+import { sliceText } from "../../text/source";
+import { readCommand, textOf, variableOfEntry } from "../containers/container";
+import { interpolate } from "../containers/interpolate";
+import { asPatched, patchesSglang } from "../containers/patched-image";
+import type { Language, ReadContext } from "../context";
+import { concernsSglang, languageOf } from "../detect";
+import { launchMarks, reviseLaunches } from "../nested";
+import { releaseOfImage } from "../releases/image";
+import { installedRelease } from "../releases/nearby";
+import type { Recogniser } from "./index";
+import { readContainer } from "./kubernetes";
+import { placeOfNode } from "./words";
+
+/** Keys whose text is run as it stands. */
+const scriptKey = /^(?:run|(?:before_|after_)?script|commands?|args|entrypoint|shell|source)$/i;
+/** Keys whose text is for people, or a pattern. */
+const proseKey =
+  /description|summary|title|name|label|help|placeholder|message|comment|note|body|reason|pattern|match|^if$|^docs?$/i;
+
+/** Finds Kubernetes containers and scripts at any depth of a document of any other kind. */
+export const readEmbedded: Recogniser = (root, outer, context) => {
+  if (!concernsSglang(root.source.text.slice(root.start, root.end), "shell")) return false;
+  // What an alias repeats is read once, and first where the anchor is.
+  const seen = new Set<YamlNode>();
+  const visit = (node: YamlNode, key: string, around: readonly YamlMap[], setting: () => Setting): void => {
+    if (seen.has(node)) return;
+    seen.add(node);
+    if (node.kind === "scalar") readScalar(node, key, around, setting, context);
+    else if (node.kind === "list") for (const item of node.items) visit(item, key, around, setting);
+    else {
+      const isContainer = hasArgv(node);
+      if (isContainer) readContainer(node, around, within(setting(), { names: namesOf(node, key) }), context);
+      let own: Setting | undefined;
+      const inner = (): Setting => {
+        own ??= within(setting(), settingOf(node, key));
+        return own;
+      };
+      const path = [node, ...around];
+      for (const { key, value } of node.entries) {
+        const isRead = isContainer && value.kind === "list" && /^(?:command|args)$/.test(key.text);
+        if (!isRead) visit(value, key.text, path, inner);
+      }
+    }
+  };
+  const before = context.reading.launches.length;
+  visit(root, "", [], () => outer);
+  return context.reading.launches.length > before;
+};
+
+/** A list that starts with a program, as opposed to a list of shell lines. */
+function hasArgv(map: YamlMap): boolean {
+  const first = itemsAt(map, "command")[0] ?? itemsAt(map, "args")[0];
+  const runsImage = nodeAt(map, "image") !== undefined && itemsAt(map, "command").length > 0;
+  return first?.kind === "scalar" && (runsImage || !/\s/.test(first.text));
+}
+
+function readScalar(
+  node: YamlScalar,
+  key: string,
+  around: readonly YamlMap[],
+  setting: () => Setting,
+  context: ReadContext,
+): void {
+  // A ConfigMap holds files under their names.
+  const file = key.includes(".") || node.text.startsWith("#!") ? languageOf(key, node.text) : undefined;
+  const isScript = file !== undefined || scriptKey.test(key);
+  const isCommand = !proseKey.test(key) && launchMarks.test(node.text) && / --[a-z]/.test(node.text);
+  const language = file ?? languageOfStep(around);
+  if (!language || !(isScript ? concernsSglang(node.text, language) : isCommand)) return;
+  const { file: path, start } = placeOfNode(node);
+  const own = within(setting(), {
+    group: `${path}:${start}`,
+    names: file && [{ kind: "title", text: key }],
+    elsewhere: file !== undefined,
+  });
+  const read = (): boolean => readCommand(node, context, () => context.read(language, scalarText(node), own));
+  // Whatever reads some other key, or a command that is an item of `args`, may add flags to it.
+  const isWhole = isScript && (key !== "args" || nodeAt(around[0], "command") !== undefined);
+  reviseLaunches(context, read, (launch) => (isWhole ? launch : { ...launch, partial: launch.partial ?? "flags" }));
+}
+
+/** A workflow's step may choose another interpreter. */
+function languageOfStep(around: readonly YamlMap[]): Language | undefined {
+  const [step, ...outer] = around;
+  const chosen = scalarAt(step, "run") && scalarAt(step, "shell");
+  const shell = chosen ?? outer.map((map) => scalarAt(map, "defaults", "run", "shell")).find(Boolean);
+  if (shell?.text.startsWith("python")) return "python";
+  return /^(?:pwsh|powershell|cmd|node)\b/.test(shell?.text ?? "") ? undefined : "shell";
+}
+
+function namesOf(map: YamlMap, key: string): Setting["names"] {
+  const name = scalarAt(map, "name") ?? scalarAt(map, "metadata", "name");
+  return [name?.text ?? "", key].filter((text) => text !== "").map((text) => ({ kind: "title", text }));
+}
+
+/** What a task, a job or a step says for the scripts inside it. */
+function settingOf(map: YamlMap, key: string): Setting {
+  const blocks = [nodeAt(map, "container", "env"), ...["variables", "envs", "env"].map((name) => nodeAt(map, name))];
+  return {
+    env: blocks
+      .flatMap((block) => entriesAt(block))
+      .map((entry) => variableOfEntry(entry, (text) => interpolate(text, { doubt: "word" }))),
+    release: releaseOf(map),
+    names: namesOf(map, key),
+    resources: acceleratorsOf(nodeAt(map, "resources", "accelerators")),
+  };
+}
+
+function releaseOf(map: YamlMap): ReleaseEvidence | undefined {
+  const steps = [scalarAt(map, "setup"), ...itemsAt(map, "steps").map((step) => scalarAt(step, "run"))];
+  const setups = [...steps, ...itemsAt(map, "before_script"), ...itemsAt(map, "script"), ...itemsAt(map, "commands")];
+  const installs = setups.flatMap((node) => (node && installedRelease(textOf(node))) ?? []);
+  const [installed] = installs;
+  if (installed) return installs.every(({ version }) => version === installed.version) ? installed : undefined;
+  const paths = [["resources", "image_id"], ["container", "image"], ["container"], ["image", "name"], ["image"]];
+  const image = paths.map((path) => scalarAt(map, ...path)).find(Boolean);
+  if (!image) return undefined;
+  const text = scalarText(image);
+  const release = releaseOfImage(text.text.startsWith("docker:") ? sliceText(text, "docker:".length) : text);
+  // A job often installs its checkout over the image's own SGLang.
+  const texts = setups.flatMap((node) => (node ? textOf(node).text : []));
+  const isReplaced = texts.some((each) => /pip3? install\b.*\s(?:-e|--editable)\s/.test(each) || patchesSglang(each));
+  return isReplaced ? asPatched(release) : release;
+}
+
+/** SkyPilot's `H100:8`. */
+function acceleratorsOf(node: YamlNode | undefined): Resources | undefined {
+  const [, gpuType, count] = (node?.kind === "scalar" && /^([\w-]+):(\d+)$/.exec(node.text)) || [];
+  if (!node || !gpuType) return undefined;
+  return { gpuType, gpusPerNode: { value: Number(count), place: placeOfNode(node), label: "accelerators" } };
+}

@@ -1,0 +1,44 @@
+import { directiveMarker, directivesIn } from "../../launch/directive";
+import type { Setting } from "../../launch/launch";
+import { parseYaml } from "../../syntax/yaml/parse";
+import type { YamlNode } from "../../syntax/yaml/tree";
+import type { Launcher, ReadContext } from "../context";
+import { readCiRecipe } from "./ci-recipe";
+import { readCompose } from "./compose";
+import { readModelFile } from "./cookbook/model-file";
+import { readOptimalConfigs } from "./cookbook/optimal-configs";
+import { readEmbedded } from "./embedded";
+import { readFlagStrings } from "./inferencex/flag-strings";
+import { readMasterConfig } from "./inferencex/master-config";
+import { readServerGroups } from "./miles-groups";
+import { readRecipe } from "./srt-slurm/recipe";
+import { readStandaloneConfig } from "./standalone-config";
+
+/** Reads one document if it is of its format, and says whether it was. */
+export type Recogniser = (root: YamlNode, setting: Setting, context: ReadContext) => boolean;
+
+/** The first that knows a document has it. */
+const recognisers: readonly Recogniser[] = [
+  readCiRecipe,
+  readRecipe,
+  readOptimalConfigs,
+  readModelFile,
+  readMasterConfig,
+  readFlagStrings,
+  readServerGroups,
+  readCompose,
+  readEmbedded,
+  readStandaloneConfig,
+];
+
+export const readYaml: Launcher = (source, setting, context) => {
+  const { documents, errors, repeatedKeys, comments, noBreakSpaces = [] } = parseYaml(source, directiveMarker);
+  const { reading } = context;
+  reading.syntaxErrors += errors;
+  reading.repeatedKeys += repeatedKeys;
+  for (const comment of comments) reading.directives.push(...directivesIn(comment));
+  const before = reading.launches.length;
+  for (const root of documents) recognisers.some((recognise) => recognise(root, setting, context));
+  if (reading.launches.length === before) return;
+  for (const word of noBreakSpaces) reading.observations.push({ kind: "pasted-program", word });
+};

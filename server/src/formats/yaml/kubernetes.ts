@@ -1,0 +1,135 @@
+import { type Resources, type Setting, type Variable, within } from "../../launch/launch";
+import { wordOf } from "../../launch/word";
+import { scalarText } from "../../syntax/yaml/scalar-text";
+import { entriesAt, entryOf, itemsAt, nodeAt, scalarAt, type YamlMap, type YamlNode } from "../../syntax/yaml/tree";
+import type { Encoder } from "../../text/source";
+import { substitute, unknownAt, valueAt } from "../../text/substitute";
+import {
+  allPorts,
+  callersValue,
+  type Expand,
+  extentOf,
+  itemWords,
+  launchContainer,
+  mayBeTrue,
+  observeUnquoted,
+  withoutPlaceholders,
+} from "../containers/container";
+import { asPatched, mountsSglang, shadowsSglang } from "../containers/patched-image";
+import type { ReadContext } from "../context";
+import { releaseOfImage } from "../releases/image";
+import { asPatch, kustomizeOverlays, overlaid } from "./overlays";
+import { writtenInteger } from "./words";
+
+const workloads = /^(?:Pod|Deployment|StatefulSet|DaemonSet|ReplicaSet|Job|CronJob|LeaderWorkerSet)$/;
+
+/** Reads a mapping that has the shape of a container. `around` is innermost first. */
+export function readContainer(
+  container: YamlMap,
+  around: readonly YamlMap[],
+  outer: Setting,
+  context: ReadContext,
+): void {
+  const [command, args] = [entryOf(container, "command"), entryOf(container, "args")];
+  const extent = extentOf([command, args]);
+  const [firstList, secondList] = [command, args].flatMap((entry) =>
+    entry?.value.kind === "list" ? [entry.value] : [],
+  );
+  if (!extent || !firstList) return;
+  const values = new Map<string, Variable>();
+  const expand = expanderOf(values);
+  const env = environmentOf(container, values, expand);
+  const first = itemWords(firstList, expand);
+  const rest = secondList ? itemWords(secondList, expand, first.at(-1)) : [];
+  const image = scalarAt(container, "image");
+  const namespace = scalarAt(around.at(-1), "metadata", "namespace")?.text ?? "";
+  const release = image && releaseOfImage(expand(scalarText(image), false));
+  const own = within(outer, {
+    // The documents of a file are applied together.
+    group: `${outer.group ?? context.file} ${namespace}`,
+    env,
+    unreadEnv: nodeAt(container, "envFrom") !== undefined,
+    elsewhere: true,
+    release: mountsSglang(container) || env.some(shadowsSglang) ? asPatched(release) : release,
+    resources: resourcesOf(container, around),
+    publishedPorts: portsOf(container, around[0]),
+  });
+  const patch = nodeAt(container, "image") ? [] : [asPatch(container)];
+  const setting = overlaid(own, [...kustomizeOverlays(context), ...patch]);
+  // A chart's values and an operator's resources may quote the items themselves.
+  const kind = scalarAt(around.at(-1), "kind")?.text ?? "";
+  const isTyped = workloads.test(kind) && itemsAt(around[0], "containers").includes(container);
+  if (launchContainer(first, rest, extent, setting, context) && isTyped)
+    observeUnquoted([command, args], "Kubernetes", context);
+}
+
+const escapeReferences: Encoder = (text) => text.replace(/\$(?=[$(])/g, "$$$$");
+
+function expanderOf(values: ReadonlyMap<string, Variable>): Expand {
+  return (text, isScript) =>
+    substitute(
+      text,
+      /\$\$|\$\(([A-Za-z_][\w.-]*)\)|\$\{(\w+)[^}]*\}|\$([A-Za-z_]\w*)/g,
+      ([written, reference, braced, bare], at) => {
+        if (written === "$$") return [{ text: "$", origin: at, encode: escapeReferences }];
+        if (reference === undefined) {
+          // Kubernetes leaves these alone. One that names no variable of the container is likely there for envsubst.
+          if (isScript || values.has(braced ?? bare ?? "")) return undefined;
+          return [braced ? unknownAt(at, "word") : { text: written, origin: at, doubt: "assumed" }];
+        }
+        const value = values.get(reference)?.value;
+        return (value?.site && valueAt(value, at)) ?? [unknownAt(at, isScript ? "words" : "word")];
+      },
+      escapeReferences,
+    );
+}
+
+/** A value may refer to the variables before it, which are entered in `values` as they come. */
+function environmentOf(container: YamlMap, values: Map<string, Variable>, expand: Expand): Variable[] {
+  const list = nodeAt(container, "env");
+  if (list?.kind !== "list") return [];
+  return list.items.flatMap((node) => {
+    const name = scalarAt(node, "name");
+    if (!name) return [];
+    const entry = entryOf(node, "value");
+    const value =
+      entry?.value.kind === "scalar"
+        ? wordOf(withoutPlaceholders(expand(scalarText(entry.value), false)).fragments, {
+            syntax: "pair",
+            entry,
+            node: entry.value,
+            keys: "config",
+          })
+        : wordOf([callersValue(name.text)]);
+    const variable = { name: wordOf(scalarText(name).fragments, { syntax: "item", list, node }), value };
+    values.set(name.text, variable);
+    return [variable];
+  });
+}
+
+function resourcesOf(container: YamlMap, around: readonly YamlMap[]): Resources {
+  const amounts = ["limits", "requests"].flatMap((key) => entriesAt(container, "resources", key));
+  const gpus = amounts.find(({ key }) => /^(?:nvidia|amd)\.com\/gpu$/.test(key.text));
+  // An operator that spreads one server over several pods adds the flags that say so.
+  const isSpread = around.some((map) => entryOf(map, "multinode") ?? entryOf(map, "multiNode"));
+  // A privileged container sees every device.
+  const seesAll = mayBeTrue(scalarAt(container, "securityContext", "privileged"));
+  const count = gpus && !isSpread && !seesAll ? writtenInteger(gpus.value, gpus.key.text) : undefined;
+  const selector = entriesAt(around[0], "nodeSelector").find(
+    ({ key, value }) =>
+      /gpu[.-](?:product|name|type|model)|accelerator(?:-type)?$/i.test(key.text) && value.kind === "scalar",
+  );
+  const gpuType = selector?.value.kind === "scalar" ? selector.value.text : undefined;
+  return { ...(count?.value ? { gpusPerNode: count } : {}), ...(gpuType ? { gpuType } : {}) };
+}
+
+function portsOf(container: YamlMap, pod: YamlNode | undefined): Setting["publishedPorts"] {
+  const containers = itemsAt(pod, "containers");
+  const hostNetwork = scalarAt(pod, "hostNetwork");
+  if (!containers.includes(container) || (hostNetwork && hostNetwork.text !== "False")) return undefined;
+  // The containers of a pod share its loopback address, so a sidecar may be the way in.
+  if (containers.some((other) => other !== container && itemsAt(other, "ports").length > 0)) return undefined;
+  return allPorts(
+    itemsAt(container, "ports").map((port) => writtenInteger(nodeAt(port, "containerPort"), "containerPort")),
+  );
+}

@@ -1,0 +1,42 @@
+import { shipped } from "../../catalog/catalog";
+import type { Setting } from "../../launch/launch";
+import type { YamlMap, YamlNode } from "../../syntax/yaml/tree";
+import { markerWord } from "../../text/marker";
+import { nearest } from "../../text/similar";
+import { addLaunch, type ReadContext } from "../context";
+import { tellingConfigKey } from "../detect";
+import { mappingRenderer } from "./config-file";
+import { flagWord, isOff, placeOfNode } from "./words";
+
+/** A file for `--config`, opened by itself. Nothing marks one but its keys. */
+export function readStandaloneConfig(root: YamlNode, setting: Setting, context: ReadContext): boolean {
+  if (root.kind !== "map" || !isConfigFile(root)) return false;
+  const [first] = root.written;
+  addLaunch(context, {
+    ...setting,
+    entry: "launch_server",
+    command: ["python3", "-m", "sglang.launch_server"],
+    place: placeOfNode(first?.key ?? root),
+    extent: placeOfNode(root),
+    words: [],
+    config: mappingRenderer(root, undefined, context),
+    unsent: root.entries.filter(({ value }) => isOff(value)).map((entry) => flagWord(entry, "config")),
+    partial: "flags",
+  });
+  return true;
+}
+
+/** Some key is SGLang's alone, with its dashes, and most keys are flags. Other tools share names, with underscores. */
+function isConfigFile({ entries }: YamlMap): boolean {
+  const keys = entries.map(({ key }) => key.text).filter((key) => key !== markerWord);
+  const isFlag = (key: string): boolean =>
+    /^(?:[td]p|model)$/.test(key) || shipped.server.releasesWith(`--${key.replaceAll("_", "-")}`).length > 0;
+  const telling = keys.filter((key) => tellingConfigKey.test(key) && isFlag(key));
+  if (telling.length === 0) return false;
+  const flags = keys.filter((key) => isFlag(key) || tellingConfigKey.test(key) || isNearFlag(key)).length;
+  return flags >= keys.length * (telling.length > 1 ? 1 / 2 : 2 / 3);
+}
+
+function isNearFlag(key: string): boolean {
+  return key.includes("-") && nearest(`--${key}`, shipped.server.options()) !== undefined;
+}

@@ -1,0 +1,388 @@
+import { speculativeAlgorithms } from "../catalog/speculative-algorithms";
+import { rankOf } from "../catalog/versions";
+import type { Argument } from "../launch/binding";
+import type { BoundLaunch } from "../launch/bound-launch";
+import type { Doubts } from "../launch/doubts";
+import type { FlagValues } from "../launch/flag-values";
+import { rounded } from "../text/prose";
+import { isUnknown } from "../text/source";
+import type { Checkpoint } from "./checkpoint";
+import { runsOnGpus, takesUsualSteps } from "./coverage";
+import { Environment } from "./environment";
+import { defaultChunk, type Gpu, type GpuFamily, gpuNamed } from "./gpu";
+import { type Layout, layoutOf } from "./layout";
+import type { Model, ModelFamily } from "./model";
+import { checkpointOf, modelOf } from "./model-evidence";
+import { type Page, resolvePage } from "./page";
+import { type EffectiveValue, shownValues } from "./shown";
+
+export const prefillCpSwitches = [
+  "--enable-prefill-cp",
+  "--enable-nsa-prefill-context-parallel",
+  "--enable-prefill-context-parallel",
+];
+
+const cpStrategies: Readonly<Record<string, string>> = { "round-robin-split": "interleave", "in-seq-split": "zigzag" };
+
+/**
+ * What SGLang makes of the flags once it has parsed them, each worked out once and on demand.
+ * Undefined means unknown, and null is Python's `None`.
+ */
+export class Effective {
+  readonly flags: FlagValues;
+  readonly doubts: Doubts;
+  readonly env: Environment;
+  private readonly known = new Map<string, () => unknown>();
+
+  constructor(readonly launch: BoundLaunch) {
+    this.flags = launch.flags;
+    this.doubts = launch.doubts;
+    this.env = new Environment(launch);
+  }
+
+  /** Whether the launch's release is this one or a later one. */
+  since(version: string): boolean {
+    return this.launch.rank >= rankOf(version);
+  }
+
+  /** False for a router, and for a server that skips the usual steps or takes others. */
+  isCovered(): boolean {
+    return this.once("covered", () => this.takesUsualSteps() && runsOnGpus(this.launch));
+  }
+
+  /** The same, on any kind of device. */
+  takesUsualSteps(): boolean {
+    return this.once("usual", () => takesUsualSteps(this.launch));
+  }
+
+  /** One of a trainer's own flags, such as `--hf-checkpoint`. */
+  trainerArgument(spelling: string): Argument | undefined {
+    return this.launch.binding.foreign.findLast((argument) => argument.spelling === spelling);
+  }
+
+  knownModel(): Model | undefined {
+    return this.once("model", () => modelOf(this));
+  }
+
+  checkpoint(): Checkpoint | undefined {
+    return this.once("checkpoint", () => checkpointOf(this));
+  }
+
+  model(): ModelFamily | undefined {
+    return this.knownModel()?.family;
+  }
+
+  /** Any other model counts as an unknown one does, so only a match rests on what is assumed about the model. */
+  isModel(family: ModelFamily): boolean {
+    return this.doubts.aside(() => this.model()) === family && this.model() === family;
+  }
+
+  mla(): boolean | undefined {
+    return this.knownModel()?.mla;
+  }
+
+  gpu(): GpuFamily | undefined {
+    return this.knownGpu()?.family;
+  }
+
+  /** For a trainer, the GPUs of one engine. */
+  tp(): number | undefined {
+    if (this.launch.program !== "trainer") return this.size("--tp-size");
+    const word = this.trainerArgument("--rollout-num-gpus-per-engine")?.values[0];
+    if (!word || isUnknown(word) || !/^[1-9]\d*$/.test(word.text) || !this.isCovered()) return undefined;
+    this.launch.restOn(word);
+    return Number(word.text);
+  }
+
+  pp(): number | undefined {
+    return this.size("--pp-size");
+  }
+
+  dp(): number | undefined {
+    if (!this.since("0.5.6") && this.forcesDpAttention()) return this.tp();
+    return this.flags.use("--dwdp-size") && !this.isCovered() ? undefined : this.size("--dp-size");
+  }
+
+  /** A trainer decides this itself. */
+  nodes(): number | undefined {
+    return this.launch.program === "trainer" ? undefined : this.size("--nnodes");
+  }
+
+  prefillCp(): boolean | undefined {
+    return this.once("prefillCp", () => anyOf(prefillCpSwitches.map((name) => this.flags.isOn(name))));
+  }
+
+  /** `zigzag` or `interleave`. Null if nothing chooses one. */
+  cpMode(): string | null | undefined {
+    const { flags } = this;
+    const strategy = flags.text("--cp-strategy");
+    if (strategy !== null) return strategy;
+    const general = flags.isOn("--enable-prefill-context-parallel");
+    const sparse = flags.isOn("--enable-nsa-prefill-context-parallel");
+    if (!general && !sparse) return general === false && sparse === false ? null : undefined;
+    const sparseMode = flags.flag("--dsa-prefill-cp-mode") ? "--dsa-prefill-cp-mode" : "--nsa-prefill-cp-mode";
+    const mode = flags.text(general ? "--prefill-cp-mode" : sparseMode);
+    return mode === undefined ? undefined : cpStrategies[mode ?? "in-seq-split"];
+  }
+
+  /** Whether prefill CP may replace DP attention, the all-to-all backend, and the EP, CP and dense TP sizes. */
+  isRewrittenByCp(): boolean {
+    return this.once("byCp", () => prefillCpSwitches.some((name) => this.flags.use(name)) && this.mla() !== false);
+  }
+
+  /** Whether DP attention is really on: SGLang clears the switch at DP 1. */
+  dpAttention(): boolean | undefined {
+    return this.once("dpAttention", () => {
+      const isSwitchedOn = (): boolean | undefined =>
+        this.forcesDpAttention() || this.flags.isOn("--enable-dp-attention");
+      const mayBeRewritten = (): boolean => this.isRewrittenByCp() || this.flags.use("--dwdp-size") !== undefined;
+      // With the switch off, a size that is in doubt does not matter.
+      if (this.flags.use("--dp-size")?.values[0]?.doubt && isSwitchedOn() === false && !mayBeRewritten()) return false;
+      const size = this.dp();
+      if (size === 1) return false;
+      const on = isSwitchedOn();
+      if (on === false) return mayBeRewritten() ? undefined : false;
+      // This entry point starts one server for each DP rank.
+      if (this.launch.written.entry === "router-and-servers") return undefined;
+      return on && size !== undefined ? true : undefined;
+    });
+  }
+
+  /** The number of ranks that share the chunk size and the request limit. */
+  attentionDp(): number | undefined {
+    const on = this.dpAttention();
+    return on === undefined ? undefined : on ? this.dp() : 1;
+  }
+
+  attentionCp(): number | undefined {
+    return this.isRewrittenByCp() ? undefined : this.size("--attn-cp-size");
+  }
+
+  attentionTp(): number | undefined {
+    const [tp, dp, cp] = [this.tp(), this.attentionDp(), this.attentionCp()];
+    return tp && dp && cp && tp % (dp * cp) === 0 ? tp / dp / cp : undefined;
+  }
+
+  /** In upper case, with NEXTN read as EAGLE. */
+  algorithm(): string | null | undefined {
+    return this.once("algorithm", () => {
+      const written = this.flags.text("--speculative-algorithm");
+      const name = typeof written === "string" ? written.toUpperCase() : written;
+      return name === "NEXTN" ? "EAGLE" : name;
+    });
+  }
+
+  /** Whether it names one of SGLang's own algorithms. */
+  speculates(): boolean | undefined {
+    const algorithm = this.algorithm();
+    return algorithm === undefined ? undefined : speculativeAlgorithms.includes(algorithm ?? "");
+  }
+
+  /** The all-to-all backend, or `none`. */
+  a2a(): string | undefined {
+    return this.once("a2a", () => {
+      const { flags } = this;
+      if (this.isRewrittenByCp() || !this.isCovered()) return undefined;
+      if (flags.use("--moe-runner-backend")?.value === "megamoe") return "megamoe";
+      if (this.since("0.5.12") && !this.since("0.5.18") && this.launch.variable("SGLANG_OPT_USE_DEEPGEMM_MEGA_MOE")) {
+        const on = this.env.isOn("SGLANG_OPT_USE_DEEPGEMM_MEGA_MOE");
+        if (on !== false) return on && "megamoe";
+      }
+      const older = flags.isOn("--enable-deepep-moe");
+      if (older) return "deepep";
+      const written = flags.text("--moe-a2a-backend");
+      return written === null ? (older === false ? "none" : undefined) : written;
+    });
+  }
+
+  ep(): number | undefined {
+    const a2a = this.a2a();
+    if (a2a === undefined) return undefined;
+    if (a2a !== "none" && a2a !== "ascend_tp") return this.tp();
+    const older = this.flags.isOn("--enable-ep-moe");
+    return older === undefined ? undefined : older ? this.tp() : this.size("--ep-size");
+  }
+
+  /** Unknown where SGLang chooses. */
+  backend(): string | undefined {
+    return this.once("backend", () => {
+      const { flags } = this;
+      if (!this.isCovered()) return undefined;
+      const prefill = flags.use("--prefill-attention-backend");
+      const decode = flags.use("--decode-attention-backend");
+      if (prefill && decode) {
+        const [first, second] = [flags.text("--prefill-attention-backend"), flags.text("--decode-attention-backend")];
+        if (first === undefined || second === undefined) return undefined;
+        if (first === second) return first ?? undefined;
+      }
+      return this.isModel("deepseek-v4") ? "dsv4" : (flags.text("--attention-backend") ?? undefined);
+    });
+  }
+
+  prefillBackend(): string | undefined {
+    const own = this.flags.text("--prefill-attention-backend");
+    return own === null ? this.backend() : own;
+  }
+
+  decodeBackend(): string | undefined {
+    const own = this.flags.text("--decode-attention-backend");
+    return own === null ? this.backend() : own;
+  }
+
+  resolvedPage(): Page | undefined {
+    return this.once("page", () => resolvePage(this));
+  }
+
+  page(): number | undefined {
+    return this.resolvedPage()?.size;
+  }
+
+  /** The prefill chunk before DP attention divides it: as written, or else by the GPU's memory. */
+  wholeChunk(): number | undefined {
+    const written = this.flags.number("--chunked-prefill-size");
+    if (written !== null) return written;
+    const memory = this.knownGpu()?.memory;
+    return memory && this.since("0.5.6") && this.knownModel() ? defaultChunk(memory) : undefined;
+  }
+
+  /** The prefill chunk of one rank. Zero or less turns chunking off. */
+  chunk(): number | undefined {
+    if (this.isRewrittenByCp() || !this.isCovered()) return undefined;
+    const [whole, ranks] = [this.wholeChunk(), this.attentionDp()];
+    return whole === undefined || ranks === undefined ? undefined : Math.floor(whole / ranks);
+  }
+
+  /** The limit on running requests. Unknown where memory decides it. */
+  running(): number | undefined {
+    const written = this.flags.number("--max-running-requests");
+    if (written !== null) return written;
+    if (this.model() === "deepseek-v4") return 256;
+    return this.speculates() && this.model() ? 48 : undefined;
+  }
+
+  runningPerRank(): number | undefined {
+    const [limit, ranks] = [this.running(), this.attentionDp()];
+    return limit === undefined || ranks === undefined ? undefined : Math.floor(limit / ranks);
+  }
+
+  conservativeness(): number | undefined {
+    const [written, scaled] = [this.flags.number("--schedule-conservativeness"), this.dpAttention()];
+    return typeof written !== "number" || scaled === undefined ? undefined : rounded(written * (scaled ? 0.3 : 1));
+  }
+
+  /** The written `--mem-fraction-static`, after the aiter backend has scaled it for a long context. */
+  memoryFraction(): number | undefined {
+    const written = this.flags.number("--mem-fraction-static") ?? undefined;
+    const backend = this.backend();
+    if (written === undefined || (backend === undefined && (this.gpu() ?? "amd") === "amd")) return undefined;
+    if (backend !== "aiter") return written;
+    const context = this.context();
+    if (context === undefined || !this.since("0.5.6")) return undefined;
+    return context > 8192 ? rounded(written * 0.85) : written;
+  }
+
+  /** For a trainer, of one engine. */
+  gpus(): number | undefined {
+    const [tp, pp, dp] = [this.tp(), this.pp(), this.dp()];
+    const shared = this.dpAttention();
+    return tp && pp && dp && shared !== undefined ? tp * pp * (shared ? 1 : dp) : undefined;
+  }
+
+  /** Unknown if they do not divide evenly. */
+  gpusPerNode(): number | undefined {
+    const [gpus, nodes] = [this.gpus(), this.nodes()];
+    return gpus && nodes && gpus % nodes === 0 ? gpus / nodes : undefined;
+  }
+
+  radixOff(): boolean | undefined {
+    const { role } = this.launch;
+    if (role === "decode") {
+      const on = this.flags.isOn("--disaggregation-decode-enable-radix-cache");
+      return on === undefined ? undefined : !on;
+    }
+    const off = this.flags.isOn("--disable-radix-cache");
+    return role === undefined && !off ? undefined : off;
+  }
+
+  /** Whether the flags turn decode CUDA graphs off. */
+  graphsOff(): boolean | undefined {
+    const { flags } = this;
+    if (flags.use("--cuda-graph-config")) return undefined;
+    const backend = flags.text("--cuda-graph-backend-decode");
+    if (backend) return backend === "disabled";
+    const off = anyOf([flags.isOn("--disable-cuda-graph"), flags.isOn("--disable-decode-cuda-graph")]);
+    return backend === undefined && !off ? undefined : off;
+  }
+
+  /** The written batch sizes of decode CUDA graphs. */
+  graphBatchSizes(): readonly number[] | null | undefined {
+    const sizes = this.flags.use("--cuda-graph-config") ? undefined : this.flags.list("--cuda-graph-bs");
+    if (!sizes) return sizes;
+    return sizes.every((size) => typeof size === "number") ? sizes : undefined;
+  }
+
+  /** The written largest batch size of decode CUDA graphs. */
+  graphMaxBatchSize(): number | null | undefined {
+    return this.flags.use("--cuda-graph-config") ? undefined : this.flags.number("--cuda-graph-max-bs");
+  }
+
+  lora(): boolean | undefined {
+    const paths = this.flags.presence("--lora-paths");
+    const hasPaths = paths === "maybe" ? undefined : Boolean(this.flags.use("--lora-paths")?.values.length);
+    return anyOf([this.flags.isOn("--enable-lora"), hasPaths]);
+  }
+
+  context(): number | undefined {
+    const written = this.flags.number("--context-length");
+    if (written !== null) return written;
+    return this.flags.use("--json-model-override-args") ? undefined : this.knownModel()?.context;
+  }
+
+  kv(): string | undefined {
+    const written = this.flags.text("--kv-cache-dtype") ?? undefined;
+    return written === "bf16" && this.isModel("dsa") ? "bfloat16" : written;
+  }
+
+  transport(): string | undefined {
+    const written = this.flags.text("--disaggregation-transfer-backend") ?? undefined;
+    return written === "mooncake_tcp" ? "mooncake" : written;
+  }
+
+  /** The values worth showing, each with how it came about. */
+  all(): EffectiveValue[] {
+    return this.once("all", () => (this.launch.program === "router" ? [] : shownValues(this)));
+  }
+
+  /** Which rank runs on which GPU of which node. */
+  layout(): Layout | undefined {
+    return layoutOf(this);
+  }
+
+  /** The first releases with DeepSeek-V3.2 switch DP attention on for it, and before 0.5.6 raise DP to the TP size too. */
+  private forcesDpAttention(): boolean {
+    return !this.since("0.5.8") && this.since("0.5.3") && this.isModel("dsa");
+  }
+
+  private knownGpu(): Gpu | undefined {
+    return this.once("gpu", () => gpuNamed(this.launch.written.resources?.gpuType ?? ""));
+  }
+
+  /** A size that the release lacks is 1. One below 1 means nothing, so nothing follows from it. */
+  private size(name: string): number | undefined {
+    const size = this.launch.program === "router" ? undefined : this.flags.number(name);
+    return size === null ? 1 : size !== undefined && size >= 1 ? size : undefined;
+  }
+
+  private once<Result>(key: string, compute: () => Result): Result {
+    let read = this.known.get(key);
+    if (!read) {
+      read = this.doubts.memo(compute);
+      this.known.set(key, read);
+    }
+    return read() as Result;
+  }
+}
+
+function anyOf(values: readonly (boolean | undefined)[]): boolean | undefined {
+  return values.includes(true) || (values.includes(undefined) ? undefined : false);
+}

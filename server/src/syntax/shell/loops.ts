@@ -1,0 +1,192 @@
+import { explore } from "../../branches/explore";
+import type { Path, Truth } from "../../branches/paths";
+import { along, always, never, not } from "../../branches/predicate";
+import { assignArithmetic, forget } from "./assignments";
+import { arithmeticTest } from "./conditions";
+import { Expander } from "./expander";
+import type { Functions } from "./functions";
+import { linesOf, readerOf, readInto } from "./line-input";
+import { positionals } from "./moment";
+import { inputOf } from "./printing";
+import type { State } from "./state";
+import {
+  type ArithmeticFor,
+  type CompoundList,
+  type For,
+  type Redirected,
+  type Select,
+  type While,
+  walk,
+} from "./syntax";
+import { housed, type Item, scalar } from "./value";
+
+type RunList = (list: CompoundList) => Truth;
+
+/** A longer loop is followed turn by turn only if its body can start a launch or add to one. */
+const shortLoop = 32;
+const longLoop = 20_000;
+const probes = /^(?:sleep|break|curl|wget|nc|grep)$/;
+
+/** Follows a loop turn by turn while that is known, and otherwise once, with what it assigns unknown. */
+export class Loops {
+  constructor(
+    private readonly state: State,
+    private readonly runList: RunList,
+    private readonly runTest: RunList,
+    private readonly functions: Functions,
+  ) {}
+
+  overWords(loop: For | Select): Truth {
+    const { state } = this;
+    const { name, wordlist, body } = loop;
+    const moment = state.moment();
+    for (const word of wordlist ?? []) state.passMark(name.text, state.text(word));
+    const itemsOn = (path: Path): readonly Item[] => {
+      const expander = new Expander(moment, path);
+      if (wordlist) return expander.fields(wordlist);
+      const { items, isVague } = expander.read(positionals);
+      return items.map((item) => (isVague ? { ...item, isMany: true } : item));
+    };
+    const unknownTurns = (): void => {
+      this.repeat(() => {
+        forget(state, name.text);
+        this.turn(body);
+      });
+    };
+    const over = (items: readonly Item[]): Truth =>
+      this.enclose(() => {
+        if (loop.type === "Select" || items.length > this.mostTurns(body)) return unknownTurns();
+        for (const { pieces, isMany } of items) {
+          if (state.guard === never) return;
+          if (isMany) unknownTurns();
+          else {
+            state.variables.set(name.text, state.guard, () => scalar(housed(pieces, moment)));
+            this.turn(body);
+          }
+        }
+      });
+    if (this.onlyWaits(loop)) return this.enclose(unknownTurns);
+    const settled = itemsOn(state.pathHere());
+    const text = state.text(body);
+    const mayDiffer = settled.some(({ isMany }) => isMany) && (/\w=/.test(text) || state.isMarked(text));
+    const lists = mayDiffer ? explore(state.host.budget, state.guard, itemsOn, 16) : [];
+    if (lists.length < 2 || lists.some(({ path }) => path.hasOpenTests)) return over(settled);
+    for (const { path, result } of lists) state.branch(along(path), undefined, () => over(result));
+    return always;
+  }
+
+  /** `while read …; done <<EOF`. Undefined for any other command, and where the lines are not known. */
+  overLines(redirected: Redirected): Truth | undefined {
+    const { state } = this;
+    const loop = redirected.command;
+    if (loop.type !== "While" || loop.kind !== "while" || loop.clause.commands.length !== 1) return undefined;
+    const test = loop.clause.commands[0]?.command;
+    const [reader, input] = [test?.type === "Command" && readerOf(test), inputOf(redirected)];
+    // Another `read` in the body would take some of the lines.
+    if (!reader || !input || /\bread\b/.test(state.text(loop.body))) return undefined;
+    const lines = linesOf(state.moment(), state.pathHere(), input);
+    if (!lines || lines.length > this.mostTurns(loop.body)) return undefined;
+    for (const name of reader.names) state.passMark(name, state.text(input.type === "HereDoc" ? input.body : input));
+    return this.enclose(() => {
+      for (const line of lines) {
+        if (state.guard === never) return;
+        readInto(state, reader, () => [line]);
+        this.turn(loop.body);
+      }
+      readInto(state, reader, () => []);
+    });
+  }
+
+  counting(loop: ArithmeticFor): Truth {
+    const { state } = this;
+    assignArithmetic(state, loop.initialize);
+    const test = (): Truth => (loop.test ? arithmeticTest(state.moment(), loop.test) : always);
+    return this.repeatWhile(test, loop.body, () => assignArithmetic(state, loop.update));
+  }
+
+  conditional({ kind, clause, body }: While): Truth {
+    return this.repeatWhile(() => (kind === "while" ? this.runTest(clause) : not(this.runTest(clause))), body);
+  }
+
+  private repeatWhile(test: () => Truth, body: CompoundList, update?: () => void): Truth {
+    const { state } = this;
+    const turn = (): void => {
+      this.turn(body);
+      update?.();
+    };
+    return this.enclose(() => {
+      const mark = state.jumps.length;
+      for (let left = this.mostTurns(body); left > 0 && state.jumps.length === mark; left--) {
+        const truth = test();
+        const goesOn = state.settle(truth);
+        if (goesOn === never) return;
+        if (goesOn !== always || truth === always) break;
+        turn();
+      }
+      this.repeat(() => {
+        test();
+        turn();
+      });
+    });
+  }
+
+  /** `for i in $(seq 600); do curl … && break; sleep 5; done`: no turn differs from another, or leaves a trace. */
+  private onlyWaits({ name, body }: For | Select): boolean {
+    const { state } = this;
+    const text = state.text(body);
+    if (!/\bsleep\b/.test(text) || !/\bbreak\b/.test(text) || text.includes("=") || state.isMarked(text)) return false;
+    if (new RegExp(`\\$\\{?${name.text.replace(/\W/g, "")}\\b`).test(state.script.text)) return false;
+    let waits = true;
+    walk(body, (node) => {
+      if (node.type !== "Command") return waits;
+      const program = node.name?.text ?? "";
+      waits &&= probes.test(program) && !this.functions.has(program);
+      return false;
+    });
+    return waits;
+  }
+
+  private mostTurns(body: CompoundList): number {
+    const text = this.state.text(body);
+    return text.includes("+=(") || (text.includes("--") && this.state.isMarked(text)) ? longLoop : shortLoop;
+  }
+
+  private enclose(run: () => void): Truth {
+    const { state } = this;
+    const { guard, test } = state;
+    const mark = state.jumps.length;
+    state.test = undefined;
+    run();
+    state.land(mark, (jump) => jump.kind !== "return" && --jump.levels <= 0);
+    state.resume(guard, mark);
+    state.test = test;
+    return always;
+  }
+
+  private turn(body: CompoundList): void {
+    const { state } = this;
+    const { guard } = state;
+    const mark = state.jumps.length;
+    this.runList(body);
+    state.land(mark, ({ kind, levels }) => kind === "continue" && levels <= 1);
+    state.resume(guard, mark);
+  }
+
+  /** Whether such a loop ends the script or the function is not known, so it is taken not to. */
+  private repeat(run: () => void): void {
+    const { state } = this;
+    const { guard, exits } = state;
+    if (guard === never) return;
+    const mark = state.jumps.length;
+    const [{ unfollowed }, first] = [state, state.invocations.length];
+    state.repeating++;
+    state.variables.repeat(guard, run);
+    // What one turn does not follow comes before all of the next.
+    if (state.unfollowed !== unfollowed)
+      for (const each of state.invocations.slice(first)) each.unfollowed = state.unfollowed;
+    state.repeating--;
+    state.land(mark, ({ kind, guard: when }) => kind !== "return" || when === guard);
+    state.exits = exits;
+    state.resume(guard, mark);
+  }
+}
