@@ -7,7 +7,7 @@ import { type PreviewPage, previewPage, type Wanted } from "./features/preview-v
 import { type LaunchSite, sitesOf } from "./features/sites";
 import type { UpgradeGoal } from "./features/upgrade/pins";
 import type { OfferedFix } from "./fixes/change";
-import type { Options } from "./launch/options";
+import type { CheckOptions } from "./launch/options";
 import type { Link } from "./launch/reading";
 import { actionsOf, flagPerLineEdits, safeEdits } from "./project/actions";
 import { type Analysis, analyze, type Document } from "./project/analysis";
@@ -26,7 +26,7 @@ export class Service {
 
   constructor(
     host: FileHost,
-    private readonly optionsFor: (path: string) => Options,
+    private readonly optionsFor: (path: string) => CheckOptions,
   ) {
     this.host = {
       rootOf: (path) => host.rootOf(path),

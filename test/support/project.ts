@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { expect } from "vitest";
 import { hasPreview, previewOf } from "../../server/src/features/preview";
-import { defaultOptions, type Options } from "../../server/src/launch/options";
+import { type CheckOptions, defaultOptions } from "../../server/src/launch/options";
 import { memoryHost } from "../../server/src/project/memory-host";
 import { Service } from "../../server/src/service";
 import { applyEdits } from "../../server/src/text/edits";
@@ -15,7 +15,7 @@ export interface Given {
   release?: string;
   /** Other files, by relative path. */
   beside?: Readonly<Record<string, string>>;
-  options?: Partial<Options>;
+  options?: Partial<CheckOptions>;
 }
 
 /** Analyses a text in a workspace that exists only in memory. */

@@ -4,10 +4,10 @@ import { Configurations } from "../../server/src/project/configuration";
 import { parseConfiguration } from "../../server/src/project/configuration-file";
 import { matchesGlobs } from "../../server/src/project/globs";
 import { memoryHost } from "../../server/src/project/memory-host";
-import { defaultSettings, settingsFrom } from "../../server/src/project/user-config";
+import { defaultUserConfig, userConfigFrom } from "../../server/src/project/user-config";
 
 function configured(files, settings = {}) {
-  return new Configurations(memoryHost("/project", files), { settingsFor: () => settingsFrom(settings) });
+  return new Configurations(memoryHost("/project", files), { settingsFor: () => userConfigFrom(settings) });
 }
 
 test("overrides beat the file, which beats the editor, and lists add up", () => {
@@ -45,8 +45,8 @@ test("one mistake does not cost the other keys", () => {
     defaultRelease: { version: "0.5.14" },
     extraFlags: [],
   });
-  expect(settingsFrom({ flagStyle: "wide", rules: null, trace: {}, ignore: ["x"] })).toEqual({
-    ...defaultSettings,
+  expect(userConfigFrom({ flagStyle: "wide", rules: null, trace: {}, ignore: ["x"] })).toEqual({
+    ...defaultUserConfig,
     ignore: ["x"],
   });
 });

@@ -3,13 +3,13 @@ import { expect, test } from "vitest";
 import manifest from "../../package.json";
 import schema from "../../schemas/launchlint.schema.json";
 import { editorLanguages } from "../../server/src/formats/detect";
-import { defaultSettings } from "../../server/src/project/user-config";
+import { defaultUserConfig } from "../../server/src/project/user-config";
 
 const settings = Object.entries(manifest.contributes.configuration.properties);
 
 test("the manifest's settings are the server's, with the same defaults", () => {
   const declared = settings.map(([name, setting]) => [name.replace(/^launchlint\./, ""), setting.default]);
-  expect(Object.fromEntries(declared)).toEqual(defaultSettings);
+  expect(Object.fromEntries(declared)).toEqual(defaultUserConfig);
 });
 
 test.each(settings)("%s takes the values that the server does, for each folder", (name, setting) => {

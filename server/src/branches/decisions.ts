@@ -9,13 +9,13 @@ export interface Test {
   readonly denial?: string;
   readonly origin: Origin;
   /** Set when the answer follows from one unknown value alone. */
-  readonly about?: Constraint;
+  readonly about?: ValueTest;
   /** The script's own values may decide it, in a way that is not followed. One of its answers may then never occur. */
   readonly isUnfollowed?: boolean;
   readonly selects?: { readonly variable: string; readonly values: readonly string[] };
 }
 
-export interface Constraint {
+export interface ValueTest {
   /** The symbol of the unknown value. */
   readonly subject: string;
   accepts(value: string): boolean;
@@ -32,7 +32,7 @@ export interface Decision {
 export const otherText = "\u0001";
 
 /** The answers given along one path. Tests of one value are kept consistent by looking for a value that passes all. */
-export class Facts {
+export class Decisions {
   readonly decisions: Decision[] = [];
   private readonly byId = new Map<string, boolean>();
   private readonly bySubject = new Map<string, Decision[]>();

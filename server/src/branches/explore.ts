@@ -1,13 +1,13 @@
 import { limits } from "../text/limits";
 import type { Decision, Test } from "./decisions";
-import { type Budget, Path, type Truth } from "./paths";
+import { BranchPath, type Budget, type Predicate } from "./paths";
 
 /** For the paths of one command. */
 const mostStepsToExplore = 150_000;
 const runsBeforeSampling = 16;
 
 export interface Outcome<Result> {
-  readonly path: Path;
+  readonly path: BranchPath;
   readonly result: Result;
 }
 
@@ -22,7 +22,7 @@ interface Search {
 /** Every path that a computation can take, depth first. */
 export function* eachPath<Result>(
   budget: Budget,
-  compute: (path: Path) => Result,
+  compute: (path: BranchPath) => Result,
   { mostForks = Infinity, given, firstAnswer = true }: Search,
 ): Generator<Outcome<Result>> {
   let planned: boolean[] = [];
@@ -33,7 +33,7 @@ export function* eachPath<Result>(
       taken.push(planned[taken.length] ?? firstAnswer);
       return taken.at(-1);
     };
-    const path = new Path(budget, choose, given);
+    const path = new BranchPath(budget, choose, given);
     const result = path.run(compute);
     path.stopForking();
     yield { path, result };
@@ -48,15 +48,15 @@ export function* eachPath<Result>(
  */
 export function explore<Result>(
   budget: Budget,
-  guard: Truth,
-  compute: (path: Path) => Result | undefined,
+  guard: Predicate,
+  compute: (path: BranchPath) => Result | undefined,
   mostPaths: number = limits.paths,
 ): Outcome<Result>[] {
   const given = pathBehind(guard);
   let forksOfGuard = 0;
-  const guarded = (path: Path): Result | undefined => {
+  const guarded = (path: BranchPath): Result | undefined => {
     const holds = path.get(guard);
-    forksOfGuard = path.facts.decisions.length;
+    forksOfGuard = path.decided.decisions.length;
     if (holds === undefined) path.grant(guard);
     return holds === false ? undefined : compute(path);
   };
@@ -66,7 +66,7 @@ export function explore<Result>(
   let runs = 0;
   for (const outcome of eachPath(budget, guarded, { given })) {
     if (hasResult(outcome)) outcomes.push(outcome);
-    const forks = outcome.path.facts.decisions.length - forksOfGuard;
+    const forks = outcome.path.decided.decisions.length - forksOfGuard;
     // A first path with that many forks is not a ladder, whose first step is short, but a product.
     const isProduct =
       (outcomes.length === 1 && forks > 12) ||
@@ -87,7 +87,7 @@ export function explore<Result>(
  */
 function hasFarMorePaths(
   budget: Budget,
-  compute: (path: Path) => unknown,
+  compute: (path: BranchPath) => unknown,
   given: readonly Decision[],
   most: number,
 ): boolean {
@@ -100,24 +100,24 @@ function hasFarMorePaths(
       seed = (seed * 48_271) % 2_147_483_647;
       return seed % 1024 < 512;
     };
-    if (new Path(budget, toss, given).run(compute) !== undefined) surprise += forks - Math.log2(most);
+    if (new BranchPath(budget, toss, given).run(compute) !== undefined) surprise += forks - Math.log2(most);
   }
   return surprise >= 16;
 }
 
-function pathBehind(guard: Truth): readonly Decision[] {
-  for (let truth: Truth | undefined = guard; truth; truth = truth.implies?.[0]) {
-    const decisions = truth.decisions ?? truth.implies?.[1]?.decisions;
+function pathBehind(guard: Predicate): readonly Decision[] {
+  for (let predicate: Predicate | undefined = guard; predicate; predicate = predicate.implies?.[0]) {
+    const decisions = predicate.decisions ?? predicate.implies?.[1]?.decisions;
     if (decisions) return decisions;
   }
   return [];
 }
 
 /** Some answers under which a guard holds. */
-function wayInto(budget: Budget, guard: Truth, given: readonly Decision[]): readonly Decision[] | undefined {
+function wayInto(budget: Budget, guard: Predicate, given: readonly Decision[]): readonly Decision[] | undefined {
   let runs = 0;
   for (const { path, result } of eachPath(budget, (each) => each.get(guard), { given })) {
-    if (result) return path.facts.decisions;
+    if (result) return path.decided.decisions;
     if (++runs > limits.paths) break;
   }
   return undefined;
@@ -125,7 +125,7 @@ function wayInto(budget: Budget, guard: Truth, given: readonly Decision[]): read
 
 function* coveringPaths<Result>(
   budget: Budget,
-  compute: (path: Path) => Result,
+  compute: (path: BranchPath) => Result,
   given: readonly Decision[],
   most: number,
 ): Generator<Outcome<Result>> {
@@ -140,7 +140,7 @@ function* coveringPaths<Result>(
       // The false side comes last, since the rest of an `elif` ladder or a `case` lies there.
       return count === 0;
     };
-    const path = new Path(budget, choose, given);
+    const path = new BranchPath(budget, choose, given);
     const result = path.run(compute);
     path.stopForking();
     if (!isNew) return;

@@ -1,5 +1,5 @@
 import { LimitExceeded } from "../text/limits";
-import { type Decision, Facts, type Test } from "./decisions";
+import { type Decision, Decisions, type Test } from "./decisions";
 
 /** A value that is only worked out when a command needs it, along the path that is then being followed. */
 export class Lazy<Result> {
@@ -12,11 +12,11 @@ export class Lazy<Result> {
   memo: Memo<Result> | undefined = undefined;
 
   constructor(
-    readonly compute: (path: Path) => Result | undefined,
+    readonly compute: (path: BranchPath) => Result | undefined,
     /** It is worked out as quickly as it could be recalled, so no result is kept. */
     readonly isQuick = false,
     /** For a truth: what must hold if it does. */
-    readonly implies?: readonly Truth[],
+    readonly implies?: readonly Predicate[],
     /** For a truth that stands for one whole path. */
     readonly decisions?: readonly Decision[],
   ) {}
@@ -30,13 +30,13 @@ interface Memo<Result> {
 
 /** Something that a result drew on, and that another path may see differently. */
 interface Input {
-  readonly from: Lazy<unknown> | ((path: Path) => unknown);
+  readonly from: Lazy<unknown> | ((path: BranchPath) => unknown);
   readonly seen: unknown;
   next: Input | undefined;
 }
 
 /** Undefined where a path cannot tell. */
-export type Truth = Lazy<boolean>;
+export type Predicate = Lazy<boolean>;
 
 const mostSteps = 1_000_000;
 const deepestChain = 400;
@@ -60,8 +60,8 @@ type Chooser = (test: Test) => boolean | undefined;
 let lastStamp = 0;
 
 /** One way through a script. It forks only at the tests that something asks about. */
-export class Path {
-  readonly facts: Facts;
+export class BranchPath {
+  readonly decided: Decisions;
   private readonly implied = new Map<string, boolean>();
   private stamp = ++lastStamp;
   private granted: Set<Lazy<unknown>> | undefined = undefined;
@@ -79,7 +79,7 @@ export class Path {
     private choose?: Chooser,
     given: readonly Decision[] = [],
   ) {
-    this.facts = new Facts(given);
+    this.decided = new Decisions(given);
   }
 
   /** Whether a result is at hand. */
@@ -153,18 +153,18 @@ export class Path {
   private answer(test: Test): boolean | undefined {
     const implied = this.implied.get(test.id);
     if (implied !== undefined) return implied;
-    this.budget.spend(this.facts.effortFor(test));
-    const known = this.facts.answer(test);
+    this.budget.spend(this.decided.effortFor(test));
+    const known = this.decided.answer(test);
     if (known !== undefined) this.implied.set(test.id, known);
     const holds = known ?? this.choose?.(test);
-    if (known === undefined && holds !== undefined) this.facts.add({ test, holds });
+    if (known === undefined && holds !== undefined) this.decided.add({ test, holds });
     this.hasOpenTests ||= holds === undefined;
     return holds;
   }
 
   /** Takes something for true without asking how it came to be. */
-  grant(truth: Truth): void {
-    const pending = [truth];
+  grant(predicate: Predicate): void {
+    const pending = [predicate];
     this.granted ??= new Set();
     for (let next = pending.pop(); next; next = pending.pop()) {
       if (this.granted.has(next)) continue;
@@ -188,13 +188,13 @@ export class Path {
   }
 
   private admitsDefault(symbol: string, fallback: string): boolean {
-    const keeps = this.facts.admits(symbol, "") || this.facts.admits(symbol, fallback);
+    const keeps = this.decided.admits(symbol, "") || this.decided.admits(symbol, fallback);
     if (keeps) this.defaults.set(symbol, fallback);
     return keeps;
   }
 
   /** Computes again if a later fork ruled out a default that had been used. */
-  run<Result>(compute: (path: Path) => Result): Result {
+  run<Result>(compute: (path: BranchPath) => Result): Result {
     const { choose } = this;
     const result = compute(this);
     if ([...this.defaults].every(([symbol, fallback]) => this.admitsDefault(symbol, fallback))) return result;

@@ -2,7 +2,7 @@ import { type Argument, wordsOf } from "../launch/binding";
 import type { Word } from "../launch/word";
 import { lineEnd, lineStart, startsLine } from "../text/lines";
 import { type Origin, originOf, traceTo } from "../text/source";
-import { insertAt, type Way } from "./edits";
+import { type Edits, insertAt } from "./edits";
 import { entryOrigin } from "./pair-writer";
 import { insertLinesAbove, logicalLineStart, shellSite } from "./shell-writer";
 
@@ -48,7 +48,7 @@ export function hasComment(argument: Argument, topic: RegExp): boolean {
 }
 
 /** At the end of its line where that is safe. A comment would end a continued command, so there it goes above. */
-export function commentOn(argument: Argument, text: string): Way[] {
+export function commentOn(argument: Argument, text: string): Edits[] {
   const last = wordsOf(argument).at(-1);
   const end = last && writtenAt(last);
   if (!end) return [];

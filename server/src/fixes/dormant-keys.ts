@@ -1,7 +1,7 @@
 import { isOff } from "../formats/yaml/words";
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { YamlEntry } from "../syntax/yaml/tree";
-import { together, type Way } from "./edits";
+import { type Edits, together } from "./edits";
 import type { Intent } from "./intent";
 import { pairSite, renameKey, replaceEntry } from "./pair-writer";
 import { yamlKey, yamlValue } from "./yaml-text";
@@ -9,11 +9,11 @@ import { yamlKey, yamlValue } from "./yaml-text";
 type Renaming = Extract<Intent, { kind: "rename" | "replace" }>;
 
 /** The ways to give a recipe's key another name: first with the keys that it hides or that turn it off, and then alone. */
-export function withDormantKeys(alone: Way, intent: Renaming, launch: BoundLaunch | undefined): Way[] {
+export function withDormantKeys(alone: Edits, intent: Renaming, launch: BoundLaunch | undefined): Edits[] {
   const site = pairSite(intent.argument.word);
   const alike = launch?.written.dormantKeys?.filter(({ key }) => key.text === site?.entry.key.text) ?? [];
   if (!site || alike.length === 0) return [alone];
-  const follow = (entry: YamlEntry): Way => {
+  const follow = (entry: YamlEntry): Edits => {
     if (intent.kind === "rename") return renameKey(entry, yamlKey(intent.to, site));
     const [only, other] = intent.by;
     if (!only || other) return undefined;

@@ -2,14 +2,14 @@ import type { TextEdit } from "../text/edits";
 import { editAt, type FileSource, type Origin, type Source } from "../text/source";
 
 /** One way to write something. Undefined where it cannot be written so. */
-export type Way = readonly TextEdit[] | undefined;
+export type Edits = readonly TextEdit[] | undefined;
 
 /** All of the parts, or nothing. */
-export function together(parts: readonly Way[]): Way {
+export function together(parts: readonly Edits[]): Edits {
   return parts.every((part) => part !== undefined) ? parts.flat() : undefined;
 }
 
-export function insertAt(origin: Pick<Origin, "source">, offset: number, text: string): Way {
+export function insertAt(origin: Pick<Origin, "source">, offset: number, text: string): Edits {
   return editAt({ source: origin.source, start: offset, end: offset }, text);
 }
 

@@ -1,7 +1,7 @@
 import type { Word } from "../launch/word";
 import type { TextEdit } from "../text/edits";
 import { type Origin, traceTo } from "../text/source";
-import { fileOf, textAt, type Way } from "./edits";
+import { type Edits, fileOf, textAt } from "./edits";
 import { entryOrigin } from "./pair-writer";
 
 /** Stands for the value while a writer lays out the words, since writers quote whatever looks like an expansion. */
@@ -23,7 +23,7 @@ function inFile(origin: Origin): string | undefined {
 }
 
 /** Puts the expression where a writer put the placeholder. Inside quotes or a string, it goes without its own. */
-export function withExpression(way: Way, expression: string, isInString: boolean): Way {
+export function withExpression(way: Edits, expression: string, isInString: boolean): Edits {
   const bare = /^"([^"]*)"$/.exec(expression)?.[1] ?? expression;
   const filled = ({ text }: TextEdit): string =>
     text.replace(new RegExp(`${placeholder}("?)`), (_, quote: string) =>

@@ -6,7 +6,7 @@ import { entriesAt, itemsAt, type YamlEntry, type YamlMap, type YamlNode } from 
 import { indentationAt, lineEnd, lineStart, startsLine } from "../text/lines";
 import { editAt, type Origin, traceTo } from "../text/source";
 import { commentAbove } from "./comments";
-import { insertAt, joinNeighbours, textAt, together, type Way } from "./edits";
+import { type Edits, insertAt, joinNeighbours, textAt, together } from "./edits";
 import { entryOrigin, insertInOwnBlock, pairSite, removeEntries, removeFlowParts, setEntryValue } from "./pair-writer";
 import { insertLinesAbove, removeShellWords, shellGap, shellOrigins, shellSite } from "./shell-writer";
 import { yamlString } from "./yaml-text";
@@ -14,7 +14,7 @@ import { yamlString } from "./yaml-text";
 type Selector = NonNullable<Condition["selects"]>;
 
 /** In a script: narrows the test that the arguments are under, or else puts them under a test of their own. */
-export function gateInShell(gated: readonly Argument[], branch: Condition | undefined): Way[] {
+export function gateInShell(gated: readonly Argument[], branch: Condition | undefined): Edits[] {
   const selector = branch?.selects;
   if (!selector?.values.every((value) => /^[\w.*-]+$/.test(value))) return [];
   const guards = gated.map(({ word }) => shellSite(word)?.guard);
@@ -30,7 +30,7 @@ function portableExclusion(selector: Selector): string {
   return selector.values.map((value) => `[ "$${selector.variable}" != ${value} ]`).join(" && ");
 }
 
-function narrowed(guard: Origin, selector: Selector): Way {
+function narrowed(guard: Origin, selector: Selector): Edits {
   const test = textAt(guard).replace(/[\s;]+$/, "");
   if (!test.startsWith("[[")) return insertAt(guard, guard.start + test.length, ` && ${portableExclusion(selector)}`);
   const isConjunction = test.indexOf("]]") === test.length - 2 && !test.includes("||");
@@ -40,7 +40,7 @@ function narrowed(guard: Origin, selector: Selector): Way {
 }
 
 /** The arguments move into a variable that stands where the first of them stood. */
-function throughVariable(gated: readonly Argument[], selector: Selector): Way {
+function throughVariable(gated: readonly Argument[], selector: Selector): Edits {
   const site = shellSite(gated[0]?.word);
   const script = site?.statement?.source;
   const inScript = (shellOrigins(gated.flatMap(wordsOf)) ?? []).map((at) => script && traceTo(at, script, "use"));
@@ -69,7 +69,7 @@ function throughVariable(gated: readonly Argument[], selector: Selector): Way {
 }
 
 /** In YAML: moves the keys out of the shared block, into the blocks of the launches that are to keep them. */
-export function gateInYaml(gated: readonly Argument[], keepers: readonly BoundLaunch[]): Way {
+export function gateInYaml(gated: readonly Argument[], keepers: readonly BoundLaunch[]): Edits {
   const entries = gated.flatMap(({ word }) => pairSite(word)?.entry ?? []);
   if (entries.length < gated.length || entries.some(({ parent }) => isEmptiedAnchor(parent, entries))) return undefined;
   const copies = keepers.map(({ written }) => {
@@ -105,7 +105,7 @@ function linesOf(entry: YamlEntry): string[] {
 }
 
 /** Where an anchor holds nothing but these keys, the launch stops merging it. */
-export function gateByDroppingMerge(gated: readonly Argument[], { written }: BoundLaunch): Way {
+export function gateByDroppingMerge(gated: readonly Argument[], { written }: BoundLaunch): Edits {
   const entries = gated.flatMap(({ word }) => pairSite(word)?.entry ?? []);
   const own = written.ownBlock?.entry;
   const shared = entries.map(({ parent }) => parent).find((parent) => isEmptiedAnchor(parent, entries));
@@ -127,7 +127,7 @@ export function gateByOwnList(
   gated: readonly Argument[],
   { written }: BoundLaunch,
   keepers: readonly BoundLaunch[],
-): Way {
+): Edits {
   const entries = gated.flatMap(({ word }) => pairSite(word)?.entry ?? []);
   const [first, ...others] = entries;
   const list = written.sharedList?.entry;

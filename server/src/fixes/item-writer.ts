@@ -2,7 +2,7 @@ import { type Argument, wordsOf } from "../launch/binding";
 import type { ItemSite, Word } from "../launch/word";
 import { lineEnd, lineStart } from "../text/lines";
 import { editAt, type Origin } from "../text/source";
-import { insertAt, together, type Way } from "./edits";
+import { type Edits, insertAt, together } from "./edits";
 import type { NewArgument } from "./intent";
 import { removeBlockParts, removeFlowParts } from "./pair-writer";
 import { doubleQuoted, yamlString } from "./yaml-text";
@@ -20,7 +20,7 @@ function dashOf({ node }: ItemSite): number {
   return node.source.text.lastIndexOf("-", node.start - 1);
 }
 
-function insertItems(after: ItemSite, texts: readonly string[]): Way {
+function insertItems(after: ItemSite, texts: readonly string[]): Edits {
   const { node, list } = after;
   const { text } = node.source;
   if (texts.length === 0) return [];
@@ -35,16 +35,16 @@ function itemsLike(model: Argument, added: readonly NewArgument[]): string[] {
   );
 }
 
-export function addItems(after: Argument, added: NewArgument): Way {
+export function addItems(after: Argument, added: NewArgument): Edits {
   const last = itemSite(wordsOf(after).at(-1));
   return last && insertItems(last, itemsLike(after, [added]));
 }
 
-export function replaceItemArgument(argument: Argument, by: readonly NewArgument[]): Way {
+export function replaceItemArgument(argument: Argument, by: readonly NewArgument[]): Edits {
   return replaceItems(wordsOf(argument), itemsLike(argument, by));
 }
 
-export function replaceItems(words: readonly Word[], by: readonly string[]): Way {
+export function replaceItems(words: readonly Word[], by: readonly string[]): Edits {
   const sites = words.flatMap((word) => itemSite(word) ?? []);
   const last = sites.at(-1);
   if (!last || sites.length < words.length) return undefined;
@@ -55,7 +55,7 @@ export function replaceItems(words: readonly Word[], by: readonly string[]): Way
   return together([...changed, removeItems(sites.slice(by.length)), insertItems(last, by.slice(sites.length))]);
 }
 
-export function removeItems(sites: readonly ItemSite[]): Way {
+export function removeItems(sites: readonly ItemSite[]): Edits {
   const lists = new Set(sites.map(({ list }) => list));
   return together(
     [...lists].map((list) => {

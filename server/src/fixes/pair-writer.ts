@@ -4,7 +4,7 @@ import type { PairSite, Word } from "../launch/word";
 import type { YamlEntry, YamlMap } from "../syntax/yaml/tree";
 import { indentationAt, lineEnd, lineStart, nextLineStart, startsLine } from "../text/lines";
 import { editAt, type Origin } from "../text/source";
-import { insertAt, joinNeighbours, together, type Way } from "./edits";
+import { type Edits, insertAt, joinNeighbours, together } from "./edits";
 import { yamlValue } from "./yaml-text";
 
 export function pairSite(word: Word | undefined): PairSite | undefined {
@@ -17,13 +17,13 @@ export function entryOrigin({ key, start, end }: YamlEntry): Origin {
   return { source, start, end: start + source.text.slice(start, end).trimEnd().length };
 }
 
-export function renameKey({ key }: YamlEntry, name: string): Way {
+export function renameKey({ key }: YamlEntry, name: string): Edits {
   const quote = key.style === "plain" ? 0 : 1;
   return editAt({ source: key.source, start: key.start + quote, end: key.end - quote }, name);
 }
 
 /** Replaces all that follows the colon. An anchored value is declined: others may read it. */
-export function setEntryValue(entry: YamlEntry, text: string): Way {
+export function setEntryValue(entry: YamlEntry, text: string): Edits {
   const { key, value, alias } = entry;
   if (alias) return editAt({ source: key.source, ...alias }, text);
   if (value.anchor !== undefined) return undefined;
@@ -35,7 +35,7 @@ export function setEntryValue(entry: YamlEntry, text: string): Way {
     : editAt({ ...whole, start: key.end }, `: ${text}`);
 }
 
-export function setPairValues(argument: Argument, values: readonly string[]): Way {
+export function setPairValues(argument: Argument, values: readonly string[]): Edits {
   const site = pairSite(argument.word);
   if (!site) return undefined;
   const nodes = argument.values.map((word) => pairSite(word)?.node);
@@ -56,13 +56,13 @@ function columnOf(entry: YamlEntry): string {
 }
 
 /** `pairs` are whole `key: value` texts of one line each. */
-export function insertEntries(after: YamlEntry, pairs: readonly string[]): Way {
+export function insertEntries(after: YamlEntry, pairs: readonly string[]): Edits {
   const at = entryOrigin(after);
   if (after.parent.flow) return insertAt(at, at.end, pairs.map((pair) => `, ${pair}`).join(""));
   return insertAt(at, lineEnd(at.source.text, at.end), pairs.map((pair) => `\n${columnOf(after)}${pair}`).join(""));
 }
 
-export function replaceEntry(entry: YamlEntry, [first, ...more]: readonly (readonly [string, string])[]): Way {
+export function replaceEntry(entry: YamlEntry, [first, ...more]: readonly (readonly [string, string])[]): Edits {
   if (!first) return undefined;
   const rest = more.map(([key, value]) => `${key}: ${value}`);
   return together([
@@ -73,7 +73,7 @@ export function replaceEntry(entry: YamlEntry, [first, ...more]: readonly (reado
 }
 
 /** Writes keys for one launch alone, in its own block, which is made if need be. */
-export function insertInOwnBlock({ ownBlock }: Launch, pairs: readonly string[]): Way {
+export function insertInOwnBlock({ ownBlock }: Launch, pairs: readonly string[]): Edits {
   if (!ownBlock) return undefined;
   const { entry, missing } = ownBlock;
   const { value, alias, key } = entry;
@@ -95,7 +95,7 @@ function placeForInherited({ written }: YamlMap, missing: readonly string[]): Ya
 }
 
 /** `extentOf` may give an entry more text than its own, such as its comments. */
-export function removeEntries(entries: readonly YamlEntry[], extentOf = entryOrigin): Way {
+export function removeEntries(entries: readonly YamlEntry[], extentOf = entryOrigin): Edits {
   const byMap = new Map<YamlMap, Set<YamlEntry>>();
   for (const entry of entries) byMap.set(entry.parent, (byMap.get(entry.parent) ?? new Set()).add(entry));
   if (entries.some(({ value, alias }) => !alias && value.anchor !== undefined)) return undefined;
@@ -110,7 +110,7 @@ export function removeEntries(entries: readonly YamlEntry[], extentOf = entryOri
 }
 
 /** Takes entries or items out of `{…}` or `[…]`, each with one comma. */
-export function removeFlowParts(origins: readonly Origin[]): Way {
+export function removeFlowParts(origins: readonly Origin[]): Edits {
   return together(
     joinNeighbours(origins, /^\s*,\s*$/).map(({ source, start, end }) => {
       const after = /^\s*,\s*/.exec(source.text.slice(end, end + 200))?.[0].length;
@@ -121,7 +121,7 @@ export function removeFlowParts(origins: readonly Origin[]): Way {
 }
 
 /** Takes lines out of a block and keeps their comments. `filler` stands in for the last part, as an empty block is null. */
-export function removeBlockParts(origins: readonly Origin[], filler: string, takesComments = false): Way {
+export function removeBlockParts(origins: readonly Origin[], filler: string, takesComments = false): Edits {
   return together(
     joinNeighbours(origins, /^\s*$/).map((origin, index) => {
       const { source, start, end } = origin;

@@ -3,7 +3,7 @@ import type { ShellSite, Word } from "../launch/word";
 import { indentationAt, lineEnd, lineStart, nextLineStart, startsLine } from "../text/lines";
 import { shellQuote } from "../text/shell-quote";
 import { editAt, isUnknown, type Origin, originOf } from "../text/source";
-import { insertAt, joinNeighbours, textAt, together, type Way } from "./edits";
+import { type Edits, insertAt, joinNeighbours, textAt, together } from "./edits";
 import type { NewArgument } from "./intent";
 
 /** White space and line continuations. */
@@ -19,7 +19,7 @@ export function shellOrigins(words: readonly Word[]): Origin[] | undefined {
   return origins.every((origin) => origin !== undefined) ? origins : undefined;
 }
 
-export function removeShellWords(origins: readonly Origin[]): Way {
+export function removeShellWords(origins: readonly Origin[]): Edits {
   return together(joinNeighbours(origins, shellGap).map((origin) => editAt(withItsSpacing(origin), "")));
 }
 
@@ -66,28 +66,28 @@ function writtenLike(model: Argument, added: readonly NewArgument[]): string | u
   return texts.includes(undefined) ? undefined : texts.join(separatorAfter(model));
 }
 
-export function addShellArgument(after: Argument, added: NewArgument): Way {
+export function addShellArgument(after: Argument, added: NewArgument): Edits {
   const last = shellSite(wordsOf(after).at(-1))?.at;
   const text = writtenLike(after, [added]);
   return last && text !== undefined ? insertAt(last, last.end, separatorAfter(after) + text) : undefined;
 }
 
-export function replaceShellArgument(argument: Argument, by: readonly NewArgument[]): Way {
+export function replaceShellArgument(argument: Argument, by: readonly NewArgument[]): Edits {
   return replaceStretch(wordsOf(argument), writtenLike(argument, by));
 }
 
-export function replaceShellWords(words: readonly Word[], by: readonly string[]): Way {
+export function replaceShellWords(words: readonly Word[], by: readonly string[]): Edits {
   return words[0] && replaceStretch(words, written(by, words[0]));
 }
 
-function replaceStretch(words: readonly Word[], text: string | undefined): Way {
+function replaceStretch(words: readonly Word[], text: string | undefined): Edits {
   const [stretch, apart] = joinNeighbours(shellOrigins(words) ?? [], shellGap);
   // An inline comment in backticks gives no text, so the new words would lack it.
   return stretch && !apart && text !== undefined && !textAt(stretch).includes("`#") ? editAt(stretch, text) : undefined;
 }
 
 /** Changes a value where it is defined, if that is one place. */
-export function editDefinition(value: Word, text: string): Way {
+export function editDefinition(value: Word, text: string): Edits {
   const uses = new Set(value.fragments.filter((fragment) => fragment.text !== "").map(({ usedAt }) => usedAt));
   return uses.size === 1 && text !== "" && !isUnknown(value) ? editAt(originOf(value), text) : undefined;
 }
@@ -101,7 +101,7 @@ export function logicalLineStart({ source, start }: Origin): number {
 }
 
 /** Puts whole lines ahead of a statement, at its indentation. */
-export function insertLinesAbove(statement: Origin, lines: readonly string[]): Way {
+export function insertLinesAbove(statement: Origin, lines: readonly string[]): Edits {
   const { text } = statement.source;
   const start = logicalLineStart(statement);
   const indentation = indentationAt(text, start);

@@ -2,7 +2,7 @@ import type { BoundLaunch } from "../launch/bound-launch";
 import type { Variable } from "../launch/launch";
 import { shellQuote } from "../text/shell-quote";
 import { editAt, originOf } from "../text/source";
-import { insertAt, type Way } from "./edits";
+import { type Edits, insertAt } from "./edits";
 import { itemSite, removeItems } from "./item-writer";
 import { insertEntries, pairSite, removeEntries, renameKey, setEntryValue } from "./pair-writer";
 import { editDefinition, removeShellWords, shellSite } from "./shell-writer";
@@ -14,12 +14,12 @@ function ownEntry({ name }: Variable): ReturnType<typeof pairSite> {
   return site?.entry.key.text === name.text ? site : undefined;
 }
 
-export function renameVariable(variable: Variable, to: string): Way {
+export function renameVariable(variable: Variable, to: string): Edits {
   const site = ownEntry(variable);
   return site ? renameKey(site.entry, to) : editAt(originOf(variable.name), to);
 }
 
-export function removeVariable(variable: Variable): Way {
+export function removeVariable(variable: Variable): Edits {
   const own = ownEntry(variable);
   if (own) return removeEntries([own.entry]);
   const item = itemSite(variable.name);
@@ -27,7 +27,7 @@ export function removeVariable(variable: Variable): Way {
   return variable.assignment && removeShellWords([variable.assignment]);
 }
 
-export function setVariable(launch: BoundLaunch, name: string, value: string): Way[] {
+export function setVariable(launch: BoundLaunch, name: string, value: string): Edits[] {
   const variables = launch.variables();
   const existing = variables.find((variable) => variable.name.text === name);
   if (existing) {

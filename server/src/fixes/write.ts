@@ -6,7 +6,7 @@ import { editAt, originOf } from "../text/source";
 import type { Change } from "./change";
 import { commentOn } from "./comments";
 import { withDormantKeys } from "./dormant-keys";
-import { together, type Way } from "./edits";
+import { type Edits, together } from "./edits";
 import { expressionOf, placeholder, withExpression } from "./followed-value";
 import { gateByDroppingMerge, gateByOwnList, gateInShell, gateInYaml } from "./gate";
 import type { Intent, NewArgument } from "./intent";
@@ -38,13 +38,13 @@ import { yamlKey, yamlValue } from "./yaml-text";
  */
 export function writeChanges(changes: readonly Change[], launches: readonly BoundLaunch[]): TextEdit[][] {
   const targets = new Set(changes.map(({ launch }) => launch));
-  const choices: Way[][] = [];
+  const choices: Edits[][] = [];
   const removals: Removal[] = [];
   for (const { launch, intents } of changes) {
     for (const intent of intents) {
       const words = removedBy(intent);
       if (words) removals.push({ launch, words });
-      else choices.push(waysOf(intent, launch, () => launches.filter((other) => !targets.has(other))));
+      else choices.push(alternativesFor(intent, launch, () => launches.filter((other) => !targets.has(other))));
     }
   }
   // Neighbours share their spacing, so all removals are written as one.
@@ -69,7 +69,7 @@ export function removedBy(intent: Intent): readonly Word[] | undefined {
   return intent.kind === "replace-words" && intent.by.length === 0 ? intent.words : undefined;
 }
 
-function removeWords(words: readonly Word[]): Way {
+function removeWords(words: readonly Word[]): Edits {
   if (!words.every(({ site }) => site)) return undefined;
   return together([
     removeShellWords(words.flatMap((word) => shellSite(word)?.at ?? [])),
@@ -79,7 +79,7 @@ function removeWords(words: readonly Word[]): Way {
 }
 
 /** A recipe can take back an inherited key with `false`, and so leave the shared block alone. */
-function removeForOwnLaunch(removals: readonly Removal[]): Way {
+function removeForOwnLaunch(removals: readonly Removal[]): Edits {
   const own: Word[] = [];
   const overrides = new Map<BoundLaunch, Set<string>>();
   for (const { launch, words } of removals) {
@@ -101,7 +101,11 @@ function isInherited({ written: { ownBlock } }: BoundLaunch, word: Word | undefi
   return ownBlock.entry.alias !== undefined || pairSite(word)?.entry.parent !== ownBlock.entry.value;
 }
 
-function waysOf(intent: Intent, launch: BoundLaunch | undefined, others: () => readonly BoundLaunch[]): Way[] {
+function alternativesFor(
+  intent: Intent,
+  launch: BoundLaunch | undefined,
+  others: () => readonly BoundLaunch[],
+): Edits[] {
   switch (intent.kind) {
     case "edit":
       return [editAt(intent.at, intent.text)];
@@ -139,12 +143,12 @@ function waysOf(intent: Intent, launch: BoundLaunch | undefined, others: () => r
   }
 }
 
-function rename({ word, spelling }: Argument, to: string): Way {
+function rename({ word, spelling }: Argument, to: string): Edits {
   const site = pairSite(word);
   return site ? renameKey(site.entry, yamlKey(to, site)) : editAt(originOf(word, 0, spelling.length), to);
 }
 
-function set(argument: Argument, values: readonly string[], launch: BoundLaunch | undefined): Way[] {
+function set(argument: Argument, values: readonly string[], launch: BoundLaunch | undefined): Edits[] {
   const site = pairSite(argument.word);
   // A value that comes from a variable is changed there, or not at all.
   const isIndirect = argument.values.some((word) => expressionOf(word)?.includes("$"));
@@ -167,7 +171,7 @@ function set(argument: Argument, values: readonly string[], launch: BoundLaunch 
   return [fits ? together(inPlace) : undefined, whole];
 }
 
-function replaceFollowing(argument: Argument, by: readonly NewArgument[], follows: Word | undefined): Way {
+function replaceFollowing(argument: Argument, by: readonly NewArgument[], follows: Word | undefined): Edits {
   const expression = follows && expressionOf(follows);
   if (!expression) return replace(argument, by);
   const site = shellSite(argument.word);
@@ -179,7 +183,7 @@ function replaceFollowing(argument: Argument, by: readonly NewArgument[], follow
   return withExpression(replace(argument, marked), expression, site?.holder === "string");
 }
 
-function replace(argument: Argument, by: readonly NewArgument[]): Way {
+function replace(argument: Argument, by: readonly NewArgument[]): Edits {
   const site = pairSite(argument.word);
   if (site)
     return replaceEntry(
@@ -189,11 +193,11 @@ function replace(argument: Argument, by: readonly NewArgument[]): Way {
   return itemSite(argument.word) ? replaceItemArgument(argument, by) : replaceShellArgument(argument, by);
 }
 
-function replaceWords(words: readonly Word[], by: readonly string[]): Way {
+function replaceWords(words: readonly Word[], by: readonly string[]): Edits {
   return itemSite(words[0]) ? replaceItems(words, by) : replaceShellWords(words, by);
 }
 
-function add(added: NewArgument, after: Argument | undefined, launch: BoundLaunch): Way[] {
+function add(added: NewArgument, after: Argument | undefined, launch: BoundLaunch): Edits[] {
   const [flag, ...values] = added;
   const { uses } = launch.binding;
   const last =

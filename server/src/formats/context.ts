@@ -1,4 +1,4 @@
-import type { Launch, Setting } from "../launch/launch";
+import type { Launch, LaunchContext } from "../launch/launch";
 import type { Reading } from "../launch/reading";
 import { LimitExceeded, limits } from "../text/limits";
 import type { FileSource, Source } from "../text/source";
@@ -23,11 +23,11 @@ export interface ReadContext {
   /** Whether `getattr` matters on any object, and not only on launch arguments. */
   readonly wantsEveryLookup: boolean;
   /** Reads embedded text. Launchers call each other through this, so any nesting works. */
-  read(language: Language, source: Source, setting: Setting): void;
+  read(language: Language, source: Source, launchContext: LaunchContext): void;
 }
 
 /** Finds the launches of one language and adds them to the reading. */
-export type Launcher = (source: Source, setting: Setting, context: ReadContext) => void;
+export type FormatReader = (source: Source, launchContext: LaunchContext, context: ReadContext) => void;
 
 export function addLaunch({ reading }: ReadContext, launch: Launch): void {
   if (reading.launches.length >= limits.launches) {

@@ -1,11 +1,11 @@
 import { directivesIn } from "../launch/directive";
-import { type Setting, within } from "../launch/launch";
+import { type LaunchContext, within } from "../launch/launch";
 import type { ReleaseEvidence } from "../launch/release";
 import { type Block, blocksOf, type Fence, type Heading } from "../syntax/markdown/blocks";
 import { commandLines, fenceText } from "../syntax/markdown/fence-text";
 import { type MappedText, maskedText, originOf, placeIn, type Source } from "../text/source";
 import { substitute, unknownAt } from "../text/substitute";
-import type { Language, Launcher, ReadContext } from "./context";
+import type { FormatReader, Language, ReadContext } from "./context";
 import { concernsSglang } from "./detect";
 import { launchMarks, reviseLaunches } from "./nested";
 import { installedRelease, pulledRelease } from "./releases/nearby";
@@ -32,7 +32,7 @@ interface Setup {
   readonly uncontested: boolean;
 }
 
-export const readMarkdown: Launcher = (source, setting, context) => {
+export const readMarkdown: FormatReader = (source, launchContext, context) => {
   const blocks = blocksOf(maskedText(source), /\.mdx$/i.test(context.file));
   readDirectives(source, blocks, context);
   let headings: Heading[] = [];
@@ -48,7 +48,7 @@ export const readMarkdown: Launcher = (source, setting, context) => {
     const section = headings.findLast(({ level }) => level <= 2);
     const titles = [block.title, ...tabs.slice(-8).reverse(), ...headings.map(({ text }) => text).reverse()];
     const { file, start } = placeIn(source, block.start, block.end);
-    const own: Setting = {
+    const own: LaunchContext = {
       names: titles.filter((text) => text !== "").map((text) => ({ kind: "title", text })),
       release: setup?.uncontested || setup?.section === section ? setup?.release : undefined,
       group: `${file}:${start}`,
@@ -56,7 +56,7 @@ export const readMarkdown: Launcher = (source, setting, context) => {
     const before = context.reading.launches.length;
     reviseLaunches(
       context,
-      () => context.read(code.language, code.text, within(setting, own)),
+      () => context.read(code.language, code.text, within(launchContext, own)),
       // A container with no flags at all shows where they go.
       (launch) =>
         code.language === "yaml" && launch.words.length === 0 && !launch.unsent

@@ -2,7 +2,7 @@ import { posix } from "node:path";
 import { emptyReading, type Reading } from "../launch/reading";
 import { LimitExceeded, limits } from "../text/limits";
 import type { FileSource } from "../text/source";
-import type { Language, Launcher, ReadContext, Workspace } from "./context";
+import type { FormatReader, Language, ReadContext, Workspace } from "./context";
 import { readDockerfile } from "./dockerfile/index";
 import { readMarkdown } from "./markdown";
 import { readPython } from "./python/index";
@@ -10,7 +10,7 @@ import { readShell } from "./shell/index";
 import { readYaml } from "./yaml/index";
 import { releaseOfScript } from "./yaml/inferencex/linked-release";
 
-const launchers: Readonly<Record<Language, Launcher>> = {
+const launchers: Readonly<Record<Language, FormatReader>> = {
   shell: readShell,
   dockerfile: readDockerfile,
   markdown: readMarkdown,
@@ -31,11 +31,11 @@ export function readFile(
     workspace,
     wantsEveryLookup,
     reading: emptyReading(),
-    read(innerLanguage, innerSource, setting) {
+    read(innerLanguage, innerSource, launchContext) {
       if (depth >= limits.nesting) throw new LimitExceeded(`This file nests more than ${limits.nesting} levels deep`);
       depth++;
       try {
-        launchers[innerLanguage](innerSource, setting, context);
+        launchers[innerLanguage](innerSource, launchContext, context);
       } finally {
         depth--;
       }

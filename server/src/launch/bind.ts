@@ -3,7 +3,7 @@ import type { Value } from "../catalog/format";
 import { isUnknown, sliceText } from "../text/source";
 import type { Argument, Binding, Fault, FlagUse } from "./binding";
 import { helpFlag, type Parser } from "./entry-options";
-import type { Option } from "./option-table";
+import type { DeclaredFlag } from "./option-table";
 import { convert } from "./python-values";
 import { type Word, wordOf } from "./word";
 
@@ -20,7 +20,7 @@ const noExtras: Extras = { isFlag: () => false, isChoice: () => false };
 /** How argparse sorts a word before it assigns any. An `unknown` word may be a flag or a value. */
 type Token =
   | { readonly kind: "value" | "unknown" | "unknown-flag" | "terminator" }
-  | { readonly kind: "flag"; readonly spelling: string; readonly matches: readonly Option[] };
+  | { readonly kind: "flag"; readonly spelling: string; readonly matches: readonly DeclaredFlag[] };
 
 /** Assigns words to flags as argparse does, but goes on after a fault. Required flags are the caller's concern. */
 export function bind(words: readonly Word[], parser: Parser, extras: Extras = noExtras): Binding {
@@ -135,7 +135,7 @@ class Binder {
     return true;
   }
 
-  private bindFlag(word: Word, index: number, spelling: string, matches: readonly Option[]): void {
+  private bindFlag(word: Word, index: number, spelling: string, matches: readonly DeclaredFlag[]): void {
     const inline = spelling.length < word.text.length;
     const inlineValues = inline
       ? [wordOf(sliceText(word, spelling.length + 1).fragments, word.site, word.addedBy)]
@@ -181,7 +181,7 @@ class Binder {
     return values.length > 0 && lacksModel && !this.words.some(({ text }) => /^--model(?:-path)?(?:=|$)/.test(text));
   }
 
-  private bindUse(argument: Argument, option: Option, index: number): void {
+  private bindUse(argument: Argument, option: DeclaredFlag, index: number): void {
     const { flag } = option;
     const { word, spelling, values, inline } = argument;
     const use = { word, spelling, values, inline, flag, option, index, value: undefined as Value | undefined };

@@ -1,7 +1,7 @@
 import type { Flag } from "../catalog/flag-set";
 import type { Value } from "../catalog/format";
 import type { Place } from "../text/place";
-import type { Option } from "./option-table";
+import type { DeclaredFlag } from "./option-table";
 import { placeOfWord, type Word } from "./word";
 
 /** A flag as it is written, with its values. */
@@ -20,7 +20,7 @@ export interface Argument {
 /** An argument that the parser knows. */
 export interface FlagUse extends Argument {
   readonly flag: Flag;
-  readonly option: Option;
+  readonly option: DeclaredFlag;
   /** What it stores; undefined if that is unknown, or refused. */
   readonly value: Value | undefined;
   /** The position of its word in argv. */
@@ -30,7 +30,7 @@ export interface FlagUse extends Argument {
 /** A reason for which the parser refuses the words. */
 export type Fault =
   | { readonly kind: "unknown"; readonly argument: Argument }
-  | { readonly kind: "ambiguous"; readonly argument: Argument; readonly matches: readonly Option[] }
+  | { readonly kind: "ambiguous"; readonly argument: Argument; readonly matches: readonly DeclaredFlag[] }
   | { readonly kind: "missing-value"; readonly argument: FlagUse }
   | { readonly kind: "bad-type"; readonly argument: FlagUse; readonly value: Word; readonly expected: string }
   | { readonly kind: "bad-choice"; readonly argument: FlagUse; readonly value: Word }

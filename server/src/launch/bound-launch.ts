@@ -15,7 +15,7 @@ import { exposedWords } from "./exposed-words";
 import { FlagValues } from "./flag-values";
 import { flagElsewhere } from "./former-flags";
 import { type Launch, type Program, programOf, type Role, type Variable } from "./launch";
-import { matchesAny, type Options } from "./options";
+import { type CheckOptions, matchesAny } from "./options";
 import type { Release } from "./release";
 import { mayAbbreviate } from "./trainer";
 import type { Word } from "./word";
@@ -49,7 +49,7 @@ export class BoundLaunch {
   constructor(
     readonly written: Launch,
     directives: readonly Directive[],
-    readonly options: Options,
+    readonly options: CheckOptions,
     /** Shared by the launches of a file, as a rule may compare them. */
     readonly doubts: Doubts = new Doubts(),
     /** The launch before it in the file, which may have the very same words and another environment. */
@@ -173,7 +173,7 @@ export class BoundLaunch {
   }
 }
 
-function extrasOf({ extraFlags, extraChoices }: Options): Extras {
+function extrasOf({ extraFlags, extraChoices }: CheckOptions): Extras {
   return {
     isFlag: (spelling) => matchesAny(spelling, extraFlags),
     isChoice: (flag, value) => flag.options.some((option) => extraChoices[option]?.includes(value)),

@@ -3,7 +3,7 @@ import { shippedVariables, type VariableCatalog } from "../catalog/variables";
 import { compareVersions, normalizeVersion } from "../catalog/versions";
 import type { Directive } from "./directive";
 import type { Entry } from "./launch";
-import type { Options } from "./options";
+import type { CheckOptions } from "./options";
 import type { Release, ReleaseEvidence } from "./release";
 
 export interface ReleaseChoice {
@@ -16,7 +16,7 @@ export interface ReleaseChoice {
 export function chooseRelease(
   evidence: ReleaseEvidence | undefined,
   directive: Directive | undefined,
-  options: Options,
+  options: CheckOptions,
   entry?: Entry,
 ): ReleaseChoice {
   const inShipped = (release: Release): ReleaseChoice => ({ release, catalogs: shipped, variables: shippedVariables });

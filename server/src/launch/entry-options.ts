@@ -2,7 +2,7 @@ import type { Catalogs } from "../catalog/catalog";
 import { type FlagSet, flagOf } from "../catalog/flag-set";
 import { dynamoChoices, dynamoFlags, isDynamoFamily } from "./dynamo";
 import type { Entry } from "./launch";
-import { type Option, OptionTable, optionsOf } from "./option-table";
+import { type DeclaredFlag, OptionTable, optionsOf } from "./option-table";
 import { hasTrainerPrefix, trainerOptions } from "./trainer";
 
 /** All that decides how one entry point parses its words at one release. */
@@ -29,7 +29,7 @@ export function parserFor(entry: Entry, catalogs: Catalogs, version: string): Pa
 
 function tableFor(entry: Entry, flags: FlagSet, router: () => FlagSet): OptionTable {
   const help = optionsOf([helpFlag], "launcher");
-  const server = (): Option[] => [...optionsOf(flags.flags, "server"), ...help];
+  const server = (): DeclaredFlag[] => [...optionsOf(flags.flags, "server"), ...help];
   switch (entry) {
     case "launch_server":
       return new OptionTable(server(), true);
@@ -54,19 +54,19 @@ function tableFor(entry: Entry, flags: FlagSet, router: () => FlagSet): OptionTa
   }
 }
 
-function withDynamoChoices(option: Option): Option {
+function withDynamoChoices(option: DeclaredFlag): DeclaredFlag {
   const { flag } = option;
   const more = dynamoChoices[flag.name];
   return more && flag.choices ? { ...option, flag: { ...flag, choices: [...flag.choices, ...more] } } : option;
 }
 
-function prefixedRouterOptions(router: FlagSet): Option[] {
+function prefixedRouterOptions(router: FlagSet): DeclaredFlag[] {
   return router.flags.flatMap((flag) => {
     const texts = flag.launchServerOnly
       ? flag.options
       : (flag.prefixed ?? flag.options.map((option) => `--router-${option.slice(2)}`));
     return texts.map(
-      (text, index): Option => ({ text, bare: flag.options[index] ?? flag.name, flag, owner: "router" }),
+      (text, index): DeclaredFlag => ({ text, bare: flag.options[index] ?? flag.name, flag, owner: "router" }),
     );
   });
 }

@@ -3,7 +3,7 @@ import type { Value } from "../catalog/format";
 import { quoted } from "../text/prose";
 import type { Binding, FlagUse } from "./binding";
 import { type Doubts, doubtFrom } from "./doubts";
-import type { Setting } from "./launch";
+import type { LaunchContext } from "./launch";
 import type { Owner } from "./option-table";
 
 export type Presence = "set" | "absent" | "maybe";
@@ -24,7 +24,7 @@ export class FlagValues {
     /** Whether flags may come from somewhere that was not read, ahead of these words. */
     private readonly isIncomplete: () => boolean,
     private readonly doubts: Doubts,
-    private readonly setting: Pick<Setting, "unfollowed" | "hasEmptyExpansion">,
+    private readonly launchContext: Pick<LaunchContext, "unfollowed" | "hasEmptyExpansion">,
   ) {
     for (const use of binding.uses) {
       if (use.option.owner === owner)
@@ -54,14 +54,14 @@ export class FlagValues {
   presence(name: string): Presence {
     const use = this.use(name);
     if (!use) return this.flag(name) ? this.absence(name) : "absent";
-    this.doubts.noteWord(use.word, this.setting.unfollowed);
+    this.doubts.noteWord(use.word, this.launchContext.unfollowed);
     return "set";
   }
 
   private absence(name: string): Presence {
     if (this.isIncomplete() || this.binding.opening) return "maybe";
     if (this.hasStranger) this.doubts.note(`This assumes that no unrecognised flag stands for ${name}.`);
-    if (this.setting.unfollowed) this.doubts.reason ??= doubtFrom(this.setting.unfollowed);
+    if (this.launchContext.unfollowed) this.doubts.reason ??= doubtFrom(this.launchContext.unfollowed);
     return "absent";
   }
 
@@ -73,7 +73,7 @@ export class FlagValues {
       if (!flag) return null;
       return this.absence(name) === "maybe" || flag.defaultEnv ? undefined : flag.default;
     }
-    const { unfollowed } = this.setting;
+    const { unfollowed } = this.launchContext;
     this.doubts.noteWord(use.word, unfollowed);
     for (const word of use.values) this.doubts.noteWord(word, unfollowed);
     if (unfollowed && this.mayBeSetAgain(use)) this.doubts.reason ??= doubtFrom(unfollowed);
@@ -95,7 +95,7 @@ export class FlagValues {
   /** Whether an expansion gives later flags, or could. */
   private mayBeSetAgain({ index }: FlagUse): boolean {
     const isLaterExpansion = (use: FlagUse): boolean => use.index > index && this.doubts.restsOnExpansion(use.word);
-    return this.setting.hasEmptyExpansion || this.binding.uses.some(isLaterExpansion);
+    return this.launchContext.hasEmptyExpansion || this.binding.uses.some(isLaterExpansion);
   }
 
   isOn(name: string): boolean | undefined {

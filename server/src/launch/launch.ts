@@ -12,7 +12,7 @@ export type Role = "prefill" | "decode" | "aggregated";
 export type Entry = "launch_server" | "serve" | "dynamo" | "router" | "router-and-servers" | "trainer";
 
 /** One run of one program, down one path: a shell branch, a recipe variant, a role. */
-export interface Launch extends Setting {
+export interface Launch extends LaunchContext {
   readonly entry: Entry;
   /** The words that start the program, such as `python3 -m sglang.launch_server`. */
   readonly command: readonly string[];
@@ -51,7 +51,7 @@ export interface Launch extends Setting {
 }
 
 /** What the text around a launch says about it. Each enclosing format adds its part and hands it inward. */
-export interface Setting {
+export interface LaunchContext {
   /** In the order of assignment, so the last of a name wins. */
   readonly env?: readonly Variable[];
   /** The variables that a wrapper takes away, whoever has set them. */
@@ -153,7 +153,7 @@ export function programOf(entry: Entry): Program {
 }
 
 /** The inner setting, with what it leaves open taken from the outer one. */
-export function within(outer: Setting, inner: Setting): Setting {
+export function within(outer: LaunchContext, inner: LaunchContext): LaunchContext {
   return {
     env: [...(outer.env ?? []), ...(inner.env ?? [])],
     unsetEnv: inner.unsetEnv ? [...(outer.unsetEnv ?? []), ...inner.unsetEnv] : outer.unsetEnv,

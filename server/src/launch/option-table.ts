@@ -3,7 +3,7 @@ import { type Flag, withoutUncertainRivals } from "../catalog/flag-set";
 /** Whose flag it is. `evaluation` is a trainer's `--eval-sglang-*`; `launcher` is Dynamo's, a trainer's or `serve`'s own. */
 export type Owner = "server" | "router" | "evaluation" | "launcher";
 
-export interface Option {
+export interface DeclaredFlag {
   /** As this parser declares it, with any prefix. */
   readonly text: string;
   /** As the flag's own program declares it. */
@@ -16,12 +16,12 @@ export interface Option {
 
 /** The options of one entry point at one release. */
 export class OptionTable {
-  private readonly byText = new Map<string, Option>();
-  private readonly completions = new Map<string, readonly Option[]>();
+  private readonly byText = new Map<string, DeclaredFlag>();
+  private readonly completions = new Map<string, readonly DeclaredFlag[]>();
   private withPrefixes: OptionTable | undefined;
 
   constructor(
-    options: Iterable<Option>,
+    options: Iterable<DeclaredFlag>,
     readonly abbreviations: boolean,
     /** Whether an option that the table lacks is some other parser's business. */
     readonly isForeign: (spelling: string) => boolean = () => false,
@@ -35,12 +35,12 @@ export class OptionTable {
     return this.withPrefixes;
   }
 
-  find(text: string): Option | undefined {
+  find(text: string): DeclaredFlag | undefined {
     return this.byText.get(text);
   }
 
   /** The options that a spelling stands for. More than one is argparse's "ambiguous". */
-  match(spelling: string): readonly Option[] {
+  match(spelling: string): readonly DeclaredFlag[] {
     const exact = this.byText.get(spelling);
     if (exact) return [exact];
     if (!this.abbreviations || !spelling.startsWith("--") || this.isForeign(spelling)) return [];
@@ -54,16 +54,16 @@ export class OptionTable {
   }
 
   /** The one option that a spelling stands for. */
-  resolve(spelling: string): Option | undefined {
+  resolve(spelling: string): DeclaredFlag | undefined {
     const [only, rival] = this.match(spelling);
     return rival ? undefined : only;
   }
 
-  all(): Option[] {
+  all(): DeclaredFlag[] {
     return [...this.byText.values()];
   }
 }
 
-export function optionsOf(flags: readonly Flag[], owner: Owner, exactOnly = false): Option[] {
+export function optionsOf(flags: readonly Flag[], owner: Owner, exactOnly = false): DeclaredFlag[] {
   return flags.flatMap((flag) => flag.options.map((text) => ({ text, bare: text, flag, owner, exactOnly })));
 }

@@ -4,7 +4,7 @@ import type { VariableCatalog } from "../catalog/variables";
 export type Severity = "error" | "warning" | "info" | "hint";
 
 /** The configuration in force for one file, with all of its sources merged. */
-export interface Options {
+export interface CheckOptions {
   /** From `--sglang`: it beats everything. */
   readonly forcedRelease?: string;
   /** For launches that state none, with the name of the file or setting that gave it. */
@@ -33,7 +33,7 @@ export interface LocalCatalog {
   readonly isKnownRelease: boolean;
 }
 
-export const defaultOptions: Options = {
+export const defaultOptions: CheckOptions = {
   severities: {},
   extraFlags: [],
   extraChoices: {},

@@ -1,7 +1,7 @@
 import type { Catalog } from "../catalog/catalog";
 import type { Argument } from "./binding";
 import type { BoundLaunch } from "./bound-launch";
-import type { Option } from "./option-table";
+import type { DeclaredFlag } from "./option-table";
 
 /** A spelling taken apart: `--sglang-tp-size` is the server's `--tp-size` behind a trainer's prefix. */
 export interface Spelling {
@@ -23,7 +23,7 @@ export function spellingIn(launch: BoundLaunch, text: string): Spelling {
 }
 
 /** The option that a spelling means if it is written where this argument is; undefined if it would not work there. */
-export function optionAt(launch: BoundLaunch, argument: Argument, spelling: string): Option | undefined {
+export function optionAt(launch: BoundLaunch, argument: Argument, spelling: string): DeclaredFlag | undefined {
   const option = launch.parser.options.resolve(spelling);
   const { site } = argument.word;
   if (!option || option.flag.action === "deprecated_error") return undefined;

@@ -1,6 +1,6 @@
 import { type Flag, type FlagSet, flagOf, isSwitch } from "../catalog/flag-set";
 import { isUnknown } from "../text/source";
-import { type Option, optionsOf } from "./option-table";
+import { type DeclaredFlag, optionsOf } from "./option-table";
 import type { Word } from "./word";
 
 /** Server settings that Miles fills in itself and so does not register, with the trainer flag that decides them. */
@@ -46,7 +46,7 @@ export function mayAbbreviate(words: readonly Word[]): boolean {
   return value !== undefined && (isUnknown(value) || value.text.endsWith("fsdp"));
 }
 
-function prefixed(flag: Flag, prefix: string, owner: Option["owner"]): Option[] {
+function prefixed(flag: Flag, prefix: string, owner: DeclaredFlag["owner"]): DeclaredFlag[] {
   return flag.options.map((bare) => {
     const negated = flag.action === "boolean_optional" && bare.startsWith("--no-");
     return { text: negated ? `--no-${prefix}${bare.slice(5)}` : `--${prefix}${bare.slice(2)}`, bare, flag, owner };
@@ -61,7 +61,7 @@ function negatable(flag: Flag): Flag {
 }
 
 /** The server's flags as a trainer registers them. */
-export function trainerOptions(server: FlagSet): Option[] {
+export function trainerOptions(server: FlagSet): DeclaredFlag[] {
   const registered = server.flags.filter((flag) => !flag.options.some((name) => name in unregisteredFlags));
   const forEvaluation = registered.filter((flag) => !flag.options.includes("--tp-size"));
   return [

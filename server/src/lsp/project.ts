@@ -4,7 +4,7 @@ import type { Analysis, Document } from "../project/analysis";
 import { Configurations } from "../project/configuration";
 import { configurationName } from "../project/configuration-file";
 import type { FileHost } from "../project/file-host";
-import { defaultSettings, type Settings } from "../project/user-config";
+import { defaultUserConfig, type UserConfig } from "../project/user-config";
 import { Service } from "../service";
 import { isInside } from "../text/paths";
 import { isRulePage } from "./rule-pages";
@@ -17,7 +17,7 @@ export class Project {
   /** Settled while the settings are known. */
   ready: Promise<void> = Promise.resolve();
   private readonly host: DiskHost;
-  private settings: { general: Settings; byFolder: ReadonlyMap<string, Settings> };
+  private settings: { general: UserConfig; byFolder: ReadonlyMap<string, UserConfig> };
   /** The files that configuration has read, such as imported catalogs. */
   private readonly configuredBy = new Set<string>();
 
@@ -32,7 +32,7 @@ export class Project {
       },
     };
     this.host = host;
-    this.settings = { general: defaultSettings, byFolder: new Map() };
+    this.settings = { general: defaultUserConfig, byFolder: new Map() };
     this.configurations = new Configurations(recording, { settingsFor: (path) => this.settingsFor(path) });
     this.service = new Service(host, (path) => this.configurations.optionsFor(path));
   }
@@ -47,7 +47,7 @@ export class Project {
     return this.host.read(path, this.host.rootOf(path));
   }
 
-  configure(general: Settings, byFolder: ReadonlyMap<string, Settings> = new Map()): void {
+  configure(general: UserConfig, byFolder: ReadonlyMap<string, UserConfig> = new Map()): void {
     this.settings = { general, byFolder };
     this.forget();
   }
@@ -65,7 +65,7 @@ export class Project {
     this.configurations.forget();
   }
 
-  private settingsFor(path: string): Settings {
+  private settingsFor(path: string): UserConfig {
     const { general, byFolder } = this.settings;
     const holders = this.folders.filter((folder) => isInside(path, folder));
     const innermost = holders.reduce((a, b) => (a.length >= b.length ? a : b), "");

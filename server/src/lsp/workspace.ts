@@ -6,7 +6,7 @@ import {
   type ServerCapabilities,
 } from "vscode-languageserver";
 import type { ConfigurationFile } from "../project/configuration-file";
-import { settingsFrom } from "../project/user-config";
+import { userConfigFrom } from "../project/user-config";
 import { type Diagnostics, diagnosticSource } from "./diagnostics";
 import type { Session } from "./session";
 import { pathOfUri, uriOfPath } from "./uris";
@@ -21,13 +21,13 @@ export function followWorkspace(session: Session, params: InitializeParams): Ser
   const logFault = (error: unknown): void => session.logFault(error);
   project.folders = pathsOf(params.workspaceFolders ?? (params.rootUri ? [{ uri: params.rootUri }] : []));
   let pushed: unknown = params.initializationOptions?.[section];
-  project.configure(settingsFrom(pushed));
+  project.configure(userConfigFrom(pushed));
 
   const readSettings = async (): Promise<void> => {
     const { folders } = project;
     const items = [{ section }, ...folders.map((folder) => ({ section, scopeUri: uriOfPath(folder) }))];
     const answers: unknown[] = workspace?.configuration ? await connection.workspace.getConfiguration(items) : [];
-    const settings = (index: number): ReturnType<typeof settingsFrom> => settingsFrom(answers[index] ?? pushed);
+    const settings = (index: number): ReturnType<typeof userConfigFrom> => userConfigFrom(answers[index] ?? pushed);
     project.configure(settings(0), new Map(folders.map((folder, index) => [folder, settings(index + 1)])));
   };
   const reload = (): void => {

@@ -5,7 +5,7 @@ import { readFile } from "../formats/read-file";
 import { sourcesLaunch } from "../formats/shell/sourced-launch";
 import { BoundLaunch } from "../launch/bound-launch";
 import { Doubts } from "../launch/doubts";
-import type { Options } from "../launch/options";
+import type { CheckOptions } from "../launch/options";
 import { emptyReading, type Reading } from "../launch/reading";
 import type { Finding } from "../rules/finding";
 import { internalError, limitExceeded } from "../rules/own-faults";
@@ -29,7 +29,7 @@ export interface Analysis {
   readonly document: Document;
   /** Undefined for a kind of file that we do not read. */
   readonly language: Language | undefined;
-  readonly options: Options;
+  readonly options: CheckOptions;
   readonly reading: Reading;
   readonly launches: readonly BoundLaunch[];
   readonly findings: readonly Finding[];
@@ -38,7 +38,7 @@ export interface Analysis {
 }
 
 /** Never throws: what goes wrong becomes a finding. */
-export function analyze(document: Document, options: Options, host: FileHost): Analysis {
+export function analyze(document: Document, options: CheckOptions, host: FileHost): Analysis {
   const { path, text } = document;
   const source: FileSource = { file: path, text };
   const files = new Map<string, FileSource | undefined>([[path, source]]);
@@ -61,7 +61,7 @@ function mayLaunch(source: FileSource, language: Language, workspace: () => Work
 }
 
 /** The same reading, judged under other options, such as at another release. */
-export function withOptions(analysis: Analysis, options: Options): Analysis {
+export function withOptions(analysis: Analysis, options: CheckOptions): Analysis {
   const { reading, document } = analysis;
   const doubts = new Doubts();
   const launches: BoundLaunch[] = [];
@@ -89,7 +89,7 @@ export function launchesWith(analysis: Analysis, changed: FileSource, host: File
 }
 
 /** For a file that is too big. The document need hold no more than its start. */
-export function analysisPastSizeLimit(document: Document, options: Options): Analysis {
+export function analysisPastSizeLimit(document: Document, options: CheckOptions): Analysis {
   const { path, text, languageId } = document;
   const limit = new LimitExceeded("This file is larger than 5 MB");
   return {

@@ -10,12 +10,12 @@ import { listOf, quoted, visible } from "../text/prose";
 import { nearest } from "../text/similar";
 import type { CatalogMapping } from "./catalog-mapping";
 import { BrokenCatalog } from "./local-catalog";
-import { type Settings, validKeysOf } from "./user-config";
+import { type UserConfig, validKeysOf } from "./user-config";
 
 export const configurationName = ".launchlint.yaml";
 
 /** As schemas/launchlint.schema.json describes it. Paths and globs start at the file's folder. */
-export interface Configuration extends Partial<Settings> {
+export interface Configuration extends Partial<UserConfig> {
   readonly catalogs?: readonly CatalogEntry[];
   readonly overrides?: readonly Override[];
 }
@@ -26,7 +26,7 @@ export interface CatalogEntry {
   readonly files?: readonly string[];
 }
 
-export interface Override extends Partial<Omit<Settings, "ignore">> {
+export interface Override extends Partial<Omit<UserConfig, "ignore">> {
   readonly files: readonly string[];
 }
 
@@ -115,7 +115,7 @@ function danglingAlias(document: Document): Alias | undefined {
   return dangling;
 }
 
-function unknownNames({ sglang, rules = {} }: Partial<Settings>, keys: readonly string[]): Mistake[] {
+function unknownNames({ sglang, rules = {} }: Partial<UserConfig>, keys: readonly string[]): Mistake[] {
   const known = allRules.map(({ id }) => id);
   const mistakes: Mistake[] = Object.keys(rules)
     .filter((id) => !known.includes(id))

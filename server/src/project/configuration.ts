@@ -1,17 +1,17 @@
 import { posix } from "node:path";
 import { normalizeVersion } from "../catalog/versions";
-import { defaultOptions, type Options } from "../launch/options";
+import { type CheckOptions, defaultOptions } from "../launch/options";
 import { childOf, foldersAbove, isInside } from "../text/paths";
 import { catalogFor } from "./catalog-mapping";
 import { type ConfigurationFile, configurationName, parseConfiguration } from "./configuration-file";
 import type { FileHost } from "./file-host";
 import { matchesGlobs } from "./globs";
 import { parseLocalCatalog } from "./local-catalog";
-import { defaultSettings, type Settings } from "./user-config";
+import { defaultUserConfig, type UserConfig } from "./user-config";
 
 export interface Sources {
   /** The editor's settings for a file. */
-  readonly settingsFor?: (path: string) => Settings;
+  readonly settingsFor?: (path: string) => UserConfig;
   /** From `--sglang`. */
   readonly forcedRelease?: string;
 }
@@ -25,14 +25,14 @@ export class Configurations {
     private readonly sources: Sources = {},
   ) {}
 
-  optionsFor(path: string): Options {
-    const base: Options = { ...defaultOptions, forcedRelease: this.sources.forcedRelease };
+  optionsFor(path: string): CheckOptions {
+    const base: CheckOptions = { ...defaultOptions, forcedRelease: this.sources.forcedRelease };
     const options = withSettings(base, this.settingsFor(path), "the setting launchlint.sglang");
     const file = this.fileFor(path);
     if (!file) return options;
     const folder = posix.dirname(file.path);
     const overrides = file.content.overrides?.filter(({ files }) => matchesGlobs(path, folder, files)) ?? [];
-    return [file.content, ...overrides].reduce<Options>(
+    return [file.content, ...overrides].reduce<CheckOptions>(
       (merged, layer) => withSettings(merged, layer, configurationName),
       { ...options, localCatalog: (image) => catalogFor(file.catalogs, folder, path, image) },
     );
@@ -60,8 +60,8 @@ export class Configurations {
     this.byFolder.clear();
   }
 
-  private settingsFor(path: string): Settings {
-    return this.sources.settingsFor?.(path) ?? defaultSettings;
+  private settingsFor(path: string): UserConfig {
+    return this.sources.settingsFor?.(path) ?? defaultUserConfig;
   }
 
   private load(folder: string, root: string): ConfigurationFile | undefined {
@@ -86,7 +86,7 @@ export class Configurations {
 }
 
 /** Lists add up, and any other key replaces. */
-function withSettings(options: Options, settings: Partial<Settings>, from: string): Options {
+function withSettings(options: CheckOptions, settings: Partial<UserConfig>, from: string): CheckOptions {
   const version = normalizeVersion(settings.sglang ?? "");
   const extraChoices = { ...options.extraChoices };
   for (const [name, choices] of Object.entries(settings.extraChoices ?? {})) {

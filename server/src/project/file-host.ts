@@ -1,4 +1,4 @@
-import type { Options } from "../launch/options";
+import type { CheckOptions } from "../launch/options";
 
 /** The core's only way to other files. Paths are absolute, with `/` between their parts (`/a/b`, `c:/a/b`). */
 export interface FileHost {
@@ -12,7 +12,7 @@ export interface FileHost {
   /** The names in a folder, under the same conditions. */
   list(folder: string, root: string): readonly string[];
   /** The options of a file, for one that is read on behalf of another. */
-  optionsFor?(path: string): Options;
+  optionsFor?(path: string): CheckOptions;
   /** The same object for as long as the workspace can be taken to stay as it is. */
   readonly snapshot?: object;
 }

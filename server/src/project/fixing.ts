@@ -4,7 +4,7 @@ import type { Finding } from "../rules/finding";
 import { applyEdits, DisjointEdits, type TextEdit } from "../text/edits";
 import { type Analysis, analyze } from "./analysis";
 import type { FileHost } from "./file-host";
-import { objectorTo, ownedWays } from "./shared-text";
+import { objectorTo, ownedAlternatives } from "./shared-text";
 
 export interface FixOutcome {
   /** The new text of each file that changed. */
@@ -23,7 +23,7 @@ export interface Trial {
 }
 
 export function writableFixes(analysis: Analysis, finding: Finding): OfferedFix[] {
-  return finding.fixes.filter((fix) => ownedWays(analysis, fix.changes).length > 0);
+  return finding.fixes.filter((fix) => ownedAlternatives(analysis, fix.changes).length > 0);
 }
 
 export function verifiedEdits(analysis: Analysis, fix: OfferedFix, host: FileHost): TextEdit[] | undefined {
@@ -50,7 +50,7 @@ export function tryChanges(
   safe: boolean,
   host: FileHost,
 ): Trial | undefined {
-  for (const edits of ownedWays(before, changes)) {
+  for (const edits of ownedAlternatives(before, changes)) {
     if (objectorTo(before, { changes, safe }, edits, host)) continue;
     const trial = withEdits(before, edits, host);
     if (trial && changesOnlyWhatWasMeant(before, trial.analysis, changes, safe)) return trial;
@@ -114,7 +114,7 @@ export function fixAll(
     finding.fixes.slice(0, 1).filter((fix) => eligible(fix, finding, analysis)),
   );
   const objectors = left.flatMap((fix) =>
-    ownedWays(analysis, fix.changes).flatMap((edits) => objectorTo(analysis, fix, edits, host) ?? []),
+    ownedAlternatives(analysis, fix.changes).flatMap((edits) => objectorTo(analysis, fix, edits, host) ?? []),
   );
   return { texts, fixed: texts.size > 0 ? fixed : 0, objectors: [...new Set(objectors)], analysis };
 }
@@ -204,7 +204,7 @@ function compatibleFixes(analysis: Analysis, isWanted: (choice: Choice) => boole
       if (fix.isAlternative || !isWanted({ fix, finding })) continue;
       const launches = fix.changes.flatMap(({ launch }) => launch ?? []);
       if (launches.some((launch) => altered.has(launch))) break;
-      const edits = ownedWays(analysis, fix.changes).find((way) => !objectorTo(analysis, fix, way, host));
+      const edits = ownedAlternatives(analysis, fix.changes).find((way) => !objectorTo(analysis, fix, way, host));
       if (!edits) continue;
       // Plain edits are verified less closely, and must not let other fixes pass with them.
       if (isPlainEdit(fix) === isPlainEdit(batch[0]?.fix ?? fix) && taken.add(edits)) {

@@ -8,7 +8,7 @@ import type { FileHost } from "./file-host";
 import { otherUsersOf } from "./other-users";
 
 /** The ways to write changes that edit only what they own, as far as this one file shows. */
-export function ownedWays(analysis: Analysis, changes: readonly Change[]): TextEdit[][] {
+export function ownedAlternatives(analysis: Analysis, changes: readonly Change[]): TextEdit[][] {
   return writeChanges(changes, analysis.launches).filter((edits) => mayEdit(analysis, changes, edits));
 }
 
@@ -36,6 +36,6 @@ function asksFor(user: Analysis, edit: TextEdit, safe: boolean): boolean {
   const isSame = (other: TextEdit): boolean =>
     other.text === edit.text && (overlap(other, edit) || placeKey(other) === placeKey(edit));
   return user.findings.some(({ fixes }) =>
-    fixes.some((fix) => (fix.safe || !safe) && ownedWays(user, fix.changes).flat().some(isSame)),
+    fixes.some((fix) => (fix.safe || !safe) && ownedAlternatives(user, fix.changes).flat().some(isSame)),
   );
 }

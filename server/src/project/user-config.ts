@@ -1,8 +1,8 @@
 import { validateConfiguration } from "../../../schemas/generated/launchlint";
-import { defaultOptions, type Options, type Severity } from "../launch/options";
+import { type CheckOptions, defaultOptions, type Severity } from "../launch/options";
 
 /** The editor's `launchlint.*` settings. `.launchlint.yaml` has the same keys, and wins where it sets them. */
-export interface Settings {
+export interface UserConfig {
   /** The release for launches that state none. Empty for the newest. */
   readonly sglang: string;
   readonly rules: Readonly<Record<string, Severity | "off">>;
@@ -11,12 +11,12 @@ export interface Settings {
   readonly extraFlags: readonly string[];
   readonly extraChoices: Readonly<Record<string, readonly string[]>>;
   readonly extraVariables: readonly string[];
-  readonly flagStyle: Options["flagStyle"];
+  readonly flagStyle: CheckOptions["flagStyle"];
   readonly lowLatencyConcurrency: number;
-  readonly getattrObjects: Options["getattrObjects"];
+  readonly getattrObjects: CheckOptions["getattrObjects"];
 }
 
-export const defaultSettings: Settings = {
+export const defaultUserConfig: UserConfig = {
   sglang: "",
   rules: {},
   ignore: [],
@@ -29,9 +29,9 @@ export const defaultSettings: Settings = {
 };
 
 /** Whatever an editor sent as its `launchlint` section, with the default in place of what is missing or invalid. */
-export function settingsFrom(sent: unknown): Settings {
-  const known = Object.entries(validKeysOf(sent)).filter(([key]) => Object.hasOwn(defaultSettings, key));
-  return { ...defaultSettings, ...Object.fromEntries(known) };
+export function userConfigFrom(sent: unknown): UserConfig {
+  const known = Object.entries(validKeysOf(sent)).filter(([key]) => Object.hasOwn(defaultUserConfig, key));
+  return { ...defaultUserConfig, ...Object.fromEntries(known) };
 }
 
 /** The keys of a configuration that pass the schema, so that one mistake does not cost the others. */

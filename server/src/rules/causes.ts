@@ -1,5 +1,5 @@
 import type { BoundLaunch } from "../launch/bound-launch";
-import type { Options } from "../launch/options";
+import type { CheckOptions } from "../launch/options";
 import { placeOfWord, type Word } from "../launch/word";
 import { overlap, type Place } from "../text/place";
 import { locate, originOf } from "../text/source";
@@ -40,7 +40,7 @@ export class Causes {
   }
 
   /** A cause carries the error of what it has absorbed, unless configuration sets its severity. */
-  weighed(finding: Finding, { severities }: Options): Finding {
+  weighed(finding: Finding, { severities }: CheckOptions): Finding {
     return this.fatal.has(finding) && !severities[finding.rule] ? { ...finding, severity: "error" } : finding;
   }
 }

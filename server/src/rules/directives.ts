@@ -1,7 +1,7 @@
 import { normalizeVersion } from "../catalog/versions";
 import type { Fix } from "../fixes/intent";
 import { type Directive, directiveMarker } from "../launch/directive";
-import type { Options } from "../launch/options";
+import type { CheckOptions } from "../launch/options";
 import { lineEnd, lineStart, nextLineStart, startsLine } from "../text/lines";
 import { contains } from "../text/place";
 import { quoted } from "../text/prose";
@@ -32,7 +32,7 @@ export function applyDirectives(
   findings: readonly Finding[],
   directives: readonly Directive[],
   rules: readonly Rule[],
-  options: Options,
+  options: CheckOptions,
 ): readonly Finding[] {
   if (directives.length === 0) return findings;
   const used = new Set<Directive>();
@@ -67,7 +67,7 @@ function complaintAbout(
   directive: Directive,
   all: readonly Directive[],
   ids: readonly string[],
-  options: Options,
+  options: CheckOptions,
 ): { message: string; fixes: Fix[] } | undefined {
   const { name, value, origin } = directive;
   const advice = (message: string): { message: string; fixes: Fix[] } => ({ message, fixes: [] });

@@ -1,6 +1,6 @@
 import type { Fix } from "../fixes/intent";
 import type { BoundLaunch } from "../launch/bound-launch";
-import type { Options, Severity } from "../launch/options";
+import type { CheckOptions, Severity } from "../launch/options";
 import type { Reading } from "../launch/reading";
 import type { Word } from "../launch/word";
 import type { Place } from "../text/place";
@@ -42,7 +42,7 @@ export interface Example {
 export interface RuleContext {
   readonly launches: readonly BoundLaunch[];
   readonly reading: Reading;
-  readonly options: Options;
+  readonly options: CheckOptions;
   report(report: Report): void;
 }
 

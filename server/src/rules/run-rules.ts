@@ -1,6 +1,6 @@
 import type { BoundLaunch } from "../launch/bound-launch";
 import { type Doubts, doubtFrom } from "../launch/doubts";
-import type { Options } from "../launch/options";
+import type { CheckOptions } from "../launch/options";
 import type { Reading } from "../launch/reading";
 import { comparePlaces, type Place } from "../text/place";
 import { withBareNames } from "../text/prose";
@@ -18,7 +18,7 @@ export interface Subject {
   readonly file: string;
   readonly reading: Reading;
   readonly launches: readonly BoundLaunch[];
-  readonly options: Options;
+  readonly options: CheckOptions;
   readonly doubts: Doubts;
 }
 

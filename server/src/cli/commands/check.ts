@@ -16,7 +16,7 @@ import { colorsFor, note } from "../terminal";
 
 const formats = ["text", "json", "sarif", "github"] as const;
 
-interface CheckOptions extends InputOptions {
+interface CheckFlags extends InputOptions {
   readonly format: (typeof formats)[number];
   readonly fix?: boolean;
   readonly unsafeFixes?: boolean;
@@ -45,12 +45,12 @@ export function addCheck(program: Command): void {
     .option("--baseline <file>", "report only the findings that this file does not record")
     .addOption(new Option("--write-baseline <file>", "record today's findings in this file").conflicts("diff"))
     .addOption(stdinFilenameOption())
-    .action(async (paths: string[], options: CheckOptions) => {
+    .action(async (paths: string[], options: CheckFlags) => {
       process.exitCode = await check(paths, options);
     });
 }
 
-async function check(paths: readonly string[], options: CheckOptions): Promise<number> {
+async function check(paths: readonly string[], options: CheckFlags): Promise<number> {
   const { format, diff, fix, unsafeFixes } = options;
   if (diff && format !== "text") throw new UsageError(`--diff prints a diff, so it cannot go with --format ${format}.`);
   const inputs = new Inputs(options);
@@ -77,7 +77,7 @@ async function check(paths: readonly string[], options: CheckOptions): Promise<n
 
 function reportOf(
   findings: readonly Reported[],
-  format: CheckOptions["format"],
+  format: CheckFlags["format"],
   stream: NodeJS.WriteStream,
   complete: boolean,
 ): string {
@@ -87,7 +87,7 @@ function reportOf(
 }
 
 /** Reads the baseline before any work is done, so that a bad one changes no file. */
-async function baselineFilter(options: CheckOptions): Promise<(findings: Reported[]) => Reported[]> {
+async function baselineFilter(options: CheckFlags): Promise<(findings: Reported[]) => Reported[]> {
   if (options.baseline === undefined || options.writeBaseline !== undefined) return (findings) => findings;
   const { readBaseline, notInBaseline } = await import("../baseline");
   const baseline = readBaseline(options.baseline);
@@ -102,7 +102,7 @@ async function record(name: string, findings: readonly Reported[], inputs: Input
   return ExitStatus.clean;
 }
 
-async function fixFiles(inputs: Inputs, found: readonly Input[], { diff, unsafeFixes }: CheckOptions): Promise<void> {
+async function fixFiles(inputs: Inputs, found: readonly Input[], { diff, unsafeFixes }: CheckFlags): Promise<void> {
   const { printDiff, save } = await import("../rewriting");
   const piped = diff ? undefined : inputs.piped;
   if (piped?.truncated) throw new UsageError("Cannot fix standard input: it is larger than 5 MB.");

@@ -3,7 +3,7 @@ import { rankIn, usage } from "../../catalog/usage";
 import { isRefusedKey } from "../../formats/yaml/config-file";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { helpFlag, type Parser } from "../../launch/entry-options";
-import type { Option } from "../../launch/option-table";
+import type { DeclaredFlag } from "../../launch/option-table";
 import { optionAt } from "../../launch/spellings";
 import type { Word } from "../../launch/word";
 import { acceptedValues, describeFlag, type FlagDescription } from "../describe";
@@ -14,7 +14,7 @@ import type { Suggestion } from "./suggestion";
 import { isFollowedByColon, type TypedWord } from "./typed-word";
 
 /** The spellings of one flag. The `--no-` form of a switch is a flag of its own. */
-type Spellings = readonly [Option, ...Option[]];
+type Spellings = readonly [DeclaredFlag, ...DeclaredFlag[]];
 
 const rankedByParser = new WeakMap<Parser, readonly Spellings[]>();
 
@@ -55,7 +55,7 @@ function rankedFlags(parser: Parser): readonly Spellings[] {
 }
 
 /** Equal for options that set the same thing. */
-function settingOf({ owner, flag }: Option): string {
+function contextOf({ owner, flag }: DeclaredFlag): string {
   return `${owner} ${flag.dest}`;
 }
 
@@ -73,17 +73,17 @@ function alreadySet({ launch, word }: Slot): Set<string> {
   const siblings = (site?.entry.parent.written ?? [])
     .filter(({ key }) => key !== site?.node)
     .flatMap(({ key }) => launch.parser.options.resolve(`--${key.text.replaceAll("_", "-")}`) ?? []);
-  return new Set([...passed.map(({ option }) => option), ...siblings].map(settingOf));
+  return new Set([...passed.map(({ option }) => option), ...siblings].map(contextOf));
 }
 
-function worksAt({ launch, word }: Slot, { text, flag }: Option): boolean {
+function worksAt({ launch, word }: Slot, { text, flag }: DeclaredFlag): boolean {
   const site = keySiteOf(word);
   if (site && flag.name === "--config") return false;
   if (site?.keys === "config" && isRefusedKey(text.slice(2), launch.parser.flags)) return false;
   return optionAt(launch, { word, spelling: text, values: [], inline: false }, text) !== undefined;
 }
 
-function preferred(options: readonly Option[], habits: Habits, isField: boolean): Option | undefined {
+function preferred(options: readonly DeclaredFlag[], habits: Habits, isField: boolean): DeclaredFlag | undefined {
   const styled = options.filter(({ bare }) => isLongName(bare) === habits.long);
   const wanted = styled.length > 0 ? styled : options;
   return (isField ? wanted.find(({ bare, flag }) => destOf(bare) === flag.dest) : undefined) ?? wanted[0];
@@ -98,7 +98,7 @@ function endingOf(flag: Flag, word: Word, typed: TypedWord, habits: Habits): str
 }
 
 export function descriptionOfOption(
-  { bare, owner }: Option,
+  { bare, owner }: DeclaredFlag,
   { catalogs, release }: BoundLaunch,
 ): FlagDescription | undefined {
   if (owner === "launcher") return undefined;
@@ -112,12 +112,12 @@ export function flagSuggestions(slots: readonly [Slot, ...Slot[]], typed: TypedW
   const { launch, word } = slot;
   const sets = slots.map(alreadySet);
   const site = keySiteOf(word);
-  const spelt = ({ text }: Option): string => {
+  const spelt = ({ text }: DeclaredFlag): string => {
     const key = text.slice(2);
     return site ? (habits.underscores ? key.replaceAll("-", "_") : key) : text;
   };
   return rankedFlags(launch.parser).flatMap((spellings): Suggestion[] => {
-    const setting = settingOf(spellings[0]);
+    const setting = contextOf(spellings[0]);
     if (sets.every((set) => set.has(setting))) return [];
     const option = preferred(
       spellings.filter((each) => worksAt(slot, each)),

@@ -1,7 +1,7 @@
 import type { FlagUse } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { Variable } from "../../launch/launch";
-import type { Option } from "../../launch/option-table";
+import type { DeclaredFlag } from "../../launch/option-table";
 import { type PairSite, placeOfWord, type Word } from "../../launch/word";
 import { markerWord } from "../../text/marker";
 import { contains } from "../../text/place";
@@ -10,7 +10,7 @@ import { isFollowedByColon, type TypedWord } from "./typed-word";
 /** What belongs at the cursor, as one launch reads it. `word` is the one that stands there now. */
 export type Slot = { readonly launch: BoundLaunch; readonly word: Word } & (
   | { readonly kind: "flag" }
-  | { readonly kind: "value"; readonly option: Option }
+  | { readonly kind: "value"; readonly option: DeclaredFlag }
   | { readonly kind: "variable" }
   | { readonly kind: "variable-value"; readonly variable: Variable }
   /** Part of a launch, but nothing that we know the values of. */

@@ -2,7 +2,7 @@ import { isSwitch } from "../../catalog/flag-set";
 import { rankIn, usage } from "../../catalog/usage";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { Variable } from "../../launch/launch";
-import type { Option } from "../../launch/option-table";
+import type { DeclaredFlag } from "../../launch/option-table";
 import type { Word } from "../../launch/word";
 import { acceptedValues } from "../describe";
 import { descriptionOfOption } from "./flags";
@@ -20,7 +20,12 @@ function choice(label: string, text: string, detail?: string): Suggestion {
   return { kind: "choice", label, text, detail, documentation: () => undefined };
 }
 
-export function choiceSuggestions(launch: BoundLaunch, option: Option, word: Word, typed: TypedWord): Suggestion[] {
+export function choiceSuggestions(
+  launch: BoundLaunch,
+  option: DeclaredFlag,
+  word: Word,
+  typed: TypedWord,
+): Suggestion[] {
   const { flag } = option;
   const isPair = word.site?.syntax === "pair";
   if (isSwitch(flag)) return isPair ? ["true", "false"].map((value) => choice(value, value)) : [];
@@ -44,7 +49,7 @@ export function choiceSuggestions(launch: BoundLaunch, option: Option, word: Wor
 }
 
 /** Some releases check a flag's values only after parsing, so the choices are those of the last release that lists them. */
-function namedValues({ flag, owner, bare }: Option, { catalogs, release }: BoundLaunch): string[] {
+function namedValues({ flag, owner, bare }: DeclaredFlag, { catalogs, release }: BoundLaunch): string[] {
   if (owner === "launcher" || flag.type !== "str") return [];
   const catalog = catalogs[owner === "router" ? "router" : "server"];
   const earlier = catalog.versions.slice(0, catalog.versions.indexOf(catalog.nearest(release.version)));

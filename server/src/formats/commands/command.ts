@@ -1,4 +1,4 @@
-import { type Launch, type Setting, within } from "../../launch/launch";
+import { type Launch, type LaunchContext, within } from "../../launch/launch";
 import { placeOfWord, type Word } from "../../launch/word";
 import { candidatePaths } from "../../syntax/shell/includes";
 import { locatedText } from "../../syntax/shell/value";
@@ -10,23 +10,28 @@ import { type EntryPoint, isDiffusion } from "./entry-points";
 import { type Unwrapped, unwrap } from "./wrappers";
 
 /** Finds what argv launches, for callers that have words but no shell. `extent` is the text that writes the command. */
-export function launchCommand(words: readonly Word[], setting: Setting, context: ReadContext, extent?: Place): void {
+export function launchCommand(
+  words: readonly Word[],
+  launchContext: LaunchContext,
+  context: ReadContext,
+  extent?: Place,
+): void {
   const unwrapped = unwrap(words);
   const { target } = unwrapped;
-  const inner = settingInside(unwrapped, setting);
+  const inner = contextInside(unwrapped, launchContext);
   if (target.kind === "launch") launchEntryPoint(target, inner, context, extent);
   else if (target.kind === "code" && target.text) context.read(target.language, target.text, inner);
 }
 
-export function settingInside({ setting, inherits }: Unwrapped, outer: Setting): Setting {
+export function contextInside({ launchContext, inherits }: Unwrapped, outer: LaunchContext): LaunchContext {
   const inherited = { ...outer, env: outer.env?.filter(({ name }) => inherits(name.text)) };
-  return Object.assign(within(inherited, setting), { scriptArguments: setting.scriptArguments });
+  return Object.assign(within(inherited, launchContext), { scriptArguments: launchContext.scriptArguments });
 }
 
 /** `written` gives the text of a file that the script itself writes: null if that is not known, undefined if it writes none. */
 export function launchEntryPoint(
   entryPoint: EntryPoint,
-  setting: Setting,
+  launchContext: LaunchContext,
   context: ReadContext,
   extent?: Place,
   written?: (name: Word) => Source | null | undefined,
@@ -35,7 +40,7 @@ export function launchEntryPoint(
   const place = placeOfWords(command.slice(-nameLength)) ?? extent;
   if (!place || isDiffusion(entryPoint, context.file.slice(context.workspace.root.length))) return;
   addLaunch(context, {
-    ...setting,
+    ...launchContext,
     entry,
     // An interpreter that is not known must still paste as one.
     command: command.map((word, index) =>
@@ -44,7 +49,8 @@ export function launchEntryPoint(
     place,
     extent: extent ?? placeOfWords([...command, ...words]) ?? place,
     words,
-    config: entry === "router" || entry === "trainer" ? undefined : followConfig(words, setting, context, written),
+    config:
+      entry === "router" || entry === "trainer" ? undefined : followConfig(words, launchContext, context, written),
   });
 }
 
@@ -55,7 +61,7 @@ function placeOfWords(words: readonly Word[]): Place | undefined {
 
 function followConfig(
   words: readonly Word[],
-  { elsewhere }: Setting,
+  { elsewhere }: LaunchContext,
   context: ReadContext,
   written: ((name: Word) => Source | null | undefined) | undefined,
 ): Launch["config"] {

@@ -1,4 +1,4 @@
-import type { Setting, Variable, Written } from "../../launch/launch";
+import type { LaunchContext, Variable, Written } from "../../launch/launch";
 import type { Word } from "../../launch/word";
 import { isUnknown } from "../../text/source";
 import { releaseOfImage } from "../releases/image";
@@ -8,7 +8,7 @@ import { unknownResources } from "./slurm";
 
 export interface ContainerCommand {
   readonly words: readonly Word[];
-  readonly setting: Setting;
+  readonly launchContext: LaunchContext;
   /** The variables that `-e NAME` hands on. */
   readonly passed: readonly string[];
 }
@@ -42,21 +42,21 @@ export function containerCommand(words: readonly Word[], isNew: boolean): Contai
   const passed = variables.map(({ value }) => value.text);
   const [image, ...command] = words.slice(at);
   // The engine starts the container, so the GPUs of the caller's job do not bound it.
-  const inside: Setting = { env, unreadEnv: has(/^--env-file$/), elsewhere: true, resources: unknownResources };
-  if (!isNew || !image) return { words: command, setting: inside, passed };
+  const inside: LaunchContext = { env, unreadEnv: has(/^--env-file$/), elsewhere: true, resources: unknownResources };
+  if (!isNew || !image) return { words: command, launchContext: inside, passed };
   const entrypoint = named(/^--entrypoint$/).at(-1)?.value;
   const isClosed = !hasUnknownOptions && !has(/^(?:--net(?:work)?|--pod|-P|--publish-all)$/);
   const maySeeMore =
     hasUnknownOptions ||
     has(/^--(?:privileged|runtime|device)$/) ||
     passed.some((text) => text.startsWith("NVIDIA_VIS"));
-  const setting: Setting = {
+  const launchContext: LaunchContext = {
     ...inside,
     release: releaseOfImage(image),
     publishedPorts: isClosed ? portsOf(named(/^(?:-p|--publish)$/)) : undefined,
     resources: { ...unknownResources, gpusPerNode: maySeeMore ? undefined : gpusOf(named(/^--gpus$/)) },
   };
-  return { words: entrypoint?.text ? [entrypoint, ...command] : command, setting, passed };
+  return { words: entrypoint?.text ? [entrypoint, ...command] : command, launchContext, passed };
 }
 
 /** The value is a line of CSV, so a list of devices needs quotes of its own. */

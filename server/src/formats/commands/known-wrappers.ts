@@ -1,10 +1,10 @@
-import { type Setting, type Variable, within } from "../../launch/launch";
+import { type LaunchContext, type Variable, within } from "../../launch/launch";
 import type { Word } from "../../launch/word";
 import { isUnknown, originOf } from "../../text/source";
 import { releaseRunWith } from "../releases/pip-install";
 import { type GivenOption, itemsOf, lengthOf, optionsAt, variableIn } from "./option-values";
-import { raySetting } from "./ray";
-import { slurmSetting, unknownResources } from "./slurm";
+import { rayContext } from "./ray";
+import { slurmContext, unknownResources } from "./slurm";
 
 /** Always, or with one of these options. */
 type When = true | RegExp;
@@ -36,7 +36,7 @@ interface Wrapper {
   /** What it replaces in the command's words. */
   readonly slots?: (options: readonly GivenOption[]) => RegExp | undefined;
   /** What else its words say. */
-  readonly reads?: (words: readonly Word[]) => Setting;
+  readonly reads?: (words: readonly Word[]) => LaunchContext;
 }
 
 const none = /^$/;
@@ -85,8 +85,8 @@ const wrappers: readonly Wrapper[] = [
   { names: /^parallel$/, slots: (options) => xargsSlot(options) ?? /\{[\w#%./]*\}/g },
   // A pane has the variables and the folder of a server that may have run for long.
   { names: /^tmux$/, operands: 1, overwrites: deviceLists, addsEnv: true, moves: true },
-  { names: /^srun$/, ...slurm, reads: slurmSetting },
-  { names: /^sbatch$/, ...slurm, reads: (words) => ({ ...slurmSetting(words), sbatchOptions: words }) },
+  { names: /^srun$/, ...slurm, reads: slurmContext },
+  { names: /^sbatch$/, ...slurm, reads: (words) => ({ ...slurmContext(words), sbatchOptions: words }) },
   { names: /^mpirun$/, oneDash: /^-[a-z][\w-]+$/, sets: /^-x$/, moves: /^--?wd(?:ir)?$/ },
   {
     names: /^(?:apptainer|singularity)$/,
@@ -98,7 +98,7 @@ const wrappers: readonly Wrapper[] = [
     moves: true,
   },
   // The cluster's processes may have been started by the same script, with its variables.
-  { names: /^ray$/, operands: 2, overwrites: deviceLists, isRemote: true, reads: raySetting },
+  { names: /^ray$/, operands: 2, overwrites: deviceLists, isRemote: true, reads: rayContext },
   {
     names: /^(?:kubectl|oc)$/,
     valued: /^(?!-[itq]$|--(?:stdin|tty|quiet|rm|command)$)/,
@@ -110,7 +110,7 @@ const wrappers: readonly Wrapper[] = [
   { names: /^(?:ssh|pdsh|clush|pssh)$/, clears: true, isRemote: true },
 ];
 
-function requirements(words: readonly Word[]): Setting {
+function requirements(words: readonly Word[]): LaunchContext {
   return { release: releaseRunWith(words) };
 }
 
@@ -127,7 +127,7 @@ export function wrapperNamed(name: string): Wrapper | undefined {
 export interface Passage {
   /** Which of the caller's variables get through. */
   readonly passes: (name: string) => boolean;
-  readonly setting: Setting;
+  readonly launchContext: LaunchContext;
 }
 
 /** Reads the words of the wrapper at `start`. Its command begins at `end`. */
@@ -157,7 +157,11 @@ export function passageOf(
   }
   const passage = effectOf(wrapper, options);
   const more = wrapper.reads?.(words.slice(start, at));
-  return { passage: more ? { ...passage, setting: within(passage.setting, more) } : passage, options, end: at };
+  return {
+    passage: more ? { ...passage, launchContext: within(passage.launchContext, more) } : passage,
+    options,
+    end: at,
+  };
 }
 
 function effectOf(wrapper: Wrapper, options: readonly GivenOption[]): Passage {
@@ -174,7 +178,7 @@ function effectOf(wrapper: Wrapper, options: readonly GivenOption[]): Passage {
   return {
     passes: (name) =>
       (!isCleared || kept.includes(name)) && !unsetEnv.includes(name) && !wrapper.overwrites?.test(name),
-    setting: {
+    launchContext: {
       env,
       unsetEnv: unsetEnv.length > 0 ? unsetEnv : undefined,
       unreadEnv: holds(wrapper.addsEnv) || wrapper.isRemote,

@@ -1,4 +1,4 @@
-import type { Resources, Setting } from "../../launch/launch";
+import type { LaunchContext, Resources } from "../../launch/launch";
 import { type Word, wordOf } from "../../launch/word";
 import { fragmentsAt, isUnknown, originOf, type Source } from "../../text/source";
 import { releaseOfImage } from "../releases/image";
@@ -8,13 +8,13 @@ import { findOption, type OptionValue, partOfWord, writtenNumber } from "./optio
 export const unknownResources: Resources = { gpus: undefined, gpusPerNode: undefined, gpuType: undefined };
 
 /** What the options of `srun` or `sbatch` say about a launch. */
-export function slurmSetting(options: readonly Word[]): Setting {
+export function slurmContext(options: readonly Word[]): LaunchContext {
   const image = findOption(options, /^--container-image$/)?.value;
   return { release: image && releaseOfImage(image), resources: resourcesOf(options) };
 }
 
 /** The same, from the `#SBATCH` lines ahead of a script's first command, and the options that it is submitted with. */
-export function batchSetting(source: Source, submitted: readonly Word[] = []): Setting {
+export function batchContext(source: Source, submitted: readonly Word[] = []): LaunchContext {
   if (!source.text.includes("#SBATCH")) return {};
   const wordAt = (start: number, end: number): Word => wordOf(fragmentsAt(originOf(source, start, end), undefined));
   const options: Word[] = [];
@@ -34,7 +34,7 @@ export function batchSetting(source: Source, submitted: readonly Word[] = []): S
       options.push(wordOf(parts));
     }
   }
-  return slurmSetting([...options, ...submitted]);
+  return slurmContext([...options, ...submitted]);
 }
 
 /** Options after which the counts do not bound a node: it comes whole, or the job has several parts, or is another. */

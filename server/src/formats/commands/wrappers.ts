@@ -1,4 +1,4 @@
-import { type Setting, within } from "../../launch/launch";
+import { type LaunchContext, within } from "../../launch/launch";
 import type { Word } from "../../launch/word";
 import { isUnknown, originOf, type Source } from "../../text/source";
 import { containerCommand } from "./docker-run";
@@ -21,26 +21,29 @@ export type Target =
 export interface Unwrapped {
   readonly target: Target;
   /** What the wrappers add. */
-  readonly setting: Setting;
+  readonly launchContext: LaunchContext;
   /** Which of the caller's variables get through. */
   readonly inherits: (name: string) => boolean;
 }
 
 /** Programs whose arguments are only text to them. */
-export const bystanders =
+export const nonLaunchingPrograms =
   /^(?:echo|printf|[pef]?grep|rg|p?kill(?:all)?|ps|pidof|sed|awk|tee|tail|wait|sleep|rm|cp|mv|mkdir|find|man|which|type|git|curl|vllm|(?:\w*_)?(?:log|print|info|warn(?:ing)?|error|die|fail|usage|msg|say|debug)(?:_\w*)?)$/;
 const shells = /^(?:ba|z|da)?sh$/;
 const engines = /^(?:(?:docker|podman)(?:-compose)?|nerdctl)$/;
 
 export function unwrap(command: readonly Word[]): Unwrapped {
   let words = command;
-  let setting: Setting = {};
+  let launchContext: LaunchContext = {};
   let inherits: Unwrapped["inherits"] = () => true;
   let isTrusted = true;
-  const enter = ({ passes, setting: inner }: Passage): void => {
+  const enter = ({ passes, launchContext: inner }: Passage): void => {
     const before = inherits;
     inherits = (name) => passes(name) && before(name);
-    setting = within({ ...setting, env: setting.env?.filter(({ name }) => passes(name.text)) }, inner);
+    launchContext = within(
+      { ...launchContext, env: launchContext.env?.filter(({ name }) => passes(name.text)) },
+      inner,
+    );
   };
   const startsCommand = (at: number): boolean =>
     engines.test(programName(words[at])) || (targetAt(words, at)?.kind ?? "other") !== "other";
@@ -49,8 +52,8 @@ export function unwrap(command: readonly Word[]): Unwrapped {
     if (!word || word.text.startsWith("-")) continue;
     const variable = variableIn(word);
     if (variable) {
-      if (isTrusted && (!setting.unfollowed || !/^--./.test(words[at - 1]?.text ?? "")))
-        setting = within(setting, { env: [variable] });
+      if (isTrusted && (!launchContext.unfollowed || !/^--./.test(words[at - 1]?.text ?? "")))
+        launchContext = within(launchContext, { env: [variable] });
       continue;
     }
     const name = programName(word);
@@ -65,25 +68,31 @@ export function unwrap(command: readonly Word[]): Unwrapped {
     if (target) {
       // After a program that we do not know, `sglang serve` with no flag is more likely prose.
       if (!isTrusted && target.kind === "launch" && !target.words[0]?.text.startsWith("-")) break;
-      if (shells.test(name)) setting = { ...setting, scriptArguments: argumentsOfScript(words.slice(at), target) };
-      if (target.kind === "launch") setting = { ...setting, commandWords: target.command };
-      return { target, setting, inherits };
+      if (shells.test(name))
+        launchContext = { ...launchContext, scriptArguments: argumentsOfScript(words.slice(at), target) };
+      if (target.kind === "launch") launchContext = { ...launchContext, commandWords: target.command };
+      return { target, launchContext, inherits };
     }
     if (engines.test(name)) {
       const verb = words.findIndex(({ text }, index) => index > at && /^(?:run|exec)$/.test(text));
       if (verb < 0) break;
       const isCompose = words.slice(at, verb).some(({ text }) => /(?:^|-)compose$/.test(text));
       const inner = containerCommand(words.slice(verb + 1), words[verb]?.text === "run" && !isCompose);
-      enter({ passes: (each) => inner.passed.includes(each), setting: inner.setting });
+      enter({ passes: (each) => inner.passed.includes(each), launchContext: inner.launchContext });
       [words, at] = [inner.words, -1];
     } else if (!wrapper) {
-      if (bystanders.test(name) || name === "cat") break;
+      if (nonLaunchingPrograms.test(name) || name === "cat") break;
       if (at === 0) isTrusted = isUnknown(word);
       // It may add flags, set variables, or run the command in another place.
-      setting = { ...setting, unfollowed: setting.unfollowed ?? originOf(word), unreadEnv: true, elsewhere: true };
+      launchContext = {
+        ...launchContext,
+        unfollowed: launchContext.unfollowed ?? originOf(word),
+        unreadEnv: true,
+        elsewhere: true,
+      };
     }
   }
-  return { target: { kind: "other", words }, setting, inherits };
+  return { target: { kind: "other", words }, launchContext, inherits };
 }
 
 function targetAt(words: readonly Word[], at: number): Target | undefined {

@@ -1,4 +1,4 @@
-import type { Setting, Variable, Written } from "../../launch/launch";
+import type { LaunchContext, Variable, Written } from "../../launch/launch";
 import type { UnquotedItem } from "../../launch/observation";
 import { type Word, wordOf } from "../../launch/word";
 import { placeholdersIn, withUnknown } from "../../syntax/shell/prepare";
@@ -41,11 +41,11 @@ export function launchContainer(
   entrypoint: readonly Word[],
   command: readonly Word[],
   extent: Origin,
-  setting: Setting,
+  launchContext: LaunchContext,
   context: ReadContext,
 ): boolean {
   const run = (words: readonly Word[]): boolean =>
-    readCommand(extent, context, () => launchCommand(words, setting, context, locate(extent)));
+    readCommand(extent, context, () => launchCommand(words, launchContext, context, locate(extent)));
   // By custom, an entry script or an init process ends by running the command.
   const passesOn = /\.sh$|(?:tini|dumb-init)$|^--$/.test(entrypoint.at(-1)?.text ?? "");
   if (run([...entrypoint, ...command]) || (passesOn && run(command))) return true;

@@ -1,5 +1,5 @@
 import { directivesIn } from "../../launch/directive";
-import { type Launch, type Setting, type Unfollowed, within } from "../../launch/launch";
+import { type Launch, type LaunchContext, type Unfollowed, within } from "../../launch/launch";
 import { type Word, wordOf } from "../../launch/word";
 import {
   type Dockerfile,
@@ -21,21 +21,21 @@ import {
   verbatim,
 } from "../../text/source";
 import { allPorts, itemWords, launchContainer, precedesScript } from "../containers/container";
-import type { Launcher, ReadContext } from "../context";
+import type { FormatReader, ReadContext } from "../context";
 import { concernsSglang, languageOf } from "../detect";
 import { launchMarks, reviseLaunches } from "../nested";
 import { readBroken } from "../shell/breaks";
 import { cutInstructions } from "./cut-instructions";
 import { applyInstruction, emptyStage, type Stage, startStage } from "./stage";
 
-export const readDockerfile: Launcher = (source, outer, context) => {
+export const readDockerfile: FormatReader = (source, outer, context) => {
   const dockerfile = parseDockerfile(maskedText(source));
   readDirectives(source, dockerfile, context);
   const broken = cutInstructions(source, dockerfile.instructions);
   readBroken(broken, context, () => readStages(source, dockerfile, outer, context));
 };
 
-function readStages(source: Source, dockerfile: Dockerfile, outer: Setting, context: ReadContext): void {
+function readStages(source: Source, dockerfile: Dockerfile, outer: LaunchContext, context: ReadContext): void {
   const globals = emptyStage();
   const stages: Stage[] = [];
   const named = new Map<string, Stage>();
@@ -46,7 +46,7 @@ function readStages(source: Source, dockerfile: Dockerfile, outer: Setting, cont
       stages.push(next);
       if (next.name) named.set(next.name, next);
     } else {
-      readBuildStep(source, instruction, stage, () => settingOf(stage, instruction, outer, context), context);
+      readBuildStep(source, instruction, stage, () => contextOf(stage, instruction, outer, context), context);
       applyInstruction(source, instruction, stage, globals);
     }
   }
@@ -58,17 +58,17 @@ function readStages(source: Source, dockerfile: Dockerfile, outer: Setting, cont
     const key = `${entrypoint?.start} ${command?.start}`;
     if (!last || started.has(key)) continue;
     started.add(key).add(`${entrypoint?.start} undefined`);
-    const setting = settingOf(stage, last, outer, context);
-    readStart(source, stage, { ...setting, publishedPorts: allPorts(stage.ports) }, context);
+    const launchContext = contextOf(stage, last, outer, context);
+    readStart(source, stage, { ...launchContext, publishedPorts: allPorts(stage.ports) }, context);
   }
 }
 
-function settingOf(
+function contextOf(
   { env, release, name }: Stage,
   { start }: Instruction,
-  outer: Setting,
+  outer: LaunchContext,
   context: ReadContext,
-): Setting {
+): LaunchContext {
   const names = name ? [{ kind: "title" as const, text: name }] : [];
   return within(outer, { env, release, names, elsewhere: true, group: `${outer.group ?? context.file}:${start}` });
 }
@@ -98,7 +98,7 @@ function readBuildStep(
   source: Source,
   instruction: Instruction,
   stage: Stage,
-  setting: () => Setting,
+  launchContext: () => LaunchContext,
   context: ReadContext,
 ): void {
   const { keyword, start, end, heredocs } = instruction;
@@ -107,11 +107,11 @@ function readBuildStep(
   const line = instructionText(source, instruction, "shell");
   const command = withoutOptions(line);
   // A script that is written here runs later, with the container's variables.
-  const later = (): Setting => within(setting(), { unfollowed: defaultUsedBy(written, stage) });
+  const later = (): LaunchContext => within(launchContext(), { unfollowed: defaultUsedBy(written, stage) });
   if (keyword === "RUN" && heredocs.length === 0) {
     const words = execWords(withoutOptions(instructionText(source, instruction, "plain")));
-    if (words) launchContainer([], words, originOf(source, start, end), setting(), context);
-    else context.read("shell", command, /\b(?:echo|printf)\b/.test(written) ? later() : setting());
+    if (words) launchContainer([], words, originOf(source, start, end), launchContext(), context);
+    else context.read("shell", command, /\b(?:echo|printf)\b/.test(written) ? later() : launchContext());
   }
   const target = command.text.replace(/<<-?\s*\S+/g, "").trim();
   for (const heredoc of heredocs) {
@@ -124,7 +124,7 @@ function readBuildStep(
     const named = languageOf(target, body.text) ?? (isScript ? "shell" : undefined);
     const language = runs ? (runs[1] ? "python" : "shell") : named;
     if (language && concernsSglang(body.text, language))
-      context.read(language, body, runs || isScript ? setting() : later());
+      context.read(language, body, runs || isScript ? launchContext() : later());
   }
 }
 
@@ -141,12 +141,13 @@ function execWords(text: MappedText, previous?: Word): Word[] | undefined {
   return itemWords(list, (item) => mappedText(fragmentsAt(originOf(item), verbatim)), previous);
 }
 
-function readStart(source: Source, stage: Stage, outer: Setting, context: ReadContext): void {
+function readStart(source: Source, stage: Stage, outer: LaunchContext, context: ReadContext): void {
   const { entrypoint, command } = stage;
   const parts = [entrypoint, command].filter((part) => part !== undefined);
   const written = parts.map(({ start, end }) => source.text.slice(start, end)).join("\n");
-  const setting = within(outer, { unfollowed: defaultUsedBy(written, stage) });
-  const readLine = (line: Instruction): void => context.read("shell", instructionText(source, line, "shell"), setting);
+  const launchContext = within(outer, { unfollowed: defaultUsedBy(written, stage) });
+  const readLine = (line: Instruction): void =>
+    context.read("shell", instructionText(source, line, "shell"), launchContext);
   const first = entrypoint ? execWords(instructionText(source, entrypoint, "plain")) : [];
   if (!first) {
     if (entrypoint) readLine(entrypoint);
@@ -160,7 +161,7 @@ function readStart(source: Source, stage: Stage, outer: Setting, context: ReadCo
   );
   const rest =
     listed ?? (command && first.length > 0 && !first.some(precedesScript) ? shellWords(source, command) : []);
-  const start = (): boolean => launchContainer(first, rest, extent, setting, context);
+  const start = (): boolean => launchContainer(first, rest, extent, launchContext, context);
   // The words of `docker run` take the place of CMD, and follow an entry point that is the launch itself.
   const isOpen =
     first.length > 0 && launchMarks.test(first.map(({ text }) => text).join(" ")) && !first.some(precedesScript);

@@ -1,4 +1,4 @@
-import type { Program, Setting } from "../../launch/launch";
+import type { LaunchContext, Program } from "../../launch/launch";
 import type { Expression, FieldLookup } from "../../launch/python-observations";
 import {
   childrenOf,
@@ -27,7 +27,7 @@ export function mayHaveLookups(text: string, { wantsEveryLookup }: ReadContext):
 }
 
 /** Notes each `getattr` and `hasattr` with a literal name, and whose arguments its object holds. */
-export function readFieldLookups(tree: PythonTree, setting: Setting, context: ReadContext): void {
+export function readFieldLookups(tree: PythonTree, launchContext: LaunchContext, context: ReadContext): void {
   if (!mayHaveLookups(tree.source.text, context)) return;
   const declared = declaredOwners(tree);
   const assigned = assignedFields(tree);
@@ -59,7 +59,7 @@ export function readFieldLookups(tree: PythonTree, setting: Setting, context: Re
       assigned: assigned.has(field),
       guard: builtin === "hasattr" ? guardOf(tree, node) : undefined,
       reads: builtin === "hasattr" ? readsNear(tree, node, `${tree.text(object)}.${field}`) : [],
-      release: setting.release,
+      release: launchContext.release,
     });
   }
 }

@@ -1,4 +1,4 @@
-import type { Setting } from "../../launch/launch";
+import type { LaunchContext } from "../../launch/launch";
 import { hasTrainerPrefix } from "../../launch/trainer";
 import { launcherWord, placeOfWord, type Word } from "../../launch/word";
 import { isString, isSumOrGroup, summands } from "../../syntax/python/strings";
@@ -23,13 +23,13 @@ const mentioningCall =
   /^(?:print|debug|info|warn(?:ing)?|error|exception|(?:starts|ends)with|replace|remove(?:prefix)?|index|count|add_argument|(?:assert|raises|skip|fail)\w*|\w*(?:Error|Exception))$/;
 
 /** Finds literal flags that go to SGLang. What else is passed cannot be known, so only their names are checked. */
-export function readFlags(tree: PythonTree, setting: Setting, context: ReadContext): void {
+export function readFlags(tree: PythonTree, launchContext: LaunchContext, context: ReadContext): void {
   if (!flagMarks.test(tree.source.text)) return;
   const lists = new Lists(tree);
   const ownFlags = flagsDeclaredIn(tree);
   const run = (command: readonly Word[], { words }: Words, node: PythonNode): boolean =>
     readNamesOnly(context, () =>
-      launchCommand([...command, ...words], setting, context, placeIn(tree.source, node.from, node.to)),
+      launchCommand([...command, ...words], launchContext, context, placeIn(tree.source, node.from, node.to)),
     );
   const runTrainer = ({ words }: Words, node: PythonNode): boolean => {
     const passed = words.filter(({ text }) => !ownFlags.has(text.split("=", 1)[0] ?? ""));
@@ -37,7 +37,15 @@ export function readFlags(tree: PythonTree, setting: Setting, context: ReadConte
     const place = first && placeOfWord(first);
     if (!place) return false;
     const extent = placeIn(tree.source, node.from, node.to);
-    addLaunch(context, { ...setting, entry: "trainer", command: [], place, extent, words: passed, partial: "names" });
+    addLaunch(context, {
+      ...launchContext,
+      entry: "trainer",
+      command: [],
+      place,
+      extent,
+      words: passed,
+      partial: "names",
+    });
     return true;
   };
   for (const node of tree.all("CallExpression")) {

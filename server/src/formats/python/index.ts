@@ -2,7 +2,7 @@ import { directiveMarker, directivesIn } from "../../launch/directive";
 import { enclosing, isStatement, type PythonNode, PythonTree } from "../../syntax/python/tree";
 import { lineStart, startsLine } from "../../text/lines";
 import { type Origin, originOf } from "../../text/source";
-import type { Launcher } from "../context";
+import type { FormatReader } from "../context";
 import { mayHaveLookups, readFieldLookups } from "./field-lookups";
 import { flagMarks, readFlags } from "./flags";
 
@@ -17,7 +17,7 @@ const kinds = [
   "UpdateStatement",
 ];
 
-export const readPython: Launcher = (source, setting, context) => {
+export const readPython: FormatReader = (source, launchContext, context) => {
   const { text } = source;
   if (!mayHaveLookups(text, context) && !flagMarks.test(text) && !text.includes(directiveMarker)) return;
   const tree = new PythonTree(source, kinds);
@@ -29,8 +29,8 @@ export const readPython: Launcher = (source, setting, context) => {
     const leading = comment.from < firstCode(tree);
     reading.directives.push(...directivesIn({ origin, subject: subjectOf(tree, comment), leading }));
   }
-  readFieldLookups(tree, setting, context);
-  readFlags(tree, setting, context);
+  readFieldLookups(tree, launchContext, context);
+  readFlags(tree, launchContext, context);
 };
 
 /** A module's docstring is not code. */

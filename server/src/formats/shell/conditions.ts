@@ -1,15 +1,15 @@
-import type { Decision, Facts } from "../../branches/decisions";
-import type { Condition, Setting } from "../../launch/launch";
+import type { Decision, Decisions } from "../../branches/decisions";
+import type { Condition, LaunchContext } from "../../launch/launch";
 import { locate } from "../../text/source";
 
 /** The branches that lead to a script, and then those of a path through it, in the order of the text. */
-export function conditionsAfter({ conditions = [] }: Setting, decisions: readonly Decision[]): Condition[] {
+export function conditionsAfter({ conditions = [] }: LaunchContext, decisions: readonly Decision[]): Condition[] {
   const own = decisions.map(conditionOf).sort((a, b) => (a.place?.start ?? 0) - (b.place?.start ?? 0));
   return conditions.concat(own);
 }
 
 /** What is left to say of two paths that come to the same. */
-export function sharedWith(facts: Facts, decisions: readonly Decision[]): Decision[] {
+export function sharedWith(facts: Decisions, decisions: readonly Decision[]): Decision[] {
   return decisions.filter(({ test, holds }) => facts.answer(test) === holds);
 }
 

@@ -1,17 +1,17 @@
 import { Budget } from "../../branches/paths";
 import { directiveMarker, directivesIn } from "../../launch/directive";
-import { type Setting, within } from "../../launch/launch";
+import { type LaunchContext, within } from "../../launch/launch";
 import type { Reading } from "../../launch/reading";
 import { commentsWith } from "../../syntax/shell/comments";
 import { interpret } from "../../syntax/shell/interpreter";
 import { positionals, scriptName } from "../../syntax/shell/moment";
 import type { Host } from "../../syntax/shell/state";
 import { parseScript, type Script } from "../../syntax/shell/syntax";
-import { arrayOf, housed, scalar } from "../../syntax/shell/value";
+import { arrayOf, asStringValue, scalar } from "../../syntax/shell/value";
 import { placeKey } from "../../text/place";
 import { locate, originOf, type Source } from "../../text/source";
-import { batchSetting } from "../commands/slurm";
-import { bystanders } from "../commands/wrappers";
+import { batchContext } from "../commands/slurm";
+import { nonLaunchingPrograms } from "../commands/wrappers";
 import type { ReadContext } from "../context";
 import { benchmarkFunctions } from "./benchmarks";
 import { observeBreaks } from "./breaks";
@@ -28,7 +28,7 @@ const marks =
 /** Scripts inside one file, at any depth, share its budget. */
 const budgets = new WeakMap<Reading, Budget>();
 
-export function readShell(source: Source, outer: Setting, context: ReadContext): void {
+export function readShell(source: Source, outer: LaunchContext, context: ReadContext): void {
   const { reading } = context;
   const script = parseScript(source);
   reading.syntaxErrors += script.syntaxErrors;
@@ -41,23 +41,23 @@ export function readShell(source: Source, outer: Setting, context: ReadContext):
     if (place) reading.links.push({ from: place, to: { file, start: 0, end: 0 } });
   }
   const start = locate(originOf(source, 0, 1));
-  const setting = within(outer, {
-    ...batchSetting(script.source, outer.sbatchOptions),
+  const launchContext = within(outer, {
+    ...batchContext(script.source, outer.sbatchOptions),
     unreadEnv: state.hasUnreadInclude,
     group: outer.group ?? (start && placeKey(start)),
   });
   if ("file" in source && source.text.includes("\r\n"))
     reading.observations.push({ kind: "carriage-returns", file: source });
   observeSpoiltPrograms(state, context);
-  const runs = new Runs(state, setting);
-  observeBreaks(state, context, () => startAll(runs.all(), new Surroundings(state), setting, context));
+  const runs = new Runs(state, launchContext);
+  observeBreaks(state, context, () => startAll(runs.all(), new Surroundings(state), launchContext, context));
   reading.otherPrograms ??= new Set();
   for (const key of runs.otherPrograms) reading.otherPrograms.add(key);
   reading.isSampled ||= state.host.budget.isSampled;
   for (const fallback of fallbacksOf(state)) reading.observations.push(fallback);
 }
 
-function hostFor(outer: Setting, { file, workspace, reading }: ReadContext): Host {
+function hostFor(outer: LaunchContext, { file, workspace, reading }: ReadContext): Host {
   const budget = budgets.get(reading) ?? new Budget();
   budgets.set(reading, budget);
   return {
@@ -66,25 +66,25 @@ function hostFor(outer: Setting, { file, workspace, reading }: ReadContext): Hos
     budget,
     marks,
     programs: benchmarkFunctions,
-    bystanders,
+    nonLaunchingPrograms,
     isElsewhere: outer.elsewhere,
     read: (path) => workspace.read(path),
     inherited: inheritedFrom(outer),
   };
 }
 
-function inheritedFrom({ env = [], scriptArguments = [] }: Setting): Host["inherited"] {
+function inheritedFrom({ env = [], scriptArguments = [] }: LaunchContext): Host["inherited"] {
   if (env.length + scriptArguments.length === 0) return undefined;
   const values = new Map(env.map(({ name, value }) => [name.text, value]));
   const [own, ...given] = scriptArguments.map(({ fragments, doubt }) => ({
-    pieces: housed(fragments, {}),
+    pieces: asStringValue(fragments, {}),
     isMany: doubt === "words",
   }));
   return (name) => {
     if (own && name === scriptName) return scalar(own.pieces);
     if (own && name === positionals) return arrayOf(given);
     const value = values.get(name);
-    return value && scalar(housed(value.fragments, {}));
+    return value && scalar(asStringValue(value.fragments, {}));
   };
 }
 

@@ -1,7 +1,7 @@
-import type { Decision, Facts } from "../../branches/decisions";
+import type { Decision, Decisions } from "../../branches/decisions";
 import { explore } from "../../branches/explore";
-import { Lazy, type Path } from "../../branches/paths";
-import type { ScenarioName, Setting, Variable, Workload } from "../../launch/launch";
+import { type BranchPath, Lazy } from "../../branches/paths";
+import type { LaunchContext, ScenarioName, Variable, Workload } from "../../launch/launch";
 import type { ReleaseEvidence } from "../../launch/release";
 import { type Word, wordOf } from "../../launch/word";
 import { survives } from "../../syntax/shell/exits";
@@ -37,7 +37,7 @@ export interface Start {
 
 export interface Run<Kind extends Effect = Effect> {
   readonly invocation: Invocation;
-  readonly facts: Facts;
+  readonly decided: Decisions;
   readonly effect: Kind;
   readonly unfollowed: Origin | undefined;
 }
@@ -64,7 +64,7 @@ export class Runs {
 
   constructor(
     private readonly state: State,
-    private readonly outer: Setting,
+    private readonly outer: LaunchContext,
   ) {
     const { choices, script, variables } = state;
     const names = variables.names();
@@ -78,7 +78,7 @@ export class Runs {
 
   all(): Run[] {
     const { invocations } = this.state;
-    const marked = invocations.map((invocation) => (invocation.isMarked ? this.runsOf(invocation) : undefined));
+    const marked = invocations.map((invocation) => (invocation.mentionsLaunch ? this.runsOf(invocation) : undefined));
     // A written file that starts nothing matters only to a launch that loads it.
     const needsFiles = marked.some((runs) => runs?.some(loadsConfig));
     return invocations.flatMap((invocation, index) => marked[index] ?? (needsFiles ? this.runsOf(invocation) : []));
@@ -89,18 +89,19 @@ export class Runs {
     const isPossible = ({ test, holds }: Decision): boolean => given.get(test.id) !== !holds;
     return explore(this.state.host.budget, invocation.guard, this.effectOf(invocation), invocation.mostPaths)
       .filter(
-        ({ path }) => (given.size === 0 || path.facts.decisions.every(isPossible)) && survives(path, invocation.exits),
+        ({ path }) =>
+          (given.size === 0 || path.decided.decisions.every(isPossible)) && survives(path, invocation.exits),
       )
       .map(({ path, result }) => ({
         invocation,
-        facts: path.facts,
+        decided: path.decided,
         effect: result(),
         unfollowed: unfollowedOn(path, invocation),
       }));
   }
 
   /** Forks on what matters, and leaves the rest of the effect to be worked out if the path is kept. */
-  private effectOf(invocation: Invocation): (path: Path) => (() => Effect) | undefined {
+  private effectOf(invocation: Invocation): (path: BranchPath) => (() => Effect) | undefined {
     const command = new CommandParts(invocation);
     const unwrapping = command.argv(({ pieces, site }) => wordOf(pieces, site), unwrap);
     let environment: Environment | undefined;
@@ -121,7 +122,7 @@ export class Runs {
       }
       if (target.kind === "code" && target.language !== "shell")
         return () => ({ kind: "start", unwrapped, env: [], names: [] });
-      for (const { truth } of this.scenarioChoices) path.get(truth);
+      for (const { predicate } of this.scenarioChoices) path.get(predicate);
       environment ??= this.environmentOf(command);
       const { decisive, whole } = environment;
       const names = this.namesAt(invocation, path);
@@ -136,7 +137,7 @@ export class Runs {
     };
   }
 
-  private namesAt({ moment, functions }: Invocation, path: Path): ScenarioName[] {
+  private namesAt({ moment, functions }: Invocation, path: BranchPath): ScenarioName[] {
     const fields = this.scenarioNames.flatMap((name): ScenarioName[] => {
       const pieces = this.state.variables.read(name, moment.time, path).items[0]?.pieces ?? [];
       // A default is no more likely than the values that the script's tests name.
@@ -185,7 +186,7 @@ function variableOf({ name, pieces, site, assignment }: Export): Variable {
   return { name: wordOf(fragmentsAt(name.at, verbatim), name), value: wordOf(pieces, site), assignment };
 }
 
-function sideEffectOf(words: readonly Word[], command: CommandParts, path: Path): Effect | undefined {
+function sideEffectOf(words: readonly Word[], command: CommandParts, path: BranchPath): Effect | undefined {
   const workload = workloadOf(words);
   if (workload) return { kind: "benchmark", workload };
   const release = releaseInstalledBy(words);

@@ -1,10 +1,10 @@
 import type { Decision } from "../../branches/decisions";
-import type { Setting } from "../../launch/launch";
+import type { LaunchContext } from "../../launch/launch";
 import { placeOfWord, type Word } from "../../launch/word";
 import { originIn } from "../../syntax/shell/syntax";
 import { placeKey } from "../../text/place";
 import { locate, locateEnds, originOf, type Source } from "../../text/source";
-import { launchEntryPoint, settingInside } from "../commands/command";
+import { contextInside, launchEntryPoint } from "../commands/command";
 import type { ReadContext } from "../context";
 import { heaviest } from "./benchmarks";
 import { conditionsAfter, sharedWith } from "./conditions";
@@ -16,7 +16,7 @@ interface Planned {
   readonly run: Run<Start>;
   /** What all the paths that give this same launch have in common. */
   decisions: readonly Decision[];
-  setting: Setting;
+  launchContext: LaunchContext;
   readonly written: (name: Word) => Source | null | undefined;
 }
 
@@ -25,7 +25,7 @@ function isStart(run: Run): run is Run<Start> {
 }
 
 /** Gives each distinct launch of a script once, with what the commands around it say about it. */
-export function startAll(runs: readonly Run[], around: Surroundings, outer: Setting, context: ReadContext): void {
+export function startAll(runs: readonly Run[], around: Surroundings, outer: LaunchContext, context: ReadContext): void {
   const planned = new Map<string, Planned[]>();
   const preparations: Run[] = [];
   for (const [index, round] of roundsOf(runs).entries()) {
@@ -42,9 +42,9 @@ export function startAll(runs: readonly Run[], around: Surroundings, outer: Sett
       const same = alike.find((other) => isWrittenAlike(other, plan));
       if (!same) planned.set(key, [...alike, plan]);
       else {
-        same.decisions = sharedWith(run.facts, same.decisions);
+        same.decisions = sharedWith(run.decided, same.decisions);
         // One path that is followed is enough.
-        if (same.setting.unfollowed && !plan.setting.unfollowed) same.setting = plan.setting;
+        if (same.launchContext.unfollowed && !plan.launchContext.unfollowed) same.launchContext = plan.launchContext;
       }
     }
   }
@@ -58,7 +58,7 @@ function roundsOf(runs: readonly Run[]): Run[][] {
   let latest: Run | undefined;
   for (const run of runs) {
     const isLaunch = isStart(run) && run.effect.unwrapped.target.kind === "launch";
-    const opens = isLaunch && latest?.facts.allows(run.facts.decisions);
+    const opens = isLaunch && latest?.decided.allows(run.decided.decisions);
     if (opens || rounds.length === 0) rounds.push([]);
     rounds.at(-1)?.push(run);
     if (run.effect.kind === "benchmark") latest = run;
@@ -72,13 +72,13 @@ function planOf(
   benchmarks: readonly Run[],
   preparations: readonly Run[],
   around: Surroundings,
-  outer: Setting,
+  outer: LaunchContext,
 ): Planned {
-  const { facts, effect, invocation } = run;
+  const { decided, effect, invocation } = run;
   const { target } = effect.unwrapped;
-  const isPossible = (other: Run): boolean => facts.allows(other.facts.decisions);
+  const isPossible = (other: Run): boolean => decided.allows(other.decided.decisions);
   const isCertain = (other: Run): boolean =>
-    other.facts.decisions.every(({ test, holds }) => facts.answer(test) === holds);
+    other.decided.decisions.every(({ test, holds }) => decided.answer(test) === holds);
   const earlier = preparations.length;
   const latest = (matches: (other: Run) => boolean): Run | undefined =>
     preparations.findLast((other, index) => index < earlier && matches(other) && isPossible(other));
@@ -89,7 +89,7 @@ function planOf(
   );
   const release =
     install && installed ? (isCertain(install) ? installed : { ...installed, kind: "hint" as const }) : outer.release;
-  const setting: Setting = {
+  const launchContext: LaunchContext = {
     ...outer,
     env: effect.env,
     names: [...effect.names, ...(outer.names ?? [])],
@@ -101,7 +101,7 @@ function planOf(
     elsewhere:
       outer.elsewhere || (target.kind === "code" && around.changesFilesOf(target.text?.text ?? "", invocation)),
   };
-  const inside = settingInside(effect.unwrapped, setting);
+  const inside = contextInside(effect.unwrapped, launchContext);
   const written = (name: Word): Source | null | undefined => {
     const key = fileKey(name.fragments);
     const write = latest((other) => other.effect.kind === "write" && other.effect.name === key);
@@ -109,7 +109,7 @@ function planOf(
     if (write?.effect.kind === "write") return (isCertain(write) && write.effect.text) || null;
     return invocation.moves && !inside.elsewhere ? (around.fileAfterMoves(name, invocation) ?? null) : undefined;
   };
-  return { run, decisions: facts.decisions, setting: inside, written };
+  return { run, decisions: decided.decisions, launchContext: inside, written };
 }
 
 /** The same words may be written in two places, and then each is a launch to check and to fix. */
@@ -125,28 +125,28 @@ function isWrittenAlike(a: Planned, b: Planned): boolean {
 }
 
 /** Equal for launches that no rule could tell apart. */
-function identityOf({ run, setting }: Planned): string {
+function identityOf({ run, launchContext }: Planned): string {
   const { target } = run.effect.unwrapped;
   const text = target.kind === "code" ? target.text : undefined;
   const entryPoint = target.kind === "launch" ? target.command.at(-1) : undefined;
   const place = entryPoint ? placeOfWord(entryPoint) : text && locate(originOf(text));
-  const words = target.kind === "launch" ? target.words : (setting.scriptArguments ?? []);
-  const { concurrency, inputLength, outputLength } = setting.workload ?? {};
-  const scenario = run.facts.decisions.filter(isScenarioTest).map(({ test, holds }) => `${holds} ${test.id}`);
+  const words = target.kind === "launch" ? target.words : (launchContext.scriptArguments ?? []);
+  const { concurrency, inputLength, outputLength } = launchContext.workload ?? {};
+  const scenario = run.decided.decisions.filter(isScenarioTest).map(({ test, holds }) => `${holds} ${test.id}`);
   return [
     place && placeKey(place),
     text?.text,
     words.map(({ text, doubt }) => (doubt ? `${text}\0\0${doubt}` : text)).join("\0"),
-    setting.env?.map(({ name, value }) => `${name.text}=${value.text}`).join("\0"),
+    launchContext.env?.map(({ name, value }) => `${name.text}=${value.text}`).join("\0"),
     scenario.sort().join("\0"),
-    `${words.length} ${setting.release?.description} ${concurrency?.value} ${inputLength?.value} ${outputLength?.value}`,
+    `${words.length} ${launchContext.release?.description} ${concurrency?.value} ${inputLength?.value} ${outputLength?.value}`,
     run.effect.names.map((name) => `${name.kind} ${name.text}`).join("\0"),
   ].join("\0\n");
 }
 
-function start({ run, decisions, setting, written }: Planned, context: ReadContext): void {
+function start({ run, decisions, launchContext, written }: Planned, context: ReadContext): void {
   const { target } = run.effect.unwrapped;
-  const complete = { ...setting, conditions: conditionsAfter(setting, decisions) };
+  const complete = { ...launchContext, conditions: conditionsAfter(launchContext, decisions) };
   if (target.kind === "code" && target.text) context.read(target.language, target.text, complete);
   if (target.kind !== "launch") return;
   const { moment, command } = run.invocation;

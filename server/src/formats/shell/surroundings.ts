@@ -1,5 +1,5 @@
-import { Path } from "../../branches/paths";
-import type { Setting } from "../../launch/launch";
+import { BranchPath } from "../../branches/paths";
+import type { LaunchContext } from "../../launch/launch";
 import type { ReleaseEvidence } from "../../launch/release";
 import type { Word } from "../../launch/word";
 import { builtins } from "../../syntax/shell/builtins";
@@ -9,7 +9,7 @@ import { candidatePaths } from "../../syntax/shell/includes";
 import type { Invocation, State } from "../../syntax/shell/state";
 import { textOf } from "../../syntax/shell/syntax";
 import type { Source } from "../../text/source";
-import { bystanders } from "../commands/wrappers";
+import { nonLaunchingPrograms } from "../commands/wrappers";
 import { asHint } from "../releases/image";
 import { changesSglang } from "../releases/patched";
 
@@ -28,12 +28,12 @@ export class Surroundings {
   }
 
   /** Another program that runs beside the launch may be the one that answers on them. */
-  publishedPorts({ publishedPorts }: Setting, { step }: Invocation): Setting["publishedPorts"] {
+  publishedPorts({ publishedPorts }: LaunchContext, { step }: Invocation): LaunchContext["publishedPorts"] {
     if (!publishedPorts) return undefined;
     const { steps } = this.state;
     const hasCompany = steps.some(({ program, isLaunch, isBackground }, at) => {
       const overlaps = at < step ? isBackground : steps[step]?.isBackground;
-      return overlaps && !isLaunch && !builtins.has(program) && !bystanders.test(program);
+      return overlaps && !isLaunch && !builtins.has(program) && !nonLaunchingPrograms.test(program);
     });
     return hasCompany ? undefined : publishedPorts;
   }
@@ -60,7 +60,7 @@ export class Surroundings {
   /** The file that a path names after the script has changed folder. */
   fileAfterMoves(name: Word, { moves, guard }: Invocation): Source | undefined {
     const { host } = this.state;
-    const here = new Path(host.budget);
+    const here = new BranchPath(host.budget);
     here.grant(guard);
     const path = resolved(name.fragments, moves, here);
     if (!path || !/\.ya?ml$/.test(path)) return undefined;

@@ -1,5 +1,5 @@
 import type { Decision } from "../../branches/decisions";
-import type { Setting } from "../../launch/launch";
+import type { LaunchContext } from "../../launch/launch";
 import { locate, type MappedText } from "../../text/source";
 import type { Language, ReadContext } from "../context";
 import { readNamesOnly } from "../nested";
@@ -21,30 +21,30 @@ interface Version {
 export function readWrittenFiles(
   runs: readonly Run[],
   around: Surroundings,
-  outer: Setting,
+  outer: LaunchContext,
   context: ReadContext,
 ): void {
   const versions = new Map<string, Version[]>();
-  for (const { effect, facts, invocation, unfollowed } of runs) {
-    if (effect.kind !== "write" || !effect.text || !invocation.isMarked) continue;
+  for (const { effect, decided, invocation, unfollowed } of runs) {
+    if (effect.kind !== "write" || !effect.text || !invocation.mentionsLaunch) continue;
     const { name, text } = effect;
     const language = languageOf(name, text.text);
     if (!language) continue;
     const alike = versions.get(text.text) ?? [];
     const same = alike.find((other) => isWrittenAlike(other.text, text));
-    if (same) same.decisions = sharedWith(facts, same.decisions);
+    if (same) same.decisions = sharedWith(decided, same.decisions);
     else
       versions.set(text.text, [
         ...alike,
-        { language, text, unfollowed, isDraft: around.editsLater(name, invocation), decisions: facts.decisions },
+        { language, text, unfollowed, isDraft: around.editsLater(name, invocation), decisions: decided.decisions },
       ]);
   }
   for (const { language, text, decisions, isDraft, unfollowed } of [...versions.values()].flat()) {
     const conditions = conditionsAfter(outer, decisions);
-    const setting = language === "shell" ? { ...outer, group: undefined } : { names: outer.names };
+    const launchContext = language === "shell" ? { ...outer, group: undefined } : { names: outer.names };
     const read = (): void =>
       context.read(language, text, {
-        ...setting,
+        ...launchContext,
         conditions,
         unfollowed: unfollowed ?? outer.unfollowed,
         hasEmptyExpansion: true,

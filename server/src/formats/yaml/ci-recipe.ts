@@ -1,4 +1,4 @@
-import { type Setting, within } from "../../launch/launch";
+import { type LaunchContext, within } from "../../launch/launch";
 import type { Word } from "../../launch/word";
 import { isTruthy } from "../../syntax/yaml/python";
 import { entriesAt, entryOf, nodeAt, scalarAt, type YamlEntry, type YamlNode } from "../../syntax/yaml/tree";
@@ -21,7 +21,7 @@ import {
 type Side = "prefill" | "decode";
 
 /** SGLang's own CI recipes look like srt-slurm's, but a shell script reads them and adds flags that depend on the model. */
-export function readCiRecipe(root: YamlNode, outer: Setting, context: ReadContext): boolean {
+export function readCiRecipe(root: YamlNode, outer: LaunchContext, context: ReadContext): boolean {
   const runtime = nodeAt(root, "runtime");
   if (runtime?.kind !== "map" || !nodeAt(root, "backend", "sglang_config")) return false;
   for (const role of ["prefill", "decode"] as const) {

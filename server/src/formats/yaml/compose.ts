@@ -1,4 +1,4 @@
-import { type Setting, type Variable, type Written, within } from "../../launch/launch";
+import { type LaunchContext, type Variable, type Written, within } from "../../launch/launch";
 import { type Word, wordOf } from "../../launch/word";
 import { splitWords } from "../../syntax/split-words";
 import { entriesAt, entryOf, itemsAt, nodeAt, scalarAt, type YamlNode } from "../../syntax/yaml/tree";
@@ -54,9 +54,9 @@ export const readCompose: Recogniser = (root, outer, context) => {
       publishedPorts: portsOf(service),
     });
     const isPatch = !image && !entryOf(service, "build");
-    const setting = overlaid(own, [...overlaysOf(key.text, service), ...(isPatch ? [asPatch(key)] : [])]);
+    const launchContext = overlaid(own, [...overlaysOf(key.text, service), ...(isPatch ? [asPatch(key)] : [])]);
     const first = wordsOf(entrypoint?.value, expand);
-    if (launchContainer(first, wordsOf(command?.value, expand, first.at(-1)), extent, setting, context)) {
+    if (launchContainer(first, wordsOf(command?.value, expand, first.at(-1)), extent, launchContext, context)) {
       observeUnquoted([entrypoint, command], "Compose", context);
     }
   }
@@ -113,7 +113,7 @@ function environmentOf(node: YamlNode | undefined, expand: Expand): Variable[] {
   });
 }
 
-function portsOf(service: YamlNode): Setting["publishedPorts"] {
+function portsOf(service: YamlNode): LaunchContext["publishedPorts"] {
   const mode = scalarAt(service, "network_mode")?.text ?? "bridge";
   if (mode !== "bridge") return undefined;
   return allPorts(

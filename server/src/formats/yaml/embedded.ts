@@ -1,4 +1,4 @@
-import { type Resources, type Setting, within } from "../../launch/launch";
+import { type LaunchContext, type Resources, within } from "../../launch/launch";
 import type { ReleaseEvidence } from "../../launch/release";
 import { scalarText } from "../../syntax/yaml/scalar-text";
 import {
@@ -34,17 +34,17 @@ export const readEmbedded: Recogniser = (root, outer, context) => {
   if (!concernsSglang(root.source.text.slice(root.start, root.end), "shell")) return false;
   // What an alias repeats is read once, and first where the anchor is.
   const seen = new Set<YamlNode>();
-  const visit = (node: YamlNode, key: string, around: readonly YamlMap[], setting: () => Setting): void => {
+  const visit = (node: YamlNode, key: string, around: readonly YamlMap[], launchContext: () => LaunchContext): void => {
     if (seen.has(node)) return;
     seen.add(node);
-    if (node.kind === "scalar") readScalar(node, key, around, setting, context);
-    else if (node.kind === "list") for (const item of node.items) visit(item, key, around, setting);
+    if (node.kind === "scalar") readScalar(node, key, around, launchContext, context);
+    else if (node.kind === "list") for (const item of node.items) visit(item, key, around, launchContext);
     else {
       const isContainer = hasArgv(node);
-      if (isContainer) readContainer(node, around, within(setting(), { names: namesOf(node, key) }), context);
-      let own: Setting | undefined;
-      const inner = (): Setting => {
-        own ??= within(setting(), settingOf(node, key));
+      if (isContainer) readContainer(node, around, within(launchContext(), { names: namesOf(node, key) }), context);
+      let own: LaunchContext | undefined;
+      const inner = (): LaunchContext => {
+        own ??= within(launchContext(), contextOf(node, key));
         return own;
       };
       const path = [node, ...around];
@@ -70,7 +70,7 @@ function readScalar(
   node: YamlScalar,
   key: string,
   around: readonly YamlMap[],
-  setting: () => Setting,
+  launchContext: () => LaunchContext,
   context: ReadContext,
 ): void {
   // A ConfigMap holds files under their names.
@@ -80,7 +80,7 @@ function readScalar(
   const language = file ?? languageOfStep(around);
   if (!language || !(isScript ? concernsSglang(node.text, language) : isCommand)) return;
   const { file: path, start } = placeOfNode(node);
-  const own = within(setting(), {
+  const own = within(launchContext(), {
     group: `${path}:${start}`,
     names: file && [{ kind: "title", text: key }],
     elsewhere: file !== undefined,
@@ -100,13 +100,13 @@ function languageOfStep(around: readonly YamlMap[]): Language | undefined {
   return /^(?:pwsh|powershell|cmd|node)\b/.test(shell?.text ?? "") ? undefined : "shell";
 }
 
-function namesOf(map: YamlMap, key: string): Setting["names"] {
+function namesOf(map: YamlMap, key: string): LaunchContext["names"] {
   const name = scalarAt(map, "name") ?? scalarAt(map, "metadata", "name");
   return [name?.text ?? "", key].filter((text) => text !== "").map((text) => ({ kind: "title", text }));
 }
 
 /** What a task, a job or a step says for the scripts inside it. */
-function settingOf(map: YamlMap, key: string): Setting {
+function contextOf(map: YamlMap, key: string): LaunchContext {
   const blocks = [nodeAt(map, "container", "env"), ...["variables", "envs", "env"].map((name) => nodeAt(map, name))];
   return {
     env: blocks

@@ -1,8 +1,8 @@
 import { directiveMarker, directivesIn } from "../../launch/directive";
-import type { Setting } from "../../launch/launch";
+import type { LaunchContext } from "../../launch/launch";
 import { parseYaml } from "../../syntax/yaml/parse";
 import type { YamlNode } from "../../syntax/yaml/tree";
-import type { Launcher, ReadContext } from "../context";
+import type { FormatReader, ReadContext } from "../context";
 import { readCiRecipe } from "./ci-recipe";
 import { readCompose } from "./compose";
 import { readModelFile } from "./cookbook/model-file";
@@ -15,7 +15,7 @@ import { readRecipe } from "./srt-slurm/recipe";
 import { readStandaloneConfig } from "./standalone-config";
 
 /** Reads one document if it is of its format, and says whether it was. */
-export type Recogniser = (root: YamlNode, setting: Setting, context: ReadContext) => boolean;
+export type Recogniser = (root: YamlNode, launchContext: LaunchContext, context: ReadContext) => boolean;
 
 /** The first that knows a document has it. */
 const recognisers: readonly Recogniser[] = [
@@ -31,14 +31,14 @@ const recognisers: readonly Recogniser[] = [
   readStandaloneConfig,
 ];
 
-export const readYaml: Launcher = (source, setting, context) => {
+export const readYaml: FormatReader = (source, launchContext, context) => {
   const { documents, errors, repeatedKeys, comments, noBreakSpaces = [] } = parseYaml(source, directiveMarker);
   const { reading } = context;
   reading.syntaxErrors += errors;
   reading.repeatedKeys += repeatedKeys;
   for (const comment of comments) reading.directives.push(...directivesIn(comment));
   const before = reading.launches.length;
-  for (const root of documents) recognisers.some((recognise) => recognise(root, setting, context));
+  for (const root of documents) recognisers.some((recognise) => recognise(root, launchContext, context));
   if (reading.launches.length === before) return;
   for (const word of noBreakSpaces) reading.observations.push({ kind: "pasted-program", word });
 };

@@ -1,4 +1,4 @@
-import { type Resources, type Setting, type Variable, within } from "../../launch/launch";
+import { type LaunchContext, type Resources, type Variable, within } from "../../launch/launch";
 import { wordOf } from "../../launch/word";
 import { scalarText } from "../../syntax/yaml/scalar-text";
 import { entriesAt, entryOf, itemsAt, nodeAt, scalarAt, type YamlMap, type YamlNode } from "../../syntax/yaml/tree";
@@ -27,7 +27,7 @@ const workloads = /^(?:Pod|Deployment|StatefulSet|DaemonSet|ReplicaSet|Job|CronJ
 export function readContainer(
   container: YamlMap,
   around: readonly YamlMap[],
-  outer: Setting,
+  outer: LaunchContext,
   context: ReadContext,
 ): void {
   const [command, args] = [entryOf(container, "command"), entryOf(container, "args")];
@@ -55,11 +55,11 @@ export function readContainer(
     publishedPorts: portsOf(container, around[0]),
   });
   const patch = nodeAt(container, "image") ? [] : [asPatch(container)];
-  const setting = overlaid(own, [...kustomizeOverlays(context), ...patch]);
+  const launchContext = overlaid(own, [...kustomizeOverlays(context), ...patch]);
   // A chart's values and an operator's resources may quote the items themselves.
   const kind = scalarAt(around.at(-1), "kind")?.text ?? "";
   const isTyped = workloads.test(kind) && itemsAt(around[0], "containers").includes(container);
-  if (launchContainer(first, rest, extent, setting, context) && isTyped)
+  if (launchContainer(first, rest, extent, launchContext, context) && isTyped)
     observeUnquoted([command, args], "Kubernetes", context);
 }
 
@@ -123,7 +123,7 @@ function resourcesOf(container: YamlMap, around: readonly YamlMap[]): Resources 
   return { ...(count?.value ? { gpusPerNode: count } : {}), ...(gpuType ? { gpuType } : {}) };
 }
 
-function portsOf(container: YamlMap, pod: YamlNode | undefined): Setting["publishedPorts"] {
+function portsOf(container: YamlMap, pod: YamlNode | undefined): LaunchContext["publishedPorts"] {
   const containers = itemsAt(pod, "containers");
   const hostNetwork = scalarAt(pod, "hostNetwork");
   if (!containers.includes(container) || (hostNetwork && hostNetwork.text !== "False")) return undefined;

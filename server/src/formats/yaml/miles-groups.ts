@@ -1,4 +1,4 @@
-import { type Setting, within } from "../../launch/launch";
+import { type LaunchContext, within } from "../../launch/launch";
 import { type Word, wordOf } from "../../launch/word";
 import { jsonDumps } from "../../syntax/yaml/python";
 import { entriesAt, entryOf, itemsAt, scalarAt, type YamlEntry, type YamlNode } from "../../syntax/yaml/tree";
@@ -8,7 +8,7 @@ import { added, recipeFlag } from "./srt-slurm/commands";
 import { argumentWords, flagWord, isOff, nodeFragments, observeShadowedKeys, placeOfNode } from "./words";
 
 /** The file of Miles' `--sglang-config`: each group's `overrides` are fields of the server's arguments. */
-export function readServerGroups(root: YamlNode, outer: Setting, context: ReadContext): boolean {
+export function readServerGroups(root: YamlNode, outer: LaunchContext, context: ReadContext): boolean {
   const models = itemsAt(root, "sglang").filter((model) => entryOf(model, "server_groups"));
   const keyWord = (entry: YamlEntry): Word => flagWord(entry, "fields", recipeFlag(entry));
   for (const model of models) {

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Setting, Unfollowed } from "../../launch/launch";
+import type { LaunchContext, Unfollowed } from "../../launch/launch";
 import { entriesAt, entryOf, itemsAt, nodeAt, scalarAt, type YamlEntry, type YamlNode } from "../../syntax/yaml/tree";
 import { quoted } from "../../text/prose";
 import { type FileSource, type Origin, originOf } from "../../text/source";
@@ -16,15 +16,17 @@ export interface Overlay {
   readonly changesDevices: boolean;
 }
 
-export function overlaid(setting: Setting, overlays: readonly Overlay[]): Setting {
+export function overlaid(launchContext: LaunchContext, overlays: readonly Overlay[]): LaunchContext {
   const [first] = overlays;
-  if (!first) return setting;
-  const release = overlays.some(({ changesImage }) => changesImage) ? asPatched(setting.release) : setting.release;
+  if (!first) return launchContext;
+  const release = overlays.some(({ changesImage }) => changesImage)
+    ? asPatched(launchContext.release)
+    : launchContext.release;
   const devices = overlays.some(({ changesDevices }) => changesDevices) && {
     resources: undefined,
     publishedPorts: undefined,
   };
-  return { ...setting, ...devices, release, unfollowed: first.at, unreadEnv: true };
+  return { ...launchContext, ...devices, release, unfollowed: first.at, unreadEnv: true };
 }
 
 /** For a container that names no image, and so is itself a patch of one that does. */

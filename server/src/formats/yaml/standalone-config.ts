@@ -1,5 +1,5 @@
 import { shipped } from "../../catalog/catalog";
-import type { Setting } from "../../launch/launch";
+import type { LaunchContext } from "../../launch/launch";
 import type { YamlMap, YamlNode } from "../../syntax/yaml/tree";
 import { markerWord } from "../../text/marker";
 import { nearest } from "../../text/similar";
@@ -9,11 +9,11 @@ import { mappingRenderer } from "./config-file";
 import { flagWord, isOff, placeOfNode } from "./words";
 
 /** A file for `--config`, opened by itself. Nothing marks one but its keys. */
-export function readStandaloneConfig(root: YamlNode, setting: Setting, context: ReadContext): boolean {
+export function readStandaloneConfig(root: YamlNode, launchContext: LaunchContext, context: ReadContext): boolean {
   if (root.kind !== "map" || !isConfigFile(root)) return false;
   const [first] = root.written;
   addLaunch(context, {
-    ...setting,
+    ...launchContext,
     entry: "launch_server",
     command: ["python3", "-m", "sglang.launch_server"],
     place: placeOfNode(first?.key ?? root),

@@ -1,6 +1,6 @@
 import type { Fix } from "../../fixes/intent";
 import { placeOfName } from "../../launch/binding";
-import type { Option } from "../../launch/option-table";
+import type { DeclaredFlag } from "../../launch/option-table";
 import { optionAt, spellingIn } from "../../launch/spellings";
 import { listOf, quoted } from "../../text/prose";
 import type { Rule } from "../rule";
@@ -28,7 +28,8 @@ export const ambiguousFlag: Rule = {
         const present = rivals.filter((option) => catalog.declaring(option, version));
         return present.length === 1 || present.includes(bare);
       });
-      const wasMeant = ({ bare: option }: Option): number => (accepted && catalog.declaring(option, accepted) ? 0 : 1);
+      const wasMeant = ({ bare: option }: DeclaredFlag): number =>
+        accepted && catalog.declaring(option, accepted) ? 0 : 1;
       const matches = fault.matches.toSorted((a, b) => wasMeant(a) - wasMeant(b) || a.text.length - b.text.length);
       const names = matches.map(({ text }) => text);
       const formerly = matches.find((option) => wasMeant(option) === 0)?.text;

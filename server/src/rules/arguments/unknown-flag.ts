@@ -5,7 +5,7 @@ import type { Fix } from "../../fixes/intent";
 import { type Argument, placeOfName } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { soundsLikeDynamo } from "../../launch/dynamo";
-import type { Option, OptionTable } from "../../launch/option-table";
+import type { DeclaredFlag, OptionTable } from "../../launch/option-table";
 import { optionAt, spellingIn } from "../../launch/spellings";
 import { unregisteredFlags } from "../../launch/trainer";
 import { listOf, quoted } from "../../text/prose";
@@ -180,9 +180,9 @@ function otherPolarity(launch: BoundLaunch, argument: Argument): Verdict | undef
   return { message: `${cause} ${remedy}`, dependsOnRelease: true, fixes };
 }
 
-const subjects = new WeakMap<OptionTable, Map<string, Option[]>>();
+const subjects = new WeakMap<OptionTable, Map<string, DeclaredFlag[]>>();
 
-function switchesBySubject(options: OptionTable): ReadonlyMap<string, readonly Option[]> {
+function switchesBySubject(options: OptionTable): ReadonlyMap<string, readonly DeclaredFlag[]> {
   let known = subjects.get(options);
   if (!known) {
     known = new Map();

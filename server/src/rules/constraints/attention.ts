@@ -3,7 +3,7 @@ import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
 import { constraint, type Violation } from "./constraint";
 import { onGpu, served } from "./examples";
-import type { Scene } from "./input";
+import type { ConstraintInput } from "./input";
 
 const both = "--attention-backend";
 const prefill = "--prefill-attention-backend";
@@ -19,13 +19,13 @@ const alignments: Readonly<Record<string, string>> = {
 };
 
 /** The flag that puts decoding, or both phases, on a backend. */
-function flagFor({ flags, effective }: Scene, backend: string): string | undefined {
+function flagFor({ flags, effective }: ConstraintInput, backend: string): string | undefined {
   if (flags.use(decode) && flags.text(decode) === backend) return decode;
   return effective.backend() === backend ? both : undefined;
 }
 
 function overriddenPage(
-  { flags, given, effective, shown, fix }: Scene,
+  { flags, given, effective, shown, fix }: ConstraintInput,
   backends: readonly string[],
 ): Violation | undefined {
   const flag = "--page-size";
@@ -41,7 +41,7 @@ function overriddenPage(
 }
 
 /** DeepSeek-V3 and R1, for which deterministic inference has fewer backends. */
-function isDeepSeek({ effective, since }: Scene): boolean {
+function isDeepSeek({ effective, since }: ConstraintInput): boolean {
   return since("0.5.4.post1") && effective.knownModel()?.label === "DeepSeek";
 }
 
@@ -51,14 +51,14 @@ export const attentionRules: readonly Rule[] = [
     effect: "overridden",
     summary: "FlashMLA or CUTLASS MLA replaces the written page size with the only one that it has.",
     example: served(`--tp 8 ${both} flashmla --page-size 16`, `--tp 8 ${both} flashmla --page-size 64`),
-    check: (scene) => overriddenPage(scene, ["flashmla", "cutlass_mla"]),
+    check: (input) => overriddenPage(input, ["flashmla", "cutlass_mla"]),
   }),
   constraint({
     id: "trtllm-backend-overrides-page-size",
     effect: "overridden",
     summary: "A TensorRT-LLM attention backend replaces a page size that it lacks with 64.",
     example: served(`--tp 8 ${both} trtllm_mla --page-size 128`, `--tp 8 ${both} trtllm_mla --page-size 64`),
-    check: (scene) => overriddenPage(scene, ["trtllm_mla", "trtllm_mha"]),
+    check: (input) => overriddenPage(input, ["trtllm_mla", "trtllm_mha"]),
   }),
   constraint({
     id: "trtllm-mla-kv-cache-dtype",
@@ -66,9 +66,9 @@ export const attentionRules: readonly Rule[] = [
     summary: "The trtllm_mla backend is used with a KV cache type that it refuses.",
     details: "SGLang compares spellings, so `bfloat16` fails where `bf16` passes. Before 0.5.7 both fail.",
     example: served(`--tp 8 ${both} trtllm_mla ${kvFlag} fp8_e5m2`, `--tp 8 ${both} trtllm_mla ${kvFlag} fp8_e4m3`),
-    check(scene) {
-      const { flags, effective, since, shown, fix } = scene;
-      const chooser = flags.use(kvFlag) && flagFor(scene, "trtllm_mla");
+    check(input) {
+      const { flags, effective, since, shown, fix } = input;
+      const chooser = flags.use(kvFlag) && flagFor(input, "trtllm_mla");
       const type = chooser && effective.kv();
       const isEarlyBf16 = type === "bf16" && !since("0.5.7");
       if (!chooser || (type !== "fp8_e5m2" && type !== "bfloat16" && !isEarlyBf16)) return undefined;
@@ -76,7 +76,7 @@ export const attentionRules: readonly Rule[] = [
       const better =
         type === "fp8_e5m2"
           ? "fp8_e4m3"
-          : since("0.5.7") && scene.aside(() => effective.model()) !== "dsa"
+          : since("0.5.7") && input.aside(() => effective.model()) !== "dsa"
             ? "bf16"
             : "auto";
       return {
@@ -92,9 +92,9 @@ export const attentionRules: readonly Rule[] = [
     effect: "refuses",
     summary: "The tokenspeed_mla backend is used with another KV cache type than fp8_e4m3.",
     example: served(`--tp 8 ${both} tokenspeed_mla ${kvFlag} bf16`, `--tp 8 ${both} tokenspeed_mla ${kvFlag} fp8_e4m3`),
-    check(scene) {
-      const { effective, name, fix } = scene;
-      const chooser = flagFor(scene, "tokenspeed_mla");
+    check(input) {
+      const { effective, name, fix } = input;
+      const chooser = flagFor(input, "tokenspeed_mla");
       const type = chooser && effective.kv();
       // Some models settle `auto` on FP8 before the check.
       if (!type || type === "fp8_e4m3" || (type === "auto" && effective.model() !== "other")) return undefined;
@@ -112,12 +112,12 @@ export const attentionRules: readonly Rule[] = [
     details:
       "These are trtllm_mla, tokenspeed_mla, cutedsl_mla and trtllm_mha. From SGLang 0.5.10 on, trtllm_mha can decode on Hopper.",
     example: onGpu("h200", "trtllm_mla", "fa3"),
-    check(scene) {
-      const { launch, flags, effective, since, fix } = scene;
+    check(input) {
+      const { launch, flags, effective, since, fix } = input;
       const gpu = effective.gpu();
       if (gpu === undefined || gpu === "blackwell") return undefined;
       const mayDecode = gpu === "hopper" && since("0.5.10");
-      const mla = ["trtllm_mla", "tokenspeed_mla", "cutedsl_mla"].find((backend) => flagFor(scene, backend));
+      const mla = ["trtllm_mla", "tokenspeed_mla", "cutedsl_mla"].find((backend) => flagFor(input, backend));
       const prefills = effective.prefillBackend() === "trtllm_mha";
       if (!mla && !prefills && (mayDecode || effective.decodeBackend() !== "trtllm_mha")) return undefined;
       const backend = mla ?? "trtllm_mha";
@@ -150,12 +150,12 @@ export const attentionRules: readonly Rule[] = [
     summary: "Deterministic inference is used with an attention backend that has no such mode.",
     details: "It has fa3 and triton, flashinfer except for DeepSeek-V3 and R1, and fa4 from SGLang 0.5.16 on.",
     example: served(`--tp 8 ${deterministic} ${both} flashmla`, `--tp 8 ${deterministic} ${both} fa3`),
-    check(scene) {
-      const { given, effective, since, name, fix } = scene;
+    check(input) {
+      const { given, effective, since, name, fix } = input;
       const backend = given(deterministic) && given(both) && effective.backend();
       if (!backend || ["fa3", "triton", "ascend"].includes(backend)) return undefined;
-      if ((backend === "fa4" && since("0.5.16")) || (backend === "flashinfer" && !isDeepSeek(scene))) return undefined;
-      const better = scene.aside(() => effective.gpu() === undefined || effective.gpu() === "hopper")
+      if ((backend === "fa4" && since("0.5.16")) || (backend === "flashinfer" && !isDeepSeek(input))) return undefined;
+      const better = input.aside(() => effective.gpu() === undefined || effective.gpu() === "hopper")
         ? ["fa3", "triton"]
         : ["triton"];
       return {
@@ -171,9 +171,9 @@ export const attentionRules: readonly Rule[] = [
     effect: "degrades",
     summary: "Deterministic inference on FlashInfer turns the radix cache off.",
     example: served(`${deterministic} ${both} flashinfer`, `${deterministic} ${both} fa3`, llama),
-    check(scene) {
-      const { given, effective, fix } = scene;
-      if (!given(deterministic) || effective.backend() !== "flashinfer" || isDeepSeek(scene)) return undefined;
+    check(input) {
+      const { given, effective, fix } = input;
+      if (!given(deterministic) || effective.backend() !== "flashinfer" || isDeepSeek(input)) return undefined;
       if (effective.radixOff() !== false) return undefined;
       return {
         at: [both, deterministic],

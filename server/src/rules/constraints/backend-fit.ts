@@ -3,19 +3,19 @@ import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { eagle, onGpu, served } from "./examples";
 import { backendFlags } from "./hardware";
-import type { Scene } from "./input";
+import type { ConstraintInput } from "./input";
 
 const [both, prefill, decode] = ["--attention-backend", "--prefill-attention-backend", "--decode-attention-backend"];
 const kvFlag = "--kv-cache-dtype";
 const qwen = { model: "Qwen/Qwen3-8B" };
 
 /** The written flag that puts a phase on this backend. */
-function chooserOf({ flags, effective }: Scene, backend: string): string | undefined {
+function chooserOf({ flags, effective }: ConstraintInput, backend: string): string | undefined {
   const flag = backendFlags.findLast((each) => flags.use(each)?.value === backend);
   return flag && [effective.prefillBackend(), effective.decodeBackend()].includes(backend) ? flag : undefined;
 }
 
-function llama4Backends({ since }: Scene): string[] {
+function llama4Backends({ since }: ConstraintInput): string[] {
   const later = { aiter: "0.5.1", triton: "0.5.2", trtllm_mha: "0.5.4.post1" };
   return ["fa3", ...Object.entries(later).flatMap(([backend, first]) => (since(first) ? backend : []))];
 }
@@ -27,13 +27,13 @@ export const backendFitRules: readonly Rule[] = [
     effect: "refuses",
     summary: "trtllm_mla is chosen for a model without MLA, or trtllm_mha for one with it.",
     example: served(`${both} trtllm_mla`, `${both} trtllm_mha`, qwen),
-    check(scene) {
-      const { effective, shown, fix } = scene;
+    check(input) {
+      const { effective, shown, fix } = input;
       for (const [backend, other, needsMla] of [
         ["trtllm_mla", "trtllm_mha", true],
         ["trtllm_mha", "trtllm_mla", false],
       ] as const) {
-        const flag = chooserOf(scene, backend);
+        const flag = chooserOf(input, backend);
         if (!flag || effective.mla() !== !needsMla || effective.model() === "deepseek-v4") continue;
         return {
           at: [flag, "--model-path"],
@@ -50,9 +50,9 @@ export const backendFitRules: readonly Rule[] = [
     since: "0.4.10",
     summary: "FlashAttention 3 is chosen for a Blackwell GPU.",
     example: onGpu("b200", "fa3", "trtllm_mla"),
-    check(scene) {
-      const { launch, effective, shown, fix } = scene;
-      const flag = chooserOf(scene, "fa3");
+    check(input) {
+      const { launch, effective, shown, fix } = input;
+      const flag = chooserOf(input, "fa3");
       if (!flag || effective.gpu() !== "blackwell" || effective.model() === "deepseek-v4") return undefined;
       // That cache type makes SGLang leave fa3 first.
       if ((effective.kv() ?? "fp8_e5m2") === "fp8_e5m2") return undefined;
@@ -105,10 +105,10 @@ export const backendFitRules: readonly Rule[] = [
     example: served(`--tp 8 ${both} flashinfer`, `--tp 8 ${both} fa3`, {
       model: "meta-llama/Llama-4-Scout-17B-16E-Instruct",
     }),
-    check(scene) {
-      const { flags, absent, effective, since, name, shown, fix } = scene;
+    check(input) {
+      const { flags, absent, effective, since, name, shown, fix } = input;
       if (effective.model() !== "llama4" || !absent(prefill) || !absent(decode)) return undefined;
-      const [backend, allowed] = [flags.text(both), llama4Backends(scene)];
+      const [backend, allowed] = [flags.text(both), llama4Backends(input)];
       if (backend === undefined || (backend === null ? since("0.5.6") : allowed.includes(backend))) return undefined;
       return {
         at: [both, "--model-path"],

@@ -2,7 +2,7 @@ import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
-import type { Scene } from "./input";
+import type { ConstraintInput } from "./input";
 import { modeOf } from "./mode";
 
 const hierarchical = "--enable-hierarchical-cache";
@@ -13,7 +13,7 @@ const [layout, io] = ["--hicache-mem-layout", "--hicache-io-backend"];
 const sparse = { model: "deepseek-ai/DeepSeek-V3.2" };
 
 /** Dual-chunk attention turns the radix cache off by itself, as does a backend that cannot keep it deterministic. */
-function backendMayDropRadix({ flags, effective }: Scene): boolean {
+function backendMayDropRadix({ flags, effective }: ConstraintInput): boolean {
   if (flags.use("--attention-backend")?.value === "dual_chunk_flash_attn") return true;
   return (
     flags.use("--enable-deterministic-inference") !== undefined &&
@@ -29,15 +29,15 @@ export const cacheRules: readonly Rule[] = [
     since: "0.5.1",
     summary: "The hierarchical cache is on while the radix cache is off.",
     example: served(`${hierarchical} ${noRadix}`, hierarchical),
-    check(scene) {
-      const { given, name, flags, fix } = scene;
+    check(input) {
+      const { given, name, flags, fix } = input;
       if (!given(hierarchical) || !given(noRadix)) return undefined;
-      if (modeOf(scene) !== "prefill" && modeOf(scene) !== "off" && flags.isOn(decodeRadix) !== false) return undefined;
+      if (modeOf(input) !== "prefill" && modeOf(input) !== "off" && flags.isOn(decodeRadix) !== false) return undefined;
       return {
         at: [noRadix, hierarchical],
         message: `${name(hierarchical)} extends the radix cache, which ${name(noRadix)} turns off, so start-up fails. Remove one of them.`,
         fixes: [
-          scene.aside(() => modeOf(scene)) === "decode" ? undefined : fix({ [noRadix]: null }),
+          input.aside(() => modeOf(input)) === "decode" ? undefined : fix({ [noRadix]: null }),
           fix({ [hierarchical]: null }),
         ],
       };
@@ -50,11 +50,11 @@ export const cacheRules: readonly Rule[] = [
     summary: "A decode server has the hierarchical cache but no radix cache.",
     details: `SGLang's own error names \`${noRadix}\`, which it sets itself on a decode server.`,
     example: served(`--disaggregation-mode decode ${hierarchical}`, `--disaggregation-mode prefill ${hierarchical}`),
-    check(scene) {
-      const { given, absent, name, flags, effective, fix } = scene;
-      if (!given(hierarchical) || given(noRadix) || modeOf(scene) !== "decode" || !absent(decodeRadix))
+    check(input) {
+      const { given, absent, name, flags, effective, fix } = input;
+      if (!given(hierarchical) || given(noRadix) || modeOf(input) !== "decode" || !absent(decodeRadix))
         return undefined;
-      const canCache = flags.flag(decodeRadix) && scene.aside(() => effective.algorithm()) === null;
+      const canCache = flags.flag(decodeRadix) && input.aside(() => effective.algorithm()) === null;
       return {
         at: [hierarchical, "--disaggregation-mode"],
         message: `A decode server turns off the radix cache that ${name(hierarchical)} extends, so start-up fails. Remove the flag${canCache ? `, or add ${name(decodeRadix)}` : ""}.`,
@@ -179,9 +179,9 @@ export const cacheRules: readonly Rule[] = [
     since: "0.5.10",
     summary: "HiSparse is on together with the radix cache.",
     example: served("--tp 8 --enable-hisparse", `--tp 8 --enable-hisparse ${noRadix}`, sparse),
-    check(scene) {
-      const { given, name, effective, launch, fix } = scene;
-      if (!given("--enable-hisparse") || effective.radixOff() !== false || backendMayDropRadix(scene)) return undefined;
+    check(input) {
+      const { given, name, effective, launch, fix } = input;
+      if (!given("--enable-hisparse") || effective.radixOff() !== false || backendMayDropRadix(input)) return undefined;
       const onDecode = launch.role === "decode";
       return {
         at: onDecode ? [decodeRadix, "--enable-hisparse"] : ["--enable-hisparse"],

@@ -42,14 +42,14 @@ export const checkpointRules: readonly Rule[] = [
     details:
       "Each expert is cut into TP ÷ EP parts. It is silent at any sign of AMD GPUs, whose kernels pad the parts.",
     example: served("--tp 8", "--tp 8 --ep 2", { model: "Qwen/Qwen3-235B-A22B-FP8" }),
-    check(scene) {
-      const { flags, effective, env, since, name, fix } = scene;
+    check(input) {
+      const { flags, effective, env, since, name, fix } = input;
       const tp = effective.tp();
       const { name: model, fp8ExpertWidth: width } = (tp && tp > 2 && effective.checkpoint()) || {};
       const ep = width && effective.ep();
       if (!tp || !width || !ep || tp % ep !== 0 || flags.use("--moe-dp-size")) return undefined;
       const fits = (size: number): boolean => width % ((tp / size) * fp8Block) === 0;
-      if (fits(ep) || mayBeAmd(scene) || env.isOn("SGLANG_SHARED_EXPERT_TP1") !== false) return undefined;
+      if (fits(ep) || mayBeAmd(input) || env.isOn("SGLANG_SHARED_EXPERT_TP1") !== false) return undefined;
       // Before that release the check is the kernel's own, and some kernels pad.
       if (!since("0.5.6") && flags.use("--moe-runner-backend")) return undefined;
       const better = since("0.5.1") ? divisorsOf(tp).find(fits) : undefined;
@@ -69,12 +69,12 @@ export const checkpointRules: readonly Rule[] = [
     summary: "The context length is above the model's own.",
     details: `Checked for well-known repositories, and not for local copies, whose configuration may be edited. AMD's images set \`${allowLonger}\`, so the rule is silent at any sign of them.`,
     example: served("--context-length 131072", "--context-length 40960", qwen),
-    check(scene) {
-      const { given, absent, shown, flags, effective, env, fix } = scene;
+    check(input) {
+      const { given, absent, shown, flags, effective, env, fix } = input;
       const flag = "--context-length";
       const written = given(flag) && flags.number(flag);
       const { name, context, isOriginal } = (written && effective.checkpoint()) || {};
-      if (!written || !context || !isOriginal || written <= context || mayBeAmd(scene)) return undefined;
+      if (!written || !context || !isOriginal || written <= context || mayBeAmd(input)) return undefined;
       if (!["--json-model-override-args", "--revision", "--decrypted-config-file"].every(absent)) return undefined;
       if (env.isOn(allowLonger) !== false || env.isOn("SGLANG_IS_IN_CI") !== false) return undefined;
       return {

@@ -6,7 +6,7 @@ import type { Severity } from "../../launch/options";
 import { runsCheckServerArgs } from "../../sglang/coverage";
 import type { Place } from "../../text/place";
 import type { Category, Example, Related, Report, Rule, RuleContext } from "../rule";
-import { type Scene, sceneOf } from "./input";
+import { type ConstraintInput, inputOf } from "./input";
 
 /** `refuses` also covers a launch that starts and can never serve. */
 export type Effect = "refuses" | "ignored" | "overridden" | "degrades";
@@ -41,7 +41,7 @@ export interface Constraint extends Mirror {
   readonly summary: string;
   readonly details?: string;
   readonly example: Example;
-  check(scene: Scene, context: RuleContext): Violation | undefined;
+  check(input: ConstraintInput, context: RuleContext): Violation | undefined;
 }
 
 export interface Violation extends Partial<Omit<Report, "fixes">> {
@@ -80,7 +80,7 @@ export function constraint(given: Constraint): Rule {
     example,
     check(launch: BoundLaunch, context: RuleContext): void {
       if (launch.rank < first || launch.rank >= end || !programs.includes(launch.program)) return;
-      const violation = check(sceneOf(launch), context);
+      const violation = check(inputOf(launch), context);
       if (!violation || skippedBy.includes(launch.written.entry) || !comesTo(given, launch)) return;
       const { version, alternatives } = launch.release;
       if (!alternatives.every(holdsAt)) return;
@@ -112,7 +112,7 @@ function isNewSince(start: string, { at }: Violation, launch: BoundLaunch): bool
 }
 
 function placesOf(violation: Violation, launch: BoundLaunch): { place: Place | undefined; related: Related[] } {
-  const { mention } = sceneOf(launch);
+  const { mention } = inputOf(launch);
   const mentions = [...new Set(violation.at)].flatMap((name) => mention(name) ?? []);
   const main = violation.place ? undefined : (mentions.find(({ isOwn }) => isOwn) ?? mentions[0]);
   const others = mentions.filter((each) => each !== main).map(({ place, text }) => ({ place, message: text }));

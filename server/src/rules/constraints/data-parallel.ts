@@ -1,7 +1,7 @@
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
-import type { Scene } from "./input";
+import type { ConstraintInput } from "./input";
 import { divisorsOf } from "./sizes";
 
 const dpAttention = "--enable-dp-attention";
@@ -10,7 +10,7 @@ const broadcast = "--enable-dp-attention-local-control-broadcast";
 const withDp = "--tp 8 --dp 8 --enable-dp-attention";
 
 /** Sets DP to the TP size, which is the usual layout under DP attention. */
-function spreadFix({ effective, fix }: Scene): ReturnType<Scene["fix"]> {
+function spreadFix({ effective, fix }: ConstraintInput): ReturnType<ConstraintInput["fix"]> {
   const tp = effective.tp();
   return tp && tp > 1 ? fix({ "--dp-size": tp, [dpAttention]: true }) : undefined;
 }
@@ -23,13 +23,13 @@ export const dataParallelRules: readonly Rule[] = [
     summary: "DP attention is switched on with a single DP rank, so SGLang switches it off again.",
     details: "Nothing is logged. Attention stays tensor-parallel, and no size is divided or scaled.",
     example: served(`--tp 8 ${dpAttention}`, withDp),
-    check(scene) {
-      const { given, effective, name, fix } = scene;
+    check(input) {
+      const { given, effective, name, fix } = input;
       if (!given(dpAttention) || effective.dp() !== 1 || effective.isRewrittenByCp()) return undefined;
       return {
         at: [dpAttention, "--dp-size"],
         message: `${name(dpAttention)} has no effect at DP 1. Set ${name("--dp-size")} above 1, or remove the switch.`,
-        fixes: [fix({ [dpAttention]: null }), spreadFix(scene)],
+        fixes: [fix({ [dpAttention]: null }), spreadFix(input)],
         tag: "unnecessary",
       };
     },
@@ -40,13 +40,13 @@ export const dataParallelRules: readonly Rule[] = [
     until: "0.5.2",
     summary: "DP attention is switched on with a single DP rank, which older releases refuse.",
     example: served(`--tp 8 ${dpAttention}`, withDp, { release: "0.5.1" }),
-    check(scene) {
-      const { given, effective, name, fix } = scene;
+    check(input) {
+      const { given, effective, name, fix } = input;
       if (!given(dpAttention) || effective.dp() !== 1) return undefined;
       return {
         at: [dpAttention, "--dp-size"],
         message: `This release refuses ${name(dpAttention)} at DP 1. Set ${name("--dp-size")} above 1, or remove the switch.`,
-        fixes: [fix({ [dpAttention]: null }), scene.aside(() => spreadFix(scene))],
+        fixes: [fix({ [dpAttention]: null }), input.aside(() => spreadFix(input))],
       };
     },
   }),
@@ -56,13 +56,13 @@ export const dataParallelRules: readonly Rule[] = [
     since: "0.5.3",
     summary: "The DP LM head is switched on with a single DP rank, so SGLang switches it off again.",
     example: served(`--tp 8 ${lmHead}`, `${withDp} ${lmHead}`),
-    check(scene) {
-      const { given, effective, name, fix } = scene;
+    check(input) {
+      const { given, effective, name, fix } = input;
       if (!given(lmHead) || effective.dp() !== 1) return undefined;
       return {
         at: [lmHead, "--dp-size"],
         message: `${name(lmHead)} has no effect at DP 1. Remove it, or use DP attention with ${name("--dp-size")} above 1.`,
-        fixes: [fix({ [lmHead]: null }), spreadFix(scene)],
+        fixes: [fix({ [lmHead]: null }), spreadFix(input)],
         tag: "unnecessary",
       };
     },

@@ -1,7 +1,7 @@
 import type { Example, Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
-import type { Scene } from "./input";
+import type { ConstraintInput } from "./input";
 import { modeOf } from "./mode";
 
 const algorithm = "--speculative-algorithm";
@@ -18,12 +18,12 @@ function example(bad: string, good: string, release?: string): Example {
   return served(`${bad} --tp 8`.trim(), `${good} --tp 8`.trim(), { model: "deepseek-ai/DeepSeek-V4-Flash", release });
 }
 
-function isV4({ effective }: Scene): boolean {
+function isV4({ effective }: ConstraintInput): boolean {
   return effective.model() === "deepseek-v4";
 }
 
 /** The switch that turns on this model's context parallelism. Before 0.5.14 the general one does not. */
-function cpSwitchOf({ given, since }: Scene): string | undefined {
+function cpSwitchOf({ given, since }: ConstraintInput): string | undefined {
   const general = since("0.5.14") ? ["--enable-prefill-cp", "--enable-prefill-context-parallel"] : [];
   return [olderCp, ...general].find(given);
 }
@@ -36,11 +36,11 @@ export const deepSeekV4Rules: readonly Rule[] = [
     summary: "DeepSeek-V4 is given a speculative algorithm that it does not take.",
     details: "The check sees the word as typed, so `NEXTN` and `eagle` fail too. `DSPARK` works from SGLang 0.5.16 on.",
     example: example(`${algorithm} NEXTN ${sizes}`, eagle),
-    check(scene) {
-      const { given, shown, flags, effective, since, fix } = scene;
+    check(input) {
+      const { given, shown, flags, effective, since, fix } = input;
       const written = given(algorithm) && flags.text(algorithm);
       const allowed = since("0.5.16") ? ["EAGLE", "DSPARK"] : ["EAGLE"];
-      if (!written || allowed.includes(written) || !isV4(scene)) return undefined;
+      if (!written || allowed.includes(written) || !isV4(input)) return undefined;
       const meant = allowed.find((name) => name === effective.algorithm());
       return {
         at: [algorithm],
@@ -55,9 +55,9 @@ export const deepSeekV4Rules: readonly Rule[] = [
     since: "0.5.12",
     summary: "DeepSeek-V4 has EAGLE without a written top-k of 1.",
     example: example(`${algorithm} EAGLE`, eagle),
-    check(scene) {
-      const { given, name, shown, flags, fix } = scene;
-      if (!given(algorithm) || flags.text(algorithm) !== "EAGLE" || !isV4(scene)) return undefined;
+    check(input) {
+      const { given, name, shown, flags, fix } = input;
+      if (!given(algorithm) || flags.text(algorithm) !== "EAGLE" || !isV4(input)) return undefined;
       const width = flags.number(topk);
       const steps = flags.use("--speculative-num-steps")?.value ?? 3;
       if (width === 1 || width === undefined) return undefined;
@@ -77,11 +77,11 @@ export const deepSeekV4Rules: readonly Rule[] = [
     since: "0.5.12",
     summary: "DeepSeek-V4 is given a cache type that it does not have.",
     example: example("--kv-cache-dtype fp8_e5m2", "--kv-cache-dtype fp8_e4m3"),
-    check(scene) {
-      const { given, shown, flags, since, fix } = scene;
+    check(input) {
+      const { given, shown, flags, since, fix } = input;
       const type = given("--kv-cache-dtype") && flags.text("--kv-cache-dtype");
       const allowed = since("0.5.14") ? ["fp8_e4m3", "bfloat16"] : ["fp8_e4m3"];
-      if (!type || type === "auto" || allowed.includes(type) || !isV4(scene)) return undefined;
+      if (!type || type === "auto" || allowed.includes(type) || !isV4(input)) return undefined;
       return {
         at: ["--kv-cache-dtype"],
         message: `DeepSeek-V4 fails to start with ${shown("--kv-cache-dtype")}. Write ${allowed.join(" or ")}.`,
@@ -95,10 +95,10 @@ export const deepSeekV4Rules: readonly Rule[] = [
     since: "0.5.12",
     summary: "DeepSeek-V4 replaces the written attention backend.",
     example: example("--attention-backend fa3", "--attention-backend dsv4"),
-    check(scene) {
-      const { given, absent, shown, flags, fix } = scene;
+    check(input) {
+      const { given, absent, shown, flags, fix } = input;
       const backend = given("--attention-backend") && flags.text("--attention-backend");
-      if (!backend || backend === "dsv4" || backend === "compressed" || !isV4(scene)) return undefined;
+      if (!backend || backend === "dsv4" || backend === "compressed" || !isV4(input)) return undefined;
       if (!absent("--prefill-attention-backend")) return undefined;
       return {
         at: ["--attention-backend"],
@@ -113,10 +113,10 @@ export const deepSeekV4Rules: readonly Rule[] = [
     since: "0.5.12",
     summary: "Context parallelism for DeepSeek-V4 needs the interleaved split, DP 1 and at most TP 8.",
     example: example("--enable-prefill-cp --cp-strategy zigzag", interleaved),
-    check(scene) {
-      const { given, shown, effective, fix } = scene;
-      const cp = cpSwitchOf(scene);
-      if (!cp || !isV4(scene)) return undefined;
+    check(input) {
+      const { given, shown, effective, fix } = input;
+      const cp = cpSwitchOf(input);
+      if (!cp || !isV4(input)) return undefined;
       const failure = "Context parallelism for DeepSeek-V4 fails to start with";
       if (effective.cpMode() === "zigzag") {
         const older = ["--nsa-prefill-cp-mode", "--dsa-prefill-cp-mode"].find(given);
@@ -139,14 +139,14 @@ export const deepSeekV4Rules: readonly Rule[] = [
     since: "0.5.17",
     summary: "Context parallelism for DeepSeek-V4 is combined with an all-to-all backend that it does not support.",
     example: example(`${interleaved} --moe-a2a-backend mooncake`, `${interleaved} --moe-a2a-backend deepep`),
-    check(scene) {
-      const cp = cpSwitchOf(scene);
-      const backend = cp && scene.flags.text("--moe-a2a-backend");
-      if (!cp || !backend || ["none", "deepep", "megamoe"].includes(backend) || !isV4(scene)) return undefined;
+    check(input) {
+      const cp = cpSwitchOf(input);
+      const backend = cp && input.flags.text("--moe-a2a-backend");
+      if (!cp || !backend || ["none", "deepep", "megamoe"].includes(backend) || !isV4(input)) return undefined;
       return {
         at: ["--moe-a2a-backend", cp],
-        message: `Context parallelism for DeepSeek-V4 fails to start with ${scene.shown("--moe-a2a-backend")}. Use deepep, megamoe or none.`,
-        fixes: [scene.fix({ "--moe-a2a-backend": "deepep" })],
+        message: `Context parallelism for DeepSeek-V4 fails to start with ${input.shown("--moe-a2a-backend")}. Use deepep, megamoe or none.`,
+        fixes: [input.fix({ "--moe-a2a-backend": "deepep" })],
       };
     },
   }),
@@ -158,9 +158,9 @@ export const deepSeekV4Rules: readonly Rule[] = [
     summary: "DeepSeek-V4 has `--enable-prefill-cp` without a written `dsv4` backend.",
     details: "SGLang's own error names two older switches, which it sets itself.",
     example: example(interleaved, `${interleaved} --attention-backend dsv4`, "0.5.16"),
-    check(scene) {
-      const { given, absent, name, flags, fix } = scene;
-      if (!given("--enable-prefill-cp") || !isV4(scene) || !absent(olderCp)) return undefined;
+    check(input) {
+      const { given, absent, name, flags, fix } = input;
+      if (!given("--enable-prefill-cp") || !isV4(input) || !absent(olderCp)) return undefined;
       const backend = flags.text("--attention-backend");
       if (backend === undefined || ["dsv4", "dsa", "compressed"].includes(backend ?? "")) return undefined;
       return {
@@ -176,10 +176,10 @@ export const deepSeekV4Rules: readonly Rule[] = [
     since: "0.5.12",
     summary: "Context parallelism for DeepSeek-V4 replaces the written CP size with the TP size.",
     example: example(`${interleaved} --attn-cp-size 2`, `${interleaved} --attn-cp-size 8`),
-    check(scene) {
-      const { given, shown, flags, effective, fix } = scene;
-      const cp = given("--attn-cp-size") && cpSwitchOf(scene);
-      if (!cp || !isV4(scene) || effective.dp() !== 1) return undefined;
+    check(input) {
+      const { given, shown, flags, effective, fix } = input;
+      const cp = given("--attn-cp-size") && cpSwitchOf(input);
+      if (!cp || !isV4(input) || effective.dp() !== 1) return undefined;
       const [size, tp] = [flags.number("--attn-cp-size"), effective.tp()];
       if (!size || !tp || size === tp) return undefined;
       return {
@@ -196,11 +196,11 @@ export const deepSeekV4Rules: readonly Rule[] = [
     until: "0.5.13",
     summary: "A prefill or decode server for DeepSeek-V4 has pipeline stages.",
     example: example("--pp-size 2 --disaggregation-mode prefill", "--disaggregation-mode prefill", "0.5.12"),
-    check(scene) {
-      if ((scene.effective.pp() ?? 1) <= 1 || (modeOf(scene) ?? "off") === "off" || !isV4(scene)) return undefined;
+    check(input) {
+      if ((input.effective.pp() ?? 1) <= 1 || (modeOf(input) ?? "off") === "off" || !isV4(input)) return undefined;
       return {
         at: ["--pp-size", "--disaggregation-mode"],
-        message: `A ${modeOf(scene)} server for DeepSeek-V4 fails to start with ${scene.shown("--pp-size")}. Use one stage, or SGLang 0.5.13 or later.`,
+        message: `A ${modeOf(input)} server for DeepSeek-V4 fails to start with ${input.shown("--pp-size")}. Use one stage, or SGLang 0.5.13 or later.`,
       };
     },
   }),
@@ -213,11 +213,11 @@ export const deepSeekV4Rules: readonly Rule[] = [
       "--moe-a2a-backend megamoe --chunked-prefill-size 16384",
       "--moe-a2a-backend megamoe --chunked-prefill-size 1024",
     ),
-    check(scene) {
-      const { given, flags, effective, env, since, fix } = scene;
-      if (!given("--moe-a2a-backend") || flags.text("--moe-a2a-backend") !== "megamoe" || !isV4(scene))
+    check(input) {
+      const { given, flags, effective, env, since, fix } = input;
+      if (!given("--moe-a2a-backend") || flags.text("--moe-a2a-backend") !== "megamoe" || !isV4(input))
         return undefined;
-      if ((modeOf(scene) ?? "decode") === "decode") return undefined;
+      if ((modeOf(input) ?? "decode") === "decode") return undefined;
       if (effective.pp() !== 1 && flags.isOn("--enable-dynamic-chunking") !== false) return undefined;
       const [chunk, ranks = 1] = [effective.chunk(), effective.attentionDp()];
       const budget = env.number(megaTokens, since("0.5.18") ? 8192 : 1024);
@@ -239,9 +239,9 @@ export const deepSeekV4Rules: readonly Rule[] = [
     since: "0.5.12",
     summary: "The host cache of DeepSeek-V4 is given an absolute size.",
     example: example("--enable-hierarchical-cache --hicache-size 100", "--enable-hierarchical-cache --hicache-ratio 2"),
-    check(scene) {
-      const { given, name, shown, flags, fix } = scene;
-      if (!given("--enable-hierarchical-cache") || (flags.number("--hicache-size") ?? 0) <= 0 || !isV4(scene))
+    check(input) {
+      const { given, name, shown, flags, fix } = input;
+      if (!given("--enable-hierarchical-cache") || (flags.number("--hicache-size") ?? 0) <= 0 || !isV4(input))
         return undefined;
       return {
         at: ["--hicache-size", "--enable-hierarchical-cache"],
@@ -257,9 +257,9 @@ export const deepSeekV4Rules: readonly Rule[] = [
     summary: "Online compression for DeepSeek-V4 is combined with speculative decoding.",
     details: `From SGLang 0.5.14 on, \`${onlineMtp}=1\` allows it for EAGLE.`,
     example: example(`${compress}=1 ${eagle}`, `${compress}=1 ${onlineMtp}=1 ${eagle}`),
-    check(scene) {
-      const { given, shown, effective, env, since, fix } = scene;
-      if (!given(algorithm) || !env.isOn(compress) || !effective.algorithm() || !isV4(scene)) return undefined;
+    check(input) {
+      const { given, shown, effective, env, since, fix } = input;
+      if (!given(algorithm) || !env.isOn(compress) || !effective.algorithm() || !isV4(input)) return undefined;
       const canOptIn = since("0.5.14") && effective.algorithm() === "EAGLE";
       if (canOptIn && env.isOn(onlineMtp) !== false) return undefined;
       return {
@@ -298,9 +298,9 @@ export const deepSeekV4Rules: readonly Rule[] = [
       `${compress}=1 ${onlineMtp}=1 ${eagle} --disable-radix-cache`,
       "0.5.14",
     ),
-    check(scene) {
-      const { launch, effective, env, fix } = scene;
-      if (!launch.variable(onlineMtp) || !env.isOn(onlineMtp) || !env.isOn(compress) || !isV4(scene)) return undefined;
+    check(input) {
+      const { launch, effective, env, fix } = input;
+      if (!launch.variable(onlineMtp) || !env.isOn(onlineMtp) || !env.isOn(compress) || !isV4(input)) return undefined;
       if (effective.algorithm() !== "EAGLE" || effective.radixOff() !== false) return undefined;
       return {
         at: [onlineMtp, compress, algorithm],

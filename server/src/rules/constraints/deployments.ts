@@ -5,7 +5,7 @@ import { rolesBehind } from "../../launch/router-addresses";
 import { placeOfWord } from "../../launch/word";
 import type { Example, Related, Rule } from "../rule";
 import { type Constraint, constraint, type Violation } from "./constraint";
-import { type Scene, sceneOf } from "./input";
+import { type ConstraintInput, inputOf } from "./input";
 
 const mode = "--disaggregation-mode";
 const transfer = "--disaggregation-transfer-backend";
@@ -24,7 +24,7 @@ function paired(prefill: string, bad: string, good: string, model = "Qwen/Qwen3-
   return { bad: script(bad), good: script(good) };
 }
 
-function linkTo(other: Scene, flags: readonly string[]): Related[] {
+function linkTo(other: ConstraintInput, flags: readonly string[]): Related[] {
   const mention = flags.map(other.mention).find((each) => each !== undefined);
   const message = `The ${other.launch.role} server.${mention ? ` ${mention.text}` : ""}`;
   return [{ place: mention?.place ?? other.launch.written.place, message }];
@@ -33,10 +33,10 @@ function linkTo(other: Scene, flags: readonly string[]): Related[] {
 /** What is wrong with the first candidate, provided that something is wrong with each. */
 function withEach(
   [first, ...others]: Candidates,
-  check: (other: Scene) => Violation | undefined,
+  check: (other: ConstraintInput) => Violation | undefined,
 ): Violation | undefined {
-  const violation = check(sceneOf(first));
-  return violation && others.every((other) => check(sceneOf(other))) ? violation : undefined;
+  const violation = check(inputOf(first));
+  return violation && others.every((other) => check(inputOf(other))) ? violation : undefined;
 }
 
 /** A recipe's launcher starts its roles together. In a script we can only infer that. */
@@ -46,7 +46,7 @@ function isPairedByLauncher({ written }: BoundLaunch): boolean {
 
 interface PairConstraint extends Omit<Constraint, "check" | "programs"> {
   /** Reported on the decode server. The first flag of `at` that the prefill server has is linked. */
-  compare(decode: Scene, prefill: Scene): Violation | undefined;
+  compare(decode: ConstraintInput, prefill: ConstraintInput): Violation | undefined;
 }
 
 function pairConstraint({ compare, details, ...given }: PairConstraint): Rule {
@@ -66,7 +66,7 @@ function pairConstraint({ compare, details, ...given }: PairConstraint): Rule {
           severity: isPairedByLauncher(launch) ? undefined : "warning",
           ...found,
           at: found.at.some(decode.given) ? found.at : [mode],
-          related: linkTo(sceneOf(candidates[0]), found.at),
+          related: linkTo(inputOf(candidates[0]), found.at),
         };
       }
       return undefined;
@@ -75,7 +75,7 @@ function pairConstraint({ compare, details, ...given }: PairConstraint): Rule {
 }
 
 /** Where the model is not known, sizes that are both written out are still worth comparing. */
-function pageOf({ effective, flags, launch }: Scene): number | undefined {
+function pageOf({ effective, flags, launch }: ConstraintInput): number | undefined {
   const page = effective.page();
   const backends = ["--attention-backend", "--prefill-attention-backend", "--decode-attention-backend"];
   if (page !== undefined || effective.knownModel() || backends.some((flag) => flags.use(flag))) return page;
@@ -84,7 +84,7 @@ function pageOf({ effective, flags, launch }: Scene): number | undefined {
 }
 
 /** `auto` is FP8 if a checkpoint asks for that. For some models it can be bfloat16, which also has two names there. */
-function mayBeOneType(types: readonly string[], { effective }: Scene): boolean {
+function mayBeOneType(types: readonly string[], { effective }: ConstraintInput): boolean {
   const mayBeSparse = (effective.model() ?? "dsa") === "dsa";
   const alike = mayBeSparse ? ["auto", "bf16", "bfloat16"] : [];
   const mayBeFp8 = mayBeSparse || !effective.checkpoint()?.isOriginal;
@@ -93,14 +93,14 @@ function mayBeOneType(types: readonly string[], { effective }: Scene): boolean {
   );
 }
 
-function attentionTps(decode: Scene, prefill: Scene): [ours: number, theirs: number] | undefined {
+function attentionTps(decode: ConstraintInput, prefill: ConstraintInput): [ours: number, theirs: number] | undefined {
   if (decode.effective.mla() !== false) return undefined;
   const [ours, theirs] = [decode.effective.attentionTp(), prefill.effective.attentionTp()];
   return ours && theirs && ours !== theirs ? [ours, theirs] : undefined;
 }
 
 /** Whether the sliding-window layers have a pool of their own, which these backends cannot re-slice. */
-function hasWindowPool({ effective, absent, since }: Scene): boolean {
+function hasWindowPool({ effective, absent, since }: ConstraintInput): boolean {
   return (
     effective.model() === "gpt-oss" &&
     since("0.5.10") &&
@@ -109,17 +109,17 @@ function hasWindowPool({ effective, absent, since }: Scene): boolean {
   );
 }
 
-function refusesReslicing({ effective, since }: Scene): boolean {
+function refusesReslicing({ effective, since }: ConstraintInput): boolean {
   return since("0.4.10") && !since("0.5.3") && effective.transport() === "nixl";
 }
 
-function scattersPrefixes({ effective }: Scene): boolean {
+function scattersPrefixes({ effective }: ConstraintInput): boolean {
   return effective.dpAttention() === true && effective.radixOff() === false;
 }
 
 /** The one bootstrap port of a router's decode servers, which they use for an address that has none. */
-function fallbackPort(scene: Scene, launches: readonly BoundLaunch[]): number | undefined {
-  const decodes = deploymentsOf(launches).routesOf(scene.launch, "decode");
+function fallbackPort(input: ConstraintInput, launches: readonly BoundLaunch[]): number | undefined {
+  const decodes = deploymentsOf(launches).routesOf(input.launch, "decode");
   const ports = new Set(decodes.flatMap(({ servers }) => servers.map(({ flags }) => flags.number(bootstrapPort))));
   return ports.size === 1 ? ([...ports][0] ?? undefined) : undefined;
 }
@@ -280,10 +280,10 @@ export const deploymentRules: readonly Rule[] = [
       bad: `${server} Qwen/Qwen3-8B ${mode} prefill ${bootstrapPort} 9000 &\n${router} --pd-disaggregation \\\n  --prefill http://127.0.0.1:30000 8998 --decode http://decode-0:30000\n`,
       good: `${server} Qwen/Qwen3-8B ${mode} prefill ${bootstrapPort} 9000 &\n${router} --pd-disaggregation \\\n  --prefill http://127.0.0.1:30000 9000 --decode http://decode-0:30000\n`,
     },
-    check(scene, { launches }) {
-      if (!scene.given("--pd-disaggregation")) return undefined;
-      const fallback = fallbackPort(scene, launches);
-      for (const { address, servers } of deploymentsOf(launches).routesOf(scene.launch, "prefill")) {
+    check(input, { launches }) {
+      if (!input.given("--pd-disaggregation")) return undefined;
+      const fallback = fallbackPort(input, launches);
+      for (const { address, servers } of deploymentsOf(launches).routesOf(input.launch, "prefill")) {
         // A launcher that writes the address also knows the port.
         if (!address || address.word.addedBy === "launcher" || address.port === undefined) continue;
         const { use, word, bootstrap } = address;

@@ -21,9 +21,9 @@ export const disaggregationRules: readonly Rule[] = [
     since: "0.5.11",
     summary: "A decode server has both a radix cache and speculative decoding.",
     example: served(`${decode} ${eagle} ${decodeRadix}`, `${decode} ${eagle}`),
-    check(scene) {
-      const { given, name, shown, effective, fix } = scene;
-      if (!given(decodeRadix) || modeOf(scene) !== "decode" || !effective.algorithm()) return undefined;
+    check(input) {
+      const { given, name, shown, effective, fix } = input;
+      if (!given(decodeRadix) || modeOf(input) !== "decode" || !effective.algorithm()) return undefined;
       return {
         at: [decodeRadix, "--speculative-algorithm"],
         message: `A decode server cannot keep a radix cache with ${shown("--speculative-algorithm")}, so start-up fails. Remove ${name(decodeRadix)}.`,
@@ -38,9 +38,9 @@ export const disaggregationRules: readonly Rule[] = [
     summary: "A decode server has a radix cache and a transfer backend that cannot fill it.",
     details: "SGLang 0.5.11 takes nixl alone, 0.5.12 adds mooncake, and 0.5.14 takes all but `fake`.",
     example: served(`${decode} ${transfer} fake ${decodeRadix}`, `${decode} ${transfer} nixl ${decodeRadix}`),
-    check(scene) {
-      const { given, name, effective, since, fix } = scene;
-      const backend = given(decodeRadix) && modeOf(scene) === "decode" && effective.transport();
+    check(input) {
+      const { given, name, effective, since, fix } = input;
+      const backend = given(decodeRadix) && modeOf(input) === "decode" && effective.transport();
       const listed = since("0.5.12") ? ["nixl", "mooncake"] : ["nixl"];
       if (!backend || listed.includes(backend) || (since("0.5.14") && backend !== "fake")) return undefined;
       return {
@@ -57,9 +57,9 @@ export const disaggregationRules: readonly Rule[] = [
     summary: "KV offloading is on outside a decode server, or has nowhere to store.",
     details: "The storage backend is required from SGLang 0.5.10 on.",
     example: served(`${prefill} ${offload}`, `${decode} ${offload} --hicache-storage-backend file`),
-    check(scene) {
-      const { given, absent, name, since, fix } = scene;
-      const current = given(offload) ? modeOf(scene) : undefined;
+    check(input) {
+      const { given, absent, name, since, fix } = input;
+      const current = given(offload) ? modeOf(input) : undefined;
       if (!current) return undefined;
       const fixes = [fix({ [offload]: null })];
       if (current !== "decode") {
@@ -77,14 +77,14 @@ export const disaggregationRules: readonly Rule[] = [
     since: "0.5.10",
     summary: "A prefill server has the `fake` transfer backend.",
     example: served(`${prefill} ${transfer} fake`, `${decode} ${transfer} fake`),
-    check(scene) {
-      if (!scene.given(transfer) || scene.effective.transport() !== "fake" || modeOf(scene) !== "prefill")
+    check(input) {
+      if (!input.given(transfer) || input.effective.transport() !== "fake" || modeOf(input) !== "prefill")
         return undefined;
       return {
         at: [transfer, mode],
         message:
           "The fake transfer backend is for benchmarking a decode server alone, and a prefill server fails to start with it. Use a real one, such as mooncake or nixl.",
-        fixes: [scene.fix({ [transfer]: "mooncake" }), scene.fix({ [transfer]: "nixl" })],
+        fixes: [input.fix({ [transfer]: "mooncake" }), input.fix({ [transfer]: "nixl" })],
       };
     },
   }),
@@ -95,10 +95,10 @@ export const disaggregationRules: readonly Rule[] = [
     until: "0.5.8",
     summary: "A decode server with several DP ranks is not told that prefill balances round-robin.",
     example: served(`${decode} --dp 2`, `${decode} --dp 2 ${roundRobin}`, { release: "0.5.6" }),
-    check(scene) {
-      const { absent, name, shown, effective, fix } = scene;
-      if (modeOf(scene) !== "decode" || (effective.dp() ?? 1) <= 1 || !absent(roundRobin)) return undefined;
-      if (scene.env.isOn("SGLANG_IS_IN_CI")) return undefined;
+    check(input) {
+      const { absent, name, shown, effective, fix } = input;
+      if (modeOf(input) !== "decode" || (effective.dp() ?? 1) <= 1 || !absent(roundRobin)) return undefined;
+      if (input.env.isOn("SGLANG_IS_IN_CI")) return undefined;
       return {
         at: ["--dp-size", mode],
         message: `A decode server with ${shown("--dp-size")} fails to start without ${name(roundRobin)}. Add it, and give the prefill server \`--load-balance-method round_robin\`.`,
@@ -111,9 +111,9 @@ export const disaggregationRules: readonly Rule[] = [
     effect: "ignored",
     summary: "A transfer backend is chosen for a server that is neither prefill nor decode.",
     example: served(`${transfer} nixl`, `${prefill} ${transfer} nixl`),
-    check(scene) {
-      const { given, absent, name, shown, fix } = scene;
-      if (!given(transfer) || modeOf(scene) !== "off") return undefined;
+    check(input) {
+      const { given, absent, name, shown, fix } = input;
+      if (!given(transfer) || modeOf(input) !== "off") return undefined;
       if (!absent("--encoder-only") || !absent("--language-only")) return undefined;
       return {
         at: [transfer],
@@ -131,9 +131,9 @@ export const disaggregationRules: readonly Rule[] = [
     example: served(`--tp 4 --attn-cp-size 2 ${decode}`, `--tp 4 --attn-cp-size 2 ${prefill}`, {
       model: "Qwen/Qwen3-30B-A3B",
     }),
-    check(scene) {
-      const { given, shown, effective, fix } = scene;
-      if (!given("--attn-cp-size") || modeOf(scene) !== "decode" || (effective.attentionCp() ?? 1) <= 1)
+    check(input) {
+      const { given, shown, effective, fix } = input;
+      if (!given("--attn-cp-size") || modeOf(input) !== "decode" || (effective.attentionCp() ?? 1) <= 1)
         return undefined;
       if ((effective.transport() ?? "fake") === "fake") return undefined;
       return {
@@ -153,10 +153,10 @@ export const disaggregationRules: readonly Rule[] = [
       `--tp 8 --enable-prefill-cp --cp-strategy interleave ${prefill}`,
       { model: "deepseek-ai/DeepSeek-V3.2" },
     ),
-    check(scene) {
-      const { given, name, effective, fix } = scene;
+    check(input) {
+      const { given, name, effective, fix } = input;
       const flag = ["--enable-nsa-prefill-context-parallel", "--enable-prefill-cp"].find(given);
-      if (!flag || modeOf(scene) !== "decode" || effective.model() !== "dsa") return undefined;
+      if (!flag || modeOf(input) !== "decode" || effective.model() !== "dsa") return undefined;
       return {
         at: [flag, mode],
         message: `A decode server for this model fails to start with ${name(flag)}. Keep it on the prefill side.`,
@@ -170,9 +170,9 @@ export const disaggregationRules: readonly Rule[] = [
     since: "0.5.17",
     summary: "A decode server combines `--dcp-size` with a prefix cache or an unsupported transfer backend.",
     example: served(`--tp 8 --dcp-size 2 ${decode} ${decodeRadix}`, `--tp 8 --dcp-size 2 ${decode}`),
-    check(scene) {
-      const { given, shown, flags, effective, fix } = scene;
-      if (!given("--dcp-size") || (flags.number("--dcp-size") ?? 1) <= 1 || modeOf(scene) !== "decode")
+    check(input) {
+      const { given, shown, flags, effective, fix } = input;
+      if (!given("--dcp-size") || (flags.number("--dcp-size") ?? 1) <= 1 || modeOf(input) !== "decode")
         return undefined;
       const isCarried = ["mooncake", "nixl"].includes(effective.transport() ?? "mooncake");
       if (isCarried && !given(decodeRadix)) return undefined;
@@ -190,11 +190,11 @@ export const disaggregationRules: readonly Rule[] = [
     since: "0.5.10",
     summary: "The staging buffer is on with a transfer backend that has none.",
     example: served(`${staging}=1 ${prefill} ${transfer} mori`, `${staging}=1 ${prefill} ${transfer} mooncake`),
-    check(scene) {
-      const { given, shown, effective, env, since, fix } = scene;
+    check(input) {
+      const { given, shown, effective, env, since, fix } = input;
       const listed = since("0.5.12") ? ["mooncake", "nixl"] : ["mooncake"];
       if (!given(transfer) || listed.includes(effective.transport() ?? "mooncake")) return undefined;
-      if ((modeOf(scene) ?? "off") === "off" || !env.isOn(staging)) return undefined;
+      if ((modeOf(input) ?? "off") === "off" || !env.isOn(staging)) return undefined;
       return {
         at: [staging, transfer],
         message: `${shown(staging)} works with ${listed.join(" and ")} alone, so start-up fails with ${shown(transfer)}. Remove the variable.`,
@@ -208,10 +208,10 @@ export const disaggregationRules: readonly Rule[] = [
     since: "0.5.7",
     summary: "An encoder server is also given another role.",
     example: served(`--encoder-only ${prefill}`, "--encoder-only", { model: "Qwen/Qwen3-VL-8B-Instruct" }),
-    check(scene) {
-      const { given, name, shown, fix } = scene;
+    check(input) {
+      const { given, name, shown, fix } = input;
       if (!given("--encoder-only")) return undefined;
-      const other = given("--language-only") ? "--language-only" : (modeOf(scene) ?? "off") !== "off" && mode;
+      const other = given("--language-only") ? "--language-only" : (modeOf(input) ?? "off") !== "off" && mode;
       if (!other) return undefined;
       return {
         at: [other, "--encoder-only"],
@@ -227,8 +227,8 @@ export const disaggregationRules: readonly Rule[] = [
     summary: "A decode server speculates with DFLASH.",
     details: "Nothing builds DFLASH's draft state for a request that arrives from a prefill server.",
     example: served(`${decode} ${dflash}`, dflash, { model: "Qwen/Qwen3-8B" }),
-    check(scene) {
-      if (scene.effective.algorithm() !== "DFLASH" || modeOf(scene) !== "decode") return undefined;
+    check(input) {
+      if (input.effective.algorithm() !== "DFLASH" || modeOf(input) !== "decode") return undefined;
       return {
         at: ["--speculative-algorithm", mode],
         message:

@@ -2,7 +2,7 @@ import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
 import { a2aFlag, a2aFlags } from "./experts";
-import type { Scene } from "./input";
+import type { ConstraintInput } from "./input";
 
 const deepEpCap = "SGLANG_DEEPEP_NUM_MAX_DISPATCH_TOKENS_PER_RANK";
 const moriCap = "SGLANG_MORI_NUM_MAX_DISPATCH_TOKENS_PER_RANK";
@@ -10,7 +10,7 @@ const deepEp = `--tp 8 ${a2aFlag} deepep`;
 const withDp = "--dp 8 --enable-dp-attention";
 
 /** The largest batch that a decode CUDA graph is certain to be captured for. */
-function largestGraphBatch({ flags, effective, since }: Scene): number | undefined {
+function largestGraphBatch({ flags, effective, since }: ConstraintInput): number | undefined {
   const listed = effective.graphBatchSizes();
   const most = listed === null ? effective.graphMaxBatchSize() : listed?.reduce((a, b) => Math.max(a, b), 0);
   // Older releases stop at the last of their own steps that is not above the maximum.
@@ -26,7 +26,7 @@ function largestGraphBatch({ flags, effective, since }: Scene): number | undefin
 }
 
 /** At least this many tokens of each request go through a decode step. */
-function tokensPerRequest({ flags, effective }: Scene): number {
+function tokensPerRequest({ flags, effective }: ConstraintInput): number {
   if (!["EAGLE", "EAGLE3"].includes(effective.algorithm() ?? "") || flags.use("--speculative-adaptive")) return 1;
   const steps = flags.number("--speculative-num-steps");
   if (steps && flags.number("--speculative-eagle-topk") === 1) return steps + 1;
@@ -102,14 +102,14 @@ export const dispatchRules: readonly Rule[] = [
       `${deepEpCap}=128 ${deepEp} ${withDp} --cuda-graph-max-bs-decode 256`,
       `${deepEpCap}=256 ${deepEp} ${withDp} --cuda-graph-max-bs-decode 256`,
     ),
-    check(scene) {
-      const { launch, flags, effective, env, fix } = scene;
+    check(input) {
+      const { launch, flags, effective, env, fix } = input;
       if (effective.a2a() !== "deepep" || (launch.role !== "decode" && launch.role !== "aggregated")) return undefined;
       if (!["auto", "low_latency"].includes(flags.text("--deepep-mode") ?? "")) return undefined;
-      const [batch, ranks, cap] = [largestGraphBatch(scene), effective.attentionTp(), env.number(deepEpCap, 128)];
+      const [batch, ranks, cap] = [largestGraphBatch(input), effective.attentionTp(), env.number(deepEpCap, 128)];
       const overlaps = flags.isOn("--enable-two-batch-overlap");
       if (!batch || !ranks || !cap || overlaps === undefined || effective.knownModel()?.moe === false) return undefined;
-      const [perRequest, parts] = [tokensPerRequest(scene), ranks * (overlaps ? 2 : 1)];
+      const [perRequest, parts] = [tokensPerRequest(input), ranks * (overlaps ? 2 : 1)];
       const tokens = Math.floor(batch / parts) * perRequest;
       if (tokens <= cap) return undefined;
       env.doubtIfUnset(deepEpCap);

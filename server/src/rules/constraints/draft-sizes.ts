@@ -2,7 +2,7 @@ import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
-import type { Scene } from "./input";
+import type { ConstraintInput } from "./input";
 
 export const algorithmFlag = "--speculative-algorithm";
 export const stepsFlag = "--speculative-num-steps";
@@ -20,14 +20,14 @@ export function sizes(steps: number, topK: number, tokens: number): string {
 }
 
 /** Whether drafts are chains or trees of steps. A Gemma 4 assistant turns EAGLE into an algorithm with other rules. */
-export function draftsInSteps({ flags, effective }: Scene): boolean {
+export function draftsInSteps({ flags, effective }: ConstraintInput): boolean {
   const algorithm = effective.algorithm();
   if (algorithm !== "EAGLE" && algorithm !== "EAGLE3" && algorithm !== "STANDALONE") return false;
   return ![draftFlag, "--model-path"].some((flag) => /gemma|assistant/i.test(flags.use(flag)?.values[0]?.text ?? ""));
 }
 
-function hasFixedSizes(scene: Scene): boolean {
-  return draftsInSteps(scene) && scene.absent("--speculative-adaptive");
+function hasFixedSizes(input: ConstraintInput): boolean {
+  return draftsInSteps(input) && input.absent("--speculative-adaptive");
 }
 
 /** How the step count, top-k and draft token count go together. */
@@ -39,13 +39,13 @@ export const draftSizeRules: readonly Rule[] = [
     summary: "The draft's top-k or token count is written without its step count.",
     details: "SGLang chooses the three sizes only when none of them is written.",
     example: served(`${eagle} ${topKFlag} 1 ${tokensFlag} 4`, `${eagle} ${sizes(3, 1, 4)}`),
-    check(scene) {
-      const { flags, given, absent, name, fix } = scene;
-      if (!hasFixedSizes(scene) || !absent(stepsFlag)) return undefined;
+    check(input) {
+      const { flags, given, absent, name, fix } = input;
+      if (!hasFixedSizes(input) || !absent(stepsFlag)) return undefined;
       const written = [topKFlag, tokensFlag].filter(given);
       if (written.length === 0) return undefined;
-      const tokens = scene.aside(() => flags.number(tokensFlag));
-      const isChain = tokens && tokens > 1 && scene.aside(() => absent(topKFlag) || flags.number(topKFlag) === 1);
+      const tokens = input.aside(() => flags.number(tokensFlag));
+      const isChain = tokens && tokens > 1 && input.aside(() => absent(topKFlag) || flags.number(topKFlag) === 1);
       return {
         at: [...written, algorithmFlag],
         message: `${listOf(written.map(name))} cannot be given without ${name(stepsFlag)}. Write all three sizes, or none.`,
@@ -62,17 +62,17 @@ export const draftSizeRules: readonly Rule[] = [
     summary: "The draft's step count is written without its top-k.",
     details: "Writing the step count turns off the automatic choice of the other two sizes.",
     example: served(`${eagle} ${stepsFlag} 3`, `${eagle} ${sizes(3, 1, 4)}`),
-    check(scene) {
-      const { flags, given, absent, name, fix } = scene;
-      if (!hasFixedSizes(scene) || !given(stepsFlag) || !absent(topKFlag)) return undefined;
-      const steps = scene.aside(() => flags.number(stepsFlag));
+    check(input) {
+      const { flags, given, absent, name, fix } = input;
+      if (!hasFixedSizes(input) || !given(stepsFlag) || !absent(topKFlag)) return undefined;
+      const steps = input.aside(() => flags.number(stepsFlag));
       return {
         at: [stepsFlag, tokensFlag, algorithmFlag],
         message: `Once ${name(stepsFlag)} is written, top-k has no default and start-up crashes. Add ${name(topKFlag)}.`,
         fixes: [
           fix({
             [topKFlag]: 1,
-            ...(steps && scene.aside(() => absent(tokensFlag)) ? { [tokensFlag]: steps + 1 } : {}),
+            ...(steps && input.aside(() => absent(tokensFlag)) ? { [tokensFlag]: steps + 1 } : {}),
           }),
         ],
       };
@@ -83,10 +83,10 @@ export const draftSizeRules: readonly Rule[] = [
     effect: "refuses",
     summary: "A draft tree has a step count and a top-k above 1, but no token count.",
     example: served(`${eagle} ${stepsFlag} 3 ${topKFlag} 2`, `${eagle} ${sizes(3, 2, 4)}`),
-    check(scene) {
-      const { flags, given, absent, name, shown } = scene;
-      if (!hasFixedSizes(scene) || !given(stepsFlag) || !absent(tokensFlag)) return undefined;
-      if ((flags.number(topKFlag) ?? 1) <= 1 || topKIsReset(scene)) return undefined;
+    check(input) {
+      const { flags, given, absent, name, shown } = input;
+      if (!hasFixedSizes(input) || !given(stepsFlag) || !absent(tokensFlag)) return undefined;
+      if ((flags.number(topKFlag) ?? 1) <= 1 || topKIsReset(input)) return undefined;
       return {
         at: [topKFlag, stepsFlag],
         message: `With ${shown(topKFlag)} the number of draft tokens has no default, and start-up crashes. Add ${name(tokensFlag)}.`,
@@ -98,9 +98,9 @@ export const draftSizeRules: readonly Rule[] = [
     effect: "overridden",
     summary: "At top-k 1, SGLang replaces the draft token count with the step count plus one.",
     example: served(`${eagle} ${sizes(3, 1, 8)}`, `${eagle} ${sizes(3, 1, 4)}`),
-    check(scene) {
-      const { flags, shown, fix } = scene;
-      if (!hasFixedSizes(scene) || flags.number(topKFlag) !== 1) return undefined;
+    check(input) {
+      const { flags, shown, fix } = input;
+      if (!hasFixedSizes(input) || flags.number(topKFlag) !== 1) return undefined;
       const [steps, tokens] = [flags.number(stepsFlag), flags.number(tokensFlag)];
       if (typeof steps !== "number" || typeof tokens !== "number" || tokens === steps + 1) return undefined;
       return {
@@ -175,6 +175,6 @@ export const draftSizeRules: readonly Rule[] = [
 ];
 
 /** The oldest releases lower top-k to 1 by themselves when pages hold several tokens. */
-export function topKIsReset({ flags, since }: Scene): boolean {
+export function topKIsReset({ flags, since }: ConstraintInput): boolean {
   return !since("0.4.9") && (flags.number("--page-size") !== 1 || flags.text("--attention-backend") === "flashmla");
 }

@@ -11,7 +11,7 @@ import {
   topKIsReset,
 } from "./draft-sizes";
 import { served } from "./examples";
-import type { Scene } from "./input";
+import type { ConstraintInput } from "./input";
 
 const backendFlags = ["--attention-backend", "--decode-attention-backend", "--prefill-attention-backend"];
 const eagle = `--tp 8 --max-running-requests 64 ${algorithmFlag} EAGLE`;
@@ -19,12 +19,12 @@ const eagle3 = `--max-running-requests 64 ${algorithmFlag} EAGLE3 ${draftFlag} /
 const ngram = `--max-running-requests 64 ${algorithmFlag} NGRAM --page-size 16`;
 const llama = { model: "meta-llama/Llama-3.1-8B-Instruct" };
 
-function draftsTree(scene: Scene): boolean {
-  return scene.flags.use(topKFlag) !== undefined && (scene.flags.number(topKFlag) ?? 1) > 1 && draftsInSteps(scene);
+function draftsTree(input: ConstraintInput): boolean {
+  return input.flags.use(topKFlag) !== undefined && (input.flags.number(topKFlag) ?? 1) > 1 && draftsInSteps(input);
 }
 
 /** Top-k 1, with the token count that SGLang would then insist on. */
-function chainFix({ flags, aside, fix }: Scene): ReturnType<Scene["fix"]> {
+function chainFix({ flags, aside, fix }: ConstraintInput): ReturnType<ConstraintInput["fix"]> {
   const steps = aside(() => flags.number(stepsFlag));
   return fix({ [topKFlag]: 1, ...(steps && flags.use(tokensFlag) ? { [tokensFlag]: steps + 1 } : {}) });
 }
@@ -40,14 +40,14 @@ export const draftTreeRules: readonly Rule[] = [
       `${eagle3} --attention-backend trtllm_mha ${sizes(3, 1, 4)}`,
       llama,
     ),
-    check(scene) {
-      const { effective, shown } = scene;
-      if (!draftsTree(scene)) return undefined;
+    check(input) {
+      const { effective, shown } = input;
+      if (!draftsTree(input)) return undefined;
       if (effective.prefillBackend() !== "trtllm_mha" && effective.decodeBackend() !== "trtllm_mha") return undefined;
       return {
         at: [topKFlag, ...backendFlags],
         message: `The trtllm_mha backend verifies one draft chain, and ${shown(topKFlag)} makes a tree. Use top-k 1, or another backend.`,
-        fixes: [chainFix(scene)],
+        fixes: [chainFix(input)],
       };
     },
   }),
@@ -61,16 +61,16 @@ export const draftTreeRules: readonly Rule[] = [
       `${eagle} --attention-backend flashmla ${sizes(3, 2, 4)}`,
       `${eagle} --attention-backend flashmla ${sizes(3, 1, 4)}`,
     ),
-    check(scene) {
-      const { effective, since, shown } = scene;
-      if (!draftsTree(scene)) return undefined;
+    check(input) {
+      const { effective, since, shown } = input;
+      if (!draftsTree(input)) return undefined;
       const [backend, page = 1] = [effective.backend(), effective.page()];
       if (!backend || page <= 1 || backend === "flashinfer") return undefined;
       if ((backend === "fa3" && since("0.5.6")) || (backend === "triton" && since("0.5.13"))) return undefined;
       return {
         at: [topKFlag, "--page-size", "--attention-backend"],
         message: `The ${backend} backend cannot follow the draft tree of ${shown(topKFlag)} across pages of ${page} tokens. Use top-k 1, or another backend.`,
-        fixes: [chainFix(scene)],
+        fixes: [chainFix(input)],
       };
     },
   }),
@@ -84,9 +84,9 @@ export const draftTreeRules: readonly Rule[] = [
       `${eagle} --attention-backend flashinfer ${sizes(3, 2, 4)}`,
       `${eagle} --attention-backend flashinfer ${sizes(3, 1, 4)}`,
     ),
-    check(scene) {
-      const { flags, absent, effective, since, shown } = scene;
-      if (!draftsTree(scene) || effective.algorithm() !== "EAGLE" || topKIsReset(scene)) return undefined;
+    check(input) {
+      const { flags, absent, effective, since, shown } = input;
+      if (!draftsTree(input) || effective.algorithm() !== "EAGLE" || topKIsReset(input)) return undefined;
       const forDraft = flags.text("--speculative-draft-attention-backend");
       const backend = forDraft === null ? effective.decodeBackend() : forDraft;
       // As the backend of both phases, FlashMLA is refused for its page size first.
@@ -98,7 +98,7 @@ export const draftTreeRules: readonly Rule[] = [
       return {
         at: [topKFlag, "--speculative-draft-attention-backend", ...backendFlags],
         message: `For an MLA model the ${backend} backend drafts one chain, and ${shown(topKFlag)} makes a tree. Use top-k 1, or a backend such as fa3.`,
-        fixes: [chainFix(scene)],
+        fixes: [chainFix(input)],
       };
     },
   }),
@@ -116,15 +116,15 @@ export const draftTreeRules: readonly Rule[] = [
         release: "0.5.9",
       },
     ),
-    check(scene) {
-      const { effective, env, since, shown, fix } = scene;
+    check(input) {
+      const { effective, env, since, shown, fix } = input;
       const variable = "SGLANG_ENABLE_SPEC_V2";
-      if (!draftsTree(scene) || !env.isOn(variable)) return undefined;
+      if (!draftsTree(input) || !env.isOn(variable)) return undefined;
       if (effective.algorithm() === "STANDALONE" && !since("0.5.8")) return undefined;
       return {
         at: [topKFlag, variable],
         message: `The worker that ${shown(variable)} selects drafts one chain, and ${shown(topKFlag)} makes a tree. Use top-k 1, or unset the variable.`,
-        fixes: [chainFix(scene), fix({ [variable]: null })],
+        fixes: [chainFix(input), fix({ [variable]: null })],
       };
     },
   }),
@@ -138,14 +138,14 @@ export const draftTreeRules: readonly Rule[] = [
       `${eagle3} ${sizes(3, 1, 4)} --speculative-use-rejection-sampling`,
       llama,
     ),
-    check(scene) {
-      const { given, name, shown } = scene;
+    check(input) {
+      const { given, name, shown } = input;
       const flag = "--speculative-use-rejection-sampling";
-      if (!given(flag) || !draftsTree(scene)) return undefined;
+      if (!given(flag) || !draftsTree(input)) return undefined;
       return {
         at: [topKFlag, flag],
         message: `${name(flag)} verifies one draft chain, and ${shown(topKFlag)} makes a tree. Use top-k 1, or remove the switch.`,
-        fixes: [chainFix(scene)],
+        fixes: [chainFix(input)],
       };
     },
   }),
@@ -176,11 +176,11 @@ export const draftTreeRules: readonly Rule[] = [
     summary: "More draft tokens are to be verified than the draft tree has.",
     details: "A tree has top-k tokens for its first step, the square of top-k for each further one, and its root.",
     example: served(`${eagle3} ${sizes(2, 2, 16)}`, `${eagle3} ${sizes(2, 2, 7)}`, llama),
-    check(scene) {
-      const { flags, absent, shown, fix } = scene;
-      if (!draftsTree(scene) || topKIsReset(scene) || !absent("--speculative-adaptive")) return undefined;
+    check(input) {
+      const { flags, absent, shown, fix } = input;
+      if (!draftsTree(input) || topKIsReset(input) || !absent("--speculative-adaptive")) return undefined;
       const [steps, topK, tokens] = [stepsFlag, topKFlag, tokensFlag].map((flag) => flags.number(flag));
-      if (!steps || !topK || !tokens || scene.launch.role === "prefill") return undefined;
+      if (!steps || !topK || !tokens || input.launch.role === "prefill") return undefined;
       const most = 1 + topK + (steps - 1) * topK * topK;
       if (tokens <= most) return undefined;
       return {

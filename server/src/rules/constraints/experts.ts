@@ -1,7 +1,7 @@
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
-import type { Scene } from "./input";
+import type { ConstraintInput } from "./input";
 import { divisorUpTo } from "./sizes";
 
 export const a2aFlag = "--moe-a2a-backend";
@@ -10,7 +10,7 @@ export const a2aFlags = [a2aFlag, "--enable-deepep-moe"];
 
 const deepEp = `${a2aFlag} deepep`;
 
-function addDeepEp({ effective, fix }: Scene): ReturnType<Scene["fix"]> {
+function addDeepEp({ effective, fix }: ConstraintInput): ReturnType<ConstraintInput["fix"]> {
   return effective.gpu() === "amd" ? undefined : fix({ [a2aFlag]: "deepep" });
 }
 
@@ -92,15 +92,15 @@ export const expertRules: readonly Rule[] = [
     summary: "Two-batch overlap is switched on with no communication to overlap.",
     details: "It needs an all-to-all backend. From SGLang 0.5.15 on, DP attention will do as well.",
     example: served("--tp 8 --enable-two-batch-overlap", `--tp 8 --enable-two-batch-overlap ${deepEp}`),
-    check(scene) {
-      const { given, effective, since, name, fix } = scene;
+    check(input) {
+      const { given, effective, since, name, fix } = input;
       const flag = "--enable-two-batch-overlap";
       if (!given(flag) || effective.a2a() !== "none") return undefined;
       if (since("0.5.15") && effective.dpAttention() !== false) return undefined;
       return {
         at: [flag, a2aFlag],
         message: `${name(flag)} needs an all-to-all backend${since("0.5.15") ? " or DP attention" : ""}. Set ${name(a2aFlag)}, or remove the switch.`,
-        fixes: [fix({ [flag]: null }), scene.aside(() => addDeepEp(scene))],
+        fixes: [fix({ [flag]: null }), input.aside(() => addDeepEp(input))],
       };
     },
   }),
@@ -109,8 +109,8 @@ export const expertRules: readonly Rule[] = [
     effect: "ignored",
     summary: "A DeepEP mode is chosen without an all-to-all backend to use it.",
     example: served("--tp 8 --deepep-mode low_latency", `--tp 8 ${deepEp} --deepep-mode low_latency`),
-    check(scene) {
-      const { flags, given, effective, name, fix } = scene;
+    check(input) {
+      const { flags, given, effective, name, fix } = input;
       const flag = "--deepep-mode";
       if (!given(flag) || effective.a2a() !== "none") return undefined;
       const forDraft = flags.text("--speculative-moe-a2a-backend");
@@ -118,7 +118,7 @@ export const expertRules: readonly Rule[] = [
       return {
         at: [flag, a2aFlag],
         message: `${name(flag)} has no effect without an all-to-all backend. Choose one, or remove this flag.`,
-        fixes: [fix({ [flag]: null }), addDeepEp(scene)],
+        fixes: [fix({ [flag]: null }), addDeepEp(input)],
         tag: "unnecessary",
       };
     },

@@ -1,9 +1,9 @@
-import type { Scene } from "./input";
+import type { ConstraintInput } from "./input";
 
 export const backendFlags = ["--attention-backend", "--prefill-attention-backend", "--decode-attention-backend"];
 
 /** Where the file names no GPU, the settings that only AMD's take still tell. */
-export function mayBeAmd({ effective, flags, launch }: Scene): boolean {
+export function mayBeAmd({ effective, flags, launch }: ConstraintInput): boolean {
   if (effective.gpu()) return effective.gpu() === "amd";
   return (
     backendFlags.some((flag) => flags.use(flag)?.value === "aiter") ||

@@ -11,7 +11,7 @@ import { listOf, quoted } from "../../text/prose";
 export type Changes = Readonly<Record<string, string | number | true | null>>;
 
 /** A launch as a constraint sees it. Flags go by any declared spelling, without a trainer's prefix. */
-export interface Scene {
+export interface ConstraintInput {
   readonly launch: BoundLaunch;
   readonly flags: FlagValues;
   readonly effective: Effective;
@@ -41,13 +41,13 @@ export interface Mention {
   readonly isOwn: boolean;
 }
 
-export function sceneOf(launch: BoundLaunch): Scene {
-  return launch.derived(newScene);
+export function inputOf(launch: BoundLaunch): ConstraintInput {
+  return launch.derived(newInput);
 }
 
-function newScene(launch: BoundLaunch): Scene {
+function newInput(launch: BoundLaunch): ConstraintInput {
   const { flags, effective } = launch;
-  const aside: Scene["aside"] = (compute) => launch.doubts.aside(compute);
+  const aside: ConstraintInput["aside"] = (compute) => launch.doubts.aside(compute);
   return {
     launch,
     aside,

@@ -2,7 +2,7 @@ import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { eagle, served } from "./examples";
 import { mayBeAmd } from "./hardware";
-import type { Scene } from "./input";
+import type { ConstraintInput } from "./input";
 
 const model = "Qwen/Qwen3.5-397B-A17B";
 const strategy = "--mamba-scheduler-strategy";
@@ -10,17 +10,17 @@ const [noRadix, noOverlap] = ["--disable-radix-cache", "--disable-overlap-schedu
 const [algorithm, page, interval] = ["--speculative-algorithm", "--page-size", "--mamba-track-interval"];
 
 /** Whether the model keeps recurrent state in a radix cache. Before 0.5.13 a decode server still has one at this step. */
-function cachesState({ effective, absent, since }: Scene): boolean {
+function cachesState({ effective, absent, since }: ConstraintInput): boolean {
   return effective.model() === "qwen-hybrid" && absent(noRadix) && (!since("0.5.13") || effective.radixOff() === false);
 }
 
-function hasNoBuffer({ flags, since }: Scene): boolean {
+function hasNoBuffer({ flags, since }: ConstraintInput): boolean {
   const chosen = flags.text(strategy);
   return chosen === "no_buffer" || (chosen === "auto" && !since("0.5.14"));
 }
 
 /** The written page size. On Blackwell, SGLang replaces it along with choosing the attention backend. */
-function writtenPage({ given, flags, effective }: Scene): number | undefined {
+function writtenPage({ given, flags, effective }: ConstraintInput): number | undefined {
   const isKept = given("--attention-backend") || (effective.gpu() ?? "blackwell") !== "blackwell";
   return given(page) && isKept ? (flags.number(page) ?? undefined) : undefined;
 }
@@ -35,15 +35,15 @@ export const linearAttentionRules: readonly Rule[] = [
     summary: "A linear-attention model has speculation and the radix cache, without the extra buffer.",
     details: "On AMD GPUs SGLang turns the radix cache off instead, and the rule is silent at any sign of one.",
     example: served(eagle, `${eagle} ${strategy} extra_buffer`, { model, release: "0.5.12" }),
-    check(scene) {
-      const { given, name, effective, fix } = scene;
-      if (!given(algorithm) || !cachesState(scene) || !effective.algorithm()) return undefined;
-      if (!hasNoBuffer(scene) || mayBeAmd(scene)) return undefined;
+    check(input) {
+      const { given, name, effective, fix } = input;
+      if (!given(algorithm) || !cachesState(input) || !effective.algorithm()) return undefined;
+      if (!hasNoBuffer(input) || mayBeAmd(input)) return undefined;
       return {
         at: [strategy, algorithm],
         message: `This linear-attention model fails to start with both speculation and the radix cache. Set ${name(strategy)} to extra_buffer, or add ${name(noRadix)}.`,
         fixes: [
-          scene.launch.role === "decode" ? undefined : fix({ [strategy]: "extra_buffer" }),
+          input.launch.role === "decode" ? undefined : fix({ [strategy]: "extra_buffer" }),
           fix({ [noRadix]: true }),
         ],
       };
@@ -56,10 +56,10 @@ export const linearAttentionRules: readonly Rule[] = [
     until: "0.5.10",
     summary: "Speculation turns a linear-attention model's radix cache off, unless it has the extra buffer.",
     example: served(eagle, `${eagle} ${strategy} extra_buffer`, { model, release: "0.5.9" }),
-    check(scene) {
-      const { given, name, effective, fix } = scene;
-      if (!given(algorithm) || !cachesState(scene) || !effective.algorithm()) return undefined;
-      if (!hasNoBuffer(scene) || effective.radixOff() !== false || mayBeAmd(scene)) return undefined;
+    check(input) {
+      const { given, name, effective, fix } = input;
+      if (!given(algorithm) || !cachesState(input) || !effective.algorithm()) return undefined;
+      if (!hasNoBuffer(input) || effective.radixOff() !== false || mayBeAmd(input)) return undefined;
       return {
         at: [algorithm, strategy],
         message: `Speculation turns this linear-attention model's radix cache off, so shared prompts are computed again. Set ${name(strategy)} to extra_buffer to keep it.`,
@@ -93,10 +93,10 @@ export const linearAttentionRules: readonly Rule[] = [
     example: served("--mamba-radix-cache-strategy no_buffer", `--mamba-radix-cache-strategy no_buffer ${noOverlap}`, {
       model,
     }),
-    check(scene) {
-      const { given, absent, shown, name, fix } = scene;
-      if (!given(strategy) || !hasNoBuffer(scene) || !cachesState(scene)) return undefined;
-      const isPaged = (writtenPage(scene) ?? 1) !== 1;
+    check(input) {
+      const { given, absent, shown, name, fix } = input;
+      if (!given(strategy) || !hasNoBuffer(input) || !cachesState(input)) return undefined;
+      const isPaged = (writtenPage(input) ?? 1) !== 1;
       if (!isPaged && !absent(noOverlap)) return undefined;
       return {
         at: [strategy, page],
@@ -112,9 +112,9 @@ export const linearAttentionRules: readonly Rule[] = [
     until: "0.5.14",
     summary: "A linear-attention model with a radix cache and no extra buffer replaces the page size with 1.",
     example: served(`${page} 64`, `${page} 64 ${strategy} extra_buffer`, { model, release: "0.5.12" }),
-    check(scene) {
-      const { given, shown, name, flags, effective, fix } = scene;
-      if (!given(page) || (flags.number(page) ?? 1) === 1 || !cachesState(scene) || !hasNoBuffer(scene))
+    check(input) {
+      const { given, shown, name, flags, effective, fix } = input;
+      if (!given(page) || (flags.number(page) ?? 1) === 1 || !cachesState(input) || !hasNoBuffer(input))
         return undefined;
       // This backend sets a page size of its own afterwards.
       if (effective.algorithm() !== null || effective.decodeBackend() === "trtllm_mha") return undefined;
@@ -132,10 +132,10 @@ export const linearAttentionRules: readonly Rule[] = [
     since: "0.5.9",
     summary: "The interval at which a linear-attention model saves its state is not a whole number of pages.",
     example: served(`--attention-backend fa3 ${page} 512`, `--attention-backend fa3 ${page} 64`, { model }),
-    check(scene) {
-      const { given, shown, name, flags, fix } = scene;
-      if (!given(page) || !cachesState(scene) || hasNoBuffer(scene)) return undefined;
-      const [size, every] = [writtenPage(scene), flags.number(interval)];
+    check(input) {
+      const { given, shown, name, flags, fix } = input;
+      if (!given(page) || !cachesState(input) || hasNoBuffer(input)) return undefined;
+      const [size, every] = [writtenPage(input), flags.number(interval)];
       if (!size || !every || every % size === 0 || flags.text(strategy) === undefined) return undefined;
       // Without the extra buffer, which `auto` may decline, there is no such check.
       if (flags.text(strategy) === "auto" && flags.use("--linear-attn-backend")) return undefined;

@@ -71,11 +71,11 @@ export const modelRules: readonly Rule[] = [
     summary: "`--language-model-only` is on for a model or a role that does not support it.",
     details: "Unlike vLLM's flag of that name, it covers Muse Glimmer alone.",
     example: served("--tp 8 --language-model-only", "--tp 8", hybrid),
-    check(scene) {
-      const { given, name, effective, fix } = scene;
+    check(input) {
+      const { given, name, effective, fix } = input;
       const flag = "--language-model-only";
       if (!given(flag)) return undefined;
-      const mode = modeOf(scene) ?? "off";
+      const mode = modeOf(input) ?? "off";
       if (mode === "off" && (effective.model() ?? "muse-glimmer") === "muse-glimmer") return undefined;
       const limit = mode === "off" ? "works for Muse Glimmer alone" : `does not work on a ${mode} server`;
       return {

@@ -3,7 +3,7 @@ import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
 import { a2aFlag } from "./experts";
-import type { Scene } from "./input";
+import type { ConstraintInput } from "./input";
 
 const runnerFlag = "--moe-runner-backend";
 const flashInferCap = "SGLANG_FLASHINFER_NUM_MAX_DISPATCH_TOKENS_PER_RANK";
@@ -12,14 +12,14 @@ const flashInfer = `--quantization modelopt_fp4 --tp 8 --dp 8 --enable-dp-attent
 const cuteDsl = `--quantization modelopt_fp4 --tp 8 ${runnerFlag} flashinfer_cutedsl`;
 
 /** The written expert kernel. Unknown under MXFP8, for which SGLang replaces one that does not fit. */
-function runnerOf({ flags }: Scene): string | undefined {
+function runnerOf({ flags }: ConstraintInput): string | undefined {
   if (!flags.use(runnerFlag)) return undefined;
   const quantization = flags.text("--quantization");
   return quantization === undefined || quantization === "mxfp8" ? undefined : (flags.text(runnerFlag) ?? undefined);
 }
 
 /** The written quantization. `modelopt` counts only for a model that is known not to refine it. */
-function quantizationOf({ flags, effective }: Scene): string | undefined {
+function quantizationOf({ flags, effective }: ConstraintInput): string | undefined {
   const written = flags.text("--quantization") ?? undefined;
   return written === "unquant" || (written === "modelopt" && !effective.knownModel()) ? undefined : written;
 }
@@ -71,9 +71,9 @@ export const moeRunnerRules: readonly Rule[] = [
     summary: "A FlashInfer expert kernel is used with an EP size that is neither 1 nor the TP size.",
     details: "SGLang checks the written size, before an all-to-all backend would raise it.",
     example: served(`${cuteDsl} --ep 4`, `${cuteDsl} --ep 8`, fp4),
-    check(scene) {
-      const { flags, effective, since, shown, fix } = scene;
-      const runner = runnerOf(scene);
+    check(input) {
+      const { flags, effective, since, shown, fix } = input;
+      const runner = runnerOf(input);
       const isCuteDsl = runner === "flashinfer_cutedsl" && since("0.5.11");
       if ((runner !== "flashinfer_cutlass" && !isCuteDsl) || effective.isRewrittenByCp()) return undefined;
       const [tp, ep] = [effective.tp(), flags.number("--ep-size")];
@@ -95,9 +95,9 @@ export const moeRunnerRules: readonly Rule[] = [
       `--tp 8 --quantization fp8 ${runnerFlag} flashinfer_cutlass`,
       `--tp 8 --quantization fp8 ${runnerFlag} flashinfer_trtllm`,
     ),
-    check(scene) {
-      const { shown, fix } = scene;
-      const quantization = runnerOf(scene) === "flashinfer_cutlass" && quantizationOf(scene);
+    check(input) {
+      const { shown, fix } = input;
+      const quantization = runnerOf(input) === "flashinfer_cutlass" && quantizationOf(input);
       if (!quantization || ["modelopt_fp4", "modelopt_fp8", "modelopt_mixed"].includes(quantization)) return undefined;
       return {
         at: [runnerFlag, "--quantization"],
@@ -115,11 +115,11 @@ export const moeRunnerRules: readonly Rule[] = [
       `--tp 8 --quantization awq ${runnerFlag} flashinfer_trtllm`,
       `--tp 8 --quantization fp8 ${runnerFlag} flashinfer_trtllm`,
     ),
-    check(scene) {
-      const { shown, fix } = scene;
-      const runner = runnerOf(scene);
+    check(input) {
+      const { shown, fix } = input;
+      const runner = runnerOf(input);
       const allowed = runner?.startsWith("flashinfer_trtllm") ? trtllmQuantizations[runner] : undefined;
-      const quantization = allowed && quantizationOf(scene);
+      const quantization = allowed && quantizationOf(input);
       if (!quantization || allowed.includes(quantization)) return undefined;
       return {
         at: [runnerFlag, "--quantization"],
@@ -137,9 +137,9 @@ export const moeRunnerRules: readonly Rule[] = [
       `--tp 8 --ep 8 --quantization fp8 ${runnerFlag} cutlass`,
       `--tp 8 --quantization fp8 ${runnerFlag} cutlass`,
     ),
-    check(scene) {
-      const { flags, shown, fix } = scene;
-      if (runnerOf(scene) !== "cutlass" || quantizationOf(scene) !== "fp8") return undefined;
+    check(input) {
+      const { flags, shown, fix } = input;
+      if (runnerOf(input) !== "cutlass" || quantizationOf(input) !== "fp8") return undefined;
       if ((flags.number("--ep-size") ?? 1) <= 1) return undefined;
       return {
         at: ["--ep-size", runnerFlag, "--quantization"],
@@ -154,9 +154,9 @@ export const moeRunnerRules: readonly Rule[] = [
     since: "0.5.11",
     summary: "The CuteDSL expert kernel is paired with an all-to-all backend that cannot feed it.",
     example: served(`${cuteDsl} ${a2aFlag} mooncake`, `${cuteDsl} ${a2aFlag} deepep`, fp4),
-    check(scene) {
-      const { flags, effective, shown, fix } = scene;
-      if (runnerOf(scene) !== "flashinfer_cutedsl" || effective.isRewrittenByCp()) return undefined;
+    check(input) {
+      const { flags, effective, shown, fix } = input;
+      if (runnerOf(input) !== "flashinfer_cutedsl" || effective.isRewrittenByCp()) return undefined;
       if (["none", "deepep", "flashinfer"].includes(flags.text(a2aFlag) ?? "none")) return undefined;
       return {
         at: [a2aFlag, runnerFlag],
@@ -175,10 +175,10 @@ export const moeRunnerRules: readonly Rule[] = [
       `${cuteDsl} ${a2aFlag} deepep --deepep-mode low_latency`,
       fp4,
     ),
-    check(scene) {
-      const { flags, effective, shown, fix } = scene;
+    check(input) {
+      const { flags, effective, shown, fix } = input;
       const flag = "--deepep-mode";
-      if (runnerOf(scene) !== "flashinfer_cutedsl" || effective.a2a() !== "deepep") return undefined;
+      if (runnerOf(input) !== "flashinfer_cutedsl" || effective.a2a() !== "deepep") return undefined;
       if (flags.text(flag) !== "normal") return undefined;
       return {
         at: [flag, runnerFlag, a2aFlag],
@@ -198,10 +198,10 @@ export const moeRunnerRules: readonly Rule[] = [
       `${flashInfer} ${runnerFlag} flashinfer_cutedsl --max-prefill-tokens 8192`,
       fp4,
     ),
-    check(scene) {
-      const { launch, flags, effective, env, name, fix } = scene;
+    check(input) {
+      const { launch, flags, effective, env, name, fix } = input;
       const flag = "--max-prefill-tokens";
-      if (runnerOf(scene) !== "flashinfer_cutedsl" || effective.a2a() !== "flashinfer") return undefined;
+      if (runnerOf(input) !== "flashinfer_cutedsl" || effective.a2a() !== "flashinfer") return undefined;
       if (launch.role === undefined || launch.role === "decode") return undefined;
       const [tp, batch, written] = [effective.tp(), flags.number(flag), env.number(flashInferCap, 1024)];
       const cap = written === 0 ? 1024 : written;
@@ -225,10 +225,10 @@ export const moeRunnerRules: readonly Rule[] = [
       `--tp 8 ${runnerFlag} flashinfer_cutlass --quantization modelopt_fp4`,
       { ...fp4, release: "0.5.3" },
     ),
-    check(scene) {
-      const { given, absent, since, shown, name, fix } = scene;
+    check(input) {
+      const { given, absent, since, shown, name, fix } = input;
       const flag = Object.keys(olderSwitches).find(given) ?? runnerFlag;
-      const runner = olderSwitches[flag] ?? runnerOf(scene);
+      const runner = olderSwitches[flag] ?? runnerOf(input);
       const isCutlass = runner === "flashinfer_cutlass";
       if (!isCutlass && (runner !== "flashinfer_trtllm" || !since("0.5.2"))) return undefined;
       if (!absent("--quantization")) return undefined;
@@ -249,9 +249,9 @@ export const moeRunnerRules: readonly Rule[] = [
       ...fp4,
       release: "0.5.12",
     }),
-    check(scene) {
-      const { shown, fix } = scene;
-      const quantization = runnerOf(scene) === "flashinfer_cutedsl" && quantizationOf(scene);
+    check(input) {
+      const { shown, fix } = input;
+      const quantization = runnerOf(input) === "flashinfer_cutedsl" && quantizationOf(input);
       if (!quantization || quantization === "modelopt_fp4") return undefined;
       return {
         at: [runnerFlag, "--quantization"],

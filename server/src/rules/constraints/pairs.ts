@@ -2,13 +2,13 @@ import type { Rule } from "../rule";
 import { comesTo, constraint, type Mirror, type Violation } from "./constraint";
 import { served } from "./examples";
 import { mayBeAmd } from "./hardware";
-import type { Scene } from "./input";
+import type { ConstraintInput } from "./input";
 import { modeOf } from "./mode";
 
 /** A state of a launch, named by the flag or variable that brings it about. */
 interface Term {
   readonly name: string;
-  holds(scene: Scene): boolean;
+  holds(input: ConstraintInput): boolean;
 }
 
 /** A switch that stops start-up together with, or without, something else. */
@@ -38,12 +38,12 @@ const speculation: Term = {
   name: "--speculative-algorithm",
   holds: ({ effective }) => effective.speculates() === true,
 };
-const decoding: Term = { name: mode, holds: (scene) => modeOf(scene) === "decode" };
-const disaggregated: Term = { name: mode, holds: (scene) => (modeOf(scene) ?? "off") !== "off" };
+const decoding: Term = { name: mode, holds: (input) => modeOf(input) === "decode" };
+const disaggregated: Term = { name: mode, holds: (input) => (modeOf(input) ?? "off") !== "off" };
 const attentionCp: Term = { name: "--attn-cp-size", holds: ({ effective }) => (effective.attentionCp() ?? 1) > 1 };
 const specV2: Term = { name: "SGLANG_ENABLE_SPEC_V2", holds: ({ env }) => env.isOn("SGLANG_ENABLE_SPEC_V2") === true };
 const dcp = several("--dcp-size");
-const dcpOnNvidia: Term = { ...dcp, holds: (scene) => dcp.holds(scene) && !mayBeAmd(scene) };
+const dcpOnNvidia: Term = { ...dcp, holds: (input) => dcp.holds(input) && !mayBeAmd(input) };
 const [hierarchical, unified] = [on("--enable-hierarchical-cache"), on("--enable-unified-memory")];
 const workers = several("--tokenizer-worker-num");
 
@@ -84,15 +84,15 @@ const companions: readonly Pair[] = [
   { one: on("--prefill-only-disable-kv-cache"), other: lacking("--is-embedding") },
 ];
 
-function firstOf(pairs: readonly Pair[], scene: Scene): Pair | undefined {
+function firstOf(pairs: readonly Pair[], input: ConstraintInput): Pair | undefined {
   return pairs.find(
     ({ one, other, since, until, mirrors }) =>
-      scene.flags.use(one.name) &&
-      comesTo({ mirrors }, scene.launch) &&
-      (!since || scene.since(since)) &&
-      !(until && scene.since(until)) &&
-      one.holds(scene) &&
-      other.holds(scene),
+      input.flags.use(one.name) &&
+      comesTo({ mirrors }, input.launch) &&
+      (!since || input.since(since)) &&
+      !(until && input.since(until)) &&
+      one.holds(input) &&
+      other.holds(input),
   );
 }
 
@@ -114,9 +114,9 @@ export const pairRules: readonly Rule[] = [
     summary: "Two features are on that SGLang refuses to combine.",
     details: listed(conflicts, "excludes some or all values of"),
     example: served("--enable-unified-memory --enable-hierarchical-cache", "--enable-hierarchical-cache"),
-    check(scene) {
-      const { shown, fix } = scene;
-      const pair = firstOf(conflicts, scene);
+    check(input) {
+      const { shown, fix } = input;
+      const pair = firstOf(conflicts, input);
       if (!pair) return undefined;
       const message = `${shown(pair.one.name)} fails to start together with ${shown(pair.other.name)}. Drop one of the two.`;
       return { ...violationOf(pair, message), fixes: [fix({ [pair.one.name]: null })] };
@@ -128,9 +128,9 @@ export const pairRules: readonly Rule[] = [
     summary: "A flag lacks another that it needs.",
     details: listed(companions, "needs"),
     example: served("--ssl-keyfile key.pem", "--ssl-keyfile key.pem --ssl-certfile cert.pem"),
-    check(scene) {
-      const { name } = scene;
-      const pair = firstOf(companions, scene);
+    check(input) {
+      const { name } = input;
+      const pair = firstOf(companions, input);
       if (!pair) return undefined;
       return violationOf(
         pair,

@@ -1,13 +1,13 @@
 import type { Rule } from "../rule";
 import { comesTo, constraint, type Mirror } from "./constraint";
 import { served } from "./examples";
-import type { Scene } from "./input";
+import type { ConstraintInput } from "./input";
 
 interface Bound extends Mirror {
   readonly least: number;
   readonly since?: string;
   /** False where something may replace the value before it does harm. */
-  isCertain?(scene: Scene): boolean;
+  isCertain?(input: ConstraintInput): boolean;
 }
 
 const positive: Bound = { least: 1 };
@@ -38,8 +38,8 @@ export const rangeRules: readonly Rule[] = [
     effect: "refuses",
     summary: "A size or a count is zero or negative, which the parser accepts and start-up does not.",
     example: served("--tp 0", "--tp 8"),
-    check(scene) {
-      const { launch, flags, since, shown, fix } = scene;
+    check(input) {
+      const { launch, flags, since, shown, fix } = input;
       for (const [flag, bound] of bounds) {
         const { least, since: first, isCertain } = bound;
         const written = flags.use(flag)?.value;
@@ -50,7 +50,7 @@ export const rangeRules: readonly Rule[] = [
           at: [flag],
           message: `${shown(flag)} is out of range. Use ${least} or more, or remove the flag for its default.`,
           fixes: [fix({ [flag]: null })],
-          severity: isCertain?.(scene) === false ? "warning" : undefined,
+          severity: isCertain?.(input) === false ? "warning" : undefined,
           dependsOnRelease: first !== undefined,
         };
       }

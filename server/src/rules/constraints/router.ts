@@ -8,15 +8,15 @@ import { isUnknown } from "../../text/source";
 import type { Example, Rule } from "../rule";
 import { type Bound, outOfBounds } from "./bounds";
 import { type Constraint, constraint } from "./constraint";
-import type { Scene } from "./input";
+import type { ConstraintInput } from "./input";
 
 const pd = "--pd-disaggregation";
 const discovery = "--service-discovery";
 const pair = "--prefill http://prefill-0:30000 --decode http://decode-0:30000";
 const worker = "--worker-urls http://worker-0:30000";
 
-const retries = ({ absent }: Scene): boolean => absent("--disable-retries");
-const isCacheAware = ({ flags }: Scene): boolean => flags.text("--policy") === "cache_aware";
+const retries = ({ absent }: ConstraintInput): boolean => absent("--disable-retries");
+const isCacheAware = ({ flags }: ConstraintInput): boolean => flags.text("--policy") === "cache_aware";
 const bounds: readonly Bound[] = [
   { flag: "--cache-threshold", least: 0, most: 1, since: "0.4.10", applies: isCacheAware },
   { flag: "--balance-rel-threshold", least: 1, since: "0.4.10", applies: isCacheAware },
@@ -39,15 +39,15 @@ function routerConstraint(given: Omit<Constraint, "programs">): Rule {
 }
 
 /** Whether the router is the real one, with the workers that its command line lists. */
-function hasFixedWorkers({ absent }: Scene): boolean {
+function hasFixedWorkers({ absent }: ConstraintInput): boolean {
   return absent(discovery) && absent("--enable-igw") && absent("--mini-lb");
 }
 
-function countOf({ flags, launch }: Scene, role: Role): number | undefined {
+function countOf({ flags, launch }: ConstraintInput, role: Role): number | undefined {
   return addressCount(flags, role, launch.incomplete || launch.binding.opening !== undefined);
 }
 
-function usedAddresses({ flags }: Scene): Address[] {
+function usedAddresses({ flags }: ConstraintInput): Address[] {
   return (rolesBehind(flags) ?? []).flatMap((role) => addressesOf(flags, role));
 }
 
@@ -63,15 +63,15 @@ export const routerRules: readonly Rule[] = [
     effect: "refuses",
     summary: "The `power_of_two` policy has fewer than two workers to choose from.",
     example: routed(`--policy power_of_two ${worker}`, `--policy power_of_two ${worker} http://worker-1:30000`),
-    check(scene) {
-      if (scene.flags.text("--policy") !== "power_of_two" || !hasFixedWorkers(scene)) return undefined;
-      const counts = rolesBehind(scene.flags)?.map((role) => countOf(scene, role) ?? Infinity);
+    check(input) {
+      if (input.flags.text("--policy") !== "power_of_two" || !hasFixedWorkers(input)) return undefined;
+      const counts = rolesBehind(input.flags)?.map((role) => countOf(input, role) ?? Infinity);
       const total = counts?.reduce((sum, count) => sum + count) ?? Infinity;
       if (total >= 2) return undefined;
       return {
         at: ["--policy", "--worker-urls"],
-        message: `${scene.shown("--policy")} fails to start with ${counted(total, "address", "addresses")}, as DP ranks do not count. List two, or use another policy.`,
-        fixes: [scene.fix({ "--policy": "round_robin" })],
+        message: `${input.shown("--policy")} fails to start with ${counted(total, "address", "addresses")}, as DP ranks do not count. List two, or use another policy.`,
+        fixes: [input.fix({ "--policy": "round_robin" })],
       };
     },
   }),
@@ -80,16 +80,16 @@ export const routerRules: readonly Rule[] = [
     effect: "refuses",
     summary: "The prefill or decode side has the `power_of_two` policy and fewer than two servers.",
     example: routed(`${pd} ${pair} --decode-policy power_of_two`, `${pd} ${pair} --decode-policy round_robin`),
-    check(scene) {
-      if (!scene.given(pd) || !hasFixedWorkers(scene)) return undefined;
+    check(input) {
+      if (!input.given(pd) || !hasFixedWorkers(input)) return undefined;
       for (const role of ["prefill", "decode"] as const) {
         const policy = `--${role}-policy`;
-        const count = scene.flags.text(policy) === "power_of_two" ? countOf(scene, role) : undefined;
+        const count = input.flags.text(policy) === "power_of_two" ? countOf(input, role) : undefined;
         if (count === undefined || count >= 2) continue;
         return {
           at: [policy, addressFlags[role]],
-          message: `${scene.shown(policy)} fails to start with ${counted(count, `${role} server`)}. List two, or use another policy.`,
-          fixes: [scene.fix({ [policy]: "round_robin" })],
+          message: `${input.shown(policy)} fails to start with ${counted(count, `${role} server`)}. List two, or use another policy.`,
+          fixes: [input.fix({ [policy]: "round_robin" })],
         };
       }
       return undefined;
@@ -101,9 +101,9 @@ export const routerRules: readonly Rule[] = [
     since: "0.5.6",
     summary: "The `bucket` policy is chosen for decode servers.",
     example: routed(`${pd} ${pair} --decode-policy bucket`, `${pd} ${pair} --prefill-policy bucket`),
-    check(scene) {
-      const { given, shown, flags, fix } = scene;
-      if (!given(pd) || flags.text("--decode-policy") !== "bucket" || !hasFixedWorkers(scene)) return undefined;
+    check(input) {
+      const { given, shown, flags, fix } = input;
+      if (!given(pd) || flags.text("--decode-policy") !== "bucket" || !hasFixedWorkers(input)) return undefined;
       return {
         at: ["--decode-policy"],
         message: `${shown("--decode-policy")} parses, but the router takes that policy for prefill alone and fails to start. Use another.`,
@@ -116,9 +116,9 @@ export const routerRules: readonly Rule[] = [
     effect: "refuses",
     summary: "A worker's address lacks `http://`, `https://` or `grpc://`.",
     example: routed("--worker-urls worker-0:30000", worker),
-    check(scene) {
-      const { given, absent, launch } = scene;
-      const bad = usedAddresses(scene).find(({ word }) => !isUnknown(word) && !/^(?:https?|grpc):\/\//.test(word.text));
+    check(input) {
+      const { given, absent, launch } = input;
+      const bad = usedAddresses(input).find(({ word }) => !isUnknown(word) && !/^(?:https?|grpc):\/\//.test(word.text));
       if (!bad || !absent("--enable-igw") || !absent("--mini-lb")) return undefined;
       if (!given(pd) && !absent(discovery)) return undefined;
       launch.restOn(bad.word);
@@ -266,10 +266,10 @@ export const routerRules: readonly Rule[] = [
     summary: "DP-aware routing is on in prefill/decode mode, where this release's router misaddresses requests.",
     details: "The router is a package of its own, and the release is that of the SGLang tree it was built from.",
     example: routed(`${pd} ${pair} --dp-aware`, `${pd} ${pair}`, "0.5.14"),
-    check(scene) {
-      const { given, absent, name, fix } = scene;
+    check(input) {
+      const { given, absent, name, fix } = input;
       if (!given("--dp-aware") || !given(pd) || !absent("--mini-lb")) return undefined;
-      if (usedAddresses(scene).some(({ word }) => word.text.startsWith("grpc://"))) return undefined;
+      if (usedAddresses(input).some(({ word }) => word.text.startsWith("grpc://"))) return undefined;
       return {
         at: ["--dp-aware", pd],
         message: `Over HTTP this release's router mishandles DP ranks in prefill/decode mode, so requests go astray. Remove ${name("--dp-aware")}, or use the router of SGLang 0.5.15 or later.`,
@@ -283,9 +283,9 @@ export const routerRules: readonly Rule[] = [
     summary: "A router's threshold, timeout or retry count parses, and is then refused.",
     details: "To turn retries off, pass `--disable-retries`: a count of 0 is refused.",
     example: routed(`${worker} --retry-max-retries 0`, `${worker} --disable-retries`),
-    check(scene) {
-      const violation = outOfBounds(scene, bounds);
-      return violation && scene.absent("--mini-lb") ? violation : undefined;
+    check(input) {
+      const violation = outOfBounds(input, bounds);
+      return violation && input.absent("--mini-lb") ? violation : undefined;
     },
   }),
 ];

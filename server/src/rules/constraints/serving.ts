@@ -4,14 +4,14 @@ import { nearest } from "../../text/similar";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
-import type { Scene } from "./input";
+import type { ConstraintInput } from "./input";
 
 const logLevels = ["debug", "info", "warning", "error", "critical"];
 /** Python's logging knows these too, and the HTTP server does not. */
 const levelAliases: Readonly<Record<string, string>> = { warn: "warning", fatal: "critical", notset: "debug" };
 
 /** The flags that argparse takes as plain text and SGLang later reads as JSON, each with whether it does so. */
-const jsonTexts: Readonly<Record<string, (text: string, scene: Scene) => boolean>> = {
+const jsonTexts: Readonly<Record<string, (text: string, input: ConstraintInput) => boolean>> = {
   "--json-model-override-args": () => true,
   "--model-loader-extra-config": (text) => text !== "",
   "--kv-events-config": (text) => text !== "",
@@ -155,18 +155,18 @@ export const servingRules: readonly Rule[] = [
       `--json-model-override-args "{'rope_theta':1e6}"`,
       `--json-model-override-args '{"rope_theta":1e6}'`,
     ),
-    check(scene) {
+    check(input) {
       for (const [flag, isRead] of Object.entries(jsonTexts)) {
-        const use = scene.flags.use(flag);
-        const text = use && scene.flags.text(flag);
-        if (!use || typeof text !== "string" || !isRead(text, scene) || pythonJson(text) !== undefined) continue;
+        const use = input.flags.use(flag);
+        const text = use && input.flags.text(flag);
+        if (!use || typeof text !== "string" || !isRead(text, input) || pythonJson(text) !== undefined) continue;
         const repaired = repairedJson(text);
         return {
           at: [],
           place: placeOfValue(use),
           dependsOnRelease: flag.startsWith("--hicache"),
-          message: `The value in ${scene.shown(flag)} is not JSON, so start-up fails. Pass one object, with its keys in double quotes.`,
-          fixes: [repaired === undefined ? undefined : scene.fix({ [flag]: repaired }, "Make the value JSON")],
+          message: `The value in ${input.shown(flag)} is not JSON, so start-up fails. Pass one object, with its keys in double quotes.`,
+          fixes: [repaired === undefined ? undefined : input.fix({ [flag]: repaired }, "Make the value JSON")],
         };
       }
       return undefined;

@@ -2,7 +2,7 @@ import { type Argument, placeOfName } from "../../launch/binding";
 import { quoted } from "../../text/prose";
 import type { Example, Rule } from "../rule";
 import { type Constraint, constraint } from "./constraint";
-import type { Scene } from "./input";
+import type { ConstraintInput } from "./input";
 
 const engineGpus = "--rollout-num-gpus-per-engine";
 const dpAttention = "--enable-dp-attention";
@@ -47,19 +47,19 @@ function trainerConstraint(given: Omit<Constraint, "programs">): Rule {
   return constraint({ ...given, programs: ["trainer"], precedesServer: true });
 }
 
-function written({ launch, effective }: Scene, spelling: string): Argument | undefined {
+function written({ launch, effective }: ConstraintInput, spelling: string): Argument | undefined {
   return launch.binding.uses.findLast((use) => use.spelling === spelling) ?? effective.trainerArgument(spelling);
 }
 
-function lacks(scene: Scene, spelling: string): boolean {
-  return !written(scene, spelling) && !scene.launch.incomplete && !scene.launch.binding.opening;
+function lacks(input: ConstraintInput, spelling: string): boolean {
+  return !written(input, spelling) && !input.launch.incomplete && !input.launch.binding.opening;
 }
 
 /** Miles gives an engine one GPU unless it is told otherwise. */
-function gpusPerEngine(scene: Scene): number | undefined {
-  if (!scene.effective.isCovered()) return undefined;
-  if (!lacks(scene, engineGpus)) return scene.effective.tp();
-  scene.launch.doubts.note("This assumes Miles' default of one GPU for each engine.");
+function gpusPerEngine(input: ConstraintInput): number | undefined {
+  if (!input.effective.isCovered()) return undefined;
+  if (!lacks(input, engineGpus)) return input.effective.tp();
+  input.launch.doubts.note("This assumes Miles' default of one GPU for each engine.");
   return 1;
 }
 
@@ -89,9 +89,9 @@ export const trainerRules: readonly Rule[] = [
       `${engineGpus} 2 --sglang-ep-size 2 --sglang-tp-size 8`,
       `${engineGpus} 8 --sglang-ep-size 2 --sglang-tp-size 8`,
     ),
-    check(scene) {
-      const use = scene.flags.use("--tp-size");
-      const [size, gpus] = use ? [scene.flags.number("--tp-size"), gpusPerEngine(scene)] : [];
+    check(input) {
+      const use = input.flags.use("--tp-size");
+      const [size, gpus] = use ? [input.flags.number("--tp-size"), gpusPerEngine(input)] : [];
       if (!use || !size || !gpus || size === gpus) return undefined;
       return {
         at: [engineGpus],
@@ -99,7 +99,7 @@ export const trainerRules: readonly Rule[] = [
         message: `Miles takes the TP size from ${engineGpus}, which is ${gpus}, and drops ${quoted(`${use.spelling} ${size}`)}. Set that flag instead.`,
         fixes: [
           { title: `Remove ${use.spelling}`, safe: false, intents: [{ kind: "remove", argument: use }] },
-          scene.fix({ [engineGpus]: size }),
+          input.fix({ [engineGpus]: size }),
         ],
       };
     },
@@ -112,10 +112,10 @@ export const trainerRules: readonly Rule[] = [
       `${engineGpus} 4 --sglang-dp-size 8 --sglang-enable-dp-attention`,
       `${engineGpus} 8 --sglang-dp-size 8 --sglang-enable-dp-attention`,
     ),
-    check(scene) {
-      const { effective, shown, fix } = scene;
-      if (!effective.dpAttention() || written(scene, "--rollout-external")) return undefined;
-      const [gpus, dp] = [gpusPerEngine(scene), effective.dp()];
+    check(input) {
+      const { effective, shown, fix } = input;
+      if (!effective.dpAttention() || written(input, "--rollout-external")) return undefined;
+      const [gpus, dp] = [gpusPerEngine(input), effective.dp()];
       if (!gpus || !dp || gpus % dp === 0) return undefined;
       return {
         at: ["--dp-size", engineGpus, dpAttention],
@@ -132,13 +132,13 @@ export const trainerRules: readonly Rule[] = [
       `${engineGpus} 2 --sglang-mem-fraction-static 0.7 --prefill-num-servers 1 --use-miles-router`,
       `${engineGpus} 2 --sglang-mem-fraction-static 0.7 --prefill-num-servers 1`,
     ),
-    check(scene) {
+    check(input) {
       const [own, prefills] = ["--use-miles-router", "--prefill-num-servers"];
-      if (!written(scene, own) || !written(scene, prefills) || !lacks(scene, "--sglang-router-ip")) return undefined;
+      if (!written(input, own) || !written(input, prefills) || !lacks(input, "--sglang-router-ip")) return undefined;
       return {
         at: [own, prefills],
         message: `Miles' own router cannot pair prefill with decode engines, so the rollout fails to start. Remove ${own} to use SGLang's.`,
-        fixes: [scene.fix({ [own]: null })],
+        fixes: [input.fix({ [own]: null })],
       };
     },
   }),
@@ -148,13 +148,13 @@ export const trainerRules: readonly Rule[] = [
     summary: "A trainer's engines are laid out in two ways that exclude each other.",
     details: "`--sglang-config`, `--prefill-num-servers` and `--rollout-external` each decide which engines exist.",
     example: trained("--sglang-config engines.yaml --prefill-num-servers 1", "--sglang-config engines.yaml"),
-    check(scene) {
-      const pair = exclusive.find((flags) => flags.every((flag) => written(scene, flag)));
+    check(input) {
+      const pair = exclusive.find((flags) => flags.every((flag) => written(input, flag)));
       if (!pair) return undefined;
       return {
         at: [pair[1], pair[0]],
         message: `${pair[0]} and ${pair[1]} each decide which engines exist, and Miles stops when it gets both. Keep one of them.`,
-        fixes: [scene.fix({ [pair[1]]: null })],
+        fixes: [input.fix({ [pair[1]]: null })],
       };
     },
   }),
@@ -170,17 +170,17 @@ export const trainerRules: readonly Rule[] = [
       `${engineGpus} 2 --sglang-host 0.0.0.0 --sglang-page-size 64`,
       `${engineGpus} 2 --sglang-page-size 64`,
     ),
-    check(scene) {
+    check(input) {
       for (const { flag, when, value, by } of overrides) {
-        const argument = written(scene, flag);
-        if (!argument || (when && !written(scene, when))) continue;
-        const kept = value ?? (when && written(scene, when)?.values[0]?.text);
+        const argument = written(input, flag);
+        if (!argument || (when && !written(input, when))) continue;
+        const kept = value ?? (when && written(input, when)?.values[0]?.text);
         if (kept === argument.values[0]?.text) continue;
         return {
           at: [flag, ...(when ? [when] : [])],
-          message: `Miles replaces ${scene.shown(flag)} with ${by}. Remove the flag.`,
+          message: `Miles replaces ${input.shown(flag)} with ${by}. Remove the flag.`,
           tag: "unnecessary",
-          fixes: [scene.fix({ [flag]: null })],
+          fixes: [input.fix({ [flag]: null })],
         };
       }
       return undefined;

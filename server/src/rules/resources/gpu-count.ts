@@ -3,7 +3,7 @@ import type { Written } from "../../launch/launch";
 import { placeOfWord } from "../../launch/word";
 import { counted } from "../../text/prose";
 import { isUnknown } from "../../text/source";
-import { sceneOf } from "../constraints/input";
+import { inputOf } from "../constraints/input";
 import type { Related, Report, Rule } from "../rule";
 
 const deviceLists = ["CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"];
@@ -68,7 +68,7 @@ function againstNode(launch: BoundLaunch, given: Written<number>): Report | unde
   const found = shortage(launch, given, need, needed);
   const countsTwice = base > 0 && deviceLists.includes(given.label) && needed - base <= given.value;
   if (!countsTwice) return found;
-  const { fix, mention } = sceneOf(launch);
+  const { fix, mention } = inputOf(launch);
   const remove = fix({ "--base-gpu-id": null });
   return {
     place: mention("--base-gpu-id")?.place,
@@ -92,6 +92,6 @@ function layoutOf({ effective }: BoundLaunch): string {
 }
 
 function sizesOf(launch: BoundLaunch): Related[] {
-  const mentions = sizeFlags.flatMap((flag) => sceneOf(launch).mention(flag) ?? []);
+  const mentions = sizeFlags.flatMap((flag) => inputOf(launch).mention(flag) ?? []);
   return mentions.filter(({ isOwn }) => isOwn).map(({ place, text }) => ({ place, message: text }));
 }

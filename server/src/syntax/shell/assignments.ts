@@ -1,4 +1,4 @@
-import { Lazy, type Path, type Truth } from "../../branches/paths";
+import { type BranchPath, Lazy, type Predicate } from "../../branches/paths";
 import { always, and, never } from "../../branches/predicate";
 import { isUnknown, type Origin } from "../../text/source";
 import { Arithmetic, namesAssignedBy } from "./arithmetic";
@@ -17,16 +17,16 @@ import {
   walk,
 } from "./syntax";
 import {
-  housed,
+  asStringValue,
   type Item,
   isOpen,
   joined,
   type Piece,
   pieceWith,
   scalar,
+  unknownValue,
   unset,
   type Value,
-  vague,
   withKey,
 } from "./value";
 
@@ -37,8 +37,8 @@ export function assign(state: State, assignment: Assignment, whole: Origin): voi
   const { variables, guard } = state;
   const moment = state.moment();
   const definition = { name: state.site({ pos, end: pos + assignment.name.length }), value: state.site(value), whole };
-  const at = (path: Path): Expander => new Expander(moment, path);
-  const lost = (): Value => vague(name, `${name}@${moment.time}`);
+  const at = (path: BranchPath): Expander => new Expander(moment, path);
+  const lost = (): Value => unknownValue(name, `${name}@${moment.time}`);
   state.passMark(name, state.text(assignment));
   if (name === "IFS" && !state.frames[0]?.locals.has(name) && !/^\$'(?: |\\[nt])+'$/.test(state.text(value)))
     state.doubt(assignment);
@@ -46,21 +46,21 @@ export function assign(state: State, assignment: Assignment, whole: Origin): voi
   if (index || value.type === "ArrayValue") startArray(state, name);
   if (value.type === "ArrayValue") {
     const fieldsOf = sharedFields();
-    const elements = (path: Path): Value => arrayValue(at(path), name, value, !append, fieldsOf) ?? lost();
+    const elements = (path: BranchPath): Value => arrayValue(at(path), name, value, !append, fieldsOf) ?? lost();
     if (append) variables.append(name, guard, elements);
     else variables.set(name, guard, elements);
   } else if (index) {
     variables.append(name, guard, (path) => {
       const key = keyIn(at(path), name, index);
-      const items = [{ key, pieces: housed(at(path).text(value), moment) }];
+      const items = [{ key, pieces: asStringValue(at(path).text(value), moment) }];
       return key === undefined ? lost() : { items, isArray: !append };
     });
   } else {
     // `A="$A more"` is an append, which keeps a long run of them flat.
     const more = append ? undefined : afterOwnValue(value, name);
-    const text = (path: Path): Value => {
+    const text = (path: BranchPath): Value => {
       const pieces = more ? unsplit(at(path).segments(more, quotings.bare)) : at(path).text(value);
-      return { items: [{ key: "0", pieces: housed(pieces, moment) }], definition };
+      return { items: [{ key: "0", pieces: asStringValue(pieces, moment) }], definition };
     };
     if (append || more) variables.append(name, guard, text);
     else variables.set(name, guard, text);
@@ -122,7 +122,7 @@ function arrayValue(
     const key = keyIn(expander, name, partOf(expander, element, element.pos + 1, element.pos + close));
     if (key === undefined) return undefined;
     const value = partOf(expander, element, element.pos + close + 2, element.end);
-    items.push({ key, pieces: housed(expander.text(value), expander.moment) });
+    items.push({ key, pieces: asStringValue(expander.text(value), expander.moment) });
     next = Number(key) + 1 || next;
   }
   return { items, isArray: true };
@@ -147,7 +147,7 @@ export function assignArithmetic(state: State, expression: ArithmeticExpression 
       const arithmetic = new Arithmetic(expander);
       arithmetic.evaluate(expression);
       const piece = arithmetic.assigned.get(name);
-      if (!piece) return vague(name, `${name}@${moment.time}`);
+      if (!piece) return unknownValue(name, `${name}@${moment.time}`);
       const origin = expander.origin(expression);
       return scalar([
         isUnknown(piece)
@@ -172,7 +172,7 @@ export function assignInExpansions(state: State, root: SyntaxNode): void {
       state.passMark(node.parameter, node.text);
       state.variables.set(node.parameter, state.guard, (path) => {
         const pieces = unsplit(new Expander(moment, path).segments([node], quotings.double));
-        return { ...scalar(housed(pieces, moment)), definition };
+        return { ...scalar(asStringValue(pieces, moment)), definition };
       });
     }
     return node.type !== "CommandExpansion" && node.type !== "ArithmeticExpansion";
@@ -185,8 +185,8 @@ export function exitOnMissing(state: State, command: Command): void {
   const isStrict = state.exitsOnUnset !== never && state.unsetNames.size > 0;
   if (!(isStrict ? text.includes("$") : /\$\{\w+:?\?/.test(text))) return;
   const moment = state.moment();
-  const exitUnless = (name: string, when: Truth, needsText: boolean): void => {
-    const isMissing = (path: Path): boolean | undefined => {
+  const exitUnless = (name: string, when: Predicate, needsText: boolean): void => {
+    const isMissing = (path: BranchPath): boolean | undefined => {
       const { items, isVague } = new Expander(moment, path).read(name);
       const [item] = items;
       return isVague ? undefined : !item || (needsText && joined(item.pieces) === "");
@@ -204,7 +204,7 @@ export function exitOnMissing(state: State, command: Command): void {
 
 export function forget(state: State, name: string): void {
   const { time } = state.variables;
-  state.variables.set(state.references.get(name) ?? name, state.guard, () => vague(name, `${name}@${time}`));
+  state.variables.set(state.references.get(name) ?? name, state.guard, () => unknownValue(name, `${name}@${time}`));
 }
 
 export function unsetElement(state: State, name: string, key: string): void {
@@ -212,7 +212,7 @@ export function unsetElement(state: State, name: string, key: string): void {
   const { time } = variables;
   variables.set(name, state.guard, (path) => {
     const value = variables.read(name, time, path);
-    if (value.isVague || value.items.some(({ isMany }) => isMany)) return vague(name, `${name}@${time}`);
+    if (value.isVague || value.items.some(({ isMany }) => isMany)) return unknownValue(name, `${name}@${time}`);
     return { ...value, items: value.items.filter((item) => item.key !== key) };
   });
 }

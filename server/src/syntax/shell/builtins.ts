@@ -1,4 +1,4 @@
-import type { Truth } from "../../branches/paths";
+import type { Predicate } from "../../branches/paths";
 import { always, and, certain, never, not, or } from "../../branches/predicate";
 import { assign, assignArithmetic, forget, unsetElement, unsetVariable } from "./assignments";
 import { arithmeticTest, plainTest, succeeds } from "./conditions";
@@ -9,10 +9,10 @@ import { positionals } from "./moment";
 import { formatted, inputOf } from "./printing";
 import type { State } from "./state";
 import { type Command, type CommandArgument, parseArithmetic } from "./syntax";
-import { arrayOf, housed, isOpen, joined, scalar, type Value, vague } from "./value";
+import { arrayOf, asStringValue, isOpen, joined, scalar, unknownValue, type Value } from "./value";
 
 /** Carries out a command that changes the shell itself, and gives its status. `previous` is that of the command before. */
-type Builtin = (state: State, command: Command, previous: Truth) => Truth;
+type Builtin = (state: State, command: Command, previous: Predicate) => Predicate;
 
 /** Each is watched for later assignments. */
 const mostAttributed = 200;
@@ -110,7 +110,8 @@ const set: Builtin = (state, { args }) => {
     if (/^[-+]\w*a/.test(text) || texts[index + 1] === "allexport") state.exportsAll = text.startsWith("-");
     const names = (letter: string, option: string): boolean =>
       /^[-+]/.test(text) && (text.includes(letter) || texts[index + 1] === option);
-    const switched = (was: Truth): Truth => (text.startsWith("-") ? or(state.guard, was) : and(not(state.guard), was));
+    const switched = (was: Predicate): Predicate =>
+      text.startsWith("-") ? or(state.guard, was) : and(not(state.guard), was);
     if (names("e", "errexit")) state.exitsOnError = switched(state.exitsOnError);
     if (names("u", "nounset")) state.exitsOnUnset = switched(state.exitsOnUnset);
   }
@@ -124,7 +125,8 @@ const shift: Builtin = (state, { args }) => {
   state.variables.set(positionals, state.guard, (path): Value => {
     const before = state.variables.read(positionals, time, path);
     const many = before.items.slice(0, count || undefined).find(({ isMany }) => isMany || before.isVague);
-    if (many || Number.isNaN(count)) return vague(positionals, `${positionals}@${time}`, many?.pieces[0]?.isInput);
+    if (many || Number.isNaN(count))
+      return unknownValue(positionals, `${positionals}@${time}`, many?.pieces[0]?.isInput);
     return count > before.items.length ? before : arrayOf(before.items.slice(count));
   });
   return always;
@@ -141,7 +143,7 @@ const fromInput: Builtin = (state, command) => {
     const moment = state.moment();
     state.passMark(only, state.text(input.type === "HereDoc" ? input.body : input));
     state.variables.set(only, state.guard, (path) =>
-      scalar(housed(new Expander(moment, path).inputText(input), moment)),
+      scalar(asStringValue(new Expander(moment, path).inputText(input), moment)),
     );
   } else if (reader && input) {
     const moment = state.moment();
@@ -163,7 +165,7 @@ const printf: Builtin = (state, command) => {
   state.variables.set(target, state.guard, (path) => {
     const expander = new Expander(moment, path);
     const pieces = formatted(expander.fields(args.slice(2)), expander.origin(command));
-    return pieces ? scalar(housed(pieces, moment)) : vague(name, `${name}@${moment.time}`);
+    return pieces ? scalar(asStringValue(pieces, moment)) : unknownValue(name, `${name}@${moment.time}`);
   });
   return always;
 };

@@ -7,7 +7,7 @@ import { divertsOutput, isPrinter, printedBy } from "./printing";
 import type { State } from "./state";
 import { simplePipelineOf } from "./substitution";
 import { type Command, type CommandExpansionPart, type Pipeline, type SyntaxNode, walk } from "./syntax";
-import { scalar, unset, vague } from "./value";
+import { scalar, unknownValue, unset } from "./value";
 
 /** The variable that collects what the innermost `$(…)` prints. */
 const printed = "printed text";
@@ -42,7 +42,7 @@ export class Captures {
     const { state } = this;
     const text = state.text(root);
     if (!/[$<]\((?!\()|`/.test(text)) return;
-    if (!this.current && !this.mayPrint(text) && !state.isMarked(text)) return;
+    if (!this.current && !this.mayPrint(text) && !state.mentionsLaunch(text)) return;
     walk(root, (node) => {
       if (node.type !== "CommandExpansion" && node.type !== "ProcessSubstitution") return true;
       const { script } = node;
@@ -52,7 +52,7 @@ export class Captures {
       const isFollowed = isPlain ? pipeline?.every(isPrinter) : this.mayPrint(node.text);
       if (this.current && !isFollowed) this.current.asksProgram = true;
       if (node.type === "CommandExpansion" && !isPlain && this.mayPrint(node.text)) this.capture(node, script);
-      else if (state.isMarked(node.text)) this.muted(() => state.isolated(() => this.run(script)));
+      else if (state.mentionsLaunch(node.text)) this.muted(() => state.isolated(() => this.run(script)));
       else if (isPlain) for (const command of pipeline ?? []) this.runIn(command);
       return false;
     });
@@ -73,7 +73,7 @@ export class Captures {
       state.variables.append(printed, state.guard, (path) => {
         const expander = new Expander(moment, path);
         const pieces = printedBy(expander, commands, expander.origin(node));
-        return pieces ? scalar(pieces) : vague(printed, printed);
+        return pieces ? scalar(pieces) : unknownValue(printed, printed);
       });
     }
   }
@@ -89,7 +89,7 @@ export class Captures {
 
   /** On the paths that lead here, the output is not known. */
   spoil(): void {
-    if (this.current) this.state.variables.append(printed, this.state.guard, () => vague(printed, printed));
+    if (this.current) this.state.variables.append(printed, this.state.guard, () => unknownValue(printed, printed));
   }
 
   /** Runs something whose output goes elsewhere. */
@@ -115,7 +115,7 @@ export class Captures {
   private capture(part: CommandExpansionPart, script: NonNullable<CommandExpansionPart["script"]>): void {
     const { state } = this;
     const { variables } = state;
-    if (++this.count > mostCaptures && !state.isMarked(part.text)) {
+    if (++this.count > mostCaptures && !state.mentionsLaunch(part.text)) {
       variables.set(outputName(part), always, () => unset);
       return;
     }
@@ -134,7 +134,7 @@ export class Captures {
         return always;
       }),
     );
-    if (!capture.isLost && state.isMarked(capture.written)) state.markedOutputs.add(part.text);
+    if (!capture.isLost && state.mentionsLaunch(capture.written)) state.markedOutputs.add(part.text);
     // Flags are often left out on purpose. A value that no branch prints is a case that its author never meets.
     const isOptional = (capture.written + part.text).includes("--");
     // Branches on what a program says would multiply the paths, and the value would still be unknown.

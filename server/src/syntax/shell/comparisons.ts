@@ -1,5 +1,5 @@
-import { type Constraint, otherText } from "../../branches/decisions";
-import type { Truth } from "../../branches/paths";
+import { otherText, type ValueTest } from "../../branches/decisions";
+import type { Predicate } from "../../branches/paths";
 import { always, asked, certain, never, not } from "../../branches/predicate";
 import { isUnknown, type Origin } from "../../text/source";
 import { readsOwnVariable } from "./moment";
@@ -15,7 +15,7 @@ export interface Operand {
 
 export type Relation = "<" | "<=" | ">" | ">=" | "==" | "!=";
 
-interface Question extends Omit<Constraint, "subject"> {
+interface Question extends Omit<ValueTest, "subject"> {
   /** What is asked of the value, in a form that is the same however it was written. */
   readonly key: string;
   readonly label: string;
@@ -23,11 +23,11 @@ interface Question extends Omit<Constraint, "subject"> {
   readonly values?: readonly string[];
 }
 
-export function opaque(id: string, label: string, origin: Origin, isUnfollowed = readsOwnVariable(id)): Truth {
+export function opaque(id: string, label: string, origin: Origin, isUnfollowed = readsOwnVariable(id)): Predicate {
   return asked({ id, label, origin, isUnfollowed });
 }
 
-function ask({ pieces, written }: Operand, question: Question, origin: Origin): Truth {
+function ask({ pieces, written }: Operand, question: Question, origin: Origin): Predicate {
   const open = pieces.find(isOpen);
   if (!open) return certain(question.accepts(joined(pieces)));
   const subject = keyOf(pieces);
@@ -48,14 +48,14 @@ function ask({ pieces, written }: Operand, question: Question, origin: Origin): 
   });
 }
 
-export function isEmpty(pieces: readonly Piece[], origin: Origin, written: string): Truth {
+export function isEmpty(pieces: readonly Piece[], origin: Origin, written: string): Predicate {
   if (pieces.some((piece) => (isOpen(piece) ? piece.fallback : piece.text))) return never;
   const accepts = (value: string): boolean => value === "";
   const question = { key: "= ", label: "is empty", denial: "is not empty", accepts, samples: [""] };
   return ask({ pieces, written }, question, origin);
 }
 
-export function matchesAny(operand: Operand, patterns: readonly Pattern[], origin: Origin): Truth {
+export function matchesAny(operand: Operand, patterns: readonly Pattern[], origin: Origin): Predicate {
   const { pieces, written } = operand;
   if (patterns.some(({ text }) => text === "*")) return always;
   if (patterns.every(({ text }) => text === "")) return isEmpty(pieces, origin, written);
@@ -80,7 +80,7 @@ export function matchesAny(operand: Operand, patterns: readonly Pattern[], origi
   return ask(operand, { key, label, denial: `!${label}`, accepts, samples, values }, origin);
 }
 
-export function areEqual(left: Operand, right: Operand, origin: Origin): Truth {
+export function areEqual(left: Operand, right: Operand, origin: Origin): Predicate {
   const [subject, fixed] = right.pieces.some(isOpen) ? [right, left] : [left, right];
   if (!fixed.pieces.some(isOpen))
     return matchesAny(subject, [new Pattern(Pattern.escape(joined(fixed.pieces)))], origin);
@@ -90,7 +90,7 @@ export function areEqual(left: Operand, right: Operand, origin: Origin): Truth {
 
 const mirrored = { "<": ">", "<=": ">=", ">": "<", ">=": "<=", "==": "==", "!=": "!=" } as const;
 
-export function compareNumbers(left: Operand, relation: Relation, right: Operand, origin: Origin): Truth {
+export function compareNumbers(left: Operand, relation: Relation, right: Operand, origin: Origin): Predicate {
   if (relation === "!=") return not(compareNumbers(left, "==", right, origin));
   if (right.pieces.some(isOpen)) {
     if (!left.pieces.some(isOpen)) return compareNumbers(right, mirrored[relation], left, origin);

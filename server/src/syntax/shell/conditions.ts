@@ -1,4 +1,4 @@
-import { type Budget, Path, type Truth } from "../../branches/paths";
+import { BranchPath, type Budget, type Predicate } from "../../branches/paths";
 import { and, certain, deferred, never, not, or } from "../../branches/predicate";
 import { Arithmetic } from "./arithmetic";
 import { areEqual, compareNumbers, isEmpty, matchesAny, type Operand, opaque, type Relation } from "./comparisons";
@@ -39,7 +39,7 @@ function operandOf(expander: Expander, word: Word): Operand {
 }
 
 /** Whether a command that is not followed succeeds. The same command goes the same way each time. */
-export function succeeds(moment: Moment, node: Node, isUnfollowed?: boolean): Truth {
+export function succeeds(moment: Moment, node: Node, isUnfollowed?: boolean): Predicate {
   return deferred(({ budget }) => {
     const text = textOf(moment.script, node).replace(/\\\n/g, "").replace(/\s+/g, " ");
     const id = identityOf(text, moment);
@@ -58,18 +58,18 @@ export function readsOwnValue(text: string, moment: Moment, budget: Budget): boo
   return [...text.matchAll(/\$\{?([A-Za-z_]\w*|[1-9@*])/g)].some(([, written = ""]) => {
     const name = storedName(written);
     if (!moment.world.variables.isAssigned(name, moment.time)) return false;
-    return !new Expander(moment, new Path(budget)).read(name).items[0]?.pieces.some(isGiven);
+    return !new Expander(moment, new BranchPath(budget)).read(name).items[0]?.pieces.some(isGiven);
   });
 }
 
 /** `[[ … ]]` */
-export function extendedTest(moment: Moment, expression: TestExpression): Truth {
+export function extendedTest(moment: Moment, expression: TestExpression): Predicate {
   switch (expression.type) {
     case "TestGroup":
       return extendedTest(moment, expression.expression);
     case "TestNot": {
-      const truth = extendedTest(moment, expression.operand);
-      return expression.negations.length % 2 === 1 ? not(truth) : truth;
+      const predicate = extendedTest(moment, expression.operand);
+      return expression.negations.length % 2 === 1 ? not(predicate) : predicate;
     }
     case "TestLogical":
       return expression.operands
@@ -85,7 +85,7 @@ export function extendedTest(moment: Moment, expression: TestExpression): Truth 
   }
 }
 
-function extendedComparison(expander: Expander, expression: TestBinaryExpression): Truth {
+function extendedComparison(expander: Expander, expression: TestBinaryExpression): Predicate {
   const { operator, left, right } = expression;
   const origin = expander.origin(expression);
   const side = (word: Word): Operand => {
@@ -124,7 +124,7 @@ function matchesRegex(text: string, written: string): boolean | undefined {
   }
 }
 
-function sameAsUnknown(expander: Expander, expression: TestBinaryExpression): Truth {
+function sameAsUnknown(expander: Expander, expression: TestBinaryExpression): Predicate {
   const [left, right] = [operandOf(expander, expression.left), operandOf(expander, expression.right)];
   const hasWildcard = expression.right.parts?.some(({ type }) => type === "Glob" || type === "ExtendedGlob");
   return binaryTest(expander, left, hasWildcard ? "matches" : "=", right, expression);
@@ -134,7 +134,7 @@ function fixed(text: string): Operand {
   return { pieces: [{ text }], written: text };
 }
 
-function unaryTest(expander: Expander, operator: string, { pieces, written }: Operand, node: Node): Truth {
+function unaryTest(expander: Expander, operator: string, { pieces, written }: Operand, node: Node): Predicate {
   const origin = expander.origin(node);
   if (operator === "-z") return isEmpty(pieces, origin, written);
   if (operator === "-n") return not(isEmpty(pieces, origin, written));
@@ -150,7 +150,7 @@ function unaryTest(expander: Expander, operator: string, { pieces, written }: Op
   );
 }
 
-function binaryTest(expander: Expander, left: Operand, operator: string, right: Operand, node: Node): Truth {
+function binaryTest(expander: Expander, left: Operand, operator: string, right: Operand, node: Node): Predicate {
   const origin = expander.origin(node);
   const relation = relations.get(operator);
   if (relation) return compareNumbers(left, relation, right, origin);
@@ -166,7 +166,7 @@ function binaryTest(expander: Expander, left: Operand, operator: string, right: 
 }
 
 /** `[ … ]` and `test` */
-export function plainTest(moment: Moment, command: Command): Truth {
+export function plainTest(moment: Moment, command: Command): Predicate {
   return deferred((path) => {
     const expander = new Expander(moment, path);
     const words = command.name?.text === "[" ? command.args.slice(0, -1) : command.args;
@@ -178,13 +178,13 @@ export function plainTest(moment: Moment, command: Command): Truth {
   });
 }
 
-function testOf(expander: Expander, operands: readonly Operand[], command: Command): Truth {
+function testOf(expander: Expander, operands: readonly Operand[], command: Command): Predicate {
   const texts = operands.map(({ pieces }) => (pieces.some(isOpen) ? undefined : joined(pieces)));
   const [first, second, third] = operands;
   if (!first) return never;
   if (!second) return unaryTest(expander, "-n", first, command);
   if (operands.length > 50 || texts.includes("(")) return succeeds(expander.moment, command);
-  const part = (start: number, end?: number): Truth => testOf(expander, operands.slice(start, end), command);
+  const part = (start: number, end?: number): Predicate => testOf(expander, operands.slice(start, end), command);
   for (const [operator, combine] of [["-o", or] as const, ["-a", and] as const]) {
     const at = texts.indexOf(operator, 1);
     if (at > 0) return combine(part(0, at), part(at + 1));
@@ -198,8 +198,8 @@ function testOf(expander: Expander, operands: readonly Operand[], command: Comma
 }
 
 /** `(( … ))` */
-export function arithmeticTest(moment: Moment, expression: ArithmeticExpression, depth = 0): Truth {
-  const inner = (part: ArithmeticExpression): Truth => arithmeticTest(moment, part, depth + 1);
+export function arithmeticTest(moment: Moment, expression: ArithmeticExpression, depth = 0): Predicate {
+  const inner = (part: ArithmeticExpression): Predicate => arithmeticTest(moment, part, depth + 1);
   if (depth > 100) return succeeds(moment, expression);
   if (expression.type === "ArithmeticGroup") return inner(expression.expression);
   if (expression.type === "ArithmeticUnary" && expression.operator === "!") return not(inner(expression.operand));
@@ -220,7 +220,7 @@ export function arithmeticTest(moment: Moment, expression: ArithmeticExpression,
 }
 
 /** Whether the word of a `case` matches one of its items. */
-export function caseTest(moment: Moment, word: Word, { pattern: words }: CaseItem): Truth {
+export function caseTest(moment: Moment, word: Word, { pattern: words }: CaseItem): Predicate {
   return deferred((path) => {
     const expander = new Expander(moment, path);
     const node = { pos: words[0]?.pos ?? word.pos, end: words.at(-1)?.end ?? word.end };

@@ -1,12 +1,12 @@
-import { type Decision, Facts, type Test } from "../../branches/decisions";
+import { type Decision, Decisions, type Test } from "../../branches/decisions";
 import { eachPath } from "../../branches/explore";
-import type { Path, Truth } from "../../branches/paths";
+import type { BranchPath, Predicate } from "../../branches/paths";
 
 type Answers = readonly Decision[];
 
 /** The places where the script may have ended so far, the latest first. */
 export interface Exit {
-  readonly guard: Truth;
+  readonly guard: Predicate;
   readonly earlier: Exit | undefined;
   escapes?: Escapes;
   /** Answers that have led past it and all the earlier ones. Most paths to a command can share them. */
@@ -28,11 +28,11 @@ const mostAttempts = 500;
 const mostWaysPast = 8;
 
 /** Whether some run takes this path without having ended. Exits never fork a path: they only rule some out. */
-export function survives(path: Path, latest: Exit | undefined): boolean {
+export function survives(path: BranchPath, latest: Exit | undefined): boolean {
   if (!latest) return true;
-  const { facts } = path;
-  const isAtStake = ({ test }: Decision): boolean => facts.concerns(test);
-  if (latest.waysPast?.some((way) => facts.allows(way.filter(isAtStake)))) return true;
+  const { decided } = path;
+  const isAtStake = ({ test }: Decision): boolean => decided.concerns(test);
+  if (latest.waysPast?.some((way) => decided.allows(way.filter(isAtStake)))) return true;
   const related: Exit[] = [];
   const others: Exit[] = [];
   for (let exit: Exit | undefined = latest, left = mostExits; exit && left > 0; exit = exit.earlier, left--) {
@@ -62,14 +62,14 @@ function asksTheWorld({ escapes }: Exit): boolean {
   return escapes?.found.some((answers) => answers.some(({ test }) => !test.about)) ?? false;
 }
 
-function escapesFrom(exit: Exit, { budget }: Path, wantsAll: boolean): Escapes {
+function escapesFrom(exit: Exit, { budget }: BranchPath, wantsAll: boolean): Escapes {
   if (exit.escapes && !(wantsAll && exit.escapes.extent === "first")) return exit.escapes;
   const found: Answers[] = [];
   let extent: Escapes["extent"] = "all";
   let runs = 0;
   // Scripts end on what is empty or missing, so the first way tried is that on which no test holds.
   for (const { path, result } of eachPath(budget, (each) => each.get(exit.guard), { firstAnswer: false })) {
-    if (!result) found.push(path.facts.decisions);
+    if (!result) found.push(path.decided.decisions);
     if (found.length > 0 && !wantsAll) extent = "first";
     else if (++runs >= mostRuns) extent = "some";
     if (extent !== "all") break;
@@ -79,8 +79,8 @@ function escapesFrom(exit: Exit, { budget }: Path, wantsAll: boolean): Escapes {
 }
 
 /** Looks for answers that agree with a path and escape each exit. A search that cannot be finished counts as a success. */
-function wayPast(exits: readonly Exit[], path: Path): { answers: Answers; isProven: boolean } | undefined {
-  const facts = new Facts(path.facts.decisions);
+function wayPast(exits: readonly Exit[], path: BranchPath): { answers: Answers; isProven: boolean } | undefined {
+  const facts = new Decisions(path.decided.decisions);
   const chosen: Answers[] = [];
   let attempts = 0;
   const escapeFrom = (index: number): boolean => {

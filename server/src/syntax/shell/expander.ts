@@ -1,4 +1,4 @@
-import type { Path } from "../../branches/paths";
+import type { BranchPath } from "../../branches/paths";
 import { isUnknown, type Origin } from "../../text/source";
 import { Arithmetic } from "./arithmetic";
 import { expandBraces, literalPart, type Part, partsBetweenBraces } from "./braces";
@@ -57,7 +57,7 @@ export function bodyOf(
 export class Expander {
   constructor(
     readonly moment: Moment,
-    readonly path: Path,
+    readonly path: BranchPath,
   ) {}
 
   origin(node: Node & { readonly type?: string }, isQuoted = false): ShellOrigin {

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { type Budget, Path } from "../../branches/paths";
+import { BranchPath, type Budget } from "../../branches/paths";
 import { Expander } from "./expander";
 import type { Step } from "./state";
 import type { CommandArgument } from "./syntax";
@@ -38,7 +38,9 @@ export class FileEdits {
   private index({ moment, command, redirects, program, feeder, isLaunch }: Step, step: number): void {
     const note = (word: CommandArgument, replaces: boolean): void => {
       if (word.type !== "Word") return;
-      const text = word.text.includes("$") ? keyOf(new Expander(moment, new Path(this.budget)).text(word)) : word.value;
+      const text = word.text.includes("$")
+        ? keyOf(new Expander(moment, new BranchPath(this.budget)).text(word))
+        : word.value;
       for (const name of new Set([baseName([{ text }]), ...text.split(/[\s/='"(),]/)])) {
         if (name === "*" && program !== "cp") continue;
         const edits = this.byName.get(name) ?? [];

@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import type { Path, Truth } from "../../branches/paths";
+import type { BranchPath, Predicate } from "../../branches/paths";
 import { always } from "../../branches/predicate";
 import { Expander } from "./expander";
 import type { State } from "./state";
@@ -10,7 +10,7 @@ import { locatedText, type Piece } from "./value";
 export interface Move {
   /** Relative to where the script starts, unless it is absolute. Undefined if it is not known. */
   readonly to: string | undefined;
-  readonly guard: Truth;
+  readonly guard: Predicate;
   readonly isPush?: boolean;
   readonly earlier: Move | undefined;
 }
@@ -18,7 +18,7 @@ export interface Move {
 const absolute = /^(?:\/|[A-Za-z]:\/)/;
 
 /** `cd`, `pushd` and `popd` */
-export function changeFolder(state: State, { name, args }: Command): Truth {
+export function changeFolder(state: State, { name, args }: Command): Predicate {
   const { moves, guard } = state;
   const isPop = name?.text === "popd";
   if (isPop && args.length === 0 && moves?.isPush && moves.guard === guard) state.moves = moves.earlier;
@@ -33,7 +33,7 @@ export function changeFolder(state: State, { name, args }: Command): Truth {
 }
 
 /** A path as seen from where the script starts. Undefined if it is not known. */
-export function resolved(pieces: readonly Piece[], moves: Move | undefined, path?: Path): string | undefined {
+export function resolved(pieces: readonly Piece[], moves: Move | undefined, path?: BranchPath): string | undefined {
   const text = locatedText(pieces);
   if (!moves || text === undefined || absolute.test(text)) return text;
   const hasMoved = moves.guard === always || path?.get(moves.guard);

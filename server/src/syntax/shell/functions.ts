@@ -1,11 +1,11 @@
-import type { Truth } from "../../branches/paths";
+import type { Predicate } from "../../branches/paths";
 import type { Function as FunctionNode, Script } from "./syntax";
 
 export interface Definition {
   readonly node: FunctionNode;
   readonly script: Script;
   readonly file: string | undefined;
-  readonly guard: Truth;
+  readonly guard: Predicate;
   /** What the name means where the guard does not hold. */
   readonly earlier: Definition | undefined;
 }

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { explore } from "../../branches/explore";
-import type { Path, Truth } from "../../branches/paths";
+import type { BranchPath, Predicate } from "../../branches/paths";
 import { along, always } from "../../branches/predicate";
 import { type FileSource, isUnknown, mappedText } from "../../text/source";
 import { doubtAll } from "./assignments";
@@ -48,10 +48,10 @@ export class Includes {
 
   constructor(
     private readonly state: State,
-    private readonly runScript: (script: Script, file: string | undefined) => Truth,
+    private readonly runScript: (script: Script, file: string | undefined) => Predicate,
   ) {}
 
-  source(command: Command): Truth {
+  source(command: Command): Predicate {
     const { state } = this;
     const [word, ...rest] = command.args;
     if (word?.type !== "Word") return always;
@@ -63,7 +63,7 @@ export class Includes {
         ? explore(state.host.budget, state.guard, (path) => locatedText(new Expander(moment, path).text(word)) ?? "")
         : [];
     const names = new Set([settled ?? [], ...options.map(({ result }) => result)].flat());
-    const run = (name: string): Truth => {
+    const run = (name: string): Predicate => {
       const exact = resolved(settled === undefined ? [{ text: name }] : pieces, state.moves, state.pathHere());
       const certain = this.find(exact ?? "");
       // A checkout tends to be the same wherever it is mounted, so the workspace's file is a fair guess.
@@ -88,16 +88,16 @@ export class Includes {
     return always;
   }
 
-  evaluate(command: Command): Truth {
+  evaluate(command: Command): Predicate {
     const { state } = this;
     const { mostPaths } = state;
     const moment = state.moment();
-    const textOn = (path: Path): Piece[] =>
+    const textOn = (path: BranchPath): Piece[] =>
       new Expander(moment, path)
         .fields(command.args)
         .flatMap(({ pieces }, index) => (index ? [{ text: " " }, ...pieces] : pieces));
-    const isMarked = state.isMarked(state.text(command));
-    const texts = this.alternatives(textOn, isMarked);
+    const mentionsLaunch = state.mentionsLaunch(state.text(command));
+    const texts = this.alternatives(textOn, mentionsLaunch);
     let isUnread = false;
     state.mostPaths = Math.max(Math.floor(mostPaths / texts.length), 1);
     for (const { path, result } of texts) {
@@ -105,9 +105,9 @@ export class Includes {
       else {
         const text = mappedText(result);
         // Unknown text is parsed again, so it may hold any command.
-        isUnread ||= !isMarked && result.some(isUnknown);
+        isUnread ||= !mentionsLaunch && result.some(isUnknown);
         state.host.budget.spend(text.text.length >> 4);
-        const run = (): Truth => this.runScript(parseScript(text), state.file);
+        const run = (): Predicate => this.runScript(parseScript(text), state.file);
         // A path that leaves tests open overlaps the others, so its assignments must not reach them.
         const isPartial = path?.hasOpenTests && texts.length > 1;
         state.branch(
@@ -122,9 +122,12 @@ export class Includes {
   }
 
   /** Text that cannot start a launch is followed down a few paths at most. */
-  private alternatives(textOn: (path: Path) => Piece[], isMarked: boolean): { path?: Path; result: Piece[] }[] {
+  private alternatives(
+    textOn: (path: BranchPath) => Piece[],
+    mentionsLaunch: boolean,
+  ): { path?: BranchPath; result: Piece[] }[] {
     const { state } = this;
-    if (isMarked) return explore(state.host.budget, state.guard, textOn, state.mostPaths);
+    if (mentionsLaunch) return explore(state.host.budget, state.guard, textOn, state.mostPaths);
     const settled = [{ result: textOn(state.pathHere()) }];
     if (!settled[0]?.result.some(isUnknown)) return settled;
     const all = explore(state.host.budget, state.guard, textOn, 16);
@@ -140,7 +143,7 @@ export class Includes {
     return undefined;
   }
 
-  private unread(command: Command): Truth {
+  private unread(command: Command): Predicate {
     const { state } = this;
     const text = state.text(command);
     if (setUp.test(text)) return always;

@@ -1,4 +1,4 @@
-import type { Truth } from "../../branches/paths";
+import type { Predicate } from "../../branches/paths";
 import { always, and, never, not, or } from "../../branches/predicate";
 import { LimitExceeded, limits } from "../../text/limits";
 import { assign, assignArithmetic, assignInExpansions, exitOnMissing, forget } from "./assignments";
@@ -99,7 +99,7 @@ class Interpreter {
     }
   }
 
-  private include(script: Script, file: string | undefined): Truth {
+  private include(script: Script, file: string | undefined): Predicate {
     const { state } = this;
     const isFirst = file !== undefined && script.isFile && this.functions.size === 0 && state.isUntouched();
     const prelude = isFirst ? preludeOf(script, file, state.host, Interpreter.followAlone) : undefined;
@@ -115,7 +115,7 @@ class Interpreter {
     return { functions: interpreter.functions, called: interpreter.called };
   }
 
-  private inScript(script: Script, file: string | undefined, run: () => Truth): Truth {
+  private inScript(script: Script, file: string | undefined, run: () => Predicate): Predicate {
     const { state } = this;
     const outer = { script: state.script, file: state.file, statement: state.statement, test: state.test };
     Object.assign(state, { script, file, test: undefined });
@@ -124,7 +124,7 @@ class Interpreter {
     return status;
   }
 
-  private runList({ commands }: { readonly commands: readonly Statement[] }): Truth {
+  private runList({ commands }: { readonly commands: readonly Statement[] }): Predicate {
     const { state } = this;
     const { statement } = state;
     if (++this.depth > limits.nesting) throw tooDeep();
@@ -142,7 +142,7 @@ class Interpreter {
     return status;
   }
 
-  private inBackground(node: PipelineNode | AndOr): Truth {
+  private inBackground(node: PipelineNode | AndOr): Predicate {
     const { isBackground } = this;
     this.isBackground = true;
     this.state.isolated(() => this.run(node));
@@ -151,7 +151,7 @@ class Interpreter {
   }
 
   /** Runs a command whose failure ends the script under `set -e`. */
-  private runChecked(node: PipelineNode | AndOr): Truth {
+  private runChecked(node: PipelineNode | AndOr): Predicate {
     const { state } = this;
     const status = this.run(node);
     state.doubtIfAttributed(node);
@@ -177,18 +177,20 @@ class Interpreter {
       return false;
     const text = state.text(node);
     return (
-      !builtins.has(last.name.value) && !state.isMarked(text) && readsOwnValue(text, state.moment(), state.host.budget)
+      !builtins.has(last.name.value) &&
+      !state.mentionsLaunch(text) &&
+      readsOwnValue(text, state.moment(), state.host.budget)
     );
   }
 
-  private tested(run: () => Truth): Truth {
+  private tested(run: () => Predicate): Predicate {
     this.testing++;
     const status = run();
     this.testing--;
     return status;
   }
 
-  private inSubshell(body: CompoundList): Truth {
+  private inSubshell(body: CompoundList): Predicate {
     const { state } = this;
     const { exits, unfollowed } = state;
     return state.isolated(() => {
@@ -198,7 +200,7 @@ class Interpreter {
     });
   }
 
-  private run(node: PipelineNode | AndOr | CompoundList, feeder?: Command): Truth {
+  private run(node: PipelineNode | AndOr | CompoundList, feeder?: Command): Predicate {
     const { state } = this;
     switch (node.type) {
       case "Command":
@@ -237,9 +239,9 @@ class Interpreter {
         this.expand(node);
         return extendedTest(state.moment(), node.expression);
       case "ArithmeticCommand": {
-        const truth = node.expression ? arithmeticTest(state.moment(), node.expression) : never;
+        const predicate = node.expression ? arithmeticTest(state.moment(), node.expression) : never;
         assignArithmetic(state, node.expression);
-        return truth;
+        return predicate;
       }
     }
   }
@@ -257,7 +259,7 @@ class Interpreter {
   }
 
   /** A chore is taken to succeed, so what the script assigns when it fails is not followed. */
-  private doubtIfFallback(status: Truth, tried: Node, fallback: Node): void {
+  private doubtIfFallback(status: Predicate, tried: Node, fallback: Node): void {
     const { state } = this;
     if (status !== always && status !== never) return;
     const name = /^(?:! )?(\S+)/.exec(state.text(tried).trimStart())?.[1] ?? "";
@@ -265,7 +267,7 @@ class Interpreter {
     if (isAssumed && /\w\+?=/.test(state.text(fallback).replace(/(?:^|\s)#.*/g, ""))) state.doubt(tried);
   }
 
-  private redirected(redirects: Command["redirects"], run: () => Truth): Truth {
+  private redirected(redirects: Command["redirects"], run: () => Predicate): Predicate {
     this.openAll(redirects);
     const outer = this.redirects;
     if (redirects.length > 0) this.redirects = [...outer, ...redirects];
@@ -274,12 +276,12 @@ class Interpreter {
     return status;
   }
 
-  private runPipeline(pipeline: Pipeline): Truth {
+  private runPipeline(pipeline: Pipeline): Predicate {
     const { commands, prefixes } = pipeline;
     if (commands.length > 1) this.captures.note(pipeline, false);
     const statuses = commands.map((command, index) => {
       const previous = commands[index - 1];
-      const run = (): Truth => this.run(command, previous?.type === "Command" ? previous : undefined);
+      const run = (): Predicate => this.run(command, previous?.type === "Command" ? previous : undefined);
       return commands.length === 1 ? this.tested(run) : this.captures.muted(() => this.state.isolated(run));
     });
     const status = commands.length === 1 && statuses[0] ? statuses[0] : succeeds(this.state.moment(), pipeline);
@@ -287,20 +289,20 @@ class Interpreter {
   }
 
   /** Notes a test that picks a branch, and settles it if the text alone does. */
-  private choose(truth: Truth, text: string): Truth {
+  private choose(predicate: Predicate, text: string): Predicate {
     const { state } = this;
-    const settled = state.settle(truth);
-    if (!settled.isConstant) state.choices.push({ script: state.script, text, truth: and(state.guard, settled) });
+    const settled = state.settle(predicate);
+    if (!settled.isConstant) state.choices.push({ script: state.script, text, predicate: and(state.guard, settled) });
     return settled;
   }
 
-  private runAndOr({ commands, operators, pos }: AndOr): Truth {
+  private runAndOr({ commands, operators, pos }: AndOr): Predicate {
     const { state } = this;
     let status = always;
     let before: Node = { pos, end: pos };
     for (const [index, command] of commands.entries()) {
       const isLast = index === commands.length - 1;
-      const run = (): Truth => (isLast ? this.runChecked(command) : this.tested(() => this.run(command)));
+      const run = (): Predicate => (isLast ? this.runChecked(command) : this.tested(() => this.run(command)));
       if (index === 0) status = run();
       else {
         const holds = this.choose(status, state.text(commands[index - 1] ?? before));
@@ -315,7 +317,7 @@ class Interpreter {
     return status;
   }
 
-  private runIf(node: If): Truth {
+  private runIf(node: If): Predicate {
     const { state } = this;
     let remaining = always;
     let status = never;
@@ -342,7 +344,7 @@ class Interpreter {
     return or(status, and(remaining, otherwise));
   }
 
-  private runCase({ word, items }: Case): Truth {
+  private runCase({ word, items }: Case): Predicate {
     const { state } = this;
     const moment = state.moment();
     let remaining = always;
@@ -361,7 +363,7 @@ class Interpreter {
     return not(failed);
   }
 
-  private runCommand(command: Command, feeder: Command | undefined): Truth {
+  private runCommand(command: Command, feeder: Command | undefined): Predicate {
     const { state } = this;
     if (command.suffix.length > limits.wordsInCommand) throw new LimitExceeded("A command has more than 50,000 words");
     const text = state.text(command);
@@ -382,7 +384,7 @@ class Interpreter {
     return status;
   }
 
-  private dispatch(name: string, command: Command, assignments: readonly Assignment[], feeder?: Command): Truth {
+  private dispatch(name: string, command: Command, assignments: readonly Assignment[], feeder?: Command): Predicate {
     const { state } = this;
     const definition =
       this.functions.has(name) && !state.host.programs.test(name) ? this.functions.get(name) : undefined;
@@ -425,7 +427,7 @@ class Interpreter {
   }
 
   /** `A=1 f`: the assignments hold, exported, while the function runs. */
-  private withLeading(assignments: readonly Assignment[], run: () => Truth): Truth {
+  private withLeading(assignments: readonly Assignment[], run: () => Predicate): Predicate {
     const { state } = this;
     const { time } = state.variables;
     for (const assignment of assignments) {
@@ -437,7 +439,7 @@ class Interpreter {
     return status;
   }
 
-  private define(node: FunctionNode): Truth {
+  private define(node: FunctionNode): Predicate {
     const { script, file, guard } = this.state;
     const earlier = guard === always ? undefined : this.functions.get(node.name.value);
     const definition = { node, script, file, guard, earlier: earlier?.node === node ? undefined : earlier };
@@ -447,7 +449,7 @@ class Interpreter {
     return always;
   }
 
-  private call(definition: Definition, command: Command): Truth {
+  private call(definition: Definition, command: Command): Predicate {
     const { state } = this;
     const { earlier, guard, node } = definition;
     const isRecursive = state.frames.filter(({ name }) => name === node.name.value).length > 1;
@@ -456,11 +458,11 @@ class Interpreter {
       state.doubt(command);
       return succeeds(state.moment(), command);
     }
-    const run = (): Truth => {
+    const run = (): Predicate => {
       const { time } = state.variables;
-      const [wasMarked, isMarked] = [state.marked.has(positionals), state.isMarked(state.text(command))];
+      const [wasMarked, mentionsLaunch] = [state.marked.has(positionals), state.mentionsLaunch(state.text(command))];
       setPositionals(state, command.args);
-      state.setMarked(positionals, isMarked);
+      state.setMarked(positionals, mentionsLaunch);
       const status = this.enter(definition);
       state.setMarked(positionals, wasMarked);
       state.variables.rewind(positionals, time);
@@ -477,7 +479,7 @@ class Interpreter {
     );
   }
 
-  private enter({ node, script, file }: Definition): Truth {
+  private enter({ node, script, file }: Definition): Predicate {
     const { state } = this;
     const { guard, frames, references } = state;
     const mark = state.jumps.length;

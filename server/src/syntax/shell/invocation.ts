@@ -1,4 +1,4 @@
-import { Lazy, type Path } from "../../branches/paths";
+import { type BranchPath, Lazy } from "../../branches/paths";
 import type { Origin } from "../../text/source";
 import { bodyOf, Expander } from "./expander";
 import { unsplit } from "./fields";
@@ -44,12 +44,12 @@ export class CommandParts {
   }
 
   /** Whether one of its words comes to nothing. */
-  hasEmptyWord(path: Path): boolean {
+  hasEmptyWord(path: BranchPath): boolean {
     return this.words.some((word) => !path.get(word)?.length);
   }
 
   /** The heredoc or here-string that it reads, or what `cat` or `echo` pipes to it. */
-  input(path: Path): Piece[] | undefined {
+  input(path: BranchPath): Piece[] | undefined {
     const { command, feeder, moment } = this.invocation;
     const expander = new Expander(moment, path);
     const redirect = inputOf(command);
@@ -64,7 +64,7 @@ export class CommandParts {
   }
 
   /** The file that its output goes to, and whether at the end. */
-  output(path: Path): { readonly name: Piece[]; readonly appends: boolean } | undefined {
+  output(path: BranchPath): { readonly name: Piece[]; readonly appends: boolean } | undefined {
     const { command, moment } = this.invocation;
     for (const redirect of command.redirects) {
       if (redirect.type !== "Redirect" || redirect.descriptor || !redirect.target) continue;

@@ -1,4 +1,4 @@
-import type { Path } from "../../branches/paths";
+import type { BranchPath } from "../../branches/paths";
 import { isUnknown } from "../../text/source";
 import { forget } from "./assignments";
 import { Expander } from "./expander";
@@ -6,7 +6,17 @@ import type { Moment } from "./moment";
 import { inputLines } from "./printing";
 import type { State } from "./state";
 import type { Command, HereDoc, HereString } from "./syntax";
-import { arrayOf, housed, joined, knownText, type Piece, scalar, slicePieces, type Value, vague } from "./value";
+import {
+  arrayOf,
+  asStringValue,
+  joined,
+  knownText,
+  type Piece,
+  scalar,
+  slicePieces,
+  unknownValue,
+  type Value,
+} from "./value";
 
 type Line = readonly Piece[];
 
@@ -31,7 +41,7 @@ export function readerOf(command: Command): Reader | undefined {
 }
 
 /** Undefined unless all of the text is known. */
-export function linesOf(moment: Moment, path: Path, input: HereDoc | HereString): Line[] | undefined {
+export function linesOf(moment: Moment, path: BranchPath, input: HereDoc | HereString): Line[] | undefined {
   const pieces = inputLines(new Expander(moment, path), input);
   if (pieces.some(isUnknown)) return undefined;
   const lines = [...joined(pieces).matchAll(/[^\n]*\n/g)];
@@ -40,13 +50,17 @@ export function linesOf(moment: Moment, path: Path, input: HereDoc | HereString)
 }
 
 /** Gives a reader's variables their share of some lines. */
-export function readInto(state: State, reader: Reader, linesOn: (path: Path) => readonly Line[] | undefined): void {
+export function readInto(
+  state: State,
+  reader: Reader,
+  linesOn: (path: BranchPath) => readonly Line[] | undefined,
+): void {
   const { command, names, takes, isRaw } = reader;
   const moment = state.moment();
   const own = command.prefix.findLast((each) => each.type === "Assignment" && each.name === "IFS");
-  const shareOf = (path: Path, position: number): Value | undefined => {
+  const shareOf = (path: BranchPath, position: number): Value | undefined => {
     const lines = linesOn(path);
-    if (takes === "lines") return lines && arrayOf(lines.map((line) => ({ pieces: housed(line, moment) })));
+    if (takes === "lines") return lines && arrayOf(lines.map((line) => ({ pieces: asStringValue(line, moment) })));
     const expander = new Expander(moment, path);
     const isOwn = own?.type === "Assignment" && own.value.type === "Word";
     const separators = isOwn ? knownText(expander.text(own.value)) : expander.separators();
@@ -54,7 +68,7 @@ export function readInto(state: State, reader: Reader, linesOn: (path: Path) => 
     if (!line || separators === undefined || (!isRaw && joined(line).includes("\\"))) return undefined;
     const spans = fieldsIn(joined(line), separators);
     path.budget.spend((spans.length * line.length) >> 2);
-    const text = (start: number, end: number): Piece[] => housed(slicePieces(line, start, end), moment);
+    const text = (start: number, end: number): Piece[] => asStringValue(slicePieces(line, start, end), moment);
     if (takes === "array") return arrayOf(spans.map(([start, end]) => ({ pieces: text(start, end) })));
     const [first, last] = [spans[position], position === names.length - 1 ? spans.at(-1) : spans[position]];
     return scalar(first && last ? text(first[0], last[1]) : []);
@@ -65,7 +79,7 @@ export function readInto(state: State, reader: Reader, linesOn: (path: Path) => 
       state.variables.set(
         name,
         state.guard,
-        (path) => shareOf(path, position) ?? vague(name, `${name}@${moment.time}`),
+        (path) => shareOf(path, position) ?? unknownValue(name, `${name}@${moment.time}`),
       );
   }
 }

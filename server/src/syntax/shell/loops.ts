@@ -1,5 +1,5 @@
 import { explore } from "../../branches/explore";
-import type { Path, Truth } from "../../branches/paths";
+import type { BranchPath, Predicate } from "../../branches/paths";
 import { along, always, never, not } from "../../branches/predicate";
 import { assignArithmetic, forget } from "./assignments";
 import { arithmeticTest } from "./conditions";
@@ -18,9 +18,9 @@ import {
   type While,
   walk,
 } from "./syntax";
-import { housed, type Item, scalar } from "./value";
+import { asStringValue, type Item, scalar } from "./value";
 
-type RunList = (list: CompoundList) => Truth;
+type RunList = (list: CompoundList) => Predicate;
 
 /** A longer loop is followed turn by turn only if its body can start a launch or add to one. */
 const shortLoop = 32;
@@ -36,12 +36,12 @@ export class Loops {
     private readonly functions: Functions,
   ) {}
 
-  overWords(loop: For | Select): Truth {
+  overWords(loop: For | Select): Predicate {
     const { state } = this;
     const { name, wordlist, body } = loop;
     const moment = state.moment();
     for (const word of wordlist ?? []) state.passMark(name.text, state.text(word));
-    const itemsOn = (path: Path): readonly Item[] => {
+    const itemsOn = (path: BranchPath): readonly Item[] => {
       const expander = new Expander(moment, path);
       if (wordlist) return expander.fields(wordlist);
       const { items, isVague } = expander.read(positionals);
@@ -53,14 +53,14 @@ export class Loops {
         this.turn(body);
       });
     };
-    const over = (items: readonly Item[]): Truth =>
+    const over = (items: readonly Item[]): Predicate =>
       this.enclose(() => {
         if (loop.type === "Select" || items.length > this.mostTurns(body)) return unknownTurns();
         for (const { pieces, isMany } of items) {
           if (state.guard === never) return;
           if (isMany) unknownTurns();
           else {
-            state.variables.set(name.text, state.guard, () => scalar(housed(pieces, moment)));
+            state.variables.set(name.text, state.guard, () => scalar(asStringValue(pieces, moment)));
             this.turn(body);
           }
         }
@@ -68,7 +68,7 @@ export class Loops {
     if (this.onlyWaits(loop)) return this.enclose(unknownTurns);
     const settled = itemsOn(state.pathHere());
     const text = state.text(body);
-    const mayDiffer = settled.some(({ isMany }) => isMany) && (/\w=/.test(text) || state.isMarked(text));
+    const mayDiffer = settled.some(({ isMany }) => isMany) && (/\w=/.test(text) || state.mentionsLaunch(text));
     const lists = mayDiffer ? explore(state.host.budget, state.guard, itemsOn, 16) : [];
     if (lists.length < 2 || lists.some(({ path }) => path.hasOpenTests)) return over(settled);
     for (const { path, result } of lists) state.branch(along(path), undefined, () => over(result));
@@ -76,7 +76,7 @@ export class Loops {
   }
 
   /** `while read …; done <<EOF`. Undefined for any other command, and where the lines are not known. */
-  overLines(redirected: Redirected): Truth | undefined {
+  overLines(redirected: Redirected): Predicate | undefined {
     const { state } = this;
     const loop = redirected.command;
     if (loop.type !== "While" || loop.kind !== "while" || loop.clause.commands.length !== 1) return undefined;
@@ -97,18 +97,18 @@ export class Loops {
     });
   }
 
-  counting(loop: ArithmeticFor): Truth {
+  counting(loop: ArithmeticFor): Predicate {
     const { state } = this;
     assignArithmetic(state, loop.initialize);
-    const test = (): Truth => (loop.test ? arithmeticTest(state.moment(), loop.test) : always);
+    const test = (): Predicate => (loop.test ? arithmeticTest(state.moment(), loop.test) : always);
     return this.repeatWhile(test, loop.body, () => assignArithmetic(state, loop.update));
   }
 
-  conditional({ kind, clause, body }: While): Truth {
+  conditional({ kind, clause, body }: While): Predicate {
     return this.repeatWhile(() => (kind === "while" ? this.runTest(clause) : not(this.runTest(clause))), body);
   }
 
-  private repeatWhile(test: () => Truth, body: CompoundList, update?: () => void): Truth {
+  private repeatWhile(test: () => Predicate, body: CompoundList, update?: () => void): Predicate {
     const { state } = this;
     const turn = (): void => {
       this.turn(body);
@@ -117,10 +117,10 @@ export class Loops {
     return this.enclose(() => {
       const mark = state.jumps.length;
       for (let left = this.mostTurns(body); left > 0 && state.jumps.length === mark; left--) {
-        const truth = test();
-        const goesOn = state.settle(truth);
+        const predicate = test();
+        const goesOn = state.settle(predicate);
         if (goesOn === never) return;
-        if (goesOn !== always || truth === always) break;
+        if (goesOn !== always || predicate === always) break;
         turn();
       }
       this.repeat(() => {
@@ -134,7 +134,8 @@ export class Loops {
   private onlyWaits({ name, body }: For | Select): boolean {
     const { state } = this;
     const text = state.text(body);
-    if (!/\bsleep\b/.test(text) || !/\bbreak\b/.test(text) || text.includes("=") || state.isMarked(text)) return false;
+    if (!/\bsleep\b/.test(text) || !/\bbreak\b/.test(text) || text.includes("=") || state.mentionsLaunch(text))
+      return false;
     if (new RegExp(`\\$\\{?${name.text.replace(/\W/g, "")}\\b`).test(state.script.text)) return false;
     let waits = true;
     walk(body, (node) => {
@@ -148,10 +149,10 @@ export class Loops {
 
   private mostTurns(body: CompoundList): number {
     const text = this.state.text(body);
-    return text.includes("+=(") || (text.includes("--") && this.state.isMarked(text)) ? longLoop : shortLoop;
+    return text.includes("+=(") || (text.includes("--") && this.state.mentionsLaunch(text)) ? longLoop : shortLoop;
   }
 
-  private enclose(run: () => void): Truth {
+  private enclose(run: () => void): Predicate {
     const { state } = this;
     const { guard, test } = state;
     const mark = state.jumps.length;

@@ -16,8 +16,8 @@ import type {
   Word,
 } from "./syntax";
 import {
+  asStringValue,
   computed,
-  housed,
   type Item,
   isOpen,
   joined,
@@ -218,7 +218,7 @@ class Expansion {
     );
     const [only] = segments;
     if (only && segments.length === 1 && !only.element && word.parts === undefined) {
-      return this.segments({ items: [{ pieces: housed(only.pieces, expander.moment) }] });
+      return this.segments({ items: [{ pieces: asStringValue(only.pieces, expander.moment) }] });
     }
     return segments.map((segment) => (segment.kind === "literal" ? { ...segment, kind: "expanded" } : segment));
   }

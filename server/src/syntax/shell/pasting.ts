@@ -1,4 +1,4 @@
-import { Budget, Path } from "../../branches/paths";
+import { BranchPath, Budget } from "../../branches/paths";
 import { shellQuote } from "../../text/shell-quote";
 import { type Fragment, isUnknown, type Origin, sliceText } from "../../text/source";
 import type { ShellOrigin } from "./expander";
@@ -21,7 +21,7 @@ const mostExpansions = 100;
  * script itself expands is left to expand. All else is quoted.
  */
 export class Paster {
-  private readonly path: Path;
+  private readonly path: BranchPath;
   private expanded = 0;
 
   constructor(
@@ -30,7 +30,7 @@ export class Paster {
     /** May hide the value of a variable, for a screen. */
     private readonly shown: (name: string, value: string) => string = (_, value) => value,
   ) {
-    this.path = new Path(new Budget(), (test) => conditions.find(({ id }) => id === test.id)?.holds);
+    this.path = new BranchPath(new Budget(), (test) => conditions.find(({ id }) => id === test.id)?.holds);
   }
 
   /** A `value` is never split into words. */

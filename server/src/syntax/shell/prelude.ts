@@ -28,12 +28,12 @@ export function preludeOf(library: Script, file: string, host: Host, follow: Fol
 }
 
 function followAlone(library: Script, file: string, host: Host, follow: Follow): Prelude | undefined {
-  const { root, marks, programs, bystanders } = host;
+  const { root, marks, programs, nonLaunchingPrograms } = host;
   let readsFiles = false;
   const read = (): undefined => {
     readsFiles = true;
   };
-  const state = new State(library, { file, root, marks, programs, bystanders, read, budget: new Budget() });
+  const state = new State(library, { file, root, marks, programs, nonLaunchingPrograms, read, budget: new Budget() });
   const { functions, called } = follow(state);
   const followed = [...library.tree.commands.filter(({ command }) => command.type !== "Function"), ...called];
   const namesCaller = followed.some((node) => /\$\{?0|\$\{!/.test(textOf(library, node)));

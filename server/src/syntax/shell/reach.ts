@@ -46,7 +46,7 @@ export function assignedByIdle(
   const assigned = new Set<string>();
   for (const { mayLaunch, calls, reads, assigns } of reaches) {
     state.host.budget.spend(1);
-    if (mayLaunch || state.isMarked([...reads].join(" "))) return undefined;
+    if (mayLaunch || state.mentionsLaunch([...reads].join(" "))) return undefined;
     for (const name of assigns) assigned.add(name);
     for (const name of calls) {
       for (let each = functions.get(name); each; each = each.earlier)

@@ -12,17 +12,18 @@ export function recordIfRelevant(
   isInMainScript: boolean,
 ): void {
   const input = inputOf(command) ?? (feeder && inputOf(feeder));
-  const isPiped = feeder !== undefined && /^(?:(?:ba)?sh|ssh|sbatch)$/.test(name) && state.isMarked(state.text(feeder));
+  const isPiped =
+    feeder !== undefined && /^(?:(?:ba)?sh|ssh|sbatch)$/.test(name) && state.mentionsLaunch(state.text(feeder));
   const heredoc = input?.type === "HereDoc" ? input.body : undefined;
-  const isMarked =
+  const mentionsLaunch =
     isPiped ||
-    (state.isMarked(state.text(command)) && !state.host.bystanders.test(name)) ||
-    (heredoc !== undefined && state.isMarked(heredoc.text));
+    (state.mentionsLaunch(state.text(command)) && !state.host.nonLaunchingPrograms.test(name)) ||
+    (heredoc !== undefined && state.mentionsLaunch(heredoc.text));
   const writesFile = heredoc && name === "cat" && isInMainScript && command.redirects.length > 1;
-  if (!isMarked && !writesFile) return;
+  if (!mentionsLaunch && !writesFile) return;
   const { guard, exits, frames, unfollowed, moves, steps } = state;
   const step = steps.length - 1;
-  if (steps[step]) steps[step].isLaunch = isMarked && !writesFile;
+  if (steps[step]) steps[step].isLaunch = mentionsLaunch && !writesFile;
   const mostPaths = writesFile ? Math.min(state.mostPaths, mostVersions) : state.mostPaths;
   const functions = frames.map((frame) => frame.name);
   // It is kept with all that it may read, which is what makes endless ones slow to refuse.
@@ -33,7 +34,7 @@ export function recordIfRelevant(
     guard,
     exits,
     mostPaths,
-    isMarked,
+    mentionsLaunch,
     feeder,
     functions,
     unfollowed,

@@ -1,4 +1,4 @@
-import { type Budget, Path, type Truth } from "../../branches/paths";
+import { BranchPath, type Budget, type Predicate } from "../../branches/paths";
 import { always, and, certain, never, not, or } from "../../branches/predicate";
 import { limits } from "../../text/limits";
 import type { FileSource, Origin } from "../../text/source";
@@ -8,7 +8,7 @@ import type { Move } from "./folders";
 import { type Moment, positionals, type World } from "./moment";
 import { type Command, type Node, originIn, type Script, textOf } from "./syntax";
 import type { Unfollowed } from "./unfollowed";
-import { joined, type ShellSite, scalar, unset, type Value, vague } from "./value";
+import { joined, type ShellSite, scalar, unknownValue, unset, type Value } from "./value";
 import { Variables } from "./variables";
 
 /** What a script is run with. */
@@ -22,7 +22,7 @@ export interface Host {
   /** Functions that are reported as commands, and not followed. */
   readonly programs: RegExp;
   /** Programs that never matter, whatever their arguments. */
-  readonly bystanders: RegExp;
+  readonly nonLaunchingPrograms: RegExp;
   /** Absent where nothing is known of the script's environment and arguments. */
   readonly inherited?: (name: string) => Value | undefined;
   /** It starts in a container, on another host or in another folder. */
@@ -34,11 +34,11 @@ export interface Host {
 export interface Invocation {
   readonly moment: Moment;
   readonly command: Command;
-  readonly guard: Truth;
+  readonly guard: Predicate;
   readonly exits: Exit | undefined;
   readonly mostPaths: number;
   /** Without one of the host's marks, it is only kept because it writes a file. */
-  readonly isMarked: boolean;
+  readonly mentionsLaunch: boolean;
   /** The functions that it runs in, innermost first. */
   readonly functions: readonly string[];
   /** The command before it in a pipeline. */
@@ -67,14 +67,14 @@ export interface Step {
 export interface Choice {
   readonly script: Script;
   readonly text: string;
-  readonly truth: Truth;
+  readonly predicate: Predicate;
 }
 
 interface Jump {
   readonly kind: "return" | "break" | "continue";
-  readonly guard: Truth;
+  readonly guard: Predicate;
   /** For `return`: whether with success. */
-  readonly status: Truth;
+  readonly status: Predicate;
   /** How many loops it leaves. */
   levels: number;
 }
@@ -98,7 +98,7 @@ export class State {
   statement: Origin | undefined;
   /** The test whose true branch directly holds the statement. */
   test: Origin | undefined;
-  guard: Truth = always;
+  guard: Predicate = always;
   exits: Exit | undefined;
   jumps: Jump[] = [];
   /** The calls in progress, innermost first, each with the times at which it declared its locals. */
@@ -109,9 +109,9 @@ export class State {
   mostPaths: number = limits.paths;
   exportsAll = false;
   /** Where `set -e` is on. */
-  exitsOnError: Truth = never;
+  exitsOnError: Predicate = never;
   /** Where `set -u` is on, and the variables that `unset` has named. */
-  exitsOnUnset: Truth = never;
+  exitsOnUnset: Predicate = never;
   readonly unsetNames = new Set<string>();
   unfollowed: Unfollowed | undefined;
   moves: Move | undefined;
@@ -127,7 +127,7 @@ export class State {
   /** The same for the output of a `$(…)`, by its text. */
   readonly markedOutputs = new Set<string>();
   references: ReadonlyMap<string, string> = new Map();
-  private guardedPath: { readonly guard: Truth; readonly path: Path } | undefined;
+  private guardedPath: { readonly guard: Predicate; readonly path: BranchPath } | undefined;
 
   constructor(
     public script: Script,
@@ -138,7 +138,7 @@ export class State {
     this.hasUnreadCode = !script.isFile;
     if (host.isElsewhere) this.moves = { to: undefined, guard: always, earlier: undefined };
     this.variables = new Variables((name) => {
-      return host.inherited?.(name) ?? (name.includes(" ") ? unset : vague(name, name, true));
+      return host.inherited?.(name) ?? (name.includes(" ") ? unset : unknownValue(name, name, true));
     });
     const { variables, file } = this;
     this.world = { variables, file, root: host.root, associativeArrays: new Set(), fallbacks: new Map() };
@@ -182,22 +182,22 @@ export class State {
   }
 
   /** A path on which the current guard holds and nothing else is decided. */
-  pathHere(): Path {
+  pathHere(): BranchPath {
     if (this.guardedPath?.guard !== this.guard) {
-      this.guardedPath = { guard: this.guard, path: new Path(this.host.budget) };
+      this.guardedPath = { guard: this.guard, path: new BranchPath(this.host.budget) };
       this.guardedPath.path.grant(this.guard);
     }
     return this.guardedPath.path;
   }
 
   /** `always` or `never` if the text alone decides it here. */
-  settle(truth: Truth): Truth {
-    const holds = this.repeating > 0 ? undefined : this.pathHere().get(truth);
-    return holds === undefined ? truth : certain(holds);
+  settle(predicate: Predicate): Predicate {
+    const holds = this.repeating > 0 ? undefined : this.pathHere().get(predicate);
+    return holds === undefined ? predicate : certain(holds);
   }
 
   /** Runs something where a condition holds. `test` is the condition's text, if this is its true branch. */
-  branch(condition: Truth, test: Origin | undefined, run: () => Truth): Truth {
+  branch(condition: Predicate, test: Origin | undefined, run: () => Predicate): Predicate {
     const { guard, test: outerTest } = this;
     const mark = this.jumps.length;
     this.guard = and(guard, condition);
@@ -209,14 +209,14 @@ export class State {
   }
 
   /** Goes on under a guard, less the paths that have jumped away since `mark`. */
-  resume(guard: Truth, mark: number): void {
+  resume(guard: Predicate, mark: number): void {
     this.guard = guard;
     for (const jump of this.jumps.slice(mark)) {
       this.guard = jump.guard === guard ? never : and(this.guard, not(jump.guard));
     }
   }
 
-  jump(kind: Jump["kind"], levels = 1, status: Truth = always): void {
+  jump(kind: Jump["kind"], levels = 1, status: Predicate = always): void {
     this.jumps.push({ kind, levels, status, guard: this.guard });
     this.guard = never;
   }
@@ -235,7 +235,7 @@ export class State {
   }
 
   /** Ends the script on those paths that lead here on which something holds. */
-  exitIf(condition: Truth, node: Node): void {
+  exitIf(condition: Predicate, node: Node): void {
     const holds = condition === never ? never : this.settle(condition);
     if (holds === never) return;
     // What was not followed may have changed the outcome, and the rest must still be checked.
@@ -267,7 +267,7 @@ export class State {
   }
 
   /** Runs something whose assignments and exits do not reach the rest of the script. */
-  isolated(run: () => Truth): Truth {
+  isolated(run: () => Predicate): Predicate {
     const { guard, exits, exportsAll, references, exitsOnError, exitsOnUnset, unfollowed, moves, attributed } = this;
     const [time, mark] = [this.variables.time, this.jumps.length];
     const status = run();
@@ -299,7 +299,7 @@ export class State {
   }
 
   /** Whether some text, or a variable that it reads, has one of the host's marks. */
-  isMarked(text: string): boolean {
+  mentionsLaunch(text: string): boolean {
     if (this.host.marks.test(text)) return true;
     for (const output of this.markedOutputs) if (text.includes(output)) return true;
     if (!text.includes("$")) return false;
@@ -311,13 +311,13 @@ export class State {
     return false;
   }
 
-  setMarked(name: string, isMarked: boolean): void {
-    if (isMarked) this.marked.add(name);
+  setMarked(name: string, mentionsLaunch: boolean): void {
+    if (mentionsLaunch) this.marked.add(name);
     else this.marked.delete(name);
   }
 
   /** Notes that a variable is assigned from some text. */
   passMark(name: string, text: string): void {
-    if (!this.marked.has(name) && this.isMarked(text)) this.marked.add(name);
+    if (!this.marked.has(name) && this.mentionsLaunch(text)) this.marked.add(name);
   }
 }

@@ -3,7 +3,16 @@ import type { Expander } from "./expander";
 import { identityOf, outputName } from "./moment";
 import { printedBy } from "./printing";
 import type { Command, CommandExpansionPart, SyntaxNode } from "./syntax";
-import { computed, housed, knownText, locatedText, type Piece, pieceWith, usedAt, withoutFinalNewlines } from "./value";
+import {
+  asStringValue,
+  computed,
+  knownText,
+  locatedText,
+  type Piece,
+  pieceWith,
+  usedAt,
+  withoutFinalNewlines,
+} from "./value";
 
 const pathCommands: Readonly<Record<string, (path: string) => string>> = {
   dirname: (path) => (posix.basename(path).match(/^\.\.?$/) ? posix.join(path, "..") : posix.dirname(path)),
@@ -23,7 +32,7 @@ export function substitute(expander: Expander, part: CommandExpansionPart, isQuo
   const output = captured.isVague
     ? undefined
     : (captured.items[0]?.pieces ?? (pipeline && printedBy(expander, pipeline, at)));
-  if (output) return usedAt(housed(withoutFinalNewlines(output), expander.moment), at);
+  if (output) return usedAt(asStringValue(withoutFinalNewlines(output), expander.moment), at);
   const [command, second, ...others] = simpleCommandsOf(part);
   const name = command?.name?.text ?? "";
   if (!command || others.length > 0 || second?.name?.text !== (name === "cd" ? "pwd" : undefined)) return [unknown()];

@@ -1,4 +1,4 @@
-import type { Path, Truth } from "../../branches/paths";
+import type { BranchPath, Predicate } from "../../branches/paths";
 import type { Origin } from "../../text/source";
 import { testBarring } from "./exits";
 import type { Invocation } from "./state";
@@ -6,7 +6,7 @@ import type { Invocation } from "./state";
 /** The places so far that were not followed and may have changed the shell, the latest first. */
 export interface Unfollowed {
   readonly origin: Origin;
-  readonly guard: Truth;
+  readonly guard: Predicate;
   readonly earlier: Unfollowed | undefined;
 }
 
@@ -14,9 +14,9 @@ export interface Unfollowed {
 const mostTried = 32;
 
 /** What was not followed on a finished path to a command: a construct, or a test that the script's own values decide. */
-export function unfollowedOn(path: Path, { unfollowed, exits }: Invocation): Origin | undefined {
+export function unfollowedOn(path: BranchPath, { unfollowed, exits }: Invocation): Origin | undefined {
   for (let each = unfollowed, left = mostTried; each; each = each.earlier, left--) {
     if (left === 0 || path.get(each.guard) !== false) return each.origin;
   }
-  return (path.facts.decisions.find(({ test }) => test.isUnfollowed)?.test ?? testBarring(exits))?.origin;
+  return (path.decided.decisions.find(({ test }) => test.isUnfollowed)?.test ?? testBarring(exits))?.origin;
 }

@@ -115,7 +115,7 @@ export function pieceWith(piece: Piece, changes: Partial<Piece>): Piece {
   return Object.assign(copyOf(piece), changes);
 }
 
-export function vague(name: string, symbol: string, isInput?: boolean): Value {
+export function unknownValue(name: string, symbol: string, isInput?: boolean): Value {
   const piece = newPiece(`$${name}`, undefined, undefined, "word");
   piece.symbol = symbol;
   piece.isInput = isInput;
@@ -180,7 +180,7 @@ export function computed(text: string | undefined, at: Origin, inputs: readonly 
 }
 
 /** Makes pieces the text of a string, so that their words can later be found and edited inside it. */
-export function housed(pieces: readonly Piece[], { statement, guard }: Whereabouts): Piece[] {
+export function asStringValue(pieces: readonly Piece[], { statement, guard }: Whereabouts): Piece[] {
   const text = mappedText(pieces);
   let end = 0;
   return pieces.map((piece) => {

@@ -1,12 +1,12 @@
-import { Lazy, type Path, type Truth } from "../../branches/paths";
+import { type BranchPath, Lazy, type Predicate } from "../../branches/paths";
 import { always } from "../../branches/predicate";
-import { type Item, type Piece, unset, type Value, vague } from "./value";
+import { type Item, type Piece, unknownValue, unset, type Value } from "./value";
 
-type Compute = (path: Path) => Value;
+type Compute = (path: BranchPath) => Value;
 
 interface Binding {
   readonly time: number;
-  readonly guard: Truth;
+  readonly guard: Predicate;
   readonly change:
     | { readonly kind: "set" | "append"; readonly value: Lazy<Value> }
     /** The end of a function or subshell: the variable is again what it was at an earlier time. */
@@ -66,12 +66,12 @@ export class Variables {
     return history[indexAt(history, time)]?.time ?? 0;
   }
 
-  set(name: string, guard: Truth, compute: Compute): void {
+  set(name: string, guard: Predicate, compute: Compute): void {
     this.bind(name, guard, { kind: "set", value: new Lazy(compute) });
   }
 
   /** A string is added to the text; an array's elements are added at the end, or at their keys. */
-  append(name: string, guard: Truth, compute: Compute): void {
+  append(name: string, guard: Predicate, compute: Compute): void {
     this.bind(name, guard, { kind: "append", value: new Lazy(compute) });
   }
 
@@ -85,7 +85,7 @@ export class Variables {
   }
 
   /** Runs the body of a loop that repeats any number of times. What it assigns is unknown, inside it and after it. */
-  repeat(guard: Truth, body: () => void): void {
+  repeat(guard: Predicate, body: () => void): void {
     const start = ++this.time;
     body();
     for (const name of this.namesSince(start)) {
@@ -93,23 +93,23 @@ export class Variables {
       if (kinds.size === 0) continue;
       const kind = kinds.has("set") ? "set" : "append";
       for (const time of [start, this.time + 1]) {
-        this.bind(name, guard, { kind, value: new Lazy(() => vague(name, `${name}@${time}`)) }, time);
+        this.bind(name, guard, { kind, value: new Lazy(() => unknownValue(name, `${name}@${time}`)) }, time);
       }
     }
   }
 
-  read(name: string, time: number, path: Path): Value {
+  read(name: string, time: number, path: BranchPath): Value {
     const history = this.histories.get(name);
     const binding = history?.[indexAt(history, time)];
     if (!binding) return this.initial(name);
-    return path.get(binding.state) ?? vague(name, `${name}@${binding.time}`);
+    return path.get(binding.state) ?? unknownValue(name, `${name}@${binding.time}`);
   }
 
   private initial(name: string): Value {
     return this.emptyAtFirst.has(name) ? unset : this.inherited(name);
   }
 
-  private bind(name: string, guard: Truth, change: Binding["change"], time = this.time + 1): void {
+  private bind(name: string, guard: Predicate, change: Binding["change"], time = this.time + 1): void {
     const history = this.histories.get(name) ?? [];
     this.histories.set(name, history);
     const state = new Lazy((path) => this.resolve(name, history, time, path));
@@ -135,19 +135,19 @@ export class Variables {
     return kinds;
   }
 
-  private resolve(name: string, history: readonly Binding[], time: number, path: Path): Value {
+  private resolve(name: string, history: readonly Binding[], time: number, path: BranchPath): Value {
     const additions: Value[] = [];
     let base: Value | undefined;
     for (let index = indexAt(history, time); !base; index--) {
       path.budget.spend(1);
       const binding = history[index];
       if (!binding) base = this.initial(name);
-      else if (path.has(binding.state)) base = path.get(binding.state) ?? vague(name, `${name}@${binding.time}`);
+      else if (path.has(binding.state)) base = path.get(binding.state) ?? unknownValue(name, `${name}@${binding.time}`);
       else if (binding.change.kind === "rewind") index = indexAt(history, binding.change.to) + 1;
       else {
         const holds = path.get(binding.guard);
         if (holds === false) continue;
-        const value = (holds && path.get(binding.change.value)) || vague(name, `${name}@${binding.time}`);
+        const value = (holds && path.get(binding.change.value)) || unknownValue(name, `${name}@${binding.time}`);
         if (binding.change.kind === "set") base = value;
         else if (!value.isVague || !additions.at(-1)?.isVague) additions.push(value);
       }
@@ -164,7 +164,7 @@ export class Variables {
     const share = this.overgrown.has(name) ? 1 / 100 : 1;
     if (parts <= mostParts * share && length <= longestText * share) return value;
     this.overgrown.add(name);
-    return vague(name, `${name}@${time}`);
+    return unknownValue(name, `${name}@${time}`);
   }
 }
 

@@ -1,4 +1,4 @@
-import { type Setting, within } from "../../../launch/launch";
+import { type LaunchContext, within } from "../../../launch/launch";
 import type { Word } from "../../../launch/word";
 import {
   entriesAt,
@@ -30,14 +30,14 @@ function isDiffusion(owner: YamlNode): boolean {
 }
 
 /** The cookbook's model files, as written or as compiled. No page runs them, so their flags are only the intended ones. */
-export function readModelFile(root: YamlNode, outer: Setting, context: ReadContext): boolean {
+export function readModelFile(root: YamlNode, outer: LaunchContext, context: ReadContext): boolean {
   const families = itemsAt(root, "families");
   const isOurs = entryOf(root, "vendor") ?? entryOf(root, "company") ?? nodeAt(root, "defaults", "configurations");
   if (!isOurs || !families.some((family) => entryOf(family, "models"))) return false;
-  const setting = within(outer, { release: cookbookRelease(context.file) });
+  const launchContext = within(outer, { release: cookbookRelease(context.file) });
   for (const family of families.filter((each) => !isDiffusion(each))) {
     for (const model of itemsAt(family, "models").filter((each) => !isDiffusion(each))) {
-      for (const engine of enginesOf(root, family, model)) addEngine(engine, family, model, setting, context);
+      for (const engine of enginesOf(root, family, model)) addEngine(engine, family, model, launchContext, context);
     }
   }
   return true;
@@ -49,7 +49,13 @@ function modelName(family: YamlNode, model: YamlNode): string {
   return scalarAt(model, "name")?.text ?? parts.filter(Boolean).join("-");
 }
 
-function addEngine(engine: Engine, family: YamlNode, model: YamlNode, setting: Setting, context: ReadContext): void {
+function addEngine(
+  engine: Engine,
+  family: YamlNode,
+  model: YamlNode,
+  launchContext: LaunchContext,
+  context: ReadContext,
+): void {
   const { configuration, hardware, role, field } = engine;
   const owners = [nodeAt(model, "attributes", "llm"), nodeAt(model, "llm"), model, nodeAt(family, "llm"), family];
   const parser = (key: string): YamlEntry | undefined => owners.map((owner) => entryOf(owner, key)).find(Boolean);
@@ -64,7 +70,7 @@ function addEngine(engine: Engine, family: YamlNode, model: YamlNode, setting: S
   const name = nodeAt(configuration, "name");
   const optimization = nodeAt(configuration, "optimization") ?? nodeAt(configuration, "attributes", "optimization");
   addLaunch(context, {
-    ...within(setting, {
+    ...within(launchContext, {
       model: scalarAt(model, "model_path")?.text ?? modelName(family, model),
       env: entriesAt(field("env_vars")?.value).map(variableOf),
       names: [...namesOf("field", optimization), ...namesOf("title", name)],

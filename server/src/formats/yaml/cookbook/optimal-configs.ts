@@ -1,4 +1,4 @@
-import { type Setting, type Variable, within } from "../../../launch/launch";
+import { type LaunchContext, type Variable, within } from "../../../launch/launch";
 import { type Word, wordOf } from "../../../launch/word";
 import {
   entriesAt,
@@ -42,7 +42,7 @@ function isConfiguration(node: YamlNode): boolean {
 }
 
 /** The cookbook's optimal-configs: each item of `configs` is a command on the model's page. */
-export function readOptimalConfigs(root: YamlNode, outer: Setting, context: ReadContext): boolean {
+export function readOptimalConfigs(root: YamlNode, outer: LaunchContext, context: ReadContext): boolean {
   const configs = itemsAt(root, "configs");
   if (!configs.some(isConfiguration)) return false;
   const release = cookbookRelease(context.file, scalarAt(root, "version"));

@@ -1,4 +1,4 @@
-import type { Setting } from "../../../launch/launch";
+import type { LaunchContext } from "../../../launch/launch";
 import { entriesAt, entryOf, scalarAt, type YamlNode } from "../../../syntax/yaml/tree";
 import { addLaunch, type ReadContext } from "../../context";
 import { placeOfEntry, placeOfNode, splitWords } from "../words";
@@ -6,7 +6,7 @@ import { placeOfEntry, placeOfNode, splitWords } from "../words";
 const stringKeys = ["base_flags", "mtp_flags", "dp_flags", "ep_flags"];
 
 /** The table of InferenceX's AMD runs. A script joins some of a model's strings, so each is checked by itself. */
-export function readFlagStrings(root: YamlNode, setting: Setting, context: ReadContext): boolean {
+export function readFlagStrings(root: YamlNode, launchContext: LaunchContext, context: ReadContext): boolean {
   const models = entriesAt(root).filter(
     ({ value }) => scalarAt(value, "base_flags") && stringKeys.slice(1).some((key) => entryOf(value, key)),
   );
@@ -15,7 +15,7 @@ export function readFlagStrings(root: YamlNode, setting: Setting, context: ReadC
       const words = splitWords(entry.value);
       if (words.length === 0) continue;
       addLaunch(context, {
-        ...setting,
+        ...launchContext,
         model: model.text,
         entry: "launch_server",
         command: ["python3", "-m", "sglang.launch_server"],

@@ -1,4 +1,4 @@
-import { type Role, type Setting, within } from "../../../launch/launch";
+import { type LaunchContext, type Role, within } from "../../../launch/launch";
 import { wordOf } from "../../../launch/word";
 import { isTruthy } from "../../../syntax/yaml/python";
 import { entryOf, nodeAt, scalarAt, type YamlEntry, type YamlNode } from "../../../syntax/yaml/tree";
@@ -10,7 +10,7 @@ import { recipeFigures } from "./recipe-figures";
 import { isMasterConfig, projectOf, type Row, rowsOf } from "./rows";
 
 /** InferenceX's master configs. Their keys are not flags: they describe what a script or a recipe launches. */
-export function readMasterConfig(root: YamlNode, setting: Setting, context: ReadContext): boolean {
+export function readMasterConfig(root: YamlNode, launchContext: LaunchContext, context: ReadContext): boolean {
   if (!isMasterConfig(root)) return false;
   const project = projectOf(context.file);
   const open = (path: string): FileSource | undefined =>
@@ -20,12 +20,12 @@ export function readMasterConfig(root: YamlNode, setting: Setting, context: Read
   };
   const linked = new Set<string>();
   const rows = [...rowsOf(root)];
-  const settings = new Map<YamlEntry, Setting>();
+  const settings = new Map<YamlEntry, LaunchContext>();
   for (const entry of new Set(rows.map((row) => row.entry))) {
     const { key, value } = entry;
     const release = releaseOfScalar(scalarAt(value, "image"));
     const model = scalarAt(value, "model")?.text;
-    settings.set(entry, { ...within(setting, { release, names: [{ kind: "title", text: key.text }] }), model });
+    settings.set(entry, { ...within(launchContext, { release, names: [{ kind: "title", text: key.text }] }), model });
     const place = placeOfNode(key);
     const extent = { ...place, end: placeOfNode(value).end };
     context.reading.sections.push({ name: key.text, detail: scalarAt(value, "image")?.text, place, extent });
@@ -33,7 +33,7 @@ export function readMasterConfig(root: YamlNode, setting: Setting, context: Read
   for (const row of rows) {
     for (const [role, worker] of workersIn(row.node)) addWorker(row, role, worker, settings.get(row.entry), context);
     const recipe = row.recipe && open(row.recipe.path);
-    link(row.recipe?.setting, recipe);
+    link(row.recipe?.launchContext, recipe);
     if (recipe) compareWithRecipe(row, recipe, context);
     const script = row.scripts.map(open).find(Boolean);
     const pair = `${row.entry.start} ${script?.file}`;
@@ -59,7 +59,7 @@ function addWorker(
   { node }: Row,
   role: Role,
   worker: YamlNode,
-  setting: Setting | undefined,
+  launchContext: LaunchContext | undefined,
   context: ReadContext,
 ): void {
   const [tp, attention] = [entryOf(worker, "tp"), entryOf(worker, "dp-attn")];
@@ -73,9 +73,9 @@ function addWorker(
   const concurrency =
     highestOf(nodeAt(node, "conc-list"), "conc-list") ?? highestOf(nodeAt(node, "conc-end"), "conc-end");
   addLaunch(context, {
-    release: setting?.release,
-    model: setting?.model,
-    names: setting?.names,
+    release: launchContext?.release,
+    model: launchContext?.model,
+    names: launchContext?.names,
     workload: { concurrency },
     entry: "launch_server",
     command: [],

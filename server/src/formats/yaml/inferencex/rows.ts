@@ -25,7 +25,7 @@ export interface RecipeReference {
   readonly path: string;
   /** srtctl's suffix, where the row selects one variant. */
   readonly variant?: string;
-  readonly setting: YamlScalar;
+  readonly launchContext: YamlScalar;
 }
 
 const frameworks = new Set(["sglang", "dynamo-sglang", "sglang-disagg"]);
@@ -66,11 +66,13 @@ function scriptsOf(entry: YamlNode, scenario: string, row: YamlNode): string[] {
 }
 
 function recipeOf(row: YamlNode): RecipeReference | undefined {
-  for (const setting of ["prefill", "decode"].flatMap((role) => itemsAt(nodeAt(row, role), "additional-settings"))) {
-    if (setting.kind !== "scalar") continue;
-    const [, path, selector] = /^CONFIG_FILE=recipes\/([^:]+)(?::(.*))?$/.exec(setting.text) ?? [];
+  for (const launchContext of ["prefill", "decode"].flatMap((role) =>
+    itemsAt(nodeAt(row, role), "additional-settings"),
+  )) {
+    if (launchContext.kind !== "scalar") continue;
+    const [, path, selector] = /^CONFIG_FILE=recipes\/([^:]+)(?::(.*))?$/.exec(launchContext.text) ?? [];
     const variant = selector?.replace(/^(?:zip_)?override_/, "").replace(/\[(\d+)\]$/, "_$1");
-    if (path) return { path: `benchmarks/multi_node/srt-slurm-recipes/${path}`, variant, setting };
+    if (path) return { path: `benchmarks/multi_node/srt-slurm-recipes/${path}`, variant, launchContext };
   }
   return undefined;
 }

@@ -1,4 +1,4 @@
-import { type Launch, type Role, type Setting, type Workload, within } from "../../../launch/launch";
+import { type Launch, type LaunchContext, type Role, type Workload, within } from "../../../launch/launch";
 import {
   entriesAt,
   entryOf,
@@ -30,7 +30,7 @@ import { recipeFaults, sectionFaults } from "./structure";
 import { sectionsOf, type Variant, variantsOf } from "./variants";
 
 /** Reads an srt-slurm recipe that runs SGLang, with all of its variants. */
-export function readRecipe(root: YamlNode, outer: Setting, context: ReadContext): boolean {
+export function readRecipe(root: YamlNode, outer: LaunchContext, context: ReadContext): boolean {
   if (root.kind !== "map") return false;
   const sections = sectionsOf(root);
   const layers = [nodeAt(root, "base") ?? root, ...sections.map(({ value }) => value)];
@@ -47,7 +47,7 @@ export function readRecipe(root: YamlNode, outer: Setting, context: ReadContext)
     if ((scalarAt(recipe, "backend", "type")?.text ?? "sglang") !== "sglang") continue;
     if (isWhole) observations.push(...recipeFaults(recipe));
     const model = scalarAt(recipe, "model", "path")?.text;
-    const setting = within(outer, {
+    const launchContext = within(outer, {
       release: releaseOfVariant(variant, cluster, context),
       model: model && (scalarAt(cluster, "model_paths", model)?.text ?? model).replace(/^hf:/, ""),
       names: [...(name ? [{ kind: "title", text: name } as const] : []), ...namesOf("title", nodeAt(recipe, "name"))],
@@ -55,7 +55,10 @@ export function readRecipe(root: YamlNode, outer: Setting, context: ReadContext)
       group: `${placeKey(placeOfNode(root))} ${name ?? ""}`,
     });
     const partial = isWhole && !variant.isBase ? undefined : "flags";
-    for (const launch of [...roles.map((role) => worker(variant, role, setting, context)), router(variant, setting)]) {
+    for (const launch of [
+      ...roles.map((role) => worker(variant, role, launchContext, context)),
+      router(variant, launchContext),
+    ]) {
       if (launch) launches.push({ ...launch, variant: name, partial });
     }
   }
@@ -83,7 +86,7 @@ function workloadOf(benchmark: YamlNode | undefined): Workload | undefined {
   };
 }
 
-function worker(variant: Variant, role: Role, setting: Setting, context: ReadContext): Launch | undefined {
+function worker(variant: Variant, role: Role, launchContext: LaunchContext, context: ReadContext): Launch | undefined {
   const { recipe } = variant;
   const block = blockOf(recipe, role);
   if (!block) return undefined;
@@ -98,7 +101,7 @@ function worker(variant: Variant, role: Role, setting: Setting, context: ReadCon
   context.reading.observations.push(...formatFaults(recipe, role));
   const gpuType = scalarAt(recipe, "resources", "gpu_type")?.text;
   return {
-    ...within(setting, { env: workerVariables(recipe, role), resources: { gpus, gpuType } }),
+    ...within(launchContext, { env: workerVariables(recipe, role), resources: { gpus, gpuType } }),
     ...siteOf(variant, block, ["backend", "sglang_config", role]),
     entry: isDynamo ? "dynamo" : "launch_server",
     command: ["python3", "-m", isDynamo ? "dynamo.sglang" : "sglang.launch_server"],
@@ -108,12 +111,12 @@ function worker(variant: Variant, role: Role, setting: Setting, context: ReadCon
   };
 }
 
-function router(variant: Variant, setting: Setting): Launch | undefined {
+function router(variant: Variant, launchContext: LaunchContext): Launch | undefined {
   const { recipe } = variant;
   const frontend = entryOf(recipe, "frontend");
   if (!frontend || usesDynamo(recipe)) return undefined;
   return {
-    ...within(setting, { env: entriesAt(frontend.value, "env").map(variableOf) }),
+    ...within(launchContext, { env: entriesAt(frontend.value, "env").map(variableOf) }),
     ...siteOf(variant, frontend, ["frontend", "args"]),
     ...routerWords(recipe),
     entry: "router",
