@@ -9,11 +9,11 @@ import { fragmentsAt, locate, locateEnds, type Origin, originOf, verbatim } from
 import type { ReadContext } from "../context";
 import { reviseLaunches } from "../nested";
 import { foldedCommentAfter } from "./folded-comments";
-import { wouldLaunch } from "./spoilt-programs";
+import { wouldLaunch } from "./mangled-programs";
 
 /** Runs `read`, which adds a script's launches, and notes the line continuations that fail in that script. */
 export function observeBreaks(state: State, context: ReadContext, read: () => void): void {
-  const scripts = new Set([state.script, ...state.invocations.map(({ moment }) => moment.script)]);
+  const scripts = new Set([state.script, ...state.invocations.map(({ snapshot }) => snapshot.script)]);
   const broken = [...scripts].flatMap(brokenCommandsIn);
   const fileText = (file: string): string | undefined => context.workspace.read(file)?.text;
   broken.push(...state.invocations.flatMap((invocation) => foldedCommentAfter(invocation, fileText) ?? []));

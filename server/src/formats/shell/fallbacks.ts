@@ -4,10 +4,10 @@ import { contains } from "../../text/place";
 import { locate, originOf } from "../../text/source";
 
 /** The script's own expansions with a default that something reads, and the variables that it had set by then. */
-export function fallbacksOf({ world, script, variables }: State): SilentFallback[] {
+export function fallbacksOf({ execution, script, variables }: State): SilentFallback[] {
   const whole = locate(originOf(script.source));
   const names = variables.names().filter((name) => /^[A-Za-z_]\w*$/.test(name));
-  return [...world.fallbacks.values()].flatMap(({ reason, name, expansion, time }): SilentFallback[] => {
+  return [...execution.fallbacks.values()].flatMap(({ reason, name, expansion, time }): SilentFallback[] => {
     const place = locate(expansion);
     if (!place || (expansion.source !== script.source && !(whole && contains(whole, place)))) return [];
     const isSetLater = variables.isAssigned(name.source.text.slice(name.start, name.end));

@@ -12,7 +12,7 @@ function opensLine(source: Source, offset: number, fileText: (file: string) => s
 
 /** Where lines are joined before the shell reads them (YAML's `>`, `bash -c "…"`), a comment takes the later ones with it. */
 export function foldedCommentAfter(
-  { moment: { script }, command }: Invocation,
+  { snapshot: { script }, command }: Invocation,
   fileText: (file: string) => string | undefined,
 ): BrokenCommand | undefined {
   const { source, text, isFile } = script;

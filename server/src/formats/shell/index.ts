@@ -4,7 +4,7 @@ import { type LaunchContext, within } from "../../launch/launch";
 import type { Reading } from "../../launch/reading";
 import { commentsWith } from "../../syntax/shell/comments";
 import { interpret } from "../../syntax/shell/interpreter";
-import { positionals, scriptName } from "../../syntax/shell/moment";
+import { positionals, scriptName } from "../../syntax/shell/snapshot";
 import type { Host } from "../../syntax/shell/state";
 import { parseScript, type Script } from "../../syntax/shell/syntax";
 import { arrayOf, asStringValue, scalar } from "../../syntax/shell/value";
@@ -16,8 +16,8 @@ import type { ReadContext } from "../context";
 import { benchmarkFunctions } from "./benchmarks";
 import { observeBreaks } from "./breaks";
 import { fallbacksOf } from "./fallbacks";
+import { observeMangledPrograms } from "./mangled-programs";
 import { Runs } from "./runs";
-import { observeSpoiltPrograms } from "./spoilt-programs";
 import { startAll } from "./starts";
 import { Surroundings } from "./surroundings";
 
@@ -48,7 +48,7 @@ export function readShell(source: Source, outer: LaunchContext, context: ReadCon
   });
   if ("file" in source && source.text.includes("\r\n"))
     reading.observations.push({ kind: "carriage-returns", file: source });
-  observeSpoiltPrograms(state, context);
+  observeMangledPrograms(state, context);
   const runs = new Runs(state, launchContext);
   observeBreaks(state, context, () => startAll(runs.all(), new Surroundings(state), launchContext, context));
   reading.otherPrograms ??= new Set();

@@ -111,7 +111,7 @@ export class Runs {
       const { target } = unwrapped;
       if (target.kind === "other") {
         if (isAnotherProgram(target.words[0]))
-          this.otherPrograms.add(commandKey(invocation.moment.script, invocation.command));
+          this.otherPrograms.add(commandKey(invocation.snapshot.script, invocation.command));
         const effect = sideEffectOf(target.words, command, path);
         return effect && (() => effect);
       }
@@ -131,15 +131,15 @@ export class Runs {
       const isParsedAgain =
         target.kind === "code"
           ? hasExpansion(invocation)
-          : invocation.moment.script !== this.state.script && !invocation.moment.script.isFile;
+          : invocation.snapshot.script !== this.state.script && !invocation.snapshot.script.isFile;
       const hasEmptyExpansion = isParsedAgain || command.hasEmptyWord(path);
       return () => ({ kind: "start", unwrapped, names, env: path.get(whole) ?? [], hasEmptyExpansion });
     };
   }
 
-  private namesAt({ moment, functions }: Invocation, path: BranchPath): ScenarioName[] {
+  private namesAt({ snapshot, functions }: Invocation, path: BranchPath): ScenarioName[] {
     const fields = this.scenarioNames.flatMap((name): ScenarioName[] => {
-      const pieces = this.state.variables.read(name, moment.time, path).items[0]?.pieces ?? [];
+      const pieces = this.state.variables.read(name, snapshot.time, path).items[0]?.pieces ?? [];
       // A default is no more likely than the values that the script's tests name.
       const text = pieces.some(({ symbol }) => symbol) ? undefined : knownText(pieces);
       return text ? [{ kind: "field", text }] : [];
@@ -171,10 +171,10 @@ export class Runs {
   }
 }
 
-function hasExpansion({ command, feeder, moment }: Invocation): boolean {
+function hasExpansion({ command, feeder, snapshot }: Invocation): boolean {
   const input = inputOf(command) ?? (feeder && inputOf(feeder));
   const nodes = [command, feeder, input?.type === "HereDoc" ? input.body : undefined];
-  return nodes.some((node) => node && textOf(moment.script, node).includes("$"));
+  return nodes.some((node) => node && textOf(snapshot.script, node).includes("$"));
 }
 
 function loadsConfig({ effect }: Run): boolean {

@@ -149,6 +149,6 @@ function start({ run, decisions, launchContext, written }: Planned, context: Rea
   const complete = { ...launchContext, conditions: conditionsAfter(launchContext, decisions) };
   if (target.kind === "code" && target.text) context.read(target.language, target.text, complete);
   if (target.kind !== "launch") return;
-  const { moment, command } = run.invocation;
-  launchEntryPoint(target, complete, context, locateEnds(originIn(moment.script, command)), written);
+  const { snapshot, command } = run.invocation;
+  launchEntryPoint(target, complete, context, locateEnds(originIn(snapshot.script, command)), written);
 }

@@ -72,7 +72,7 @@ export class Surroundings {
   /** The step that changes SGLang, found by halving, since it depends on the `cd`s before it. */
   private firstPatchAfter(install: Invocation | undefined): number {
     const start = install ? install.step + 1 : 0;
-    const lines = this.state.steps.slice(start).map(({ moment, command }) => textOf(moment.script, command));
+    const lines = this.state.steps.slice(start).map(({ snapshot, command }) => textOf(snapshot.script, command));
     // An image starts in its checkout. A release from pip has none.
     const changesBy = (count: number): boolean =>
       changesSglang([install ? "cd /" : "", ...lines.slice(0, count)].join("\n"));

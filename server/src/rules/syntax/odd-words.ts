@@ -2,7 +2,7 @@ import { textAt } from "../../fixes/edits";
 import { shellSite } from "../../fixes/shell-writer";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { Word } from "../../launch/word";
-import type { Piece } from "../../syntax/shell/value";
+import type { ShellFragment } from "../../syntax/shell/value";
 
 /** The written words in which quoting, a backslash or an array may have gone wrong. Most launches have none. */
 export function oddWordsOf(launch: BoundLaunch): readonly Word[] {
@@ -20,6 +20,6 @@ const inSource = /[\\[]|(?<!\$)\{|\$\{\w*[^\w}]/;
 function isOdd(word: Word): boolean {
   if (word.text === "" || inValue.test(word.text)) return true;
   const site = shellSite(word);
-  const first: Piece | undefined = word.fragments[0];
+  const first: ShellFragment | undefined = word.fragments[0];
   return site !== undefined && (first?.firstOf !== undefined || inSource.test(textAt(site.at)));
 }

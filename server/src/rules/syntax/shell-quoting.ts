@@ -2,7 +2,7 @@ import { textAt } from "../../fixes/edits";
 import { shellSite } from "../../fixes/shell-writer";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { Word } from "../../launch/word";
-import type { Piece } from "../../syntax/shell/value";
+import type { ShellFragment } from "../../syntax/shell/value";
 import { quoted } from "../../text/prose";
 import { locate, type Origin } from "../../text/source";
 import type { Report, Rule } from "../rule";
@@ -62,7 +62,7 @@ function reportQuotedFlags(launch: BoundLaunch, word: Word): Report | undefined 
 }
 
 function reportBareArray(launch: BoundLaunch, word: Word): Report | undefined {
-  const pieces: readonly Piece[] = word.fragments;
+  const pieces: readonly ShellFragment[] = word.fragments;
   const piece = pieces.find(({ firstOf }) => firstOf);
   if (!piece?.firstOf) return undefined;
   // The first of some hosts or models is often just what is wanted.

@@ -2,7 +2,7 @@ import { isUnknown } from "../../text/source";
 import type { Expander } from "./expander";
 import { unsplit } from "./fields";
 import { quotings } from "./literal";
-import { identityOf } from "./moment";
+import { identityOf } from "./snapshot";
 import {
   type ArithmeticBinary,
   type ArithmeticExpression,
@@ -14,7 +14,7 @@ import {
   type Word,
   walk,
 } from "./syntax";
-import { computed, isOpen, keyOf, knownText, type Piece, pieceWith } from "./value";
+import { computed, isOpen, keyOf, knownText, pieceWith, type ShellFragment } from "./value";
 
 type Operation = (a: bigint, b: bigint) => bigint | boolean | undefined;
 
@@ -70,26 +70,26 @@ export function namesAssignedBy(expression: ArithmeticExpression): string[] {
 /** Evaluates expressions. A result is one piece, which is unknown if any operand that counts is. */
 export class Arithmetic {
   /** What the expressions so far have assigned. */
-  readonly assigned = new Map<string, Piece>();
+  readonly assigned = new Map<string, ShellFragment>();
   private depth = 0;
 
   constructor(private readonly expander: Expander) {}
 
   /** The result as the text of the expansion `node`. */
-  result(expression: ArithmeticExpression | undefined, node: Node): Piece {
+  result(expression: ArithmeticExpression | undefined, node: Node): ShellFragment {
     const value = expression ? this.evaluate(expression) : { text: "0" };
     const piece = computed(isUnknown(value) ? undefined : value.text, this.expander.origin(node), [value], "");
     return pieceWith(piece, { symbol: value.symbol, fallback: value.fallback, isAtomic: true });
   }
 
   /** A word that is read as an expression: a subscript, an offset, an argument of `let`. */
-  ofWord(word: Word): Piece {
+  ofWord(word: Word): ShellFragment {
     if (/^\d+$/.test(word.text)) return this.number([{ text: word.text }], word);
-    const expression = parseArithmetic(this.expander.moment.script, word);
+    const expression = parseArithmetic(this.expander.snapshot.script, word);
     return expression ? this.evaluate(expression) : this.unknown(word);
   }
 
-  evaluate(expression: ArithmeticExpression): Piece {
+  evaluate(expression: ArithmeticExpression): ShellFragment {
     if (this.depth >= deepest) return this.unknown(expression);
     this.depth++;
     const piece = this.compute(expression);
@@ -97,7 +97,7 @@ export class Arithmetic {
     return piece;
   }
 
-  private compute(expression: ArithmeticExpression): Piece {
+  private compute(expression: ArithmeticExpression): ShellFragment {
     switch (expression.type) {
       case "ArithmeticGroup":
         return this.evaluate(expression.expression);
@@ -118,11 +118,11 @@ export class Arithmetic {
     }
   }
 
-  private operand(word: ArithmeticWord): readonly Piece[] {
+  private operand(word: ArithmeticWord): readonly ShellFragment[] {
     const { expander } = this;
     if (word.parts) return unsplit(expander.segments(word.parts, quotings.double));
     const { value, pos, end } = word;
-    if (textOf(expander.moment.script, word) !== value) return [this.unknown(word)];
+    if (textOf(expander.snapshot.script, word) !== value) return [this.unknown(word)];
     if (/^\$(?:\w+|[#?$!])$/.test(value)) {
       return unsplit(expander.segments([{ type: "SimpleExpansion", text: value, pos, end }], quotings.double));
     }
@@ -131,7 +131,7 @@ export class Arithmetic {
     return own ? [own] : (expander.read(value).items[0]?.pieces ?? []);
   }
 
-  private number(pieces: readonly Piece[], node: Node): Piece {
+  private number(pieces: readonly ShellFragment[], node: Node): ShellFragment {
     const text = knownText(pieces);
     const number = text === undefined ? undefined : integerOf(text)?.toString();
     if (text !== undefined && number === undefined) return this.unknown(node);
@@ -141,7 +141,7 @@ export class Arithmetic {
     return isOneValue ? pieceWith(piece, { symbol: first.symbol ?? first.text, fallback: first.fallback }) : piece;
   }
 
-  private unary(expression: ArithmeticUnary): Piece {
+  private unary(expression: ArithmeticUnary): ShellFragment {
     const { operator, operand, prefix } = expression;
     const value = this.evaluate(operand);
     if (operator === "!") return this.combine("==", value, { text: "0" }, expression);
@@ -151,7 +151,7 @@ export class Arithmetic {
     return prefix ? next : value;
   }
 
-  private binary(expression: ArithmeticBinary): Piece {
+  private binary(expression: ArithmeticBinary): ShellFragment {
     const { operator, left, right } = expression;
     if (operator === "=") return this.store(left, this.evaluate(right));
     const first = this.evaluate(left);
@@ -161,22 +161,27 @@ export class Arithmetic {
     return this.store(left, this.combine(operator.slice(0, -1), first, second, expression));
   }
 
-  private store(target: ArithmeticExpression, value: Piece): Piece {
+  private store(target: ArithmeticExpression, value: ShellFragment): ShellFragment {
     if (target.type === "ArithmeticWord") this.assigned.set(target.value, value);
     return value;
   }
 
-  private combine(operator: string, left: Piece, right: Piece, node: Node): Piece {
+  private combine(operator: string, left: ShellFragment, right: ShellFragment, node: Node): ShellFragment {
     const isKnown = !isUnknown(left) && !isUnknown(right);
     const result = isKnown ? operations[operator]?.(BigInt(left.text), BigInt(right.text)) : undefined;
     const text = result === undefined ? undefined : BigInt.asIntN(64, BigInt(result)).toString();
     return computed(text, this.expander.origin(node), [left, { text: " " }, right], operator);
   }
 
-  private unknown(node: Node): Piece {
-    const { moment } = this.expander;
-    const text = textOf(moment.script, node);
+  private unknown(node: Node): ShellFragment {
+    const { snapshot } = this.expander;
+    const text = textOf(snapshot.script, node);
     // In an expression, names need no `$`.
-    return computed(undefined, this.expander.origin(node), [], identityOf(text.replace(/\b(?=[a-z_])/gi, "$"), moment));
+    return computed(
+      undefined,
+      this.expander.origin(node),
+      [],
+      identityOf(text.replace(/\b(?=[a-z_])/gi, "$"), snapshot),
+    );
   }
 }

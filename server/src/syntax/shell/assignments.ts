@@ -21,8 +21,8 @@ import {
   type Item,
   isOpen,
   joined,
-  type Piece,
   pieceWith,
+  type ShellFragment,
   scalar,
   unknownValue,
   unset,
@@ -35,10 +35,10 @@ export function assign(state: State, assignment: Assignment, whole: Origin): voi
   const { value, index, append, pos } = assignment;
   const name = state.references.get(assignment.name) ?? assignment.name;
   const { variables, guard } = state;
-  const moment = state.moment();
+  const snapshot = state.snapshot();
   const definition = { name: state.site({ pos, end: pos + assignment.name.length }), value: state.site(value), whole };
-  const at = (path: BranchPath): Expander => new Expander(moment, path);
-  const lost = (): Value => unknownValue(name, `${name}@${moment.time}`);
+  const at = (path: BranchPath): Expander => new Expander(snapshot, path);
+  const lost = (): Value => unknownValue(name, `${name}@${snapshot.time}`);
   state.passMark(name, state.text(assignment));
   if (name === "IFS" && !state.frames[0]?.locals.has(name) && !/^\$'(?: |\\[nt])+'$/.test(state.text(value)))
     state.doubt(assignment);
@@ -52,7 +52,7 @@ export function assign(state: State, assignment: Assignment, whole: Origin): voi
   } else if (index) {
     variables.append(name, guard, (path) => {
       const key = keyIn(at(path), name, index);
-      const items = [{ key, pieces: asStringValue(at(path).text(value), moment) }];
+      const items = [{ key, pieces: asStringValue(at(path).text(value), snapshot) }];
       return key === undefined ? lost() : { items, isArray: !append };
     });
   } else {
@@ -60,7 +60,7 @@ export function assign(state: State, assignment: Assignment, whole: Origin): voi
     const more = append ? undefined : afterOwnValue(value, name);
     const text = (path: BranchPath): Value => {
       const pieces = more ? unsplit(at(path).segments(more, quotings.bare)) : at(path).text(value);
-      return { items: [{ key: "0", pieces: asStringValue(pieces, moment) }], definition };
+      return { items: [{ key: "0", pieces: asStringValue(pieces, snapshot) }], definition };
     };
     if (append || more) variables.append(name, guard, text);
     else variables.set(name, guard, text);
@@ -83,7 +83,7 @@ function afterOwnValue(value: Word, name: string): Part[] | undefined {
 }
 
 function keyIn(expander: Expander, name: string, index: Word): string | undefined {
-  const isAssociative = expander.moment.world.associativeArrays.has(name);
+  const isAssociative = expander.snapshot.execution.associativeArrays.has(name);
   const pieces = isAssociative ? expander.text(index) : [new Arithmetic(expander).ofWord(index)];
   return pieces.some(isOpen) ? undefined : joined(pieces);
 }
@@ -93,8 +93,8 @@ type FieldsOf = (expander: Expander, element: Word) => readonly Item[];
 /** Expands each element of one assignment once for all the paths that agree on what it reads. */
 function sharedFields(): FieldsOf {
   const known = new Map<Word, Lazy<Item[]>>();
-  return ({ moment, path }, element) => {
-    const lazy = known.get(element) ?? new Lazy((each) => new Expander(moment, each).fields([element], "array"));
+  return ({ snapshot, path }, element) => {
+    const lazy = known.get(element) ?? new Lazy((each) => new Expander(snapshot, each).fields([element], "array"));
     known.set(element, lazy);
     // A path gives nothing at the end of a very long chain of values.
     return path.get(lazy) ?? lazy.compute(path) ?? [];
@@ -122,13 +122,13 @@ function arrayValue(
     const key = keyIn(expander, name, partOf(expander, element, element.pos + 1, element.pos + close));
     if (key === undefined) return undefined;
     const value = partOf(expander, element, element.pos + close + 2, element.end);
-    items.push({ key, pieces: asStringValue(expander.text(value), expander.moment) });
+    items.push({ key, pieces: asStringValue(expander.text(value), expander.snapshot) });
     next = Number(key) + 1 || next;
   }
   return { items, isArray: true };
 }
 
-function partOf({ moment: { script } }: Expander, word: Word, pos: number, end: number): Word {
+function partOf({ snapshot: { script } }: Expander, word: Word, pos: number, end: number): Word {
   const parts = word.parts?.flatMap((part) => {
     const [from, to] = [Math.max(part.pos, pos), Math.min(part.end, end)];
     if (from >= to) return [];
@@ -139,15 +139,15 @@ function partOf({ moment: { script } }: Expander, word: Word, pos: number, end: 
 
 export function assignArithmetic(state: State, expression: ArithmeticExpression | undefined): void {
   if (!expression) return;
-  const moment = state.moment();
+  const snapshot = state.snapshot();
   for (const name of namesAssignedBy(expression)) {
     if (!/^\w+$/.test(name)) state.doubt(expression);
     state.variables.set(state.references.get(name) ?? name, state.guard, (path) => {
-      const expander = new Expander(moment, path);
+      const expander = new Expander(snapshot, path);
       const arithmetic = new Arithmetic(expander);
       arithmetic.evaluate(expression);
       const piece = arithmetic.assigned.get(name);
-      if (!piece) return unknownValue(name, `${name}@${moment.time}`);
+      if (!piece) return unknownValue(name, `${name}@${snapshot.time}`);
       const origin = expander.origin(expression);
       return scalar([
         isUnknown(piece)
@@ -167,12 +167,12 @@ export function assignInExpansions(state: State, root: SyntaxNode): void {
     if (node.type === "ArithmeticExpansion") assignArithmetic(state, node.expression);
     if (node.type === "ParameterExpansion" && node.operation?.type === "Default" && !node.index) {
       if (!node.operation.operator.endsWith("=")) return true;
-      const moment = state.moment();
+      const snapshot = state.snapshot();
       const definition = { name: state.site({ pos: node.parameterPos, end: node.parameterEnd }) };
       state.passMark(node.parameter, node.text);
       state.variables.set(node.parameter, state.guard, (path) => {
-        const pieces = unsplit(new Expander(moment, path).segments([node], quotings.double));
-        return { ...scalar(asStringValue(pieces, moment)), definition };
+        const pieces = unsplit(new Expander(snapshot, path).segments([node], quotings.double));
+        return { ...scalar(asStringValue(pieces, snapshot)), definition };
       });
     }
     return node.type !== "CommandExpansion" && node.type !== "ArithmeticExpansion";
@@ -184,10 +184,10 @@ export function exitOnMissing(state: State, command: Command): void {
   const text = state.text(command);
   const isStrict = state.exitsOnUnset !== never && state.unsetNames.size > 0;
   if (!(isStrict ? text.includes("$") : /\$\{\w+:?\?/.test(text))) return;
-  const moment = state.moment();
+  const snapshot = state.snapshot();
   const exitUnless = (name: string, when: Predicate, needsText: boolean): void => {
     const isMissing = (path: BranchPath): boolean | undefined => {
-      const { items, isVague } = new Expander(moment, path).read(name);
+      const { items, isVague } = new Expander(snapshot, path).read(name);
       const [item] = items;
       return isVague ? undefined : !item || (needsText && joined(item.pieces) === "");
     };
@@ -224,7 +224,8 @@ export function unsetVariable(state: State, name: string): void {
 /** Code that cannot be read has run. It may have changed any variable, so what was known is now only probable. */
 export function doubtAll(state: State): void {
   state.hasUnreadCode = true;
-  const doubted = (piece: Piece): Piece => (piece.doubt ? piece : pieceWith(piece, { doubt: "assumed" }));
+  const doubted = (piece: ShellFragment): ShellFragment =>
+    piece.doubt ? piece : pieceWith(piece, { doubt: "assumed" });
   state.variables.reviseAll((value) => ({
     ...value,
     items: value.items.map((item) => ({ ...item, pieces: item.pieces.map(doubted) })),

@@ -5,8 +5,8 @@ import { arithmeticTest, plainTest, succeeds } from "./conditions";
 import { Expander } from "./expander";
 import { changeFolder } from "./folders";
 import { linesOf, readerOf, readInto } from "./line-input";
-import { positionals } from "./moment";
 import { formatted, inputOf } from "./printing";
+import { positionals } from "./snapshot";
 import type { State } from "./state";
 import { type Command, type CommandArgument, parseArithmetic } from "./syntax";
 import { arrayOf, asStringValue, isOpen, joined, scalar, unknownValue, type Value } from "./value";
@@ -22,7 +22,7 @@ const identifier = /^[A-Za-z_]\w*$/;
 export function settledText(state: State, word: CommandArgument | undefined): string | undefined {
   if (word?.type !== "Word") return undefined;
   if (!word.parts) return word.value;
-  const pieces = new Expander(state.moment(), state.pathHere()).text(word);
+  const pieces = new Expander(state.snapshot(), state.pathHere()).text(word);
   return pieces.some(isOpen) ? undefined : joined(pieces);
 }
 
@@ -42,7 +42,7 @@ const declare: Builtin = (state, command) => {
     if (name === undefined) continue;
     const isNewLocal = locals !== undefined && !locals.has(name);
     if (isNewLocal) locals.set(name, state.variables.time);
-    if (options.includes("A")) state.world.associativeArrays.add(name);
+    if (options.includes("A")) state.execution.associativeArrays.add(name);
     if (keyword !== "export" && options.includes("n")) refer(state, name, word);
     // Conversions at each assignment are not followed.
     else if (keyword !== "export" && /[lu]/.test(options)) forget(state, name);
@@ -70,7 +70,7 @@ function refer(state: State, name: string, word: CommandArgument): void {
   forget(state, name);
   if (!target || !identifier.test(target)) return;
   state.references = new Map(references).set(name, references.get(target) ?? target);
-  if (state.world.associativeArrays.has(target)) state.world.associativeArrays.add(name);
+  if (state.execution.associativeArrays.has(target)) state.execution.associativeArrays.add(name);
 }
 
 /** The variable that a word such as `A` or `"$NAME=1"` declares. */
@@ -84,7 +84,7 @@ const unsetAll: Builtin = (state, command) => {
   for (const word of command.args) {
     const [, name, element] = /^([A-Za-z_]\w*)(\[.*)?$/.exec(settledText(state, word) ?? word.text) ?? [];
     const key = /^\[(0|[1-9]\d*|[A-Za-z_][\w-]*)\]$/.exec(element ?? "")?.[1];
-    if (name && key && (/^\d/.test(key) || state.world.associativeArrays.has(name))) unsetElement(state, name, key);
+    if (name && key && (/^\d/.test(key) || state.execution.associativeArrays.has(name))) unsetElement(state, name, key);
     else if (name && element) forget(state, name);
     else if (name) {
       state.unsetNames.add(name);
@@ -96,9 +96,9 @@ const unsetAll: Builtin = (state, command) => {
 };
 
 export function setPositionals(state: State, words: readonly CommandArgument[]): void {
-  const moment = state.moment();
+  const snapshot = state.snapshot();
   for (const word of words) state.passMark(positionals, state.text(word));
-  state.variables.set(positionals, state.guard, (path) => arrayOf(new Expander(moment, path).fields(words)));
+  state.variables.set(positionals, state.guard, (path) => arrayOf(new Expander(snapshot, path).fields(words)));
 }
 
 const set: Builtin = (state, { args }) => {
@@ -140,32 +140,32 @@ const fromInput: Builtin = (state, command) => {
   const reader = readerOf(command);
   const takesAll = /^read (?:-r )?-r?d ?(?:''|"") (?:-r )?\w+\s*<</.test(state.text(command));
   if (only && takesAll && input) {
-    const moment = state.moment();
+    const snapshot = state.snapshot();
     state.passMark(only, state.text(input.type === "HereDoc" ? input.body : input));
     state.variables.set(only, state.guard, (path) =>
-      scalar(asStringValue(new Expander(moment, path).inputText(input), moment)),
+      scalar(asStringValue(new Expander(snapshot, path).inputText(input), snapshot)),
     );
   } else if (reader && input) {
-    const moment = state.moment();
+    const snapshot = state.snapshot();
     for (const name of names) state.passMark(name, state.text(input.type === "HereDoc" ? input.body : input));
-    readInto(state, reader, (path) => linesOf(moment, path, input));
+    readInto(state, reader, (path) => linesOf(snapshot, path, input));
   } else
     for (const name of [...names, ...(command.name?.text === "getopts" ? ["OPTARG", "OPTIND"] : ["REPLY", "MAPFILE"])])
       forget(state, name);
-  return succeeds(state.moment(), command);
+  return succeeds(state.snapshot(), command);
 };
 
 const printf: Builtin = (state, command) => {
   const { args } = command;
   const name = args[0]?.text === "-v" ? settledText(state, args[1]) : undefined;
   if (!name || !identifier.test(name)) return always;
-  const moment = state.moment();
+  const snapshot = state.snapshot();
   const target = state.references.get(name) ?? name;
   state.passMark(target, state.text(command));
   state.variables.set(target, state.guard, (path) => {
-    const expander = new Expander(moment, path);
+    const expander = new Expander(snapshot, path);
     const pieces = formatted(expander.fields(args.slice(2)), expander.origin(command));
-    return pieces ? scalar(asStringValue(pieces, moment)) : unknownValue(name, `${name}@${moment.time}`);
+    return pieces ? scalar(asStringValue(pieces, snapshot)) : unknownValue(name, `${name}@${snapshot.time}`);
   });
   return always;
 };
@@ -174,7 +174,7 @@ const evaluateAll: Builtin = (state, { args }) => {
   let status = always;
   for (const word of args) {
     const expression = parseArithmetic(state.script, word);
-    if (expression) status = arithmeticTest(state.moment(), expression);
+    if (expression) status = arithmeticTest(state.snapshot(), expression);
     assignArithmetic(state, expression);
   }
   return status;
@@ -190,7 +190,7 @@ const leaveFunction: Builtin = (state, command, previous) => {
   if (!word || word.text === "$?") state.jump("return", 1, previous);
   else {
     const code = settledText(state, word);
-    state.jump("return", 1, code === undefined ? succeeds(state.moment(), word) : certain(code === "0"));
+    state.jump("return", 1, code === undefined ? succeeds(state.snapshot(), word) : certain(code === "0"));
   }
   return always;
 };
@@ -200,7 +200,7 @@ const exit: Builtin = (state) => {
   return always;
 };
 
-const test: Builtin = (state, command) => plainTest(state.moment(), command);
+const test: Builtin = (state, command) => plainTest(state.snapshot(), command);
 const succeed: Builtin = () => always;
 
 export const builtins: ReadonlyMap<string, Builtin> = new Map<string, Builtin>([

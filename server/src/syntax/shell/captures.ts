@@ -2,8 +2,8 @@ import { always, never } from "../../branches/predicate";
 import { builtins } from "./builtins";
 import { Expander } from "./expander";
 import type { Functions } from "./functions";
-import { outputName } from "./moment";
 import { divertsOutput, isPrinter, printedBy } from "./printing";
+import { outputName } from "./snapshot";
 import type { State } from "./state";
 import { simplePipelineOf } from "./substitution";
 import { type Command, type CommandExpansionPart, type Pipeline, type SyntaxNode, walk } from "./syntax";
@@ -68,10 +68,10 @@ export class Captures {
     const commands = stages.filter((each) => each.type === "Command").filter(isPrinter);
     if (commands.length < stages.length) current.isLost ||= !isQuiet;
     else if (!/^printf -v/.test(state.text(node))) {
-      const moment = state.moment();
+      const snapshot = state.snapshot();
       current.written += `${state.text(node)}\n`;
       state.variables.append(printed, state.guard, (path) => {
-        const expander = new Expander(moment, path);
+        const expander = new Expander(snapshot, path);
         const pieces = printedBy(expander, commands, expander.origin(node));
         return pieces ? scalar(pieces) : unknownValue(printed, printed);
       });
@@ -84,11 +84,11 @@ export class Captures {
     if (!current) return;
     this.note(command, builtins.has(name) && !/^(?:pushd|popd|ulimit|umask)$/.test(name));
     const isOutermost = state.frames.length === current.depth + 1;
-    if (command.name?.text === "exit" || (isOutermost && /^return [1-9]/.test(state.text(command)))) this.spoil();
+    if (command.name?.text === "exit" || (isOutermost && /^return [1-9]/.test(state.text(command)))) this.markUnknown();
   }
 
   /** On the paths that lead here, the output is not known. */
-  spoil(): void {
+  markUnknown(): void {
     if (this.current) this.state.variables.append(printed, this.state.guard, () => unknownValue(printed, printed));
   }
 

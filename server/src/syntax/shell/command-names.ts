@@ -16,7 +16,7 @@ export function nameOf(state: State, word: Word, { args: [next] }: Command): Com
   // A path is no function or builtin, and neither is an interpreter.
   if (/\/[^})]*$|^"?\$\{?\w*(?:PY|_(?:BIN|CLI)\b)/i.test(word.text) || next?.text === "-m")
     return { name: "", first: "python" };
-  const pieces = new Expander(state.moment(), state.pathHere()).text(word);
+  const pieces = new Expander(state.snapshot(), state.pathHere()).text(word);
   const open = pieces.findIndex(isOpen);
   const known = joined(open < 0 ? pieces : pieces.slice(0, open)).trimStart();
   if (open < 0 && /^\S+$/.test(known)) return { name: known };

@@ -2,13 +2,13 @@ import { otherText, type ValueTest } from "../../branches/decisions";
 import type { Predicate } from "../../branches/paths";
 import { always, asked, certain, never, not } from "../../branches/predicate";
 import { isUnknown, type Origin } from "../../text/source";
-import { readsOwnVariable } from "./moment";
 import { Pattern } from "./pattern";
-import { isOpen, joined, keyOf, type Piece } from "./value";
+import { readsOwnVariable } from "./snapshot";
+import { isOpen, joined, keyOf, type ShellFragment } from "./value";
 
 /** One side of a comparison. */
 export interface Operand {
-  readonly pieces: readonly Piece[];
+  readonly pieces: readonly ShellFragment[];
   /** As in the script, without quotes. */
   readonly written: string;
 }
@@ -48,7 +48,7 @@ function ask({ pieces, written }: Operand, question: Question, origin: Origin): 
   });
 }
 
-export function isEmpty(pieces: readonly Piece[], origin: Origin, written: string): Predicate {
+export function isEmpty(pieces: readonly ShellFragment[], origin: Origin, written: string): Predicate {
   if (pieces.some((piece) => (isOpen(piece) ? piece.fallback : piece.text))) return never;
   const accepts = (value: string): boolean => value === "";
   const question = { key: "= ", label: "is empty", denial: "is not empty", accepts, samples: [""] };

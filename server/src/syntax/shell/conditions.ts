@@ -3,7 +3,7 @@ import { and, certain, deferred, never, not, or } from "../../branches/predicate
 import { Arithmetic } from "./arithmetic";
 import { areEqual, compareNumbers, isEmpty, matchesAny, type Operand, opaque, type Relation } from "./comparisons";
 import { Expander } from "./expander";
-import { identityOf, type Moment, readsOwnVariable, storedName } from "./moment";
+import { identityOf, readsOwnVariable, type Snapshot, storedName } from "./snapshot";
 import {
   type ArithmeticExpression,
   type CaseItem,
@@ -15,7 +15,7 @@ import {
   textOf,
   type Word,
 } from "./syntax";
-import { isOpen, joined, keyOf, knownText, type Piece } from "./value";
+import { isOpen, joined, keyOf, knownText, type ShellFragment } from "./value";
 
 const relations = new Map<string, Relation>([
   ["-lt", "<"],
@@ -35,53 +35,53 @@ function unquoted(text: string): string {
 }
 
 function operandOf(expander: Expander, word: Word): Operand {
-  return { pieces: expander.text(word), written: unquoted(textOf(expander.moment.script, word)) };
+  return { pieces: expander.text(word), written: unquoted(textOf(expander.snapshot.script, word)) };
 }
 
 /** Whether a command that is not followed succeeds. The same command goes the same way each time. */
-export function succeeds(moment: Moment, node: Node, isUnfollowed?: boolean): Predicate {
+export function succeeds(snapshot: Snapshot, node: Node, isUnfollowed?: boolean): Predicate {
   return deferred(({ budget }) => {
-    const text = textOf(moment.script, node).replace(/\\\n/g, "").replace(/\s+/g, " ");
-    const id = identityOf(text, moment);
+    const text = textOf(snapshot.script, node).replace(/\\\n/g, "").replace(/\s+/g, " ");
+    const id = identityOf(text, snapshot);
     return opaque(
       id,
       text,
-      originIn(moment.script, node),
-      isUnfollowed ?? (!probes.test(text) && readsOwnValue(text, moment, budget)),
+      originIn(snapshot.script, node),
+      isUnfollowed ?? (!probes.test(text) && readsOwnValue(text, snapshot, budget)),
     );
   });
 }
 
 /** Whether a command reads a value that the script gave, other than its caller's input or a folder of its own. */
-export function readsOwnValue(text: string, moment: Moment, budget: Budget): boolean {
-  const isGiven = ({ isInput, location }: Piece): boolean => isInput || location !== undefined;
+export function readsOwnValue(text: string, snapshot: Snapshot, budget: Budget): boolean {
+  const isGiven = ({ isInput, location }: ShellFragment): boolean => isInput || location !== undefined;
   return [...text.matchAll(/\$\{?([A-Za-z_]\w*|[1-9@*])/g)].some(([, written = ""]) => {
     const name = storedName(written);
-    if (!moment.world.variables.isAssigned(name, moment.time)) return false;
-    return !new Expander(moment, new BranchPath(budget)).read(name).items[0]?.pieces.some(isGiven);
+    if (!snapshot.execution.variables.isAssigned(name, snapshot.time)) return false;
+    return !new Expander(snapshot, new BranchPath(budget)).read(name).items[0]?.pieces.some(isGiven);
   });
 }
 
 /** `[[ … ]]` */
-export function extendedTest(moment: Moment, expression: TestExpression): Predicate {
+export function extendedTest(snapshot: Snapshot, expression: TestExpression): Predicate {
   switch (expression.type) {
     case "TestGroup":
-      return extendedTest(moment, expression.expression);
+      return extendedTest(snapshot, expression.expression);
     case "TestNot": {
-      const predicate = extendedTest(moment, expression.operand);
+      const predicate = extendedTest(snapshot, expression.operand);
       return expression.negations.length % 2 === 1 ? not(predicate) : predicate;
     }
     case "TestLogical":
       return expression.operands
-        .map((each) => extendedTest(moment, each))
+        .map((each) => extendedTest(snapshot, each))
         .reduce(expression.operator === "&&" ? and : or);
     case "TestUnary":
       return deferred((path) => {
-        const expander = new Expander(moment, path);
+        const expander = new Expander(snapshot, path);
         return unaryTest(expander, expression.operator, operandOf(expander, expression.operand), expression);
       });
     case "TestBinary":
-      return deferred((path) => extendedComparison(new Expander(moment, path), expression));
+      return deferred((path) => extendedComparison(new Expander(snapshot, path), expression));
   }
 }
 
@@ -166,12 +166,12 @@ function binaryTest(expander: Expander, left: Operand, operator: string, right: 
 }
 
 /** `[ … ]` and `test` */
-export function plainTest(moment: Moment, command: Command): Predicate {
+export function plainTest(snapshot: Snapshot, command: Command): Predicate {
   return deferred((path) => {
-    const expander = new Expander(moment, path);
+    const expander = new Expander(snapshot, path);
     const words = command.name?.text === "[" ? command.args.slice(0, -1) : command.args;
     const operands = words.flatMap((word) => {
-      const written = unquoted(textOf(moment.script, word));
+      const written = unquoted(textOf(snapshot.script, word));
       return expander.fields([word]).map(({ pieces }) => ({ pieces, written }));
     });
     return testOf(expander, operands, command);
@@ -183,7 +183,7 @@ function testOf(expander: Expander, operands: readonly Operand[], command: Comma
   const [first, second, third] = operands;
   if (!first) return never;
   if (!second) return unaryTest(expander, "-n", first, command);
-  if (operands.length > 50 || texts.includes("(")) return succeeds(expander.moment, command);
+  if (operands.length > 50 || texts.includes("(")) return succeeds(expander.snapshot, command);
   const part = (start: number, end?: number): Predicate => testOf(expander, operands.slice(start, end), command);
   for (const [operator, combine] of [["-o", or] as const, ["-a", and] as const]) {
     const at = texts.indexOf(operator, 1);
@@ -198,21 +198,21 @@ function testOf(expander: Expander, operands: readonly Operand[], command: Comma
 }
 
 /** `(( … ))` */
-export function arithmeticTest(moment: Moment, expression: ArithmeticExpression, depth = 0): Predicate {
-  const inner = (part: ArithmeticExpression): Predicate => arithmeticTest(moment, part, depth + 1);
-  if (depth > 100) return succeeds(moment, expression);
+export function arithmeticTest(snapshot: Snapshot, expression: ArithmeticExpression, depth = 0): Predicate {
+  const inner = (part: ArithmeticExpression): Predicate => arithmeticTest(snapshot, part, depth + 1);
+  if (depth > 100) return succeeds(snapshot, expression);
   if (expression.type === "ArithmeticGroup") return inner(expression.expression);
   if (expression.type === "ArithmeticUnary" && expression.operator === "!") return not(inner(expression.operand));
   const binary = expression.type === "ArithmeticBinary" ? expression : undefined;
   if (binary?.operator === "&&") return and(inner(binary.left), inner(binary.right));
   if (binary?.operator === "||") return or(inner(binary.left), inner(binary.right));
   return deferred((path) => {
-    const arithmetic = new Arithmetic(new Expander(moment, path));
+    const arithmetic = new Arithmetic(new Expander(snapshot, path));
     const side = (part: ArithmeticExpression): Operand => {
-      const pieces: Piece[] = [arithmetic.evaluate(part)];
-      return { pieces, written: textOf(moment.script, part) };
+      const pieces: ShellFragment[] = [arithmetic.evaluate(part)];
+      return { pieces, written: textOf(snapshot.script, part) };
     };
-    const origin = originIn(moment.script, expression);
+    const origin = originIn(snapshot.script, expression);
     const relation = [...relations.values()].find((each) => each === binary?.operator);
     if (binary && relation) return compareNumbers(side(binary.left), relation, side(binary.right), origin);
     return compareNumbers(side(expression), "!=", fixed("0"), origin);
@@ -220,9 +220,9 @@ export function arithmeticTest(moment: Moment, expression: ArithmeticExpression,
 }
 
 /** Whether the word of a `case` matches one of its items. */
-export function caseTest(moment: Moment, word: Word, { pattern: words }: CaseItem): Predicate {
+export function caseTest(snapshot: Snapshot, word: Word, { pattern: words }: CaseItem): Predicate {
   return deferred((path) => {
-    const expander = new Expander(moment, path);
+    const expander = new Expander(snapshot, path);
     const node = { pos: words[0]?.pos ?? word.pos, end: words.at(-1)?.end ?? word.end };
     const subject = operandOf(expander, word);
     const patterns = words.map((each) => expander.pattern(each));

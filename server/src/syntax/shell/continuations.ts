@@ -81,8 +81,9 @@ function meantParts({ text }: Script, { prefix, name, suffix }: Command): Node[]
   const lastLine = lineStart(text, parts.at(-1)?.pos ?? 0);
   // In `8\ # why`, the comment's sign is the end of the word before it.
   const commented = parts.findIndex(({ pos, end }) => end > lastLine && /[^\\\s]\\ #$/.test(text.slice(pos, end)));
-  const spoilt = parts[commented];
-  if (spoilt) return [...parts.slice(0, commented), { pos: spoilt.pos, end: spoilt.end - "\\ #".length }];
+  const withComment = parts[commented];
+  if (withComment)
+    return [...parts.slice(0, commented), { pos: withComment.pos, end: withComment.end - "\\ #".length }];
   const debris = parts.findIndex(
     ({ pos, end }) => pos >= lastLine && text[pos] === "\\" && /^\\(?:\s?#|[\s\\]$)/.test(text.slice(pos, end)),
   );

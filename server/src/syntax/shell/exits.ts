@@ -43,7 +43,7 @@ export function survives(path: BranchPath, latest: Exit | undefined): boolean {
   const way = wayPast([...related, ...others], path);
   if (way?.isProven) latest.waysPast = [way.answers, ...(latest.waysPast ?? [])].slice(0, mostWaysPast);
   if (way) return true;
-  if (related.length > 0 || !others.some(asksTheWorld)) return false;
+  if (related.length > 0 || !others.some(asksFileOrProgram)) return false;
   latest.seemsFinal = true;
   return true;
 }
@@ -58,7 +58,7 @@ export function testBarring(latest: Exit | undefined): Test | undefined {
 }
 
 /** Files and programs may answer differently the second time, so a command that they alone seem to bar is still checked. */
-function asksTheWorld({ escapes }: Exit): boolean {
+function asksFileOrProgram({ escapes }: Exit): boolean {
   return escapes?.found.some((answers) => answers.some(({ test }) => !test.about)) ?? false;
 }
 

@@ -4,9 +4,9 @@ import { Arithmetic } from "./arithmetic";
 import { expandBraces, literalPart, type Part, partsBetweenBraces } from "./braces";
 import { type Segment, splitFields, unsplit } from "./fields";
 import { literalPieces, type Quoting, quotings } from "./literal";
-import type { Moment } from "./moment";
 import { expandParameter } from "./parameter";
 import { Pattern } from "./pattern";
+import type { Snapshot } from "./snapshot";
 import { substitute } from "./substitution";
 import {
   type CommandArgument,
@@ -22,7 +22,7 @@ import {
   type Item,
   isOpen,
   knownText,
-  type Piece,
+  type ShellFragment,
   type ShellSite,
   type Value,
   withoutFinalNewlines,
@@ -30,7 +30,7 @@ import {
 
 /** Text of a script, with what it takes to expand it again in another shell. */
 export interface ShellOrigin extends Origin {
-  readonly moment: Moment;
+  readonly snapshot: Snapshot;
   /** The type of its node. */
   readonly type: string | undefined;
   readonly isQuoted: boolean;
@@ -53,25 +53,29 @@ export function bodyOf(
   };
 }
 
-/** Expands words as bash would at one moment, along one path. */
+/** Expands words as bash would at one point of a script, along one path. */
 export class Expander {
   constructor(
-    readonly moment: Moment,
+    readonly snapshot: Snapshot,
     readonly path: BranchPath,
   ) {}
 
   origin(node: Node & { readonly type?: string }, isQuoted = false): ShellOrigin {
-    const { moment } = this;
-    const { source, start, end } = originIn(moment.script, node);
-    return { source, start, end, moment, type: node.type, isQuoted };
+    const { snapshot } = this;
+    const { source, start, end } = originIn(snapshot.script, node);
+    return { source, start, end, snapshot, type: node.type, isQuoted };
   }
 
   read(name: string): Value {
-    return this.moment.world.variables.read(this.moment.references.get(name) ?? name, this.moment.time, this.path);
+    return this.snapshot.execution.variables.read(
+      this.snapshot.references.get(name) ?? name,
+      this.snapshot.time,
+      this.path,
+    );
   }
 
   site(node: Node, holder: ShellSite["holder"]): ShellSite {
-    const { statement, guard } = this.moment;
+    const { statement, guard } = this.snapshot;
     return { syntax: "shell", at: this.origin(node), holder, statement, guard };
   }
 
@@ -83,7 +87,7 @@ export class Expander {
       characters === blanks ? blankRuns : new RegExp(`[${characters.replace(/[\\\]^-]/g, "\\$&")}]+`, "g");
     for (const word of words) {
       const site = this.site(word, holder);
-      for (const parts of expandBraces(this.moment.script, this.partsOf(word))) {
+      for (const parts of expandBraces(this.snapshot.script, this.partsOf(word))) {
         this.path.budget.spend(1);
         const segments: Segment[] = [];
         for (const part of parts) {
@@ -98,13 +102,13 @@ export class Expander {
   }
 
   /** A word that is not split. */
-  text(word: Word, quoting: Quoting = quotings.bare): Piece[] {
+  text(word: Word, quoting: Quoting = quotings.bare): ShellFragment[] {
     return unsplit(this.segments(this.partsOf(word), quoting));
   }
 
   /** Undefined unless it is the same in every run. */
   pattern(word: Word): Pattern | undefined {
-    if (!word.parts && !word.text.includes("\\") && this.moment.script.isFile) return new Pattern(word.text);
+    if (!word.parts && !word.text.includes("\\") && this.snapshot.script.isFile) return new Pattern(word.text);
     if (word.parts?.some(({ type }) => type === "ExtendedGlob")) return undefined;
     let text = "";
     for (const { pieces, kind } of this.segments(this.partsOf(word), quotings.bare)) {
@@ -118,19 +122,19 @@ export class Expander {
   }
 
   /** What a command reads from a heredoc or a here-string. */
-  input(redirect: HereDoc | HereString): Piece[] {
+  input(redirect: HereDoc | HereString): ShellFragment[] {
     if (redirect.type === "HereString") return redirect.target ? this.text(redirect.target) : [];
-    const { parts, quoting } = bodyOf(this.moment.script, redirect);
+    const { parts, quoting } = bodyOf(this.snapshot.script, redirect);
     return unsplit(this.segments(parts, quoting));
   }
 
   /** The same without its final newlines, as a variable gets it. */
-  inputText(redirect: HereDoc | HereString): Piece[] {
+  inputText(redirect: HereDoc | HereString): ShellFragment[] {
     return withoutFinalNewlines(this.input(redirect));
   }
 
   partsOf(word: CommandArgument): readonly Part[] {
-    const { script } = this.moment;
+    const { script } = this.snapshot;
     if (word.type === "Word") return word.parts ?? [literalPart(script, word.pos, word.end)];
     if (word.value.type !== "Word") return [{ type: "Generated", text: undefined, pos: word.pos, end: word.end }];
     return [literalPart(script, word.pos, word.value.pos), ...this.partsOf(word.value)];
@@ -144,7 +148,7 @@ export class Expander {
 
   /** The characters of `$IFS`. */
   separators(): string {
-    if (!this.moment.world.variables.isAssigned("IFS", this.moment.time)) return blanks;
+    if (!this.snapshot.execution.variables.isAssigned("IFS", this.snapshot.time)) return blanks;
     const pieces = this.read("IFS").items[0]?.pieces;
     return (pieces && knownText(pieces)) ?? blanks;
   }
@@ -160,7 +164,7 @@ export class Expander {
       case "BraceExpansion":
         return [
           this.literal(pos, pos + 1, quoting),
-          ...this.segments(partsBetweenBraces(this.moment.script, part), quoting),
+          ...this.segments(partsBetweenBraces(this.snapshot.script, part), quoting),
           this.literal(end - 1, end, quoting),
         ];
       case "Generated":
@@ -190,11 +194,11 @@ export class Expander {
   }
 
   private literal(start: number, end: number, quoting: Quoting): Segment {
-    const pieces = literalPieces(this.moment.script, start, end, quoting);
+    const pieces = literalPieces(this.snapshot.script, start, end, quoting);
     return { kind: quoting.isQuoted ? "quoted" : "literal", pieces };
   }
 
   private unknown(node: Node, kind: Segment["kind"] = "expanded"): Segment[] {
-    return [{ kind, pieces: [computed(undefined, this.origin(node), [], `${this.moment.time}:${node.pos}`)] }];
+    return [{ kind, pieces: [computed(undefined, this.origin(node), [], `${this.snapshot.time}:${node.pos}`)] }];
   }
 }

@@ -1,9 +1,9 @@
 import { isUnknown, originOf } from "../../text/source";
-import { type Item, type Piece, pieceWith, type ShellSite, slicePiece } from "./value";
+import { type Item, pieceWith, type ShellFragment, type ShellSite, slicePiece } from "./value";
 
 /** A stretch of a word after expansion, before it is split. */
 export interface Segment {
-  readonly pieces: readonly Piece[];
+  readonly pieces: readonly ShellFragment[];
   /** Only `expanded` text is split, and only `quoted` text makes a word when it is empty. */
   readonly kind: "literal" | "quoted" | "expanded";
   /** The element of an array that it is. */
@@ -13,8 +13,8 @@ export interface Segment {
 }
 
 /** The segments as one text, as in an assignment. */
-export function unsplit(segments: readonly Segment[]): Piece[] {
-  const all: Piece[] = [];
+export function unsplit(segments: readonly Segment[]): ShellFragment[] {
+  const all: ShellFragment[] = [];
   for (const { pieces, startsWord } of segments) {
     if (startsWord) all.push({ text: " " });
     for (const piece of pieces) all.push(piece);
@@ -28,7 +28,7 @@ export function splitFields(segments: readonly Segment[], site: ShellSite, separ
     return segments.map(({ pieces, element }) => ({ pieces, site: element?.site ?? site, isMany: false }));
   }
   const fields: Item[] = [];
-  let pieces: Piece[] = [];
+  let pieces: ShellFragment[] = [];
   let sources: Segment[] = [];
   let isCut = false;
   const finish = (): void => {
@@ -36,7 +36,7 @@ export function splitFields(segments: readonly Segment[], site: ShellSite, separ
     pieces = [];
     sources = [];
   };
-  const add = (piece: Piece, segment: Segment): void => {
+  const add = (piece: ShellFragment, segment: Segment): void => {
     pieces.push(piece);
     if (sources.at(-1) !== segment) sources.push(segment);
   };
@@ -76,7 +76,7 @@ function isWholeWord({ kind, pieces, element, startsWord }: Segment, index: numb
   return !pieces.some(({ doubt }) => doubt === "words");
 }
 
-function fieldOf(pieces: readonly Piece[], sources: readonly Segment[], site: ShellSite, isCut: boolean): Item {
+function fieldOf(pieces: readonly ShellFragment[], sources: readonly Segment[], site: ShellSite, isCut: boolean): Item {
   const isMany = pieces.some(({ doubt }) => doubt === "words");
   const only = sources.length === 1 ? sources[0] : undefined;
   if (only?.element?.site && !isCut) return { pieces, site: only.element.site, isMany };

@@ -3,13 +3,13 @@ import { BranchPath, type Budget } from "../../branches/paths";
 import { Expander } from "./expander";
 import type { Step } from "./state";
 import type { CommandArgument } from "./syntax";
-import { keyOf, type Piece } from "./value";
+import { keyOf, type ShellFragment } from "./value";
 
 /** Commands that read, run or send a file as it is. */
 const leavesAlone =
   /^(?:[.:[]|source|test|echo|printf|cat|ls|grep|head|tail|wc|stat|diff|chmod|chown|mkdir|dirname|basename|realpath|readlink|export|local|declare|readonly|trap|(?:ba|z)?sh|exec|nohup|sbatch|srun|qsub|ssh|tmux|docker|podman|kubectl|oc)$/;
 
-export function baseName(path: readonly Piece[]): string {
+export function baseName(path: readonly ShellFragment[]): string {
   return keyOf(path).replace(/^.*[/=]/s, "");
 }
 
@@ -35,11 +35,11 @@ export class FileEdits {
     return [name, `*${posix.extname(name)}`, "*"].flatMap((key) => this.byName.get(key) ?? []);
   }
 
-  private index({ moment, command, redirects, program, feeder, isLaunch }: Step, step: number): void {
+  private index({ snapshot, command, redirects, program, feeder, isLaunch }: Step, step: number): void {
     const note = (word: CommandArgument, replaces: boolean): void => {
       if (word.type !== "Word") return;
       const text = word.text.includes("$")
-        ? keyOf(new Expander(moment, new BranchPath(this.budget)).text(word))
+        ? keyOf(new Expander(snapshot, new BranchPath(this.budget)).text(word))
         : word.value;
       for (const name of new Set([baseName([{ text }]), ...text.split(/[\s/='"(),]/)])) {
         if (name === "*" && program !== "cp") continue;

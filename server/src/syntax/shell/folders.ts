@@ -4,7 +4,7 @@ import { always } from "../../branches/predicate";
 import { Expander } from "./expander";
 import type { State } from "./state";
 import type { Command } from "./syntax";
-import { locatedText, type Piece } from "./value";
+import { locatedText, type ShellFragment } from "./value";
 
 /** The changes of working folder so far, the latest first. */
 export interface Move {
@@ -25,7 +25,8 @@ export function changeFolder(state: State, { name, args }: Command): Predicate {
   else {
     const word = isPop ? undefined : args.at(-1);
     const path = state.pathHere();
-    const pieces = word?.type === "Word" && !/^[-+~]/.test(word.text) && new Expander(state.moment(), path).text(word);
+    const pieces =
+      word?.type === "Word" && !/^[-+~]/.test(word.text) && new Expander(state.snapshot(), path).text(word);
     const to = pieces ? resolved(pieces, moves, path) : undefined;
     state.moves = { to, guard, isPush: name?.text === "pushd", earlier: moves };
   }
@@ -33,7 +34,11 @@ export function changeFolder(state: State, { name, args }: Command): Predicate {
 }
 
 /** A path as seen from where the script starts. Undefined if it is not known. */
-export function resolved(pieces: readonly Piece[], moves: Move | undefined, path?: BranchPath): string | undefined {
+export function resolved(
+  pieces: readonly ShellFragment[],
+  moves: Move | undefined,
+  path?: BranchPath,
+): string | undefined {
   const text = locatedText(pieces);
   if (!moves || text === undefined || absolute.test(text)) return text;
   const hasMoved = moves.guard === always || path?.get(moves.guard);

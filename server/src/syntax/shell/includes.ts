@@ -8,10 +8,10 @@ import { setPositionals } from "./builtins";
 import { Expander } from "./expander";
 import { baseName } from "./file-edits";
 import { resolved } from "./folders";
-import { positionals } from "./moment";
+import { positionals } from "./snapshot";
 import type { State } from "./state";
 import { type Command, parseScript, type Script } from "./syntax";
-import { locatedText, type Piece } from "./value";
+import { locatedText, type ShellFragment } from "./value";
 
 /** Files and commands that set up a shell or an environment, and leave a script's own variables alone. */
 const setUp =
@@ -55,12 +55,12 @@ export class Includes {
     const { state } = this;
     const [word, ...rest] = command.args;
     if (word?.type !== "Word") return always;
-    const moment = state.moment();
-    const pieces = new Expander(moment, state.pathHere()).text(word);
+    const snapshot = state.snapshot();
+    const pieces = new Expander(snapshot, state.pathHere()).text(word);
     const settled = locatedText(pieces);
     const options =
       settled === undefined
-        ? explore(state.host.budget, state.guard, (path) => locatedText(new Expander(moment, path).text(word)) ?? "")
+        ? explore(state.host.budget, state.guard, (path) => locatedText(new Expander(snapshot, path).text(word)) ?? "")
         : [];
     const names = new Set([settled ?? [], ...options.map(({ result }) => result)].flat());
     const run = (name: string): Predicate => {
@@ -91,9 +91,9 @@ export class Includes {
   evaluate(command: Command): Predicate {
     const { state } = this;
     const { mostPaths } = state;
-    const moment = state.moment();
-    const textOn = (path: BranchPath): Piece[] =>
-      new Expander(moment, path)
+    const snapshot = state.snapshot();
+    const textOn = (path: BranchPath): ShellFragment[] =>
+      new Expander(snapshot, path)
         .fields(command.args)
         .flatMap(({ pieces }, index) => (index ? [{ text: " " }, ...pieces] : pieces));
     const mentionsLaunch = state.mentionsLaunch(state.text(command));
@@ -123,9 +123,9 @@ export class Includes {
 
   /** Text that cannot start a launch is followed down a few paths at most. */
   private alternatives(
-    textOn: (path: BranchPath) => Piece[],
+    textOn: (path: BranchPath) => ShellFragment[],
     mentionsLaunch: boolean,
-  ): { path?: BranchPath; result: Piece[] }[] {
+  ): { path?: BranchPath; result: ShellFragment[] }[] {
     const { state } = this;
     if (mentionsLaunch) return explore(state.host.budget, state.guard, textOn, state.mostPaths);
     const settled = [{ result: textOn(state.pathHere()) }];

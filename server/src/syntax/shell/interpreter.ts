@@ -9,11 +9,11 @@ import { arithmeticTest, caseTest, extendedTest, readsOwnValue, succeeds } from 
 import { type Definition, Functions } from "./functions";
 import { Includes } from "./includes";
 import { Loops } from "./loops";
-import { positionals } from "./moment";
 import { preludeOf } from "./prelude";
 import { divertsOutput } from "./printing";
 import { assignedByIdle } from "./reach";
 import { recordIfRelevant } from "./relevance";
+import { positionals } from "./snapshot";
 import { type Host, State } from "./state";
 import {
   type AndOr,
@@ -179,7 +179,7 @@ class Interpreter {
     return (
       !builtins.has(last.name.value) &&
       !state.mentionsLaunch(text) &&
-      readsOwnValue(text, state.moment(), state.host.budget)
+      readsOwnValue(text, state.snapshot(), state.host.budget)
     );
   }
 
@@ -196,7 +196,7 @@ class Interpreter {
     return state.isolated(() => {
       const status = this.runList(body);
       // The status of an `exit` is not kept.
-      return state.exits === exits && state.unfollowed === unfollowed ? status : succeeds(state.moment(), body, true);
+      return state.exits === exits && state.unfollowed === unfollowed ? status : succeeds(state.snapshot(), body, true);
     });
   }
 
@@ -237,9 +237,9 @@ class Interpreter {
         return this.redirected(node.redirects, () => this.loops.overLines(node) ?? this.run(node.command));
       case "TestCommand":
         this.expand(node);
-        return extendedTest(state.moment(), node.expression);
+        return extendedTest(state.snapshot(), node.expression);
       case "ArithmeticCommand": {
-        const predicate = node.expression ? arithmeticTest(state.moment(), node.expression) : never;
+        const predicate = node.expression ? arithmeticTest(state.snapshot(), node.expression) : never;
         assignArithmetic(state, node.expression);
         return predicate;
       }
@@ -284,7 +284,7 @@ class Interpreter {
       const run = (): Predicate => this.run(command, previous?.type === "Command" ? previous : undefined);
       return commands.length === 1 ? this.tested(run) : this.captures.muted(() => this.state.isolated(run));
     });
-    const status = commands.length === 1 && statuses[0] ? statuses[0] : succeeds(this.state.moment(), pipeline);
+    const status = commands.length === 1 && statuses[0] ? statuses[0] : succeeds(this.state.snapshot(), pipeline);
     return prefixes.filter(({ type }) => type === "Negation").length % 2 === 1 ? not(status) : status;
   }
 
@@ -346,13 +346,13 @@ class Interpreter {
 
   private runCase({ word, items }: Case): Predicate {
     const { state } = this;
-    const moment = state.moment();
+    const snapshot = state.snapshot();
     let remaining = always;
     let fallsThrough = never;
     let failed = never;
     for (const item of items) {
       const text = [word, ...item.pattern].map((each) => each.text).join(" ");
-      const matches = remaining === never ? never : this.choose(caseTest(moment, word, item), text);
+      const matches = remaining === never ? never : this.choose(caseTest(snapshot, word, item), text);
       const fellIn = fallsThrough;
       const taken = or(fellIn, and(remaining, matches));
       failed = or(failed, and(taken, not(state.branch(taken, undefined, () => this.runList(item.body)))));
@@ -374,7 +374,7 @@ class Interpreter {
     if (!command.name) {
       for (const assignment of assignments) assign(state, assignment, state.origin(assignment));
       assignInExpansions(state, command);
-      return text.includes("$(") ? succeeds(state.moment(), command) : always;
+      return text.includes("$(") ? succeeds(state.snapshot(), command) : always;
     }
     // A variable may name a function or a builtin.
     const { name, first } = nameOf(state, command.name, command);
@@ -388,24 +388,24 @@ class Interpreter {
     const { state } = this;
     const definition =
       this.functions.has(name) && !state.host.programs.test(name) ? this.functions.get(name) : undefined;
-    if (definition && this.passesOver(definition)) return succeeds(state.moment(), command);
+    if (definition && this.passesOver(definition)) return succeeds(state.snapshot(), command);
     if (definition)
       return this.redirected(command.redirects, () =>
         this.withLeading(assignments, () => this.call(definition, command)),
       );
     this.captures.noteCommand(command, name);
     this.openAll(command.redirects);
-    const moment = state.moment();
+    const snapshot = state.snapshot();
     const redirects = this.redirects.length > 0 ? [...this.redirects, ...command.redirects] : command.redirects;
-    state.steps.push({ moment, command, program: name, redirects, feeder, isBackground: this.isBackground });
+    state.steps.push({ snapshot, command, program: name, redirects, feeder, isBackground: this.isBackground });
     if (name === "source" || name === ".") return this.includes.source(command);
     if (name === "eval") return this.withLeading(assignments, () => this.includes.evaluate(command));
     const builtin = builtins.get(name);
-    if (!builtin) recordIfRelevant(state, { moment, command, feeder }, name, state.script === this.main);
+    if (!builtin) recordIfRelevant(state, { snapshot, command, feeder }, name, state.script === this.main);
     if (!isUnderstood(state, name, command)) state.doubt(command);
     if (builtin) return builtin(state, command, this.status);
     if (name === "exec" && command.args.length > 0) state.exit();
-    return chores.test(name) ? always : succeeds(moment, command);
+    return chores.test(name) ? always : succeeds(snapshot, command);
   }
 
   /** After the last launch and benchmark, a library's functions can change no finding. What they assign is unknown. */
@@ -454,9 +454,9 @@ class Interpreter {
     const { earlier, guard, node } = definition;
     const isRecursive = state.frames.filter(({ name }) => name === node.name.value).length > 1;
     if (isRecursive || state.frames.length > deepestCalls) {
-      this.captures.spoil();
+      this.captures.markUnknown();
       state.doubt(command);
-      return succeeds(state.moment(), command);
+      return succeeds(state.snapshot(), command);
     }
     const run = (): Predicate => {
       const { time } = state.variables;

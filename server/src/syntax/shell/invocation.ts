@@ -4,12 +4,12 @@ import { bodyOf, Expander } from "./expander";
 import { unsplit } from "./fields";
 import { inputOf, printedBy } from "./printing";
 import { exportMark, type Invocation } from "./state";
-import type { Item, Piece, ShellSite } from "./value";
+import type { Item, ShellFragment, ShellSite } from "./value";
 
 /** A variable that a program inherits. */
 export interface Export {
   readonly name: ShellSite;
-  readonly pieces: readonly Piece[];
+  readonly pieces: readonly ShellFragment[];
   readonly site?: ShellSite;
   readonly assignment?: Origin;
 }
@@ -17,7 +17,7 @@ export interface Export {
 /** The parts of a command. Each is expanded once for all the paths that agree on what it reads. */
 export class CommandParts {
   private words: Lazy<unknown[]>[] = [];
-  private heredoc: Lazy<Piece[]>[] | undefined;
+  private heredoc: Lazy<ShellFragment[]>[] | undefined;
 
   constructor(private readonly invocation: Invocation) {}
 
@@ -49,14 +49,14 @@ export class CommandParts {
   }
 
   /** The heredoc or here-string that it reads, or what `cat` or `echo` pipes to it. */
-  input(path: BranchPath): Piece[] | undefined {
-    const { command, feeder, moment } = this.invocation;
-    const expander = new Expander(moment, path);
+  input(path: BranchPath): ShellFragment[] | undefined {
+    const { command, feeder, snapshot } = this.invocation;
+    const expander = new Expander(snapshot, path);
     const redirect = inputOf(command);
     if (redirect?.type === "HereDoc") {
-      const { parts, quoting } = bodyOf(moment.script, redirect);
+      const { parts, quoting } = bodyOf(snapshot.script, redirect);
       this.heredoc ??= parts.map((part) => this.lazy((each) => unsplit(each.segments([part], quoting))));
-      const pieces: Piece[] = [];
+      const pieces: ShellFragment[] = [];
       for (const part of this.heredoc) for (const piece of path.get(part) ?? []) pieces.push(piece);
       return pieces;
     }
@@ -64,13 +64,13 @@ export class CommandParts {
   }
 
   /** The file that its output goes to, and whether at the end. */
-  output(path: BranchPath): { readonly name: Piece[]; readonly appends: boolean } | undefined {
-    const { command, moment } = this.invocation;
+  output(path: BranchPath): { readonly name: ShellFragment[]; readonly appends: boolean } | undefined {
+    const { command, snapshot } = this.invocation;
     for (const redirect of command.redirects) {
       if (redirect.type !== "Redirect" || redirect.descriptor || !redirect.target) continue;
       const appends = redirect.operator === ">>";
       if (appends || redirect.operator === ">")
-        return { name: new Expander(moment, path).text(redirect.target), appends };
+        return { name: new Expander(snapshot, path).text(redirect.target), appends };
     }
     return undefined;
   }
@@ -106,6 +106,6 @@ export class CommandParts {
   }
 
   private lazy<Result>(compute: (expander: Expander) => Result | undefined): Lazy<Result> {
-    return new Lazy((path) => compute(new Expander(this.invocation.moment, path)));
+    return new Lazy((path) => compute(new Expander(this.invocation.snapshot, path)));
   }
 }

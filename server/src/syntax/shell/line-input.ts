@@ -2,8 +2,8 @@ import type { BranchPath } from "../../branches/paths";
 import { isUnknown } from "../../text/source";
 import { forget } from "./assignments";
 import { Expander } from "./expander";
-import type { Moment } from "./moment";
 import { inputLines } from "./printing";
+import type { Snapshot } from "./snapshot";
 import type { State } from "./state";
 import type { Command, HereDoc, HereString } from "./syntax";
 import {
@@ -11,14 +11,14 @@ import {
   asStringValue,
   joined,
   knownText,
-  type Piece,
+  type ShellFragment,
   scalar,
   slicePieces,
   unknownValue,
   type Value,
 } from "./value";
 
-type Line = readonly Piece[];
+type Line = readonly ShellFragment[];
 
 /** What a `read` or `mapfile` fills in, if it has no option that we do not follow. */
 export interface Reader {
@@ -41,8 +41,8 @@ export function readerOf(command: Command): Reader | undefined {
 }
 
 /** Undefined unless all of the text is known. */
-export function linesOf(moment: Moment, path: BranchPath, input: HereDoc | HereString): Line[] | undefined {
-  const pieces = inputLines(new Expander(moment, path), input);
+export function linesOf(snapshot: Snapshot, path: BranchPath, input: HereDoc | HereString): Line[] | undefined {
+  const pieces = inputLines(new Expander(snapshot, path), input);
   if (pieces.some(isUnknown)) return undefined;
   const lines = [...joined(pieces).matchAll(/[^\n]*\n/g)];
   path.budget.spend((lines.length * pieces.length) >> 2);
@@ -56,19 +56,20 @@ export function readInto(
   linesOn: (path: BranchPath) => readonly Line[] | undefined,
 ): void {
   const { command, names, takes, isRaw } = reader;
-  const moment = state.moment();
+  const snapshot = state.snapshot();
   const own = command.prefix.findLast((each) => each.type === "Assignment" && each.name === "IFS");
   const shareOf = (path: BranchPath, position: number): Value | undefined => {
     const lines = linesOn(path);
-    if (takes === "lines") return lines && arrayOf(lines.map((line) => ({ pieces: asStringValue(line, moment) })));
-    const expander = new Expander(moment, path);
+    if (takes === "lines") return lines && arrayOf(lines.map((line) => ({ pieces: asStringValue(line, snapshot) })));
+    const expander = new Expander(snapshot, path);
     const isOwn = own?.type === "Assignment" && own.value.type === "Word";
     const separators = isOwn ? knownText(expander.text(own.value)) : expander.separators();
     const line = lines && (lines[0] ?? []);
     if (!line || separators === undefined || (!isRaw && joined(line).includes("\\"))) return undefined;
     const spans = fieldsIn(joined(line), separators);
     path.budget.spend((spans.length * line.length) >> 2);
-    const text = (start: number, end: number): Piece[] => asStringValue(slicePieces(line, start, end), moment);
+    const text = (start: number, end: number): ShellFragment[] =>
+      asStringValue(slicePieces(line, start, end), snapshot);
     if (takes === "array") return arrayOf(spans.map(([start, end]) => ({ pieces: text(start, end) })));
     const [first, last] = [spans[position], position === names.length - 1 ? spans.at(-1) : spans[position]];
     return scalar(first && last ? text(first[0], last[1]) : []);
@@ -79,7 +80,7 @@ export function readInto(
       state.variables.set(
         name,
         state.guard,
-        (path) => shareOf(path, position) ?? unknownValue(name, `${name}@${moment.time}`),
+        (path) => shareOf(path, position) ?? unknownValue(name, `${name}@${snapshot.time}`),
       );
   }
 }

@@ -1,7 +1,7 @@
 import { shellQuote } from "../../text/shell-quote";
 import { type Encoder, fragmentsAt, type Origin, originOf, verbatim } from "../../text/source";
 import type { Script } from "./syntax";
-import { copyOf, newPiece, type Piece, pieceWith } from "./value";
+import { copyOf, newPiece, pieceWith, type ShellFragment } from "./value";
 
 /** How text is read, and so how it must be written, in one kind of quotes. */
 export interface Quoting {
@@ -29,11 +29,16 @@ export const quotings = {
 } as const satisfies Record<string, Quoting>;
 
 /** The text that a stretch of the script stands for. */
-export function literalPieces(script: Script, start: number, end: number, { encode, escapes }: Quoting): Piece[] {
+export function literalPieces(
+  script: Script,
+  start: number,
+  end: number,
+  { encode, escapes }: Quoting,
+): ShellFragment[] {
   const { source } = script;
   const text = script.text.slice(start, end);
   if (!escapes || !/[\\\t]/.test(text)) return piecesAt(originOf(source, start, end), encode);
-  const pieces: Piece[] = [];
+  const pieces: ShellFragment[] = [];
   let done = start;
   const keepUpTo = (stop: number): void => {
     if (done < stop) for (const kept of piecesAt(originOf(source, done, stop), encode)) pieces.push(kept);
@@ -52,7 +57,7 @@ export function literalPieces(script: Script, start: number, end: number, { enco
   return pieces;
 }
 
-function piecesAt(origin: Origin, encode: Encoder): Piece[] {
+function piecesAt(origin: Origin, encode: Encoder): ShellFragment[] {
   const { source, start, end } = origin;
   if ("file" in source) return [newPiece(source.text.slice(start, end), origin, encode)];
   return fragmentsAt(origin, encode).map(copyOf);

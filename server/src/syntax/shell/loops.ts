@@ -6,8 +6,8 @@ import { arithmeticTest } from "./conditions";
 import { Expander } from "./expander";
 import type { Functions } from "./functions";
 import { linesOf, readerOf, readInto } from "./line-input";
-import { positionals } from "./moment";
 import { inputOf } from "./printing";
+import { positionals } from "./snapshot";
 import type { State } from "./state";
 import {
   type ArithmeticFor,
@@ -39,10 +39,10 @@ export class Loops {
   overWords(loop: For | Select): Predicate {
     const { state } = this;
     const { name, wordlist, body } = loop;
-    const moment = state.moment();
+    const snapshot = state.snapshot();
     for (const word of wordlist ?? []) state.passMark(name.text, state.text(word));
     const itemsOn = (path: BranchPath): readonly Item[] => {
-      const expander = new Expander(moment, path);
+      const expander = new Expander(snapshot, path);
       if (wordlist) return expander.fields(wordlist);
       const { items, isVague } = expander.read(positionals);
       return items.map((item) => (isVague ? { ...item, isMany: true } : item));
@@ -60,7 +60,7 @@ export class Loops {
           if (state.guard === never) return;
           if (isMany) unknownTurns();
           else {
-            state.variables.set(name.text, state.guard, () => scalar(asStringValue(pieces, moment)));
+            state.variables.set(name.text, state.guard, () => scalar(asStringValue(pieces, snapshot)));
             this.turn(body);
           }
         }
@@ -84,7 +84,7 @@ export class Loops {
     const [reader, input] = [test?.type === "Command" && readerOf(test), inputOf(redirected)];
     // Another `read` in the body would take some of the lines.
     if (!reader || !input || /\bread\b/.test(state.text(loop.body))) return undefined;
-    const lines = linesOf(state.moment(), state.pathHere(), input);
+    const lines = linesOf(state.snapshot(), state.pathHere(), input);
     if (!lines || lines.length > this.mostTurns(loop.body)) return undefined;
     for (const name of reader.names) state.passMark(name, state.text(input.type === "HereDoc" ? input.body : input));
     return this.enclose(() => {
@@ -100,7 +100,7 @@ export class Loops {
   counting(loop: ArithmeticFor): Predicate {
     const { state } = this;
     assignArithmetic(state, loop.initialize);
-    const test = (): Predicate => (loop.test ? arithmeticTest(state.moment(), loop.test) : always);
+    const test = (): Predicate => (loop.test ? arithmeticTest(state.snapshot(), loop.test) : always);
     return this.repeatWhile(test, loop.body, () => assignArithmetic(state, loop.update));
   }
 

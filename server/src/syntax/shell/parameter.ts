@@ -4,9 +4,9 @@ import { isEmpty } from "./comparisons";
 import type { Expander } from "./expander";
 import { type Segment, unsplit } from "./fields";
 import { quotings } from "./literal";
-import { identityOf, positionals, scriptName, storedName } from "./moment";
 import { withoutAffix, withReplacement } from "./pattern";
 import { requoted } from "./printing";
+import { identityOf, positionals, scriptName, storedName } from "./snapshot";
 import type {
   ParameterDefaultOperation,
   ParameterExpansionPart,
@@ -24,8 +24,8 @@ import {
   keyOf,
   knownText,
   locatedText,
-  type Piece,
   pieceWith,
+  type ShellFragment,
   usedAt,
 } from "./value";
 
@@ -86,12 +86,13 @@ class Expansion {
   }
 
   select(name: string, index?: Word): Selection {
-    const { moment } = this.expander;
+    const { snapshot } = this.expander;
     const given = name === "0" ? this.expander.read(scriptName).items : [];
     if (given.length > 0) return { items: given };
-    if (name === "0" || name === "BASH_SOURCE") return this.located(name === "0" ? moment.world.file : moment.file);
+    if (name === "0" || name === "BASH_SOURCE")
+      return this.located(name === "0" ? snapshot.execution.file : snapshot.file);
     if (name === "PWD") return this.located(".");
-    if (/^(?:[?!$_-]|RANDOM|SECONDS)$/.test(name)) return this.unknown([], `${name}@${moment.time}:${this.at.start}`);
+    if (/^(?:[?!$_-]|RANDOM|SECONDS)$/.test(name)) return this.unknown([], `${name}@${snapshot.time}:${this.at.start}`);
     if (name === "#") return this.length(this.select(positionals));
     const stored = storedName(name);
     const { items, isVague } = this.expander.read(stored);
@@ -118,21 +119,21 @@ class Expansion {
     return [{ ...items[0], pieces: items[0].pieces.map((piece) => pieceWith(piece, { firstOf })) }];
   }
 
-  private used(pieces: readonly Piece[]): Piece[] {
+  private used(pieces: readonly ShellFragment[]): ShellFragment[] {
     return pieces.every(({ origin }) => origin === this.at) ? [...pieces] : usedAt(pieces, this.at);
   }
 
-  private subscript(name: string, index: Word): Piece[] {
-    if (this.expander.moment.world.associativeArrays.has(name)) return this.expander.text(index);
+  private subscript(name: string, index: Word): ShellFragment[] {
+    if (this.expander.snapshot.execution.associativeArrays.has(name)) return this.expander.text(index);
     return [new Arithmetic(this.expander).ofWord(index)];
   }
 
-  private unknown(inputs: readonly Piece[], operation = this.identity()): Selection {
+  private unknown(inputs: readonly ShellFragment[], operation = this.identity()): Selection {
     return { items: [{ pieces: [computed(undefined, this.at, inputs, operation)] }] };
   }
 
   private identity(): string {
-    return identityOf(this.at.source.text.slice(this.at.start, this.at.end), this.expander.moment);
+    return identityOf(this.at.source.text.slice(this.at.start, this.at.end), this.expander.snapshot);
   }
 
   private located(location: string | undefined): Selection {
@@ -188,14 +189,15 @@ class Expansion {
   private assumed(selection: Selection, part: ParameterExpansionPart, operand: Word): Segment[] {
     const pieces = selection.items.flatMap((item) => item.pieces);
     const { symbol, isInput } = (pieces.length === 1 && pieces[0]) || {};
-    const { world, time } = this.expander.moment;
+    const { execution, time } = this.expander.snapshot;
     if (operand.text === "") return this.segments(selection);
-    if (isInput && !part.prefix && !world.variables.isAssigned(part.parameter, time)) this.note("unassigned", part);
+    if (isInput && !part.prefix && !execution.variables.isAssigned(part.parameter, time)) this.note("unassigned", part);
     const segments = this.operand(operand);
     const fallback = knownText(unsplit(segments));
     if (fallback === "") return this.segments(selection);
     if (fallback && symbol && isInput && this.expander.path.keepsDefault(symbol, fallback)) {
-      const mark = (piece: Piece): Piece => pieceWith(piece, { doubt: "assumed", symbol, fallback, usedAt: this.at });
+      const mark = (piece: ShellFragment): ShellFragment =>
+        pieceWith(piece, { doubt: "assumed", symbol, fallback, usedAt: this.at });
       return segments.map((segment) => ({ ...segment, pieces: segment.pieces.map(mark) }));
     }
     const unknown = computed(undefined, this.at, [...pieces, ...unsplit(segments)], "default");
@@ -205,9 +207,9 @@ class Expansion {
   }
 
   private note(reason: "unassigned" | "empty", part: ParameterExpansionPart): void {
-    const { world, time } = this.expander.moment;
+    const { execution, time } = this.expander.snapshot;
     const name = this.expander.origin({ pos: part.parameterPos, end: part.parameterEnd });
-    if (!part.index) world.fallbacks.set(part, { reason, name, expansion: this.at, time });
+    if (!part.index) execution.fallbacks.set(part, { reason, name, expansion: this.at, time });
   }
 
   private operand(word: Word): Segment[] {
@@ -218,7 +220,7 @@ class Expansion {
     );
     const [only] = segments;
     if (only && segments.length === 1 && !only.element && word.parts === undefined) {
-      return this.segments({ items: [{ pieces: asStringValue(only.pieces, expander.moment) }] });
+      return this.segments({ items: [{ pieces: asStringValue(only.pieces, expander.snapshot) }] });
     }
     return segments.map((segment) => (segment.kind === "literal" ? { ...segment, kind: "expanded" } : segment));
   }
@@ -247,7 +249,7 @@ class Expansion {
     return { list, items: this.unknown([]).items.map((item) => ({ ...item, isMany: true })) };
   }
 
-  private changed({ pieces }: Item, operation: ParameterOperation): Piece {
+  private changed({ pieces }: Item, operation: ParameterOperation): ShellFragment {
     const apply = (text: string | undefined): string | undefined =>
       text === undefined || text.length > longestComputed ? undefined : this.apply(text, operation);
     const text = apply(knownText(pieces));

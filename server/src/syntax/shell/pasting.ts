@@ -3,9 +3,9 @@ import { shellQuote } from "../../text/shell-quote";
 import { type Fragment, isUnknown, type Origin, sliceText } from "../../text/source";
 import type { ShellOrigin } from "./expander";
 import { quotings } from "./literal";
-import { type Moment, positionals, storedName } from "./moment";
+import { positionals, type Snapshot, storedName } from "./snapshot";
 import { type Script, textOf, walk } from "./syntax";
-import type { Piece, Value } from "./value";
+import type { ShellFragment, Value } from "./value";
 
 const reference = /^\$(?:[A-Za-z_]\w*|[0-9@*]|\{(?:\w+(?:\[[@*]\])?|[@*])\})$/;
 const expansions = /^(?:(?:Simple|Parameter|Arithmetic|Command)Expansion|ProcessSubstitution|Glob)$/;
@@ -41,16 +41,16 @@ export class Paster {
 
   /** The variables that the script has unset by the time that the last of some text is expanded. */
   unsetAt(origins: readonly Origin[]): string[] {
-    const [latest] = origins.filter(isInScript).sort((a, b) => b.moment.time - a.moment.time);
+    const [latest] = origins.filter(isInScript).sort((a, b) => b.snapshot.time - a.snapshot.time);
     if (!latest) return [];
-    return latest.moment.world.variables
+    return latest.snapshot.execution.variables
       .names()
       .flatMap((mark) => /^export (\w+)$/.exec(mark)?.[1] ?? [])
-      .filter((name) => this.read(name, latest.moment).items.length === 0);
+      .filter((name) => this.read(name, latest.snapshot).items.length === 0);
   }
 
-  private read(name: string, { world, time, references }: Moment): Value {
-    return world.variables.read(references.get(name) ?? name, time, this.path);
+  private read(name: string, { execution, time, references }: Snapshot): Value {
+    return execution.variables.read(references.get(name) ?? name, time, this.path);
   }
 
   private written(fragments: readonly Fragment[], isValue: boolean): string {
@@ -73,7 +73,7 @@ export class Paster {
     const at = first.origin && isInScript(first.origin) ? first.origin : undefined;
     if (!isUnknown(fragment) && !at)
       return isHome(first) ? (text === "~" ? '"$HOME"' : `"$(echo ${text})"`) : undefined;
-    const { location }: Piece = first;
+    const { location }: ShellFragment = first;
     // A prompt has no script, whose folder could be asked for.
     if (location?.startsWith("/") && /\$\{?(?:0|BASH_SOURCE)/.test(text)) return shellQuote(location);
     const isQuoted = isOneWord || /^\$(?:@|\{(?:@|!?\w+\[@\]))/.test(text);
@@ -85,7 +85,7 @@ export class Paster {
 
   /** The expansion as written, in a subshell with what it needs of the script if it needs any. */
   private expansionOf(at: ShellOrigin, shownAs: string, isQuoted: boolean): string | undefined {
-    const { source, start, end, type = "", moment } = at;
+    const { source, start, end, type = "", snapshot } = at;
     const written = source.text.slice(start, end);
     const parts = "file" in source ? [] : sliceText(source, start, end).fragments;
     const hasPlaceholder = parts.some((part) => isUnknown(part) && !reference.test(part.text));
@@ -93,10 +93,10 @@ export class Paster {
     const isAssigned = /^Arithmetic(?!Expansion)/.test(type) && reference.test(shownAs);
     if (hasPlaceholder || !(isAssigned || expansions.test(type)) || ++this.expanded > mostExpansions) return undefined;
     if (reference.test(written) && reference.test(shownAs)) return undefined;
-    const functions = /[$<>]\((?!\()|`/.test(written) ? functionsCalledIn(written, moment.script) : [];
+    const functions = /[$<>]\((?!\()|`/.test(written) ? functionsCalledIn(written, snapshot.script) : [];
     const needs = [...functions, isAssigned ? `((${written}))` : written].join("\n");
     if (unsafeAtPrompt.test(needs)) return undefined;
-    const steps = [...this.assignmentsFor(needs, moment), ...functions].map((step) => `${step}; `).join("");
+    const steps = [...this.assignmentsFor(needs, snapshot), ...functions].map((step) => `${step}; `).join("");
     if (isAssigned) return `$(${steps}: $((${written})); printf %s "${shownAs}")`;
     if (/^[$<>]\((?!\(|\s*<)/.test(written)) return written.slice(0, 2) + steps + written.slice(2);
     // Quotes and tildes inside `${…}` mean something else between double quotes.
@@ -106,7 +106,7 @@ export class Paster {
   }
 
   /** Commands that give the variables in some code the values that the script gives them. */
-  private assignmentsFor(code: string, moment: Moment): string[] {
+  private assignmentsFor(code: string, snapshot: Snapshot): string[] {
     // In arithmetic, subscripts and offsets, names need no `$`.
     const pattern = /\(\(|\$\{[^}]*[[:]/.test(code)
       ? /\$\{?[#!]?(\w+|[@*#])|\b([A-Za-z_]\w*)/g
@@ -114,12 +114,12 @@ export class Paster {
     const names = new Set([...code.matchAll(pattern)].map(([, name, bare]) => storedName(name ?? bare ?? "")));
     const [assignments, others]: [string[], string[]] = [[], []];
     for (const name of names) {
-      const { items, isArray, isVague } = this.read(name, moment);
+      const { items, isArray, isVague } = this.read(name, snapshot);
       if (isVague && items.every(({ pieces }) => pieces.every(({ origin }) => !origin))) continue;
       const texts = items.map(({ pieces, isMany }) => this.shown(name, this.written(pieces, !isMany)));
       if (name === positionals) others.push(["set --", ...texts].join(" "));
       else if (items.length === 0) others.push(`unset ${name}`);
-      else if (moment.world.associativeArrays.has(name)) {
+      else if (snapshot.execution.associativeArrays.has(name)) {
         const pairs = items.map(({ key = "" }, index) => `[${shellQuote(key)}]=${texts[index]}`);
         others.push(`declare -A ${name}=(${pairs.join(" ")})`);
       } else assignments.push(`${name}=${isArray ? `(${texts.join(" ")})` : texts[0]}`);
@@ -130,7 +130,7 @@ export class Paster {
 }
 
 function isInScript(origin: Origin): origin is ShellOrigin {
-  return "moment" in origin;
+  return "snapshot" in origin;
 }
 
 function splitAtTildes(fragment: Fragment): readonly Fragment[] {

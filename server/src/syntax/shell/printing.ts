@@ -4,7 +4,7 @@ import { isUnknown, type Origin } from "../../text/source";
 import { sequence } from "./braces";
 import type { Expander } from "./expander";
 import type { Command, HereDoc, HereString, Redirection } from "./syntax";
-import { computed, type Item, joined, knownText, type Piece, pieceWith, slicePiece } from "./value";
+import { computed, type Item, joined, knownText, pieceWith, type ShellFragment, slicePiece } from "./value";
 
 type Tool = (args: readonly string[], input: string | undefined) => string | undefined;
 
@@ -29,10 +29,10 @@ export function isPrinter({ name }: Command): boolean {
 }
 
 /** What a pipeline of such commands prints, if that can be told. `at` stands for any text that they compute. */
-export function printedBy(expander: Expander, pipeline: readonly Command[], at: Origin): Piece[] | undefined {
+export function printedBy(expander: Expander, pipeline: readonly Command[], at: Origin): ShellFragment[] | undefined {
   // Before anything is expanded, which would fork the path for nothing.
   if (pipeline.some((command) => !isPrinter(command) || divertsOutput(command.redirects))) return undefined;
-  let output: Piece[] | undefined;
+  let output: ShellFragment[] | undefined;
   for (const command of pipeline) {
     const redirect = inputOf(command);
     const input = redirect ? inputLines(expander, redirect) : output;
@@ -42,11 +42,16 @@ export function printedBy(expander: Expander, pipeline: readonly Command[], at: 
   return output;
 }
 
-export function inputLines(expander: Expander, redirect: HereDoc | HereString): Piece[] {
+export function inputLines(expander: Expander, redirect: HereDoc | HereString): ShellFragment[] {
   return [...expander.input(redirect), ...(redirect.type === "HereString" ? [{ text: "\n" }] : [])];
 }
 
-function print(name: string, args: readonly Item[], input: Piece[] | undefined, at: Origin): Piece[] | undefined {
+function print(
+  name: string,
+  args: readonly Item[],
+  input: ShellFragment[] | undefined,
+  at: Origin,
+): ShellFragment[] | undefined {
   if (name === "cat") return args.length === 0 ? input : undefined;
   if (name === "echo") return echoed(args);
   if (name === "printf") return formatted(args, at);
@@ -57,7 +62,7 @@ function print(name: string, args: readonly Item[], input: Piece[] | undefined, 
   return output === undefined ? undefined : [computed(output, at, inputs, [name, ...texts].join(" "))];
 }
 
-function echoed(args: readonly Item[]): Piece[] | undefined {
+function echoed(args: readonly Item[]): ShellFragment[] | undefined {
   const options = /^-[neE]+$/.exec(joined(args[0]?.pieces ?? []))?.[0] ?? "";
   const words = args.slice(options ? 1 : 0);
   const pieces = words.flatMap((word, index) => (index > 0 ? [{ text: " " }, ...word.pieces] : word.pieces));
@@ -66,10 +71,10 @@ function echoed(args: readonly Item[]): Piece[] | undefined {
 }
 
 /** `printf`, with `%s`, `%q` and `%d`. */
-export function formatted(fields: readonly Item[], at: Origin): Piece[] | undefined {
+export function formatted(fields: readonly Item[], at: Origin): ShellFragment[] | undefined {
   const [format, ...args] = joined(fields[0]?.pieces ?? []) === "--" ? fields.slice(1) : fields;
   if (!format || format.pieces.some(isUnknown) || args.some(({ isMany }) => isMany)) return undefined;
-  const output: Piece[] = [];
+  const output: ShellFragment[] = [];
   let next = 0;
   do {
     for (const piece of format.pieces) {
@@ -87,13 +92,17 @@ export function formatted(fields: readonly Item[], at: Origin): Piece[] | undefi
 
 const escapes = new Map(Object.entries({ "%%": "%", "\\n": "\n", "\\t": "\t", "\\\\": "\\" }));
 
-function literal(token: string, piece: Piece): Piece[] | undefined {
+function literal(token: string, piece: ShellFragment): ShellFragment[] | undefined {
   if (!/^[%\\]/.test(token)) return [piece];
   const text = escapes.get(token);
   return text === undefined ? undefined : [{ text }];
 }
 
-function converted(directive: string, pieces: readonly Piece[], at: Origin): readonly Piece[] | undefined {
+function converted(
+  directive: string,
+  pieces: readonly ShellFragment[],
+  at: Origin,
+): readonly ShellFragment[] | undefined {
   if (directive === "%s") return pieces;
   if (directive === "%q") return requoted(pieces);
   const text = knownText(pieces) ?? "";
@@ -103,7 +112,7 @@ function converted(directive: string, pieces: readonly Piece[], at: Origin): rea
 }
 
 /** Text that a shell reads back as this one word. */
-export function requoted(pieces: readonly Piece[]): Piece[] {
+export function requoted(pieces: readonly ShellFragment[]): ShellFragment[] {
   if (joined(pieces) === "") return [{ text: "''" }];
   return pieces.map((piece) => {
     const text = isUnknown(piece) || piece.text === "" ? piece.text : shellQuote(piece.text);

@@ -7,7 +7,7 @@ const mostVersions = 32;
 /** Keeps a program's command, to be expanded later, if it may bear on a launch or writes a file that one may load. */
 export function recordIfRelevant(
   state: State,
-  { moment, command, feeder }: Pick<Invocation, "moment" | "command" | "feeder">,
+  { snapshot, command, feeder }: Pick<Invocation, "snapshot" | "command" | "feeder">,
   name: string,
   isInMainScript: boolean,
 ): void {
@@ -29,7 +29,7 @@ export function recordIfRelevant(
   // It is kept with all that it may read, which is what makes endless ones slow to refuse.
   state.host.budget.spend(12);
   state.invocations.push({
-    moment,
+    snapshot,
     command,
     guard,
     exits,

@@ -5,7 +5,7 @@ import type { FileSource, Origin } from "../../text/source";
 import type { Exit } from "./exits";
 import { FileEdits } from "./file-edits";
 import type { Move } from "./folders";
-import { type Moment, positionals, type World } from "./moment";
+import { type Execution, positionals, type Snapshot } from "./snapshot";
 import { type Command, type Node, originIn, type Script, textOf } from "./syntax";
 import type { Unfollowed } from "./unfollowed";
 import { joined, type ShellSite, scalar, unknownValue, unset, type Value } from "./value";
@@ -32,7 +32,7 @@ export interface Host {
 
 /** A command that runs a program. */
 export interface Invocation {
-  readonly moment: Moment;
+  readonly snapshot: Snapshot;
   readonly command: Command;
   readonly guard: Predicate;
   readonly exits: Exit | undefined;
@@ -51,7 +51,7 @@ export interface Invocation {
 
 /** Any simple command that is not a function's call. */
 export interface Step {
-  readonly moment: Moment;
+  readonly snapshot: Snapshot;
   readonly command: Command;
   /** Empty if it is not known. */
   readonly program: string;
@@ -86,7 +86,7 @@ export function exportMark(name: string): string {
 
 /** Where the one pass over a script stands. Branches are all taken, each under a guard that says when. */
 export class State {
-  readonly world: World;
+  readonly execution: Execution;
   readonly variables: Variables;
   readonly invocations: Invocation[] = [];
   readonly steps: Step[] = [];
@@ -141,7 +141,7 @@ export class State {
       return host.inherited?.(name) ?? (name.includes(" ") ? unset : unknownValue(name, name, true));
     });
     const { variables, file } = this;
-    this.world = { variables, file, root: host.root, associativeArrays: new Set(), fallbacks: new Map() };
+    this.execution = { variables, file, root: host.root, associativeArrays: new Set(), fallbacks: new Map() };
   }
 
   /** Whether it is still as any script file starts. */
@@ -154,7 +154,7 @@ export class State {
   goOnFrom(other: State): void {
     this.host.budget.spend(other.host.budget.spent);
     this.variables.goOnFrom(other.variables);
-    for (const name of other.world.associativeArrays) this.world.associativeArrays.add(name);
+    for (const name of other.execution.associativeArrays) this.execution.associativeArrays.add(name);
     for (const name of other.marked) this.marked.add(name);
     for (const text of other.markedOutputs) this.markedOutputs.add(text);
     const { exits, exportsAll, hasUnreadCode, hasUnreadInclude, references, unfollowed, attributed } = other;
@@ -164,9 +164,9 @@ export class State {
     this.exitsOnError = or(this.exitsOnError, other.exitsOnError);
   }
 
-  moment(): Moment {
-    const { world, script, file, statement, test, references } = this;
-    return { references, world, script, file, statement, guard: test, time: this.variables.time };
+  snapshot(): Snapshot {
+    const { execution, script, file, statement, test, references } = this;
+    return { references, execution, script, file, statement, guard: test, time: this.variables.time };
   }
 
   origin(node: Node): Origin {

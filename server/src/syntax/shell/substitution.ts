@@ -1,15 +1,15 @@
 import { posix } from "node:path";
 import type { Expander } from "./expander";
-import { identityOf, outputName } from "./moment";
 import { printedBy } from "./printing";
+import { identityOf, outputName } from "./snapshot";
 import type { Command, CommandExpansionPart, SyntaxNode } from "./syntax";
 import {
   asStringValue,
   computed,
   knownText,
   locatedText,
-  type Piece,
   pieceWith,
+  type ShellFragment,
   usedAt,
   withoutFinalNewlines,
 } from "./value";
@@ -22,9 +22,9 @@ const pathCommands: Readonly<Record<string, (path: string) => string>> = {
 };
 
 /** The output of `$(…)`, where its commands only rearrange their arguments. All others give unknown text. */
-export function substitute(expander: Expander, part: CommandExpansionPart, isQuoted: boolean): Piece[] {
+export function substitute(expander: Expander, part: CommandExpansionPart, isQuoted: boolean): ShellFragment[] {
   const at = expander.origin(part, isQuoted);
-  const unknown = (): Piece => computed(undefined, at, [], identityOf(part.text, expander.moment));
+  const unknown = (): ShellFragment => computed(undefined, at, [], identityOf(part.text, expander.snapshot));
   // A comment between backticks is the usual way to annotate a continued line.
   if (/^(?:`\s*#[^\n]*`|\$\(:(?: [^\n;&|]*)?\))$/.test(part.text)) return [];
   const captured = expander.read(outputName(part));
@@ -32,13 +32,15 @@ export function substitute(expander: Expander, part: CommandExpansionPart, isQuo
   const output = captured.isVague
     ? undefined
     : (captured.items[0]?.pieces ?? (pipeline && printedBy(expander, pipeline, at)));
-  if (output) return usedAt(asStringValue(withoutFinalNewlines(output), expander.moment), at);
+  if (output) return usedAt(asStringValue(withoutFinalNewlines(output), expander.snapshot), at);
   const [command, second, ...others] = simpleCommandsOf(part);
   const name = command?.name?.text ?? "";
   if (!command || others.length > 0 || second?.name?.text !== (name === "cd" ? "pwd" : undefined)) return [unknown()];
-  const located = (location: string | undefined): Piece[] => [pieceWith(unknown(), { location, isAtomic: true })];
+  const located = (location: string | undefined): ShellFragment[] => [
+    pieceWith(unknown(), { location, isAtomic: true }),
+  ];
   if (name === "pwd") return located(".");
-  if (name === "git" && part.text.includes("--show-toplevel")) return located(expander.moment.world.root);
+  if (name === "git" && part.text.includes("--show-toplevel")) return located(expander.snapshot.execution.root);
   const change = Object.hasOwn(pathCommands, name) ? pathCommands[name] : undefined;
   const pieces = change && expander.fields(command.args).at(-1)?.pieces;
   if (!change || !pieces) return [unknown()];

@@ -25,10 +25,10 @@ export interface ShellSite {
   readonly guard?: Origin;
 }
 
-export type Whereabouts = Pick<ShellSite, "statement" | "guard">;
+export type EnclosingCode = Pick<ShellSite, "statement" | "guard">;
 
-/** A fragment, with what evaluation needs to know of it. */
-export interface Piece extends Fragment {
+/** A piece of expanded text, with what evaluation needs to know of it. */
+export interface ShellFragment extends Fragment {
   /** Names the unknown value that it stands for, or that may replace it. Equal symbols are equal values. */
   readonly symbol?: string;
   /** The value comes from the script's caller, who may well have left it unset. */
@@ -40,7 +40,7 @@ export interface Piece extends Fragment {
   /** For an unknown path, such as the script's own folder: where that is in the workspace. */
   readonly location?: string;
   /** Set once it is part of a variable's string, which its origin then lies in. */
-  readonly home?: Whereabouts & { readonly usedAt?: Origin };
+  readonly home?: EnclosingCode & { readonly usedAt?: Origin };
   /** It is the first element of an array that was read without a subscript. */
   readonly firstOf?: { readonly at: Origin; readonly count: number };
   /** It came from a string of words or flags, and so has a place of its own as a word. */
@@ -49,7 +49,7 @@ export interface Piece extends Fragment {
 
 /** An element of an array, a word of a command, or the whole of a string. */
 export interface Item {
-  readonly pieces: readonly Piece[];
+  readonly pieces: readonly ShellFragment[];
   readonly site?: ShellSite;
   readonly key?: string;
   /** It stands for any number of elements. */
@@ -68,11 +68,11 @@ export interface Value {
 
 export const unset: Value = { items: [] };
 
-export function scalar(pieces: readonly Piece[]): Value {
+export function scalar(pieces: readonly ShellFragment[]): Value {
   return { items: [{ pieces, key: "0" }] };
 }
 
-type Draft = { -readonly [Field in keyof Piece]: Piece[Field] };
+type Draft = { -readonly [Field in keyof ShellFragment]: ShellFragment[Field] };
 
 /** A piece with every field. Pieces are made and read at each expansion, which is far faster if all have one shape. */
 export function newPiece(text: string, origin?: Origin, encode?: Encoder, doubt?: Doubt): Draft {
@@ -93,7 +93,7 @@ export function newPiece(text: string, origin?: Origin, encode?: Encoder, doubt?
   };
 }
 
-export function copyOf(piece: Piece): Draft {
+export function copyOf(piece: ShellFragment): Draft {
   return {
     text: piece.text,
     origin: piece.origin,
@@ -111,7 +111,7 @@ export function copyOf(piece: Piece): Draft {
   };
 }
 
-export function pieceWith(piece: Piece, changes: Partial<Piece>): Piece {
+export function pieceWith(piece: ShellFragment, changes: Partial<ShellFragment>): ShellFragment {
   return Object.assign(copyOf(piece), changes);
 }
 
@@ -130,32 +130,32 @@ export function arrayOf(items: readonly Item[]): Value {
   return { isArray: true, items: items.map((item, index) => withKey(item, String(index))) };
 }
 
-export function joined(pieces: readonly Piece[]): string {
+export function joined(pieces: readonly ShellFragment[]): string {
   let text = "";
   for (const piece of pieces) text += piece.text;
   return text;
 }
 
 /** The text, if nothing in it is unknown. It may rest on a default. */
-export function knownText(pieces: readonly Piece[]): string | undefined {
+export function knownText(pieces: readonly ShellFragment[]): string | undefined {
   return pieces.some(isUnknown) ? undefined : joined(pieces);
 }
 
 /** Whether the caller or some program decides it. */
-export function isOpen(piece: Piece): boolean {
+export function isOpen(piece: ShellFragment): boolean {
   return piece.symbol !== undefined || isUnknown(piece);
 }
 
 /** The text as a path of the workspace, where `$0` and the like are known. */
-export function locatedText(pieces: readonly Piece[]): string | undefined {
+export function locatedText(pieces: readonly ShellFragment[]): string | undefined {
   if (pieces.some((piece) => isUnknown(piece) && piece.location === undefined)) return undefined;
   return pieces.map(({ location, text }) => location ?? text).join("");
 }
 
 /** Equal for texts that are equal in every run. */
-export function keyOf(pieces: readonly Piece[]): string {
+export function keyOf(pieces: readonly ShellFragment[]): string {
   let key = "";
-  let previous: Piece | undefined;
+  let previous: ShellFragment | undefined;
   for (const piece of pieces) {
     if (!isOpen(piece)) key += piece.text;
     else if (piece.doubt !== "assumed" || piece.symbol !== previous?.symbol) key += `‹${piece.symbol ?? piece.text}›`;
@@ -172,7 +172,12 @@ function hashOf(text: string): number {
 }
 
 /** Text that an expansion computes from some inputs, whose doubt it takes over. Undefined text is unknown. */
-export function computed(text: string | undefined, at: Origin, inputs: readonly Piece[], operation: string): Piece {
+export function computed(
+  text: string | undefined,
+  at: Origin,
+  inputs: readonly ShellFragment[],
+  operation: string,
+): ShellFragment {
   const doubt = text === undefined ? "word" : inputs.some((piece) => piece.doubt) ? "assumed" : undefined;
   const piece = newPiece(text ?? at.source.text.slice(at.start, at.end), at, undefined, doubt);
   if (text === undefined || inputs.some(isOpen)) piece.symbol = `${operation}(${keyOf(inputs)})`;
@@ -180,7 +185,7 @@ export function computed(text: string | undefined, at: Origin, inputs: readonly 
 }
 
 /** Makes pieces the text of a string, so that their words can later be found and edited inside it. */
-export function asStringValue(pieces: readonly Piece[], { statement, guard }: Whereabouts): Piece[] {
+export function asStringValue(pieces: readonly ShellFragment[], { statement, guard }: EnclosingCode): ShellFragment[] {
   const text = mappedText(pieces);
   let end = 0;
   return pieces.map((piece) => {
@@ -196,7 +201,7 @@ export function asStringValue(pieces: readonly Piece[], { statement, guard }: Wh
 }
 
 /** The pieces of a value at the expansion that reads it. */
-export function usedAt(pieces: readonly Piece[], at: Origin): Piece[] {
+export function usedAt(pieces: readonly ShellFragment[], at: Origin): ShellFragment[] {
   const isListed = pieces.some((piece, index) => !isUnknown(piece) && (index ? /\s/ : /\s|^--/).test(piece.text));
   return pieces.map((piece) => {
     const used = copyOf(piece);
@@ -211,7 +216,7 @@ export function usedAt(pieces: readonly Piece[], at: Origin): Piece[] {
   });
 }
 
-export function slicePiece(piece: Piece, start: number, end: number): Piece {
+export function slicePiece(piece: ShellFragment, start: number, end: number): ShellFragment {
   if (end - start === piece.text.length) return piece;
   const { origin } = piece;
   const slice = copyOf(piece);
@@ -221,7 +226,7 @@ export function slicePiece(piece: Piece, start: number, end: number): Piece {
   return slice;
 }
 
-export function slicePieces(pieces: readonly Piece[], start: number, end: number): Piece[] {
+export function slicePieces(pieces: readonly ShellFragment[], start: number, end: number): ShellFragment[] {
   let offset = 0;
   return pieces.flatMap((piece) => {
     const [from, to] = [Math.max(start - offset, 0), Math.min(end - offset, piece.text.length)];
@@ -230,7 +235,7 @@ export function slicePieces(pieces: readonly Piece[], start: number, end: number
   });
 }
 
-export function withoutFinalNewlines(pieces: readonly Piece[]): Piece[] {
+export function withoutFinalNewlines(pieces: readonly ShellFragment[]): ShellFragment[] {
   const text = joined(pieces);
   let end = text.length;
   while (text[end - 1] === "\n") end--;

@@ -1,6 +1,6 @@
 import { type BranchPath, Lazy, type Predicate } from "../../branches/paths";
 import { always } from "../../branches/predicate";
-import { type Item, type Piece, unknownValue, unset, type Value } from "./value";
+import { type Item, type ShellFragment, unknownValue, unset, type Value } from "./value";
 
 type Compute = (path: BranchPath) => Value;
 
@@ -183,7 +183,7 @@ function indexAt(entries: readonly { readonly time: number }[], time: number): n
 function extended(base: Value, additions: readonly Value[]): Value {
   const definition = base.definition && { name: base.definition.name };
   if (!base.isArray && !additions.some(({ isArray }) => isArray)) {
-    const pieces = [base, ...additions].flatMap(({ items }): readonly Piece[] => items[0]?.pieces ?? []);
+    const pieces = [base, ...additions].flatMap(({ items }): readonly ShellFragment[] => items[0]?.pieces ?? []);
     // What an undecided branch adds may have made it an array.
     const isVague = base.isVague || additions.some((each) => each.isVague);
     return { items: [{ pieces, key: "0" }], isVague, definition: definition ?? additions[0]?.definition };

@@ -22,11 +22,11 @@ export function wouldLaunch(commands: readonly Command[]): boolean {
   return target.kind === "launch" || (target.kind === "code" && launchMarks.test(target.text?.text ?? ""));
 }
 
-/** Notes what spoils a command before its entry point is reached. Such a command may give no launch at all. */
-export function observeSpoiltPrograms({ invocations }: State, context: ReadContext): void {
-  for (const { moment, command } of invocations) {
-    if (/\\ |\P{ASCII}/u.test(moment.script.text.slice(command.pos, command.end)))
-      observe(moment.script, command, context);
+/** Notes what mangles a command before its entry point is reached. Such a command may give no launch at all. */
+export function observeMangledPrograms({ invocations }: State, context: ReadContext): void {
+  for (const { snapshot, command } of invocations) {
+    if (/\\ |\P{ASCII}/u.test(snapshot.script.text.slice(command.pos, command.end)))
+      observe(snapshot.script, command, context);
   }
 }
 

@@ -1,11 +1,11 @@
 import type { Origin } from "../../text/source";
 import type { Script } from "./syntax";
-import type { Whereabouts } from "./value";
+import type { EnclosingCode } from "./value";
 import type { Variables } from "./variables";
 
 /** A point in the run of a script: all that is needed to expand a word there, however much later that is done. */
-export interface Moment extends Whereabouts {
-  readonly world: World;
+export interface Snapshot extends EnclosingCode {
+  readonly execution: Execution;
   readonly script: Script;
   /** The file that holds the script, if it is one. */
   readonly file: string | undefined;
@@ -14,8 +14,8 @@ export interface Moment extends Whereabouts {
   readonly references: ReadonlyMap<string, string>;
 }
 
-/** What all the moments of a run share. */
-export interface World {
+/** What all the snapshots of a run share. */
+export interface Execution {
   readonly variables: Variables;
   readonly associativeArrays: Set<string>;
   /** The script that was started, if it is a file. */
@@ -35,9 +35,9 @@ export interface Fallback {
 }
 
 /** Equal for the same text over the same values of the variables that it names. */
-export function identityOf(text: string, { world, time }: Moment): string {
+export function identityOf(text: string, { execution, time }: Snapshot): string {
   const names = [...text.matchAll(/\$\{?[#!]?([A-Za-z_]\w*|[\d@*])/g)].map(([, name = ""]) => storedName(name));
-  return [text, ...names.map((name) => world.variables.version(name, time))].join("@");
+  return [text, ...names.map((name) => execution.variables.version(name, time))].join("@");
 }
 
 /** Whether an identity is that of some text which reads a variable that the script has assigned. */
