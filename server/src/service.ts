@@ -1,16 +1,10 @@
-import type { FindingAction } from "./features/actions";
 import type { Completion } from "./features/completion/suggestion";
-import { definitionsAt } from "./features/cursor";
-import { type Hint, hintsOf } from "./features/hints";
 import type { Hover } from "./features/hover";
-import { type PreviewPage, previewPage, type Wanted } from "./features/preview-view";
-import { type LaunchSite, sitesOf } from "./features/sites";
 import type { UpgradeGoal } from "./features/upgrade/pins";
 import type { OfferedFix } from "./fixes/change";
 import type { CheckOptions } from "./launch/options";
-import type { Link } from "./launch/reading";
-import { actionsOf, flagPerLineEdits, safeEdits } from "./project/actions";
-import { type Analysis, analyze, type Document } from "./project/analysis";
+import { actionsOf, type FindingAction, flagPerLineEdits, safeEdits } from "./project/actions";
+import { type Analysis, analysisPastSizeLimit, analyze, type Document } from "./project/analysis";
 import { completionIn } from "./project/completing";
 import { pinningEdits } from "./project/directing";
 import type { FileHost } from "./project/file-host";
@@ -20,7 +14,7 @@ import { planUpgrade, type UpgradePlan } from "./project/upgrading";
 import type { Finding } from "./rules/finding";
 import type { TextEdit } from "./text/edits";
 
-/** What the language server and the command line call, so that both always agree. It does no I/O of its own. */
+/** Analyses, fixes and upgrades for the language server and the command line, so that both agree. It does no I/O of its own. */
 export class Service {
   private readonly host: FileHost;
 
@@ -39,6 +33,11 @@ export class Service {
 
   analyze(document: Document): Analysis {
     return analyze(document, this.optionsFor(document.path), this.host);
+  }
+
+  /** For a file that is too big, of which the document need hold only the start. */
+  analyzeOversized(document: Document): Analysis {
+    return analysisPastSizeLimit(document, this.optionsFor(document.path));
   }
 
   /** The fixes of a finding that can be written in its format. Cheap: the result is not read again. */
@@ -88,22 +87,5 @@ export class Service {
   /** `trigger` is the character whose typing made the editor ask, if the user did not. */
   completionAt(readers: readonly Analysis[], file: string, offset: number, trigger?: string): Completion | undefined {
     return completionIn(readers, file, offset, trigger, this.host);
-  }
-
-  definitionsAt(analysis: Analysis, file: string, offset: number): Link[] {
-    return definitionsAt(analysis, file, offset);
-  }
-
-  /** From the first of a file's readers that has any. */
-  hintsOf(readers: readonly Analysis[], file: string): Hint[] {
-    return readers.map(({ launches }) => hintsOf(launches, file)).find((hints) => hints.length > 0) ?? [];
-  }
-
-  sitesOf({ launches, document }: Analysis): LaunchSite[] {
-    return sitesOf(launches, document.path);
-  }
-
-  previewPage(analysis: Analysis, wanted: Wanted): PreviewPage {
-    return previewPage(analysis, wanted);
   }
 }

@@ -1,10 +1,14 @@
 import { posix } from "node:path";
 import { shipped } from "../../server/src/catalog/catalog";
+import { definitionsAt } from "../../server/src/features/cursor";
 import { hasPreview, previewOf } from "../../server/src/features/preview";
+import { previewPage } from "../../server/src/features/preview-view";
+import { sitesOf } from "../../server/src/features/sites";
 import { BoundLaunch } from "../../server/src/launch/bound-launch";
 import { defaultOptions } from "../../server/src/launch/options";
 import type { Analysis } from "../../server/src/project/analysis";
 import { memoryHost } from "../../server/src/project/memory-host";
+import { hintsIn } from "../../server/src/project/shared-files";
 import type { Finding } from "../../server/src/rules/finding";
 import { Service } from "../../server/src/service";
 import { applyEdits, type TextEdit } from "../../server/src/text/edits";
@@ -60,7 +64,7 @@ class Subject {
       reading.links.flatMap(({ from, to }) => [from, to]),
     );
     if (launches.some(hasPreview)) previewOf(random.pick(launches.filter(hasPreview)));
-    const hints = service.hintsOf([analysis], path);
+    const hints = hintsIn([analysis], path);
     this.checkPlaces(
       "hint",
       hints.map(({ file, offset }) => ({ file, start: offset, end: offset })),
@@ -68,12 +72,12 @@ class Subject {
     const own = findings.filter(({ place }) => place.file === path);
     const offset = random.pick([random.below(text.length + 1), text.length, random.pick(own)?.place.end ?? 0]);
     this.checkPlaces("hover", placesIn(service.hoverAt(analysis, path, offset)));
-    this.checkPlaces("definition", placesIn(service.definitionsAt(analysis, path, offset)));
+    this.checkPlaces("definition", placesIn(definitionsAt(analysis, path, offset)));
     const completion = random.oneIn(3) ? service.completionAt([analysis], path, offset) : undefined;
     if (completion) this.checkPlaces("completion", [{ file: path, ...completion.word }]);
     random.pick(completion?.suggestions ?? [])?.documentation();
     if (random.oneIn(4))
-      this.checkPlaces("preview", placesIn([service.sitesOf(analysis), service.previewPage(analysis, { offset })]));
+      this.checkPlaces("preview", placesIn([sitesOf(launches, path), previewPage(analysis, { offset })]));
   }
 
   checkFixes(finding: Finding): void {

@@ -1,13 +1,13 @@
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
 import { renderFrame, renderPage } from "../../client/src/preview/render";
+import { previewPage } from "../../server/src/features/preview-view";
 import { shellQuote } from "../../server/src/text/shell-quote";
 import { branches, recipe, serve } from "../protocol/samples";
 import { type Given, open } from "../support/project";
 
 function pageOf(text: string, given?: Given) {
-  const { service, analysis } = open(text, given);
-  return service.previewPage(analysis, {});
+  return previewPage(open(text, given).analysis, {});
 }
 
 describe("on screen", () => {

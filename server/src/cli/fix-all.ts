@@ -1,7 +1,7 @@
 import type { Analysis } from "../project/analysis";
 import type { FixOutcome } from "../project/fixing";
+import { configFilesOf, isFragment } from "../project/shared-files";
 import type { Input, Inputs } from "./inputs";
-import { configFilesOf, isFragment } from "./reports/reported";
 import type { Rewrite } from "./rewriting";
 import { note } from "./terminal";
 

@@ -8,7 +8,7 @@ import { decode } from "../host/encoding";
 import { relativePath, toCorePath, toSystemPath } from "../host/paths";
 import { BinaryFile, readTextFile, realPathOf, reasonOf, type TextFile } from "../host/text-file";
 import { walk } from "../host/walk";
-import { type Analysis, analysisPastSizeLimit } from "../project/analysis";
+import type { Analysis } from "../project/analysis";
 import { Configurations } from "../project/configuration";
 import { Service } from "../service";
 import { limits } from "../text/limits";
@@ -141,7 +141,7 @@ export class Inputs {
     if (!file) return undefined;
     const document = { path, text: file.text };
     if (file.truncated && (named || concernsSglang(file.text, languageOf(path, file.text) ?? "shell"))) {
-      return analysisPastSizeLimit(document, this.configurations.optionsFor(path));
+      return this.service.analyzeOversized(document);
     }
     const analysis = this.service.analyze(document);
     if (analysis.language) return analysis;

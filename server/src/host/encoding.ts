@@ -1,5 +1,7 @@
 import { isUtf8 } from "node:buffer";
 
+// A fix must give back every byte that it does not edit, and a standard decoder turns all that is not UTF-8 into U+FFFD.
+
 export interface Encoding {
   readonly charset: "utf-8" | "utf-16le" | "utf-16be";
   readonly bom: boolean;

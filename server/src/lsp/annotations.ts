@@ -1,5 +1,7 @@
 import type { CodeLens, InlayHint, ServerCapabilities } from "vscode-languageserver";
-import { releaseLabel, releaseReason, sectionOf } from "../features/sites";
+import { definitionsAt } from "../features/cursor";
+import { releaseLabel, releaseReason, sectionOf, sitesOf } from "../features/sites";
+import { hintsIn } from "../project/shared-files";
 import { contains } from "../text/place";
 import { markupFor, symbolsFor } from "./capabilities";
 import { commands } from "./protocol";
@@ -25,7 +27,7 @@ export function definitions(session: Session): ServerCapabilities {
     session.answer(textDocument.uri, token, ({ document, path, readers }) => {
       for (const analysis of readers) {
         const locator = session.locator(analysis);
-        const found = session.project.service.definitionsAt(analysis, path, document.offsetAt(position));
+        const found = definitionsAt(analysis, path, document.offsetAt(position));
         if (found.length === 0) continue;
         if (!session.capabilities.textDocument?.definition?.linkSupport)
           return found.map(({ to }) => locator.location(to));
@@ -46,8 +48,7 @@ export function inlayHints(session: Session): ServerCapabilities {
   session.connection.languages.inlayHint.on(({ textDocument, range }, token) =>
     session.answer(textDocument.uri, token, ({ document, path, readers }): InlayHint[] => {
       const [start, end] = [document.offsetAt(range.start), document.offsetAt(range.end)];
-      return session.project.service
-        .hintsOf(readers, path)
+      return hintsIn(readers, path)
         .filter(({ offset }) => start <= offset && offset <= end)
         .map(({ offset, text, explanation }) => ({
           position: document.positionAt(offset),
@@ -69,7 +70,7 @@ export function lenses(session: Session): ServerCapabilities {
 
 function lensesOf(session: Session, { analysis, document: { uri } }: View): CodeLens[] {
   const locator = session.locator(analysis);
-  return session.project.service.sitesOf(analysis).flatMap(({ place, title, facts, releases }) => {
+  return sitesOf(analysis.launches, analysis.document.path).flatMap(({ place, title, facts, releases }) => {
     const range = locator.range(place);
     const evidence = releases.find((release) => release.place)?.place;
     const preview = { title: "Preview command", command: commands.preview, arguments: [uri, range.start] };
@@ -87,7 +88,10 @@ export function outline(session: Session): ServerCapabilities {
   session.connection.onDocumentSymbol(({ textDocument }, token) =>
     session.answer(textDocument.uri, token, ({ analysis }) => {
       const locator = session.locator(analysis);
-      const sections = [...session.project.service.sitesOf(analysis).map(sectionOf), ...analysis.reading.sections];
+      const sections = [
+        ...sitesOf(analysis.launches, analysis.document.path).map(sectionOf),
+        ...analysis.reading.sections,
+      ];
       const symbols = sections.map(({ name, detail, place, extent }) => ({
         // An editor refuses the whole outline for one empty name.
         name: name.trim() || "(unnamed)",

@@ -7,8 +7,9 @@ import {
   type ServerCapabilities,
   type WorkspaceEdit,
 } from "vscode-languageserver";
-import { type FindingAction, findingsIn } from "../features/actions";
+import type { FindingAction } from "../project/actions";
 import type { Analysis } from "../project/analysis";
+import { findingsIn } from "../project/shared-files";
 import { applyEdits, onlyChangeLineEnds, type TextEdit } from "../text/edits";
 import { actionsOrCommands } from "./action-commands";
 import { diagnosticFor } from "./capabilities";

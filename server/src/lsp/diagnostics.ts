@@ -1,6 +1,6 @@
 import { type Diagnostic, DiagnosticSeverity, DiagnosticTag } from "vscode-languageserver";
-import { filesWithWordsOf, isOutOfContext } from "../features/shared-files";
 import type { Analysis } from "../project/analysis";
+import { type Candidate, filesWithWordsOf, findingKey, guessedInEditor, mergeFindings } from "../project/shared-files";
 import type { Finding } from "../rules/finding";
 import { diagnosticFor } from "./capabilities";
 import type { Locator } from "./locator";
@@ -36,7 +36,7 @@ export function diagnosticOf(finding: Finding, locator: Locator): Diagnostic {
 
 /** What one reader says of one file. It holds no analysis, so that a checked workspace takes little memory. */
 interface Share {
-  readonly entries: { readonly diagnostic: Diagnostic; readonly outOfContext: boolean }[];
+  readonly entries: Candidate<Diagnostic>[];
   /** Whether the reader is another file, whose launches have words in this one. */
   readonly givesContext: boolean;
 }
@@ -64,7 +64,12 @@ export class Diagnostics {
         const origin = { location: locator.location(from), message: "Read from here." };
         diagnostic.relatedInformation = [...(diagnostic.relatedInformation ?? []), origin];
       }
-      share.entries.push({ diagnostic, outOfContext: file === reader && isOutOfContext(finding) });
+      share.entries.push({
+        item: diagnostic,
+        key: findingKey(finding),
+        severity: finding.severity,
+        guessedIn: guessedInEditor(analysis, finding),
+      });
     }
     this.replace(reader, shares, this.session.documentAt(reader) !== undefined);
   }
@@ -73,7 +78,14 @@ export class Diagnostics {
   showOthers(name: string, byFile: ReadonlyMap<string, readonly Diagnostic[]>): void {
     const shares = [...byFile].map(([file, diagnostics]): [string, Share] => [
       file,
-      { entries: diagnostics.map((diagnostic) => ({ diagnostic, outOfContext: false })), givesContext: false },
+      {
+        entries: diagnostics.map((item) => ({
+          item,
+          key: JSON.stringify([item.code ?? item.message, item.range]),
+          severity: "error",
+        })),
+        givesContext: false,
+      },
     ]);
     this.replace(name, new Map(shares), false);
   }
@@ -100,15 +112,12 @@ export class Diagnostics {
 
   private publish(file: string, shares: readonly Share[]): void {
     const hasContext = shares.some((share) => share.givesContext);
-    const distinct = new Map<string, Diagnostic>();
-    for (const { diagnostic, outOfContext } of shares.flatMap((share) => share.entries)) {
-      if (hasContext && outOfContext) continue;
-      const { code, range, severity = 0, message } = diagnostic;
-      const key = JSON.stringify([code ?? message, range]);
-      if (severity < (distinct.get(key)?.severity ?? Number.POSITIVE_INFINITY)) distinct.set(key, diagnostic);
-    }
+    const merged = mergeFindings(
+      shares.flatMap((share) => share.entries),
+      () => hasContext,
+    );
     const { connection, uriOf, capabilities } = this.session;
-    const diagnostics = [...distinct.values()].map((diagnostic) => diagnosticFor(capabilities, diagnostic));
+    const diagnostics = merged.map((diagnostic) => diagnosticFor(capabilities, diagnostic));
     const version = this.session.documentAt(file)?.version;
     void connection.sendDiagnostics({ uri: uriOf(file), version, diagnostics });
   }

@@ -1,5 +1,6 @@
 import type { CancellationToken, ServerCapabilities } from "vscode-languageserver";
 import { shipped } from "../catalog/catalog";
+import { previewPage } from "../features/preview-view";
 import { releaseLabel, releaseReason } from "../features/sites";
 import { workspaceEditOf } from "./edits";
 import type { Requests } from "./protocol";
@@ -18,7 +19,7 @@ export function previews(session: Session): ServerCapabilities {
     const view = await session.latest(uri);
     if (!view) return { choices: [] };
     const offset = position && view.document.offsetAt(position);
-    const { selected, ...page } = session.project.service.previewPage(view.analysis, { key, offset });
+    const { selected, ...page } = previewPage(view.analysis, { key, offset });
     return {
       ...page,
       selected: selected && { ...selected, location: session.locator(view.analysis).location(selected.place) },

@@ -1,7 +1,5 @@
 import { diffLines } from "diff";
-import type { FindingAction } from "../features/actions";
 import { flagPerLine } from "../features/convert/flag-per-line";
-import { filesWithWordsOf } from "../features/shared-files";
 import type { OfferedFix } from "../fixes/change";
 import { writeChanges } from "../fixes/write";
 import type { BoundLaunch } from "../launch/bound-launch";
@@ -12,6 +10,14 @@ import type { Analysis } from "./analysis";
 import { disablingEdits } from "./directing";
 import type { FileHost } from "./file-host";
 import { fixAll, tryChanges, verifiedEdits } from "./fixing";
+import { filesWithWordsOf } from "./shared-files";
+
+/** Something that can be done about a finding, with edits that a second reading has verified. */
+export interface FindingAction {
+  readonly title: string;
+  readonly kind: "safe-fix" | "unsafe-fix" | "disable";
+  readonly edits: readonly TextEdit[];
+}
 
 /** An editor asks again at each move of the cursor. */
 const known = new WeakMap<Finding, readonly FindingAction[]>();

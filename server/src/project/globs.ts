@@ -5,7 +5,8 @@ const matchers = new WeakMap<readonly string[], (path: string) => boolean>();
 
 /**
  * Whether a path matches globs that start at a folder. As in `.gitignore`, a glob with no `/` inside it matches at any
- * depth, a folder stands for all that it holds, and a later `!glob` takes paths out again.
+ * depth, a folder stands for all that it holds, and a later `!glob` takes paths out again. Git's own matching would
+ * not do: it has no `{a,b}`, and takes nothing out of an excluded folder.
  */
 export function matchesGlobs(path: string, folder: string, globs: readonly string[]): boolean {
   if (globs.length === 0 || !isInside(path, folder)) return false;

@@ -1,6 +1,7 @@
 import { hasPreview } from "../../features/preview";
 import type { Severity } from "../../launch/options";
 import type { Analysis } from "../../project/analysis";
+import { type Candidate, configFilesOf, findingKey, guessedInCommand } from "../../project/shared-files";
 import type { Finding } from "../../rules/finding";
 import type { Category } from "../../rules/rule";
 import type { Service } from "../../service";
@@ -25,35 +26,25 @@ export interface Reported extends Location {
 
 /** What one file's check comes to. */
 export interface CheckedFile {
-  readonly path: string;
-  readonly isFragment: boolean;
   readonly configFiles: readonly string[];
   readonly launches: number;
-  readonly findings: readonly Reported[];
+  readonly findings: readonly Candidate<Reported>[];
 }
 
 export function checkOne(inputs: Inputs, { path }: Input, analysis: Analysis, _: undefined): CheckedFile {
   const locator = new Locator(analysis, (each) => inputs.shown(each));
   return {
-    path,
-    isFragment: isFragment(analysis),
     configFiles: configFilesOf(analysis),
     launches: analysis.launches.filter(hasPreview).length,
     findings: analysis.findings
       .filter(({ place }) => place.file === path || !inputs.configurations.isIgnored(place.file))
-      .map((finding) => reportedOf(finding, analysis, locator, inputs.service)),
+      .map((finding) => ({
+        item: reportedOf(finding, analysis, locator, inputs.service),
+        key: findingKey(finding),
+        severity: finding.severity,
+        guessedIn: guessedInCommand(analysis, finding),
+      })),
   };
-}
-
-/** Whether a file holds flags but starts nothing. */
-export function isFragment({ launches }: Analysis): boolean {
-  return launches.length > 0 && launches.every(({ written }) => written.partial === "flags");
-}
-
-/** The other files that were read for a file whose launches load a `--config` file, which is one of them. */
-export function configFilesOf({ launches, files, document }: Analysis): string[] {
-  if (!launches.some(({ written }) => written.config)) return [];
-  return [...files.keys()].filter((file) => file !== document.path);
 }
 
 export function reportedOf(finding: Finding, analysis: Analysis, locator: Locator, service: Service): Reported {

@@ -2,11 +2,11 @@ import type { ImpactKind } from "../../features/upgrade/impact";
 import type { UpgradeGoal } from "../../features/upgrade/pins";
 import type { Severity } from "../../launch/options";
 import type { Analysis } from "../../project/analysis";
+import { isFragment } from "../../project/shared-files";
 import type { UpgradePlan } from "../../project/upgrading";
 import { fails } from "../../rules/finding";
 import type { Input, Inputs } from "../inputs";
 import { type Location, Locator } from "../locations";
-import { isFragment } from "../reports/reported";
 import type { Rewrite } from "../rewriting";
 
 /** One file's plan, without the analyses that it came from. */

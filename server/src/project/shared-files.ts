@@ -1,0 +1,92 @@
+import { type Hint, hintsOf } from "../features/hints";
+import type { Severity } from "../launch/options";
+import { placeOfWord } from "../launch/word";
+import { type Finding, reaches } from "../rules/finding";
+import { type Place, placeKey } from "../text/place";
+import type { Analysis } from "./analysis";
+
+// A `--config` file or a sourced script is read alone, and again for each launch that uses it. Those know its release.
+
+/** One reader's finding. It is plain data, so that it can outlive its analysis or come from another thread. */
+export interface Candidate<Item> {
+  readonly item: Item;
+  readonly key: string;
+  readonly severity: Severity;
+  /** The file whose reading alone gave it, if a launch that uses that file would know better. */
+  readonly guessedIn?: string;
+}
+
+export function findingKey({ rule, place }: Pick<Finding, "rule" | "place">): string {
+  return `${rule} ${placeKey(place)}`;
+}
+
+/** Each finding once, at its worst, without the guesses about files that a launch uses. */
+export function mergeFindings<Item>(candidates: readonly Candidate<Item>[], isUsed: (file: string) => boolean): Item[] {
+  const worst = new Map<string, Candidate<Item>>();
+  for (const candidate of candidates) {
+    const { key, severity, guessedIn } = candidate;
+    if (guessedIn !== undefined && isUsed(guessedIn)) continue;
+    const earlier = worst.get(key);
+    if (!earlier || !reaches(earlier.severity, severity)) worst.set(key, candidate);
+  }
+  return [...worst.values()].map(({ item }) => item);
+}
+
+/** For an editor, which judges each finding: one on loose flags is a guess. A file is used if `filesWithWordsOf` has it. */
+export function guessedInEditor({ document }: Analysis, { launches, place }: Finding): string | undefined {
+  const isLoose = launches.length > 0 && launches.every(({ written }) => written.partial !== undefined);
+  return isLoose && place.file === document.path ? document.path : undefined;
+}
+
+/** For a command, which judges a fragment as a whole. A file is used if `configFilesOf` has it. */
+export function guessedInCommand(analysis: Analysis, { category, rule }: Finding): string | undefined {
+  const isGuess = category !== "syntax" && rule !== "unused-directive" && isFragment(analysis);
+  return isGuess ? analysis.document.path : undefined;
+}
+
+/** Whether a file holds flags but starts nothing. */
+export function isFragment({ launches }: Analysis): boolean {
+  return launches.length > 0 && launches.every(({ written }) => written.partial === "flags");
+}
+
+/** The other files that were read for a file whose launches load a `--config` file, which is one of them. */
+export function configFilesOf({ launches, files, document }: Analysis): string[] {
+  if (!launches.some(({ written }) => written.config)) return [];
+  return [...files.keys()].filter((file) => file !== document.path);
+}
+
+/** The other files in which the words of a file's launches are written. */
+export function filesWithWordsOf({ document, launches, files }: Analysis): Set<string> {
+  const found = new Set<string>();
+  if (files.size === 1) return found;
+  for (const { words, refusedKeys } of launches) {
+    for (const word of [...words, ...refusedKeys]) {
+      const file = word.text.startsWith("-") || word.site?.syntax === "pair" ? placeOfWord(word)?.file : undefined;
+      if (file !== undefined && file !== document.path) found.add(file);
+    }
+  }
+  return found;
+}
+
+/** The findings that touch a place, each from the first of its file's readers that has it. */
+export function findingsIn(
+  readers: readonly Analysis[],
+  { file, start, end }: Place,
+): { analysis: Analysis; finding: Finding }[] {
+  const isUsed = readers.some((reader) => filesWithWordsOf(reader).has(file));
+  const found = new Map<string, { analysis: Analysis; finding: Finding }>();
+  for (const analysis of readers) {
+    for (const finding of analysis.findings) {
+      const { place } = finding;
+      if (place.file !== file || place.end < start || end < place.start) continue;
+      if (isUsed && guessedInEditor(analysis, finding)) continue;
+      if (!found.has(findingKey(finding))) found.set(findingKey(finding), { analysis, finding });
+    }
+  }
+  return [...found.values()];
+}
+
+/** From the first of a file's readers that has any. */
+export function hintsIn(readers: readonly Analysis[], file: string): Hint[] {
+  return readers.map(({ launches }) => hintsOf(launches, file)).find((hints) => hints.length > 0) ?? [];
+}
