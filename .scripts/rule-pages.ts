@@ -8,7 +8,7 @@ import { Locator } from "../server/src/cli/locations";
 import { reportedOf } from "../server/src/cli/reports/reported";
 import { textReport } from "../server/src/cli/reports/text";
 import { describeRule, type RuleDescription } from "../server/src/features/describe";
-import { languageOf } from "../server/src/formats/detect";
+import { formatOf } from "../server/src/formats/index";
 import { defaultOptions } from "../server/src/launch/options";
 import { memoryHost } from "../server/src/project/memory-host";
 import { ownFaults } from "../server/src/rules/own-faults";
@@ -34,7 +34,7 @@ function fenced(text: string, language: string): string {
 }
 
 function listing(file: string, text: string): string {
-  const language = languageOf(file, text) ?? "text";
+  const language = formatOf(file, text)?.id ?? "text";
   return fenced(text, language === "shell" ? "sh" : language);
 }
 

@@ -3,7 +3,7 @@
 import { readdirSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import type { Usage } from "../../server/src/catalog/usage";
-import { languageOf } from "../../server/src/formats/detect";
+import { formatOf } from "../../server/src/formats/index";
 import { DiskHost } from "../../server/src/host/disk-host";
 import { toCorePath } from "../../server/src/host/paths";
 import type { BoundLaunch } from "../../server/src/launch/bound-launch";
@@ -33,7 +33,7 @@ function filesByList(folder: string): Map<string, Set<string>[]> {
   for (const name of readdirSync(folder, { recursive: true, encoding: "utf8" }).sort()) {
     const file = join(folder, name);
     const path = toCorePath(file);
-    if (!languageOf(path, "") || !statSync(file, { throwIfNoEntry: false })?.isFile()) continue;
+    if (!formatOf(path, "") || !statSync(file, { throwIfNoEntry: false })?.isFile()) continue;
     const { launches } = service.analyze({ path, text: readFileSync(file, "utf8") });
     const mentions = launches.filter(({ written }) => written.partial !== "facts").flatMap(mentionsIn);
     for (const list of new Set(mentions.map(([each]) => each))) {

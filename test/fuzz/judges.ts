@@ -4,14 +4,14 @@ import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseAllDocuments, visit } from "yaml";
-import { languageOf } from "../../server/src/formats/detect";
+import { formatOf } from "../../server/src/formats/index";
 
 export type Judge = "bash" | "python" | "yaml";
 export type Part = readonly [judge: Judge, text: string];
 
 /** A file, and the scripts and documents that it plainly holds. */
 export function partsOf(file: string, text: string): Part[] {
-  const language = languageOf(file, text);
+  const language = formatOf(file, text)?.id;
   // With CRLF, bash sees no keyword at the end of a line, and its verdict is an accident.
   if (language === "shell") return [["bash", text.replaceAll("\r\n", "\n")]];
   if (language === "python") return [["python", text]];

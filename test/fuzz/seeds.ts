@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { basename, join } from "node:path";
-import { concernsSglang, languageOf } from "../../server/src/formats/detect";
+import { concernsSglang } from "../../server/src/formats/detect";
+import { formatOf } from "../../server/src/formats/index";
 import { textIfReadable } from "../../server/src/host/text-file";
 import { allRules } from "../../server/src/rules/registry";
 import type { Given } from "../support/project";
@@ -48,11 +49,11 @@ export function loadSeeds(tests: string, folders: readonly string[] = []): Seeds
 function filesUnder(folder: string): Input[] {
   const names = readdirSync(folder, { recursive: true, encoding: "utf8" }).sort();
   return names.flatMap((name) => {
-    const language = languageOf(name, "");
-    const text = language && textIfReadable(join(folder, name));
-    if (!text || text.length > largestSeed || !concernsSglang(text, language)) return [];
+    const format = formatOf(name, "");
+    const text = format && textIfReadable(join(folder, name));
+    if (!text || text.length > largestSeed || !concernsSglang(text, format)) return [];
     // Most Python that names SGLang only imports it.
-    return language === "python" && !/--sglang-|launch_server/.test(text) ? [] : [{ file: basename(name), text }];
+    return format.id === "python" && !/--sglang-|launch_server/.test(text) ? [] : [{ file: basename(name), text }];
   });
 }
 

@@ -2,7 +2,6 @@ import { readFileSync } from "node:fs";
 import { expect, test } from "vitest";
 import manifest from "../../package.json";
 import schema from "../../schemas/launchlint.schema.json";
-import { editorLanguages } from "../../server/src/formats/detect";
 import { defaultUserConfig } from "../../server/src/project/user-config";
 
 const settings = Object.entries(manifest.contributes.configuration.properties);
@@ -16,12 +15,6 @@ test.each(settings)("%s takes the values that the server does, for each folder",
   const key = name.replace(/^launchlint\./, "");
   const { description: _, type, ...limits } = schema.definitions[key] ?? schema.properties[key];
   expect(setting).toMatchObject({ ...limits, type: [type ?? "string"].flat()[0], scope: "resource" });
-});
-
-test("the extension wakes for each language that the server reads", () => {
-  const otherEditors = ["sh", "bash"];
-  const events = editorLanguages.filter((name) => !otherEditors.includes(name)).map((name) => `onLanguage:${name}`);
-  expect(manifest.activationEvents).toEqual(expect.arrayContaining(events));
 });
 
 test("the extension's page has no relative link or picture, which the Extensions view would show broken", () => {

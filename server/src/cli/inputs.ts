@@ -2,7 +2,9 @@ import { statSync } from "node:fs";
 import { isAbsolute } from "node:path";
 import { isMainThread } from "node:worker_threads";
 import { shipped } from "../catalog/catalog";
-import { concernsSglang, languageOf } from "../formats/detect";
+import { concernsSglang } from "../formats/detect";
+import { inGuessOrder } from "../formats/format";
+import { formatOf, formats } from "../formats/index";
 import { DiskHost } from "../host/disk-host";
 import { decode } from "../host/encoding";
 import { relativePath, toCorePath, toSystemPath } from "../host/paths";
@@ -42,9 +44,6 @@ export interface InputsState {
   readonly unsaved: ReadonlyMap<string, string>;
   readonly absoluteArguments: ReadonlySet<string>;
 }
-
-/** Tried in turn on standard input that has no name. */
-const formatsToTry = ["yaml", "markdown", "shellscript", "dockerfile", "python"];
 
 /** The files that a command is given: it finds, reads and analyses them, and says which it cannot. */
 export class Inputs {
@@ -140,17 +139,18 @@ export class Inputs {
     const file = this.read(input, tell);
     if (!file) return undefined;
     const document = { path, text: file.text };
-    if (file.truncated && (named || concernsSglang(file.text, languageOf(path, file.text) ?? "shell"))) {
+    if (file.truncated && (named || concernsSglang(file.text, formatOf(path, file.text)))) {
       return this.service.analyzeOversized(document);
     }
     const analysis = this.service.analyze(document);
-    if (analysis.language) return analysis;
-    for (const languageId of piped ? formatsToTry : []) {
-      const attempt = this.service.analyze({ ...document, languageId });
+    if (analysis.format) return analysis;
+    for (const { editorIds } of piped ? inGuessOrder(formats) : []) {
+      const attempt = this.service.analyze({ ...document, languageId: editorIds[0] });
       if (attempt.launches.length > 0 || attempt.findings.length > 0) return attempt;
     }
-    if (!piped && concernsSglang(file.text, "shell")) {
-      const reason = "its name and first line do not show shell, YAML, Markdown, Python or a Dockerfile";
+    if (!piped && concernsSglang(file.text)) {
+      const titles = formats.map(({ title }) => title);
+      const reason = `its name and first line do not show ${titles.slice(0, -1).join(", ")} or ${titles.at(-1)}`;
       tell({ message: `Skipped ${this.shown(path)}: ${reason}.`, isTrouble: false });
     }
     return analysis;

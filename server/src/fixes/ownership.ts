@@ -1,6 +1,7 @@
 import { posix } from "node:path";
-import { languageOf } from "../formats/detect";
+import { formatOf } from "../formats/index";
 import { commandKey } from "../formats/shell/other-programs";
+import { yaml } from "../formats/yaml/index";
 import { type Argument, wordsOf } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { Reading } from "../launch/reading";
@@ -188,7 +189,7 @@ class Readers {
   }
 
   private onlyLaunchesInherit(source: FileSource, edit: TextEdit): boolean {
-    if (!/[\s[,]\*[\w-]/.test(source.text) || languageOf(source.file, source.text) !== "yaml") return true;
+    if (!/[\s[,]\*[\w-]/.test(source.text) || formatOf(source.file, source.text) !== yaml) return true;
     const anchors = this.anchors.get(source) ?? new AnchorReaders(source, this.text);
     this.anchors.set(source, anchors);
     return anchors.onlyLaunchesInherit(edit);

@@ -2,8 +2,8 @@ import type { Launch, LaunchContext } from "../launch/launch";
 import type { Reading } from "../launch/reading";
 import { LimitExceeded, limits } from "../text/limits";
 import type { FileSource, Source } from "../text/source";
-
-export type Language = "shell" | "yaml" | "markdown" | "dockerfile" | "python";
+import type { Format } from "./format";
+import type { Language } from "./index";
 
 /** The other files of the workspace. Paths are absolute, with `/` between their parts. */
 export interface Workspace {
@@ -22,7 +22,9 @@ export interface ReadContext {
   readonly reading: Reading;
   /** Whether `getattr` matters on any object, and not only on launch arguments. */
   readonly wantsEveryLookup: boolean;
-  /** Reads embedded text. Launchers call each other through this, so any nesting works. */
+  /** For telling the format of embedded text. A reader that imported the list would import itself. */
+  readonly formats: readonly Format[];
+  /** Reads embedded text. Readers call each other through this, so any nesting works. */
   read(language: Language, source: Source, launchContext: LaunchContext): void;
 }
 

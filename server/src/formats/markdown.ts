@@ -5,24 +5,12 @@ import { type Block, blocksOf, type Fence, type Heading } from "../syntax/markdo
 import { commandLines, fenceText } from "../syntax/markdown/fence-text";
 import { type MappedText, maskedText, originOf, placeIn, type Source } from "../text/source";
 import { substitute, unknownAt } from "../text/substitute";
-import type { FormatReader, Language, ReadContext } from "./context";
+import type { FormatReader, ReadContext } from "./context";
 import { concernsSglang } from "./detect";
+import { type Format, inGuessOrder } from "./format";
+import type { Language } from "./index";
 import { launchMarks, reviseLaunches } from "./nested";
 import { installedRelease, pulledRelease } from "./releases/nearby";
-
-const byTag: readonly (readonly [RegExp, Language])[] = [
-  [/^(?:(?:ba|z|k)?sh(?:-session)?|shell(?:-?session|script)?|console|terminal|slurm|sbatch)$/, "shell"],
-  [/^ya?ml$/, "yaml"],
-  [/^(?:dockerfile|docker|containerfile)$/, "dockerfile"],
-  [/^(?:i?python3?|py)$/, "python"],
-  [/^(?:markdown|mdx?)$/, "markdown"],
-];
-
-const byContent: readonly (readonly [RegExp, Language])[] = [
-  [/^\s*(?:apiVersion|services|sglang_config|containers):/m, "yaml"],
-  [/^(?:FROM|ENTRYPOINT|CMD) /m, "dockerfile"],
-  [/^(?:import \w|from [\w.]+ import |def \w+\()|^[^$#\n"']*(?:get|has)attr\(/m, "python"],
-];
 
 /** What a fence that sets things up says about the release of the fences after it. */
 interface Setup {
@@ -32,7 +20,7 @@ interface Setup {
   readonly uncontested: boolean;
 }
 
-export const readMarkdown: FormatReader = (source, launchContext, context) => {
+const readMarkdown: FormatReader = (source, launchContext, context) => {
   const blocks = blocksOf(maskedText(source), /\.mdx$/i.test(context.file));
   readDirectives(source, blocks, context);
   let headings: Heading[] = [];
@@ -43,7 +31,7 @@ export const readMarkdown: FormatReader = (source, launchContext, context) => {
     else if (block.kind === "tab" && block.title !== undefined) tabs.push(block.title);
     else if (block.kind === "tab") tabs.pop();
     if (block.kind !== "fence") continue;
-    const code = codeOf(source, block);
+    const code = codeOf(source, block, context);
     if (!code) continue;
     const section = headings.findLast(({ level }) => level <= 2);
     const titles = [block.title, ...tabs.slice(-8).reverse(), ...headings.map(({ text }) => text).reverse()];
@@ -88,14 +76,18 @@ function readDirectives(source: Source, blocks: readonly Block[], { reading }: R
 }
 
 /** Undefined for a fence that cannot hold anything of ours. */
-function codeOf(source: Source, fence: Fence): { language: Language; text: MappedText } | undefined {
+function codeOf(
+  source: Source,
+  fence: Fence,
+  { formats }: ReadContext,
+): { language: Language; text: MappedText } | undefined {
   const written = source.text.slice(fence.lines[0]?.start ?? fence.close, fence.close);
   const isPlain = /^(?:|text|txt|plain|plaintext|none)$/.test(fence.tag);
-  const tagged = byTag.find(([pattern]) => pattern.test(fence.tag))?.[1];
-  if ((!tagged && !isPlain) || !concernsSglang(written, tagged ?? "shell")) return undefined;
+  const tagged = formats.find(({ fenceTags }) => fenceTags?.test(fence.tag));
+  if ((!tagged && !isPlain) || !concernsSglang(written, tagged)) return undefined;
   const text = fenceText(source, fence);
-  const guessed = /^\s*(?:\$ )?(?:python|sglang|docker|cat)\b/.test(text.text) ? undefined : byContent;
-  const language = tagged ?? guessed?.find(([pattern]) => pattern.test(text.text))?.[1] ?? "shell";
+  const guessed = /^\s*(?:\$ )?(?:python|sglang|docker|cat)\b/.test(text.text) ? [] : inGuessOrder(formats);
+  const language = (tagged ?? guessed.find(({ fenceContent }) => fenceContent?.test(text.text)))?.id ?? "shell";
   if (language !== "shell") return { language, text };
   const lines = commandLines(source.text, fence.lines);
   const commands = lines === fence.lines ? text : fenceText(source, fence, lines);
@@ -119,3 +111,20 @@ function withoutCapitals(commands: MappedText): MappedText {
     return isPlaceholder ? [unknownAt(at, "word")] : undefined;
   });
 }
+
+export const markdown: Format<"markdown"> = {
+  id: "markdown",
+  title: "Markdown",
+  read: readMarkdown,
+  files: /\.(?:md|mdx|markdown)$/i,
+  editorIds: ["markdown", "mdx"],
+  editorExtensions: ["mdx"],
+  fenceTags: /^(?:markdown|mdx?)$/,
+  guessOrder: 2,
+  comments: {
+    write: (text, path) => (/\.mdx$/i.test(path) ? `{/* ${text} */}` : `<!-- ${text} -->`),
+    preamble: /^---\r?\n[\s\S]*?\n---[ \t]*\r?\n/,
+    hasFences: true,
+  },
+  completion: { forms: ["key", "word", "string"] },
+};

@@ -2,21 +2,10 @@ import { posix } from "node:path";
 import { emptyReading, type Reading } from "../launch/reading";
 import { LimitExceeded, limits } from "../text/limits";
 import type { FileSource } from "../text/source";
-import type { FormatReader, Language, ReadContext, Workspace } from "./context";
-import { readDockerfile } from "./dockerfile/index";
-import { readMarkdown } from "./markdown";
-import { readPython } from "./python/index";
-import { readShell } from "./shell/index";
-import { readYaml } from "./yaml/index";
-import { releaseOfScript } from "./yaml/inferencex/linked-release";
+import type { ReadContext, Workspace } from "./context";
+import { formats, type Language } from "./index";
 
-const launchers: Readonly<Record<Language, FormatReader>> = {
-  shell: readShell,
-  dockerfile: readDockerfile,
-  markdown: readMarkdown,
-  python: readPython,
-  yaml: readYaml,
-};
+const byId = new Map(formats.map((format) => [format.id, format]));
 
 /** Finds all that a file launches. Throws `LimitExceeded`. */
 export function readFile(
@@ -29,13 +18,14 @@ export function readFile(
   const context: ReadContext = {
     file: source.file,
     workspace,
+    formats,
     wantsEveryLookup,
     reading: emptyReading(),
     read(innerLanguage, innerSource, launchContext) {
       if (depth >= limits.nesting) throw new LimitExceeded(`This file nests more than ${limits.nesting} levels deep`);
       depth++;
       try {
-        launchers[innerLanguage](innerSource, launchContext, context);
+        byId.get(innerLanguage)?.read(innerSource, launchContext, context);
       } finally {
         depth--;
       }
@@ -43,7 +33,7 @@ export function readFile(
   };
   // The file's own name tells more than its folders, and nothing above the workspace counts.
   const titles = posix.relative(workspace.root, source.file).split("/").reverse();
-  const release = language === "shell" ? releaseOfScript(context) : undefined;
+  const release = byId.get(language)?.releaseOf?.(context);
   context.read(language, source, { release, names: titles.map((text) => ({ kind: "title", text })) });
   return context.reading;
 }

@@ -1,6 +1,6 @@
 import { type Dirent, existsSync, readdirSync, statSync } from "node:fs";
 import ignore, { type Ignore } from "ignore";
-import { languageOf } from "../formats/detect";
+import { formatOf } from "../formats/index";
 import { childOf, foldersAbove, isInside, pathBelow } from "../text/paths";
 import { toSystemPath } from "./paths";
 import { readTextFile, realPathOf, reasonOf, textIfReadable } from "./text-file";
@@ -109,10 +109,10 @@ function isGitIgnored(path: string, files: readonly IgnoreFile[]): boolean {
 }
 
 function hasKnownFormat(path: string): boolean {
-  if (languageOf(path, "")) return true;
+  if (formatOf(path, "")) return true;
   try {
     const longestShebang = 256;
-    return languageOf(path, readTextFile(path, longestShebang).text) !== undefined;
+    return formatOf(path, readTextFile(path, longestShebang).text) !== undefined;
   } catch {
     return false;
   }

@@ -1,8 +1,9 @@
 import { posix } from "node:path";
-import type { Language, Workspace } from "../formats/context";
-import { concernsSglang, languageOf } from "../formats/detect";
+import type { Workspace } from "../formats/context";
+import { concernsSglang } from "../formats/detect";
+import type { Format } from "../formats/format";
+import { formatOf } from "../formats/index";
 import { readFile } from "../formats/read-file";
-import { sourcesLaunch } from "../formats/shell/sourced-launch";
 import { BoundLaunch } from "../launch/bound-launch";
 import { Doubts } from "../launch/doubts";
 import type { CheckOptions } from "../launch/options";
@@ -28,7 +29,7 @@ export interface Document {
 export interface Analysis {
   readonly document: Document;
   /** Undefined for a kind of file that we do not read. */
-  readonly language: Language | undefined;
+  readonly format: Format | undefined;
   readonly options: CheckOptions;
   readonly reading: Reading;
   readonly launches: readonly BoundLaunch[];
@@ -42,12 +43,12 @@ export function analyze(document: Document, options: CheckOptions, host: FileHos
   const { path, text } = document;
   const source: FileSource = { file: path, text };
   const files = new Map<string, FileSource | undefined>([[path, source]]);
-  const language = languageOf(path, text, document.languageId);
-  const nothing: Analysis = { document, language, options, reading: emptyReading(), launches: [], findings: [], files };
-  if (!language || !mayLaunch(source, language, () => workspaceOf(path, host, files))) return nothing;
+  const format = formatOf(path, text, document.languageId);
+  const nothing: Analysis = { document, format, options, reading: emptyReading(), launches: [], findings: [], files };
+  if (!format || !mayLaunch(source, format, () => workspaceOf(path, host, files))) return nothing;
   if (text.length > limits.fileBytes) return analysisPastSizeLimit(document, options);
   try {
-    const reading = readFile(source, language, workspaceOf(path, host, files), options.getattrObjects === "all");
+    const reading = readFile(source, format.id, workspaceOf(path, host, files), options.getattrObjects === "all");
     return withOptions({ ...nothing, reading }, options);
   } catch (error) {
     const place = { file: path, start: 0, end: 0 };
@@ -56,8 +57,8 @@ export function analyze(document: Document, options: CheckOptions, host: FileHos
   }
 }
 
-function mayLaunch(source: FileSource, language: Language, workspace: () => Workspace): boolean {
-  return concernsSglang(source.text, language) || (language === "shell" && sourcesLaunch(source, workspace));
+function mayLaunch(source: FileSource, format: Format, workspace: () => Workspace): boolean {
+  return concernsSglang(source.text, format) || format.mayLaunch?.(source, workspace) === true;
 }
 
 /** The same reading, judged under other options, such as at another release. */
@@ -74,13 +75,13 @@ export function withOptions(analysis: Analysis, options: CheckOptions): Analysis
 
 /** The launches that there would be if one of the files had another text. No rule runs. */
 export function launchesWith(analysis: Analysis, changed: FileSource, host: FileHost): BoundLaunch[] {
-  const { document, language, options } = analysis;
+  const { document, format, options } = analysis;
   const files = new Map(analysis.files).set(changed.file, changed);
   const source = files.get(document.path);
-  if (!source || !language || source.text.length > limits.fileBytes) return [];
-  if (!mayLaunch(source, language, () => workspaceOf(document.path, host, files))) return [];
+  if (!source || !format || source.text.length > limits.fileBytes) return [];
+  if (!mayLaunch(source, format, () => workspaceOf(document.path, host, files))) return [];
   try {
-    const { launches, directives } = readFile(source, language, workspaceOf(document.path, host, files));
+    const { launches, directives } = readFile(source, format.id, workspaceOf(document.path, host, files));
     return launches.map((launch) => new BoundLaunch(launch, directives, options));
   } catch (error) {
     if (error instanceof LimitExceeded) return [];
@@ -94,7 +95,7 @@ export function analysisPastSizeLimit(document: Document, options: CheckOptions)
   const limit = new LimitExceeded("This file is larger than 5 MB");
   return {
     document,
-    language: languageOf(path, text, languageId),
+    format: formatOf(path, text, languageId),
     options,
     reading: emptyReading(),
     launches: [],

@@ -1,5 +1,6 @@
 import { completionAt, type Reader } from "../features/completion/complete";
 import type { Completion } from "../features/completion/suggestion";
+import { shell } from "../formats/shell/format";
 import { type Analysis, launchesWith } from "./analysis";
 import type { FileHost } from "./file-host";
 
@@ -16,10 +17,10 @@ export function completionIn(
   // The text of an ignored file is not kept.
   if (!source || offset > source.text.length) return undefined;
   // A script can source a file of any name.
-  const language = own?.language ?? (readers.length > 1 ? "shell" : undefined);
+  const format = own?.format ?? (readers.length > 1 ? shell : undefined);
   const readerOf = (analysis: Analysis): Reader => ({
     launches: analysis.launches,
     launchesWith: (text) => launchesWith(analysis, { file, text }, host),
   });
-  return language && completionAt({ source, language, offset, trigger }, readers.map(readerOf));
+  return format && completionAt({ source, format, offset, trigger }, readers.map(readerOf));
 }

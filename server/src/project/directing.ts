@@ -1,7 +1,7 @@
 import { commentAtTop, commentsAbove } from "../features/directive-comments";
 import { changesOnlyWhatWasMeant } from "../fixes/verify";
-import type { Language } from "../formats/context";
-import { languageOf } from "../formats/detect";
+import { type Comments, hashComments } from "../formats/format";
+import { formatOf } from "../formats/index";
 import type { Finding } from "../rules/finding";
 import type { TextEdit } from "../text/edits";
 import type { Place } from "../text/place";
@@ -23,10 +23,10 @@ export function disablingEdits(
   const first = finding.launches[0]?.written;
   const places = first ? (scope === "file" ? [place, first.place] : [first.place, place]) : [place];
   const candidates = places.flatMap((at) => {
-    const { file, language } = fileOf(before, at);
-    if (!file || !language) return [];
-    if (scope === "file") return [commentAtTop(file, language, `disable-file=${rule}`)];
-    return commentsAbove(file, language, at.start, `disable=${rule}`);
+    const { file, comments } = fileOf(before, at);
+    if (!file || !comments) return [];
+    if (scope === "file") return [commentAtTop(file, comments, `disable-file=${rule}`)];
+    return commentsAbove(file, comments, at.start, `disable=${rule}`);
   });
   return candidates.find((edits) => {
     const after = withEdits(before, edits, host)?.analysis;
@@ -40,15 +40,15 @@ export function disablingEdits(
 /** Comments that check all of a file's launches against a release. */
 export function pinningEdits(before: Analysis, version: string, host: FileHost): TextEdit[] | undefined {
   const { path } = before.document;
-  const { file, language } = fileOf(before, { file: path });
-  if (!file || !language) return undefined;
+  const { file, comments } = fileOf(before, { file: path });
+  if (!file || !comments) return undefined;
   const pins = before.reading.directives.filter(
     ({ name, value, place }) => name === "sglang" && value && place.file === path,
   );
   const moved = pins.flatMap(({ origin }) => editAt(origin, version) ?? []);
   const words = ({ launches }: Analysis): string =>
     JSON.stringify(launches.map(({ written }) => written.words.map(({ text }) => text)));
-  return [moved, [...commentAtTop(file, language, `sglang=${version}`), ...moved]].find((edits) => {
+  return [moved, [...commentAtTop(file, comments, `sglang=${version}`), ...moved]].find((edits) => {
     const after = edits.length > 0 ? withEdits(before, edits, host)?.analysis : undefined;
     if (!after || after.reading.syntaxErrors > before.reading.syntaxErrors || words(after) !== words(before))
       return false;
@@ -56,10 +56,12 @@ export function pinningEdits(before: Analysis, version: string, host: FileHost):
   });
 }
 
-function fileOf(analysis: Analysis, { file: path }: Pick<Place, "file">): { file?: FileSource; language?: Language } {
+function fileOf(analysis: Analysis, { file: path }: Pick<Place, "file">): { file?: FileSource; comments?: Comments } {
   const file = analysis.files.get(path);
   const isOwn = path === analysis.document.path;
-  return { file, language: isOwn ? analysis.language : (languageOf(path, file?.text ?? "") ?? "shell") };
+  const format = isOwn ? analysis.format : formatOf(path, file?.text ?? "");
+  // A script can source a file of any name.
+  return { file, comments: format || isOwn ? format?.comments : hashComments };
 }
 
 function shifted({ file, start }: Place, insertions: readonly TextEdit[]): number {

@@ -6,7 +6,7 @@ import type { FileHost } from "./file-host";
 /** `file` is the analysed one, or one that it reads. */
 export function hoverIn(analysis: Analysis, file: string, offset: number, host: FileHost): Hover | undefined {
   const hover = hoverAt(analysis, file, offset);
-  const isOwnScript = file === analysis.document.path && analysis.language === "shell";
+  const isOwnScript = file === analysis.document.path && analysis.format?.isScript;
   const text = !hover && isOwnScript ? analysis.files.get(file)?.text : undefined;
   const imagined = text && imaginedLaunch(text, offset);
   if (!imagined) return hover;

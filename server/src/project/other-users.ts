@@ -1,5 +1,5 @@
 import { posix } from "node:path";
-import { languageOf } from "../formats/detect";
+import { formatOf } from "../formats/index";
 import { candidatePaths } from "../syntax/shell/includes";
 import { childOf } from "../text/paths";
 import type { FileSource } from "../text/source";
@@ -26,8 +26,8 @@ export function otherUsersOf(file: string, analysis: Analysis, host: FileHost): 
   return found;
 }
 
-function mayBeShared(file: string, { document, language, launches }: Analysis): boolean {
-  return file !== document.path || language === "shell" || launches.every(({ written }) => written.partial === "flags");
+function mayBeShared(file: string, { document, format, launches }: Analysis): boolean {
+  return file !== document.path || format?.isScript || launches.every(({ written }) => written.partial === "flags");
 }
 
 function search(file: string, { document, files, options }: Analysis, host: FileHost): Analysis[] {
@@ -83,11 +83,11 @@ function loadersIn(root: string, host: FileHost, version: object): Loaders {
   const loaders = new Map<string, string>();
   const paths = [root];
   for (const path of paths) {
-    const language = languageOf(path, "");
+    const format = formatOf(path, "");
     const hasSuffix = /\.[A-Za-z]\w{0,7}$/.test(path) && path !== root;
-    const names = language || paths.length > mostEntries ? [] : host.list(path, root);
+    const names = format || paths.length > mostEntries ? [] : host.list(path, root);
     for (const name of names) if (!skipped.test(name)) paths.push(childOf(path, name));
-    const mayLoad = language ? language !== "python" && language !== "markdown" : !hasSuffix && names.length === 0;
+    const mayLoad = format ? format.loadsFiles : !hasSuffix && names.length === 0;
     const lines = mayLoad ? host.read(path, root)?.match(loading) : undefined;
     if (lines) loaders.set(path, lines.join("\n"));
   }

@@ -1,4 +1,4 @@
-import type { Language } from "../../formats/context";
+import type { Format } from "../../formats/format";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { FileSource } from "../../text/source";
 import { imaginedLaunch } from "../imagined-launch";
@@ -22,7 +22,7 @@ export interface Reader {
 
 export interface Cursor {
   readonly source: FileSource;
-  readonly language: Language;
+  readonly format: Format;
   readonly offset: number;
   /** The character whose typing made the editor ask, if the user did not. */
   readonly trigger?: string;
@@ -38,7 +38,7 @@ export function completionAt(cursor: Cursor, readers: readonly Reader[]): Comple
 }
 
 function launchSuggestions(
-  { source, language, trigger }: Cursor,
+  { source, format, trigger }: Cursor,
   typed: TypedWord,
   readers: readonly Reader[],
 ): Suggestion[] {
@@ -50,7 +50,7 @@ function launchSuggestions(
     const slots = slotsOfTyped(launches, typed);
     if (slots.length > 0) return suggestionsFor(slots, typed, "word", launches, valuesOnly);
   }
-  const markers = markersFor(typed, language, text).filter(({ form }) => !valuesOnly || form === "word");
+  const markers = markersFor(typed, format, text).filter(({ form }) => !valuesOnly || form === "word");
   const withEnding = (ending: string, among: readonly Reader[]): Suggestion[] | undefined => {
     for (const marker of markers) {
       const marked = text.slice(0, typed.start) + marker.text + text.slice(typed.end) + ending;
@@ -64,10 +64,10 @@ function launchSuggestions(
   };
   const found = withEnding("", readers);
   if (found) return found;
-  const imagined = language === "shell" ? imaginedLaunch(text, typed.start) : undefined;
+  const imagined = format.isScript ? imaginedLaunch(text, typed.start) : undefined;
   const unused = imagined && withEnding(imagined, readers.slice(-1));
   if (unused) return unused;
-  return valuesOnly ? [] : snippetSuggestions(typed, language, text.trim() === typed.text);
+  return valuesOnly ? [] : snippetSuggestions(typed, format, text.trim() === typed.text);
 }
 
 /** Most spaces, commas and dashes start nothing of ours, and are not worth a second reading. */

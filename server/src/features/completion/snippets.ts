@@ -1,19 +1,12 @@
-import recipes from "../../../../syntaxes/snippets/recipes.json";
-import shell from "../../../../syntaxes/snippets/shell.json";
-import type { Language } from "../../formats/context";
+import type { Format } from "../../formats/format";
 import type { Suggestion } from "./suggestion";
 import type { TypedWord } from "./typed-word";
 
-type Snippets = Readonly<Record<string, { prefix: string; description: string; body: string[] }>>;
-
-/** The same files that VS Code reads by itself, for the editors that get their snippets from a server. */
-const byLanguage: Partial<Record<Language, Snippets>> = { shell, yaml: recipes };
-
 /** In an empty file, and where a line holds only the start of a snippet's name. A recipe starts at the margin. */
-export function snippetSuggestions(typed: TypedWord, language: Language, isEmptyFile: boolean): Suggestion[] {
-  const isAlone = (language === "shell" ? typed.before.trim() : typed.before) === "" && typed.after.trim() === "";
+export function snippetSuggestions(typed: TypedWord, format: Format, isEmptyFile: boolean): Suggestion[] {
+  const isAlone = (format.isScript ? typed.before.trim() : typed.before) === "" && typed.after.trim() === "";
   if (!isAlone || !(isEmptyFile || typed.text.startsWith("sg"))) return [];
-  return Object.entries(byLanguage[language] ?? {})
+  return Object.entries(format.completion?.snippets ?? {})
     .filter(([, { prefix }]) => prefix.startsWith(typed.text))
     .map(([title, { prefix, description, body }]) => ({
       kind: "snippet",

@@ -1,4 +1,4 @@
-import type { Language } from "../../formats/context";
+import type { Format } from "../../formats/format";
 import { lineEnd, lineStart, nextLineStart } from "../../text/lines";
 import { markerWord } from "../../text/marker";
 import type { Place } from "../../text/place";
@@ -50,7 +50,7 @@ export interface Marker {
 }
 
 /** The markers worth trying, the likeliest first. They are guesses: only reading the result proves one. */
-export function markersFor(typed: TypedWord, language: Language, fileText: string): Marker[] {
+export function markersFor(typed: TypedWord, { completion }: Format, fileText: string): Marker[] {
   const { text, before, after } = typed;
   const marker = (form: Marker["form"], written: string, isPossible = true): Marker[] =>
     isPossible ? [{ form, text: typed.cutsCommand ? `${written} \\` : written }] : [];
@@ -61,17 +61,15 @@ export function markersFor(typed: TypedWord, language: Language, fileText: strin
   const word = marker("word", markerWord);
   if (after.startsWith("=") || isFollowedByColon(typed)) return word;
 
-  // A script holds keys only in a heredoc.
-  const hasKeys = language === "shell" ? fileText.includes("<<") : language !== "python";
+  const { forms = ["word"], keysNeed = "", needsComma } = completion ?? {};
   const startsEntry = /(?:^|[{,])\s*$/.test(before) && /^\s*(?:$|[#,}])/.test(after);
-  const key = marker("key", `${markerWord}: 1`, hasKeys && startsEntry);
+  const key = marker("key", `${markerWord}: 1`, startsEntry && fileText.includes(keysNeed));
   const mayBeName =
     text === "" ? /(?:\bexport|\benv|ENV|\s-e?|--env)\s+["']?$/.test(before) : /^[A-Z][A-Z\d_]*$/.test(text);
   const assignment = marker("assignment", `${markerWord}=1`, mayBeName && !before.endsWith("="));
-  const needsQuotes = language !== "shell" && language !== "yaml" && text === "" && /(?:^|[[(,])\s*$/.test(before);
-  const comma = language === "python" && !/^\s*,/.test(after) ? "," : "";
+  const needsQuotes = text === "" && /(?:^|[[(,])\s*$/.test(before);
+  const comma = needsComma && !/^\s*,/.test(after) ? "," : "";
   const string = marker("string", `"${markerWord}"${comma}`, needsQuotes);
   const words = text === "" ? [...word, ...assignment] : [...assignment, ...word];
-  if (language === "shell") return [...words, ...key];
-  return language === "python" ? [...string, ...words] : [...key, ...words, ...string];
+  return forms.flatMap((form) => ({ word: words, key, string })[form]);
 }

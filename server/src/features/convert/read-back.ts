@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Value } from "../../catalog/format";
-import type { Language, Workspace } from "../../formats/context";
+import type { Workspace } from "../../formats/context";
+import type { Language } from "../../formats/index";
 import { readFile } from "../../formats/read-file";
 import { type FlagUse, wordOfFault } from "../../launch/binding";
 import { BoundLaunch } from "../../launch/bound-launch";

@@ -22,13 +22,14 @@ import {
 } from "../../text/source";
 import { allPorts, itemWords, launchContainer, precedesScript } from "../containers/container";
 import type { FormatReader, ReadContext } from "../context";
-import { concernsSglang, languageOf } from "../detect";
+import { concernsSglang, detect } from "../detect";
+import { type Format, hashComments } from "../format";
 import { launchMarks, reviseLaunches } from "../nested";
 import { readBroken } from "../shell/breaks";
 import { cutInstructions } from "./cut-instructions";
 import { applyInstruction, emptyStage, type Stage, startStage } from "./stage";
 
-export const readDockerfile: FormatReader = (source, outer, context) => {
+const readDockerfile: FormatReader = (source, outer, context) => {
   const dockerfile = parseDockerfile(maskedText(source));
   readDirectives(source, dockerfile, context);
   const broken = cutInstructions(source, dockerfile.instructions);
@@ -121,10 +122,11 @@ function readBuildStep(
     const by = keyword === "RUN" ? "shell" : "docker";
     const body = heredoc.expands && !isScript ? expandHeredoc(text, by, (name) => stage.values.get(name)) : text;
     const runs = keyword === "RUN" && /^(?:(?:ba)?sh\b.*|(python[\d.]*)(?: -)?)$/.exec(target);
-    const named = languageOf(target, body.text) ?? (isScript ? "shell" : undefined);
+    const named = detect(context.formats, target, body.text)?.id ?? (isScript ? "shell" : undefined);
     const language = runs ? (runs[1] ? "python" : "shell") : named;
-    if (language && concernsSglang(body.text, language))
-      context.read(language, body, runs || isScript ? launchContext() : later());
+    const format = context.formats.find(({ id }) => id === language);
+    if (format && concernsSglang(body.text, format))
+      context.read(format.id, body, runs || isScript ? launchContext() : later());
   }
 }
 
@@ -186,3 +188,17 @@ function shellWords(source: Source, command: Instruction): Word[] {
   const shell = ["/bin/sh", "-c"].map((text) => wordOf([{ text, origin }]));
   return [...shell, wordOf(instructionText(source, command, "shell").fragments)];
 }
+
+export const dockerfile: Format<"dockerfile"> = {
+  id: "dockerfile",
+  title: "a Dockerfile",
+  read: readDockerfile,
+  files: /(?:^|[/.])(?:dockerfile|containerfile)(?:[.-][^/]*)?$/i,
+  editorIds: ["dockerfile"],
+  fenceTags: /^(?:dockerfile|docker|containerfile)$/,
+  fenceContent: /^(?:FROM|ENTRYPOINT|CMD) /m,
+  guessOrder: 4,
+  loadsFiles: true,
+  comments: hashComments,
+  completion: { forms: ["key", "word", "string"] },
+};

@@ -3,6 +3,7 @@ import { enclosing, isStatement, type PythonNode, PythonTree } from "../../synta
 import { lineStart, startsLine } from "../../text/lines";
 import { type Origin, originOf } from "../../text/source";
 import type { FormatReader } from "../context";
+import { type Format, hashComments } from "../format";
 import { mayHaveLookups, readFieldLookups } from "./field-lookups";
 import { flagMarks, readFlags } from "./flags";
 
@@ -17,7 +18,7 @@ const kinds = [
   "UpdateStatement",
 ];
 
-export const readPython: FormatReader = (source, launchContext, context) => {
+const readPython: FormatReader = (source, launchContext, context) => {
   const { text } = source;
   if (!mayHaveLookups(text, context) && !flagMarks.test(text) && !text.includes(directiveMarker)) return;
   const tree = new PythonTree(source, kinds);
@@ -53,3 +54,17 @@ function subjectOf(tree: PythonTree, comment: PythonNode): Origin | undefined {
   const statement = enclosing(tree.top.resolveInner(start, 1), isStatement);
   return statement?.from === start ? tree.origin(statement) : originOf(source, start, code.lastIndex);
 }
+
+export const python: Format<"python"> = {
+  id: "python",
+  title: "Python",
+  read: readPython,
+  files: /\.py$/i,
+  editorIds: ["python"],
+  shebang: /^#![^\n]*\bpython/,
+  fenceTags: /^(?:i?python3?|py)$/,
+  fenceContent: /^(?:import \w|from [\w.]+ import |def \w+\()|^[^$#\n"']*(?:get|has)attr\(/m,
+  guessOrder: 5,
+  comments: hashComments,
+  completion: { forms: ["string", "word"], needsComma: true },
+};

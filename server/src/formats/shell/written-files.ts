@@ -1,7 +1,8 @@
 import type { Decision } from "../../branches/decisions";
 import type { LaunchContext } from "../../launch/launch";
 import { locate, type MappedText } from "../../text/source";
-import type { Language, ReadContext } from "../context";
+import type { ReadContext } from "../context";
+import type { Language } from "../index";
 import { readNamesOnly } from "../nested";
 import { conditionsAfter, sharedWith } from "./conditions";
 import type { Run } from "./runs";

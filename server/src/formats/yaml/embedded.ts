@@ -14,8 +14,9 @@ import { sliceText } from "../../text/source";
 import { readCommand, textOf, variableOfEntry } from "../containers/container";
 import { interpolate } from "../containers/interpolate";
 import { asPatched, patchesSglang } from "../containers/patched-image";
-import type { Language, ReadContext } from "../context";
-import { concernsSglang, languageOf } from "../detect";
+import type { ReadContext } from "../context";
+import { concernsSglang, detect } from "../detect";
+import type { Language } from "../index";
 import { launchMarks, reviseLaunches } from "../nested";
 import { releaseOfImage } from "../releases/image";
 import { installedRelease } from "../releases/nearby";
@@ -31,7 +32,7 @@ const proseKey =
 
 /** Finds Kubernetes containers and scripts at any depth of a document of any other kind. */
 export const readEmbedded: Recogniser = (root, outer, context) => {
-  if (!concernsSglang(root.source.text.slice(root.start, root.end), "shell")) return false;
+  if (!concernsSglang(root.source.text.slice(root.start, root.end))) return false;
   // What an alias repeats is read once, and first where the anchor is.
   const seen = new Set<YamlNode>();
   const visit = (node: YamlNode, key: string, around: readonly YamlMap[], launchContext: () => LaunchContext): void => {
@@ -74,11 +75,11 @@ function readScalar(
   context: ReadContext,
 ): void {
   // A ConfigMap holds files under their names.
-  const file = key.includes(".") || node.text.startsWith("#!") ? languageOf(key, node.text) : undefined;
+  const file = key.includes(".") || node.text.startsWith("#!") ? detect(context.formats, key, node.text) : undefined;
   const isScript = file !== undefined || scriptKey.test(key);
   const isCommand = !proseKey.test(key) && launchMarks.test(node.text) && / --[a-z]/.test(node.text);
-  const language = file ?? languageOfStep(around);
-  if (!language || !(isScript ? concernsSglang(node.text, language) : isCommand)) return;
+  const language = file?.id ?? languageOfStep(around);
+  if (!language || !(isScript ? concernsSglang(node.text, file) : isCommand)) return;
   const { file: path, start } = placeOfNode(node);
   const own = within(launchContext(), {
     group: `${path}:${start}`,

@@ -4,9 +4,12 @@ import type { YamlMap, YamlNode } from "../../syntax/yaml/tree";
 import { markerWord } from "../../text/marker";
 import { nearest } from "../../text/similar";
 import { addLaunch, type ReadContext } from "../context";
-import { tellingConfigKey } from "../detect";
 import { mappingRenderer } from "./config-file";
 import { flagWord, isOff, placeOfNode } from "./words";
+
+/** Keys of a `--config` file that other engines do not share. */
+export const tellingConfigKey =
+  /^["']?(?:model-path|[tdep]p-size|mem-fraction-static|enable-dp-attention|context-length|chunked-prefill-size|max-running-requests|max-total-tokens|disable-radix-cache|speculative-algorithm|(?:schedule|cuda-graph|disaggregation|hicache|deepep|[dn]sa)-[a-z])/m;
 
 /** A file for `--config`, opened by itself. Nothing marks one but its keys. */
 export function readStandaloneConfig(root: YamlNode, launchContext: LaunchContext, context: ReadContext): boolean {

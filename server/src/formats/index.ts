@@ -1,0 +1,16 @@
+import { detect } from "./detect";
+import { dockerfile } from "./dockerfile/index";
+import type { Format } from "./format";
+import { markdown } from "./markdown";
+import { python } from "./python/index";
+import { shell } from "./shell/format";
+import { yaml } from "./yaml/index";
+
+/** The first whose name fits has a file: `Dockerfile.md` is Markdown. */
+export const formats = [shell, yaml, markdown, python, dockerfile] as const;
+
+export type Language = (typeof formats)[number]["id"];
+
+export function formatOf(path: string, text: string, editorId?: string): Format | undefined {
+  return detect<Format>(formats, path, text, editorId);
+}
