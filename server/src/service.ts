@@ -7,7 +7,7 @@ import { actionsOf, type FindingAction, flagPerLineEdits, safeEdits } from "./pr
 import { type Analysis, analysisPastSizeLimit, analyze, type Document } from "./project/analysis";
 import { completionIn } from "./project/completing";
 import { pinningEdits } from "./project/directing";
-import type { FileHost } from "./project/file-host";
+import { type FileHost, withTexts } from "./project/file-host";
 import { type FixOutcome, fixAll, verifiedEdits, writableFixes } from "./project/fixing";
 import { hoverIn } from "./project/hovering";
 import { planUpgrade, type UpgradePlan } from "./project/upgrading";
@@ -22,13 +22,7 @@ export class Service {
     host: FileHost,
     private readonly optionsFor: (path: string) => CheckOptions,
   ) {
-    this.host = {
-      rootOf: (path) => host.rootOf(path),
-      read: (path, root) => host.read(path, root),
-      list: (folder, root) => host.list(folder, root),
-      optionsFor,
-      snapshot: host.snapshot,
-    };
+    this.host = { ...withTexts(host, () => undefined), optionsFor, snapshot: host.snapshot };
   }
 
   analyze(document: Document): Analysis {

@@ -1,4 +1,5 @@
 import type { Analysis } from "../project/analysis";
+import { cached } from "../text/cached";
 import { LineIndex } from "../text/lines";
 import type { Place } from "../text/place";
 
@@ -35,17 +36,10 @@ export class Locator {
   }
 
   linesOf(path: string): readonly string[] {
-    const lines = this.lines.get(path) ?? this.indexOf(path).lines.all();
-    this.lines.set(path, lines);
-    return lines;
+    return cached(this.lines, path, () => this.indexOf(path).lines.all());
   }
 
   private indexOf(path: string): { file: string; lines: LineIndex } {
-    let index = this.indexes.get(path);
-    if (!index) {
-      index = { file: this.shown(path), lines: new LineIndex(this.textOf(path)) };
-      this.indexes.set(path, index);
-    }
-    return index;
+    return cached(this.indexes, path, () => ({ file: this.shown(path), lines: new LineIndex(this.textOf(path)) }));
   }
 }

@@ -1,5 +1,5 @@
 import picocolors from "picocolors";
-import { visible } from "../text/prose";
+import { printable, visible } from "../text/prose";
 import { ExitStatus } from "./status";
 
 export type Colors = ReturnType<typeof picocolors.createColors>;
@@ -68,6 +68,6 @@ export function paintedDiff(patch: string): string {
   const paints: Record<string, (text: string) => string> = { "+": green, "-": red, "@": cyan };
   return patch
     .split(/\r?\n/)
-    .map((line) => (paints[line.charAt(0)] ?? String)(visible(line.replaceAll("\t", "    "))))
+    .map((line) => (paints[line.charAt(0)] ?? String)(printable(line)))
     .join("\n");
 }

@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { posix } from "node:path";
 import { configurationName } from "../project/configuration-file";
 import type { FileHost } from "../project/file-host";
+import { cached } from "../text/cached";
 import { childOf, foldersAbove, isInside } from "../text/paths";
 import { toSystemPath } from "./paths";
 import { TextCache } from "./text-cache";
@@ -60,12 +61,8 @@ export class DiskHost implements FileHost {
   }
 
   private isProject(folder: string): boolean {
-    let marked = this.marked.get(folder);
-    if (marked === undefined) {
-      marked = [".git", configurationName].some((name) => existsSync(toSystemPath(childOf(folder, name))));
-      this.marked.set(folder, marked);
-    }
-    return marked;
+    const holds = (name: string): boolean => existsSync(toSystemPath(childOf(folder, name)));
+    return cached(this.marked, folder, () => [".git", configurationName].some(holds));
   }
 
   /** Where a path really leads, if that is inside the root. */
@@ -86,8 +83,5 @@ function namesIn(folder: string): readonly string[] {
 
 function remembering<Result>(lookUp: (path: string) => Result): (path: string) => Result {
   const known = new Map<string, Result>();
-  return (path) => {
-    if (!known.has(path)) known.set(path, lookUp(path));
-    return known.get(path) as Result;
-  };
+  return (path) => cached(known, path, () => lookUp(path));
 }

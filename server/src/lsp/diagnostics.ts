@@ -75,19 +75,10 @@ export class Diagnostics {
   }
 
   /** Diagnostics that come from no analysis, under a name that no file has. */
-  showOthers(name: string, byFile: ReadonlyMap<string, readonly Diagnostic[]>): void {
-    const shares = [...byFile].map(([file, diagnostics]): [string, Share] => [
-      file,
-      {
-        entries: diagnostics.map((item) => ({
-          item,
-          key: JSON.stringify([item.code ?? item.message, item.range]),
-          severity: "error",
-        })),
-        givesContext: false,
-      },
-    ]);
-    this.replace(name, new Map(shares), false);
+  showOthers(name: string, file: string, diagnostics: readonly Diagnostic[]): void {
+    const keyOf = ({ message, range }: Diagnostic): string => JSON.stringify([message, range]);
+    const entries = diagnostics.map((item) => ({ item, key: keyOf(item), severity: "error" as const }));
+    this.replace(name, new Map([[file, { entries, givesContext: false }]]), false);
   }
 
   clear(reader: string): void {
@@ -112,10 +103,8 @@ export class Diagnostics {
 
   private publish(file: string, shares: readonly Share[]): void {
     const hasContext = shares.some((share) => share.givesContext);
-    const merged = mergeFindings(
-      shares.flatMap((share) => share.entries),
-      () => hasContext,
-    );
+    const candidates = shares.flatMap((share) => share.entries);
+    const merged = mergeFindings(candidates, () => hasContext);
     const { connection, uriOf, capabilities } = this.session;
     const diagnostics = merged.map((diagnostic) => diagnosticFor(capabilities, diagnostic));
     const version = this.session.documentAt(file)?.version;

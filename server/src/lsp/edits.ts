@@ -1,17 +1,15 @@
 import { createHash } from "node:crypto";
 import type { WorkspaceEdit } from "vscode-languageserver";
 import type { Analysis } from "../project/analysis";
-import type { TextEdit } from "../text/edits";
+import { editsByFile, type TextEdit } from "../text/edits";
 import type { Session } from "./session";
 
 /** Edits tied to the versions of the documents that they were computed for. */
 export function workspaceEditOf(session: Session, analysis: Analysis, edits: readonly TextEdit[]): WorkspaceEdit {
   const locator = session.locator(analysis);
-  const documentChanges = [...new Set(edits.map(({ file }) => file))].map((file) => ({
+  const documentChanges = editsByFile(edits).map(([file, own]) => ({
     textDocument: { uri: session.uriOf(file), version: session.documentAt(file)?.version ?? null },
-    edits: edits
-      .filter((edit) => edit.file === file)
-      .map((edit) => ({ range: locator.range(edit), newText: edit.text })),
+    edits: own.map((edit) => ({ range: locator.range(edit), newText: edit.text })),
   }));
   if (session.capabilities.workspace?.workspaceEdit?.documentChanges) return { documentChanges };
   return { changes: Object.fromEntries(documentChanges.map((each) => [each.textDocument.uri, each.edits])) };

@@ -1,6 +1,7 @@
 import type { Location, Range } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import type { Analysis } from "../project/analysis";
+import { cached } from "../text/cached";
 import type { Place } from "../text/place";
 
 /** Turns the places of one analysis into the protocol's, by the texts that it read. */
@@ -13,11 +14,8 @@ export class Locator {
   ) {}
 
   range({ file, start, end }: Place): Range {
-    let text = this.texts.get(file);
-    if (!text) {
-      text = TextDocument.create(file, "", 0, this.analysis.files.get(file)?.text ?? "");
-      this.texts.set(file, text);
-    }
+    const read = (): TextDocument => TextDocument.create(file, "", 0, this.analysis.files.get(file)?.text ?? "");
+    const text = cached(this.texts, file, read);
     return { start: text.positionAt(start), end: text.positionAt(end) };
   }
 

@@ -82,7 +82,7 @@ export class ConfigurationProblems {
       source: diagnosticSource,
       message,
     }));
-    this.diagnostics.showOthers(`configuration ${file.path}`, new Map([[file.path, found]]));
+    this.diagnostics.showOthers(`configuration ${file.path}`, file.path, found);
   }
 
   refresh(): void {

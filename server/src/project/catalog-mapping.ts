@@ -1,5 +1,6 @@
 import picomatch from "picomatch/posix";
 import type { LocalCatalog } from "../launch/options";
+import { cached } from "../text/cached";
 import { matchesGlobs } from "./globs";
 
 /** An entry of `catalogs` in `.launchlint.yaml`, with its file loaded. */
@@ -27,10 +28,5 @@ const matchers = new WeakMap<readonly string[], (image: string) => boolean>();
 /** In an image's name `*` matches `/` too. */
 function matchesImage(image: string, globs: readonly string[]): boolean {
   if (globs.length === 0) return false;
-  let matcher = matchers.get(globs);
-  if (!matcher) {
-    matcher = picomatch([...globs], { bash: true, dot: true, nonegate: true });
-    matchers.set(globs, matcher);
-  }
-  return matcher(image);
+  return cached(matchers, globs, () => picomatch([...globs], { bash: true, dot: true, nonegate: true }))(image);
 }

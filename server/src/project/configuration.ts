@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import { normalizeVersion } from "../catalog/versions";
 import { type CheckOptions, defaultOptions } from "../launch/options";
+import { cached } from "../text/cached";
 import { childOf, foldersAbove, isInside } from "../text/paths";
 import { catalogFor } from "./catalog-mapping";
 import { type ConfigurationFile, configurationName, parseConfiguration } from "./configuration-file";
@@ -48,8 +49,7 @@ export class Configurations {
   fileFor(path: string): ConfigurationFile | undefined {
     const root = this.host.rootOf(path);
     for (const folder of foldersAbove(path).filter((each) => isInside(each, root))) {
-      if (!this.byFolder.has(folder)) this.byFolder.set(folder, this.load(folder, root));
-      const file = this.byFolder.get(folder);
+      const file = cached(this.byFolder, folder, () => this.load(folder, root));
       if (file) return file;
     }
     return undefined;

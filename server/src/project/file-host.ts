@@ -16,3 +16,12 @@ export interface FileHost {
   /** The same object for as long as the workspace can be taken to stay as it is. */
   readonly snapshot?: object;
 }
+
+/** A host in which some files have another text. */
+export function withTexts(host: FileHost, textOf: (path: string) => string | undefined): FileHost {
+  return {
+    rootOf: (path) => host.rootOf(path),
+    read: (path, root) => textOf(path) ?? host.read(path, root),
+    list: (folder, root) => host.list(folder, root),
+  };
+}

@@ -1,9 +1,9 @@
 import type { Change, OfferedFix } from "../fixes/change";
 import { changesOnlyWhatWasMeant } from "../fixes/verify";
 import type { Finding } from "../rules/finding";
-import { applyEdits, DisjointEdits, type TextEdit } from "../text/edits";
+import { applyEdits, DisjointEdits, editsByFile, type TextEdit } from "../text/edits";
 import { type Analysis, analyze } from "./analysis";
-import type { FileHost } from "./file-host";
+import { type FileHost, withTexts } from "./file-host";
 import { objectorTo, ownedAlternatives } from "./shared-text";
 
 export interface FixOutcome {
@@ -61,17 +61,12 @@ export function tryChanges(
 /** The analysis as it would be after some edits. Undefined if they touch a file that it did not read. */
 export function withEdits(before: Analysis, edits: TextEdit[], host: FileHost): Trial | undefined {
   const texts = new Map<string, string>();
-  for (const file of new Set(edits.map((edit) => edit.file))) {
+  for (const [file, own] of editsByFile(edits)) {
     const text = before.files.get(file)?.text;
     if (text === undefined) return undefined;
-    const own = edits.filter((edit) => edit.file === file);
     texts.set(file, applyEdits(text, own));
   }
-  const overlay: FileHost = {
-    rootOf: (path) => host.rootOf(path),
-    read: (path, root) => texts.get(path) ?? before.files.get(path)?.text ?? host.read(path, root),
-    list: (folder, root) => host.list(folder, root),
-  };
+  const overlay = withTexts(host, (path) => texts.get(path) ?? before.files.get(path)?.text);
   const { document, options } = before;
   const analysis = analyze({ ...document, text: texts.get(document.path) ?? document.text }, options, overlay);
   const isOwnFault = ({ rule }: Finding): boolean => rule === "internal-error" || rule === "limit-exceeded";

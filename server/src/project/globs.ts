@@ -1,4 +1,5 @@
 import picomatch from "picomatch/posix";
+import { cached } from "../text/cached";
 import { isInside, pathBelow } from "../text/paths";
 
 const matchers = new WeakMap<readonly string[], (path: string) => boolean>();
@@ -10,12 +11,10 @@ const matchers = new WeakMap<readonly string[], (path: string) => boolean>();
  */
 export function matchesGlobs(path: string, folder: string, globs: readonly string[]): boolean {
   if (globs.length === 0 || !isInside(path, folder)) return false;
-  let matcher = matchers.get(globs);
-  if (!matcher) {
+  const matcher = cached(matchers, globs, () => {
     const all = globs.map((glob) => ({ negated: glob.startsWith("!"), matches: compile(glob.replace(/^!/, "")) }));
-    matcher = (relative) => all.findLast(({ matches }) => matches(relative))?.negated === false;
-    matchers.set(globs, matcher);
-  }
+    return (relative) => all.findLast(({ matches }) => matches(relative))?.negated === false;
+  });
   return matcher(pathBelow(folder, path));
 }
 

@@ -1,10 +1,11 @@
 import { posix } from "node:path";
 import { formatOf } from "../formats/index";
 import { candidatePaths } from "../syntax/shell/includes";
+import { cached } from "../text/cached";
 import { childOf } from "../text/paths";
 import type { FileSource } from "../text/source";
 import { type Analysis, analyze } from "./analysis";
-import type { FileHost } from "./file-host";
+import { type FileHost, withTexts } from "./file-host";
 
 /** A workspace with more entries is searched only this far, nearest to its root first. */
 const mostEntries = 50_000;
@@ -19,11 +20,8 @@ const users = new WeakMap<Analysis, Map<string, Analysis[]>>();
 
 /** The workspace's other files that source or load a file, opened or not, read with the text that `analysis` saw. */
 export function otherUsersOf(file: string, analysis: Analysis, host: FileHost): readonly Analysis[] {
-  const known = users.get(analysis) ?? new Map<string, Analysis[]>();
-  users.set(analysis, known);
-  const found = known.get(file) ?? (mayBeShared(file, analysis) ? search(file, analysis, host) : []);
-  known.set(file, found);
-  return found;
+  const known = cached(users, analysis, () => new Map<string, Analysis[]>());
+  return cached(known, file, () => (mayBeShared(file, analysis) ? search(file, analysis, host) : []));
 }
 
 function mayBeShared(file: string, { document, format, launches }: Analysis): boolean {
@@ -32,12 +30,9 @@ function mayBeShared(file: string, { document, format, launches }: Analysis): bo
 
 function search(file: string, { document, files, options }: Analysis, host: FileHost): Analysis[] {
   const root = host.rootOf(file);
-  const overlay: FileHost = {
-    rootOf: (path) => host.rootOf(path),
-    read: (path, within) => files.get(path)?.text ?? host.read(path, within),
-    list: (folder, within) => host.list(folder, within),
-  };
-  const loaders = loadersIn(root, host, host.snapshot ?? document);
+  const overlay = withTexts(host, (path) => files.get(path)?.text);
+  const byRoot = cached(indexes, host.snapshot ?? document, () => new Map<string, Loaders>());
+  const loaders = cached(byRoot, root, () => loadersIn(root, host));
   const reached = new Set([file]);
   const found: Analysis[] = [];
   for (const loaded of reached) {
@@ -75,11 +70,7 @@ function withUnfollowed(user: Analysis, file: string, source: FileSource | undef
 }
 
 /** For each file that loads others, the lines in which it does. */
-function loadersIn(root: string, host: FileHost, version: object): Loaders {
-  const byRoot = indexes.get(version) ?? new Map<string, Loaders>();
-  indexes.set(version, byRoot);
-  const known = byRoot.get(root);
-  if (known) return known;
+function loadersIn(root: string, host: FileHost): Loaders {
   const loaders = new Map<string, string>();
   const paths = [root];
   for (const path of paths) {
@@ -91,6 +82,5 @@ function loadersIn(root: string, host: FileHost, version: object): Loaders {
     const lines = mayLoad ? host.read(path, root)?.match(loading) : undefined;
     if (lines) loaders.set(path, lines.join("\n"));
   }
-  byRoot.set(root, loaders);
   return loaders;
 }

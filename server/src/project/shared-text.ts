@@ -1,7 +1,7 @@
 import type { Change } from "../fixes/change";
 import { mayEdit, onlyLaunchesRead, reachesLaunch } from "../fixes/ownership";
 import { writeChanges } from "../fixes/write";
-import type { TextEdit } from "../text/edits";
+import { editsByFile, type TextEdit } from "../text/edits";
 import { overlap, placeKey } from "../text/place";
 import type { Analysis } from "./analysis";
 import type { FileHost } from "./file-host";
@@ -21,8 +21,7 @@ export function objectorTo(
 ): string | undefined {
   if (changes.every(({ intents }) => intents.every(({ kind }) => kind === "edit" || kind === "comment")))
     return undefined;
-  for (const file of new Set(edits.map((edit) => edit.file))) {
-    const own = edits.filter((edit) => edit.file === file);
+  for (const [file, own] of editsByFile(edits)) {
     const objector = otherUsersOf(file, analysis, host).find(
       (user) =>
         !onlyLaunchesRead(user, own) || own.some((edit) => reachesLaunch(user, edit) && !asksFor(user, edit, safe)),

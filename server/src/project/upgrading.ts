@@ -14,7 +14,7 @@ import type { BoundLaunch } from "../launch/bound-launch";
 import { placeOfWord } from "../launch/word";
 import { type Finding, fails } from "../rules/finding";
 import { ownFaults } from "../rules/own-faults";
-import { applyEdits } from "../text/edits";
+import { applyEdits, editsByFile } from "../text/edits";
 import { counted } from "../text/prose";
 import { type Analysis, withOptions } from "./analysis";
 import type { FileHost } from "./file-host";
@@ -83,8 +83,7 @@ export function planUpgrade(before: Analysis, goal: UpgradeGoal, host: FileHost)
     ...pins.obstacles,
   ];
   const texts = new Map(migrated);
-  for (const file of new Set(pins.edits.map((edit) => edit.file))) {
-    const own = pins.edits.filter((edit) => edit.file === file);
+  for (const [file, own] of editsByFile(pins.edits)) {
     texts.set(file, applyEdits(after.files.get(file)?.text ?? "", own));
   }
   const upgraded = after.launches.length === before.launches.length ? after.launches : atTarget.launches;

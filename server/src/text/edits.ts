@@ -45,6 +45,10 @@ export class DisjointEdits {
   }
 }
 
+export function editsByFile(edits: readonly TextEdit[]): [file: string, edits: TextEdit[]][] {
+  return [...new Set(edits.map(({ file }) => file))].map((file) => [file, edits.filter((edit) => edit.file === file)]);
+}
+
 /** Applies one file's edits, which must not overlap. */
 export function applyEdits(text: string, edits: readonly TextEdit[]): string {
   let result = "";

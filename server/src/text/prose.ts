@@ -23,6 +23,11 @@ export function visible(text: string): string {
   );
 }
 
+/** A line of a file for a terminal. */
+export function printable(line: string): string {
+  return visible(line.replaceAll("\t", "    "));
+}
+
 /** A number without floating-point dust. */
 export function rounded(value: number): number {
   return Number(value.toPrecision(10));

@@ -1,4 +1,4 @@
-import { visible } from "../../text/prose";
+import { printable } from "../../text/prose";
 import type { Location } from "../locations";
 import type { Colors } from "../terminal";
 
@@ -41,10 +41,6 @@ function windowOf(line: string, start: number, end: number): { text: string; ind
   const marked = printable(line.slice(start, Math.min(end, to)));
   const after = printable(line.slice(end, to)) + (line.length > to ? "…" : "");
   return { text: before + marked + after, indent: widthOf(before), width: widthOf(marked) };
-}
-
-function printable(text: string): string {
-  return visible(text.replaceAll("\t", "    "));
 }
 
 const wide =
