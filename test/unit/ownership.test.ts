@@ -243,12 +243,12 @@ describe("a file that others take in", () => {
   test("keeps the positional parameters that another of them passes on", () => {
     const beside = { "lib.sh": `set -- ${old}\n`, "b.sh": 'source lib.sh\nclient "$@"\n' };
     const { service, analysis } = open(`${at("0.5.18")}source lib.sh\n${serve} "$@"\n`, { beside });
-    expect(service.fixAll(analysis, () => true)).toMatchObject({ fixed: 0, objectors: [`${root}/b.sh`] });
+    expect(service.fixAll(analysis, () => true)).toMatchObject({ fixed: 0, blockingFiles: [`${root}/b.sh`] });
   });
 
   test("is upgraded only along with them", () => {
-    const { sharers } = plan(user("0.5.9"), { beside: { "lib.sh": library, "old.sh": user("0.5.5") } });
-    expect(sharers).toEqual([{ user: `${root}/old.sh`, shared: `${root}/lib.sh` }]);
+    const { otherUsers } = plan(user("0.5.9"), { beside: { "lib.sh": library, "old.sh": user("0.5.5") } });
+    expect(otherUsers).toEqual([{ user: `${root}/old.sh`, shared: `${root}/lib.sh` }]);
   });
 });
 

@@ -2,7 +2,7 @@ import { mergeFindings } from "../project/shared-files";
 import { comparePlaces } from "../text/place";
 import type { Input, Inputs } from "./inputs";
 import type { Reported } from "./reports/reported";
-import { shareOut } from "./threads/share-out";
+import { runOnThreads } from "./threads/share-out";
 
 export interface Checked {
   /** By file and position. */
@@ -13,7 +13,7 @@ export interface Checked {
 
 /** Checks each input. What several of them find in a file that they share is reported once, at its worst. */
 export async function checkAll(inputs: Inputs, found: readonly Input[]): Promise<Checked> {
-  const results = await shareOut({ name: "check", argument: undefined }, inputs, found, "Checked");
+  const results = await runOnThreads({ name: "check", argument: undefined }, inputs, found, "Checked");
   const included = new Set(results.flatMap(({ configFiles }) => configFiles));
   const candidates = results.flatMap(({ findings }) => findings);
   const findings = mergeFindings(candidates, (file) => included.has(file));

@@ -39,7 +39,7 @@ function fixOne(inputs: Inputs, input: Input, analysis: Analysis, unsafe: boolea
   const mayChange = (file: string): boolean =>
     file === input.path || (!input.piped && !inputs.configurations.isIgnored(file));
   const outcome = inputs.service.fixAll(analysis, (fix, { place }) => (fix.safe || unsafe) && mayChange(place.file));
-  for (const other of outcome.objectors)
+  for (const other of outcome.blockingFiles)
     note(`Held back fixes for ${inputs.shown(input.path)}: they would change text that ${inputs.shown(other)} needs.`);
   return [...outcome.texts.keys()].every(mayChange) ? outcome : undefined;
 }

@@ -21,7 +21,7 @@ const commands: readonly ((program: Command) => void)[] = [
   addLsp,
 ];
 
-const afterword = `
+const helpFooter = `
 Examples:
   launchlint check                          every recipe and script below this folder
   launchlint check serve.sh --sglang 0.5.14 --fix
@@ -50,7 +50,7 @@ export function createProgram(): Command {
             .replaceAll("\n", " "),
         ),
     })
-    .addHelpText("after", afterword);
+    .addHelpText("after", helpFooter);
   for (const add of commands) add(program);
   return program;
 }

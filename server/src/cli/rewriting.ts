@@ -25,7 +25,7 @@ export function save({ path, before, after }: Rewrite, inputs: Inputs): boolean 
 }
 
 /** Why `save` would fail, which has then been reported. */
-export function troubleWith({ path, before }: Rewrite, inputs: Inputs): string | undefined {
+export function whyUnwritable({ path, before }: Rewrite, inputs: Inputs): string | undefined {
   try {
     requireRewritable(path, before);
     return undefined;

@@ -3,7 +3,7 @@ import { CommanderError } from "commander";
 import { createProgram, withDashedFiles } from "./program";
 import { ExitStatus, UsageError } from "./status";
 import { complain, watchStreams } from "./terminal";
-import { helpOut } from "./threads/helper";
+import { runWorker } from "./threads/helper";
 import { tuneV8 } from "./v8-tuning";
 
 function statusAfter(error: unknown): number {
@@ -25,5 +25,5 @@ function runProgram(): void {
     });
 }
 
-if (parentPort) helpOut(workerData, parentPort);
+if (parentPort) runWorker(workerData, parentPort);
 else runProgram();

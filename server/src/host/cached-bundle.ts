@@ -6,7 +6,7 @@ import { Script } from "node:vm";
 import { toCorePath } from "./paths";
 import { writeAtomically } from "./text-file";
 
-const sealBytes = 32;
+const checksumBytes = 32;
 /** Less new code than this saves too little to write the cache again. */
 const leastGrowth = 1.02;
 
@@ -20,8 +20,8 @@ export function runCached(bundle: string): () => void {
   const source = readFileSync(bundle);
   const sourceHash = createHash("sha256").update(source);
   // V8 checks its own version and flags, but of the source only the length, and it crashes on damaged bytecode.
-  const sealOf = (code: Buffer): Buffer => sourceHash.copy().update(code).digest();
-  const cachedData = readSealed(file, sealOf);
+  const checksumOf = (code: Buffer): Buffer => sourceHash.copy().update(code).digest();
+  const cachedData = readVerified(file, checksumOf);
   const script = new Script(source.toString(), { filename: bundle, cachedData });
   const known = script.cachedDataRejected ? 0 : (cachedData?.length ?? 0);
   script.runInThisContext()(createRequire(bundle), dirname(bundle));
@@ -29,18 +29,18 @@ export function runCached(bundle: string): () => void {
     try {
       accessSync(dirname(file), constants.W_OK);
       const code = script.createCachedData();
-      if (code.length > known * leastGrowth) writeAtomically(toCorePath(file), Buffer.concat([sealOf(code), code]));
+      if (code.length > known * leastGrowth) writeAtomically(toCorePath(file), Buffer.concat([checksumOf(code), code]));
     } catch {
       // An installation may be read-only.
     }
   };
 }
 
-function readSealed(file: string, sealOf: (code: Buffer) => Buffer): Buffer | undefined {
+function readVerified(file: string, checksumOf: (code: Buffer) => Buffer): Buffer | undefined {
   try {
     const content = readFileSync(file);
-    const code = content.subarray(sealBytes);
-    return sealOf(code).equals(content.subarray(0, sealBytes)) ? code : undefined;
+    const code = content.subarray(checksumBytes);
+    return checksumOf(code).equals(content.subarray(0, checksumBytes)) ? code : undefined;
   } catch {
     return undefined;
   }

@@ -9,7 +9,7 @@ import { TextCache } from "./text-cache";
 import { realPathOf } from "./text-file";
 
 /** All paths are core paths: see `toCorePath`. */
-export interface Surroundings {
+export interface DiskHostOptions {
   /** The text of a file as it stands in an editor, or as it would after a fix. */
   readonly buffer?: (path: string) => string | undefined;
   /** The folders that an editor has open. */
@@ -26,15 +26,15 @@ export class DiskHost implements FileHost {
   private readonly realPathOf: typeof realPathOf;
   private readonly namesIn: typeof namesIn;
 
-  constructor(private readonly surroundings: Surroundings = {}) {
-    this.snapshot = surroundings.isBrief ? this : undefined;
-    this.realPathOf = surroundings.isBrief ? remembering(realPathOf) : realPathOf;
-    this.namesIn = surroundings.isBrief ? remembering(namesIn) : namesIn;
+  constructor(private readonly options: DiskHostOptions = {}) {
+    this.snapshot = options.isBrief ? this : undefined;
+    this.realPathOf = options.isBrief ? memoized(realPathOf) : realPathOf;
+    this.namesIn = options.isBrief ? memoized(namesIn) : namesIn;
   }
 
   rootOf(path: string): string {
     const above = foldersAbove(path);
-    const { folders, workingDirectory } = this.surroundings;
+    const { folders, workingDirectory } = this.options;
     const open = folders?.() ?? [];
     return (
       above.find((folder) => open.some((each) => isInside(each, folder) && isInside(folder, each))) ??
@@ -44,10 +44,10 @@ export class DiskHost implements FileHost {
   }
 
   read(path: string, root: string): string | undefined {
-    const buffer = isInside(path, root) ? this.surroundings.buffer?.(path) : undefined;
+    const buffer = isInside(path, root) ? this.options.buffer?.(path) : undefined;
     if (buffer !== undefined) return buffer;
     const real = this.confined(path, root);
-    return real === undefined ? undefined : (this.surroundings.buffer?.(real) ?? this.texts.read(real));
+    return real === undefined ? undefined : (this.options.buffer?.(real) ?? this.texts.read(real));
   }
 
   list(folder: string, root: string): readonly string[] {
@@ -81,7 +81,7 @@ function namesIn(folder: string): readonly string[] {
   }
 }
 
-function remembering<Result>(lookUp: (path: string) => Result): (path: string) => Result {
+function memoized<Result>(lookUp: (path: string) => Result): (path: string) => Result {
   const known = new Map<string, Result>();
   return (path) => cached(known, path, () => lookUp(path));
 }

@@ -14,7 +14,7 @@ import { applyEdits, onlyChangeLineEnds, type TextEdit } from "../text/edits";
 import { actionsOrCommands } from "./action-commands";
 import { diagnosticFor } from "./capabilities";
 import { diagnosticOf } from "./diagnostics";
-import { isUnchanged, type Stamps, stampsOf, workspaceEditOf } from "./edits";
+import { type Digests, digestsOf, isUnchanged, workspaceEditOf } from "./edits";
 import { commands, fixAllKind } from "./protocol";
 import { refactorCommands } from "./refactors";
 import type { Session, View } from "./session";
@@ -22,9 +22,9 @@ import type { Session, View } from "./session";
 /** Each action costs a reading, so a large selection gets those of its first findings. */
 const mostFindings = 10;
 
-interface HeldEdit {
+interface PendingEdit {
   readonly edit: WorkspaceEdit;
-  readonly stamps: Stamps;
+  readonly stamps: Digests;
 }
 
 export function codeActions(session: Session): ServerCapabilities {
@@ -35,7 +35,7 @@ export function codeActions(session: Session): ServerCapabilities {
     ),
   );
   connection.onCodeActionResolve((action) => {
-    const held: HeldEdit | undefined = action.data;
+    const held: PendingEdit | undefined = action.data;
     if (!held) return action;
     if (isUnchanged(session, held.stamps)) return { ...action, edit: held.edit };
     throw new ResponseError(LSPErrorCodes.ContentModified, "The text has changed since this fix was offered.");
@@ -51,12 +51,12 @@ export function codeActions(session: Session): ServerCapabilities {
 function actionsFor(session: Session, view: View, { range, context }: CodeActionParams): CodeAction[] {
   const { service } = session.project;
   const wants = (kind: string): boolean => !!context.only?.some((only) => `${kind}.`.startsWith(`${only}.`));
-  const stamps = new Map<Analysis, Stamps>();
+  const stamps = new Map<Analysis, Digests>();
   // VS Code ignores the version of an edit. So where an editor can ask for the edit as it applies it, we check then.
   const editOf = (analysis: Analysis, edits: readonly TextEdit[]): Pick<CodeAction, "edit" | "data"> => {
     const edit = workspaceEditOf(session, analysis, edits);
     if (!session.capabilities.textDocument?.codeAction?.resolveSupport?.properties.includes("edit")) return { edit };
-    const held: HeldEdit = { edit, stamps: stamps.get(analysis) ?? stampsOf(analysis) };
+    const held: PendingEdit = { edit, stamps: stamps.get(analysis) ?? digestsOf(analysis) };
     stamps.set(analysis, held.stamps);
     return { data: held };
   };

@@ -35,7 +35,7 @@ export function diagnosticOf(finding: Finding, locator: Locator): Diagnostic {
 }
 
 /** What one reader says of one file. It holds no analysis, so that a checked workspace takes little memory. */
-interface Share {
+interface ReaderReport {
   readonly entries: Candidate<Diagnostic>[];
   /** Whether the reader is another file, whose launches have words in this one. */
   readonly givesContext: boolean;
@@ -44,7 +44,7 @@ interface Share {
 /** Publishes each finding once, in the file where its text is written, whichever files led there. */
 export class Diagnostics {
   /** By file, and then by reader. */
-  private readonly shares = new Map<string, Map<string, Share>>();
+  private readonly reports = new Map<string, Map<string, ReaderReport>>();
   private readonly filesByReader = new Map<string, readonly string[]>();
 
   constructor(private readonly session: Session) {}
@@ -52,26 +52,26 @@ export class Diagnostics {
   show(analysis: Analysis): void {
     const reader = analysis.document.path;
     const locator = this.session.locator(analysis);
-    const shares = new Map<string, Share>();
-    for (const file of filesWithWordsOf(analysis)) shares.set(file, { entries: [], givesContext: true });
+    const reports = new Map<string, ReaderReport>();
+    for (const file of filesWithWordsOf(analysis)) reports.set(file, { entries: [], givesContext: true });
     for (const finding of analysis.findings) {
       const { file } = finding.place;
-      const share = shares.get(file) ?? { entries: [], givesContext: false };
-      shares.set(file, share);
+      const report = reports.get(file) ?? { entries: [], givesContext: false };
+      reports.set(file, report);
       const diagnostic = diagnosticOf(finding, locator);
       if (file !== reader) {
         const from = finding.launches[0]?.written.place ?? { file: reader, start: 0, end: 0 };
         const origin = { location: locator.location(from), message: "Read from here." };
         diagnostic.relatedInformation = [...(diagnostic.relatedInformation ?? []), origin];
       }
-      share.entries.push({
+      report.entries.push({
         item: diagnostic,
         key: findingKey(finding),
         severity: finding.severity,
         guessedIn: guessedInEditor(analysis, finding),
       });
     }
-    this.replace(reader, shares, this.session.documentAt(reader) !== undefined);
+    this.replace(reader, reports, this.session.documentAt(reader) !== undefined);
   }
 
   /** Diagnostics that come from no analysis, under a name that no file has. */
@@ -85,25 +85,25 @@ export class Diagnostics {
     this.replace(reader, new Map(), false);
   }
 
-  private replace(reader: string, shares: ReadonlyMap<string, Share>, alwaysPublish: boolean): void {
-    const files = new Set([...(this.filesByReader.get(reader) ?? []), ...shares.keys()]);
+  private replace(reader: string, reports: ReadonlyMap<string, ReaderReport>, alwaysPublish: boolean): void {
+    const files = new Set([...(this.filesByReader.get(reader) ?? []), ...reports.keys()]);
     if (alwaysPublish) files.add(reader);
-    if (shares.size > 0) this.filesByReader.set(reader, [...shares.keys()]);
+    if (reports.size > 0) this.filesByReader.set(reader, [...reports.keys()]);
     else this.filesByReader.delete(reader);
     for (const file of files) {
-      const byReader = this.shares.get(file) ?? new Map<string, Share>();
-      const share = shares.get(file);
-      if (share) byReader.set(reader, share);
+      const byReader = this.reports.get(file) ?? new Map<string, ReaderReport>();
+      const report = reports.get(file);
+      if (report) byReader.set(reader, report);
       else byReader.delete(reader);
-      if (byReader.size > 0) this.shares.set(file, byReader);
-      else this.shares.delete(file);
+      if (byReader.size > 0) this.reports.set(file, byReader);
+      else this.reports.delete(file);
       this.publish(file, [...byReader.values()]);
     }
   }
 
-  private publish(file: string, shares: readonly Share[]): void {
-    const hasContext = shares.some((share) => share.givesContext);
-    const candidates = shares.flatMap((share) => share.entries);
+  private publish(file: string, reports: readonly ReaderReport[]): void {
+    const hasContext = reports.some((report) => report.givesContext);
+    const candidates = reports.flatMap((report) => report.entries);
     const merged = mergeFindings(candidates, () => hasContext);
     const { connection, uriOf, capabilities } = this.session;
     const diagnostics = merged.map((diagnostic) => diagnosticFor(capabilities, diagnostic));

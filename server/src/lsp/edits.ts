@@ -16,13 +16,13 @@ export function workspaceEditOf(session: Session, analysis: Analysis, edits: rea
 }
 
 /** A digest of each file that an analysis read, by path. */
-export type Stamps = Readonly<Record<string, string>>;
+export type Digests = Readonly<Record<string, string>>;
 
-export function stampsOf({ files }: Analysis): Stamps {
+export function digestsOf({ files }: Analysis): Digests {
   return Object.fromEntries([...files].flatMap(([path, file]) => (file ? [[path, digestOf(file.text)]] : [])));
 }
 
-export function isUnchanged(session: Session, stamps: Stamps): boolean {
+export function isUnchanged(session: Session, stamps: Digests): boolean {
   return Object.entries(stamps).every(([path, digest]) => {
     const text = session.documentAt(path)?.getText() ?? session.project.read(path);
     return text !== undefined && digestOf(text) === digest;

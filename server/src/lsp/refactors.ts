@@ -61,7 +61,7 @@ export function upgrades(session: Session): ServerCapabilities {
       const line = locator.range(place).start.line + 1;
       return { kind, migration, message, where: place.file === path ? `line ${line}` : `${place.file}:${line}` };
     });
-    const shared = plan.sharers.map(
+    const shared = plan.otherUsers.map(
       ({ user, shared }) => `${shared} is also used by ${user}, so upgrade them together on the command line`,
     );
     const obstacles = plan.obstacles.length > 0 ? plan.obstacles : shared;

@@ -4,14 +4,14 @@ import type { Finding } from "../rules/finding";
 import { applyEdits, DisjointEdits, editsByFile, type TextEdit } from "../text/edits";
 import { type Analysis, analyze } from "./analysis";
 import { type FileHost, withTexts } from "./file-host";
-import { objectorTo, ownedAlternatives } from "./shared-text";
+import { fileBlocking, ownedAlternatives } from "./shared-text";
 
 export interface FixOutcome {
   /** The new text of each file that changed. */
   readonly texts: ReadonlyMap<string, string>;
   readonly fixed: number;
   /** The other files for whose sake a fix was not made. */
-  readonly objectors: readonly string[];
+  readonly blockingFiles: readonly string[];
   /** Of the fixed text. */
   readonly analysis: Analysis;
 }
@@ -51,7 +51,7 @@ export function tryChanges(
   host: FileHost,
 ): Trial | undefined {
   for (const edits of ownedAlternatives(before, changes)) {
-    if (objectorTo(before, { changes, safe }, edits, host)) continue;
+    if (fileBlocking(before, { changes, safe }, edits, host)) continue;
     const trial = withEdits(before, edits, host);
     if (trial && changesOnlyWhatWasMeant(before, trial.analysis, changes, safe)) return trial;
   }
@@ -80,7 +80,7 @@ interface Choice {
 
 const mostRounds = 100;
 const fewestFailedReadings = 16;
-const mostTextReadInVain = 1_000_000;
+const mostTextInFailedReadings = 1_000_000;
 
 export function fixAll(
   first: Analysis,
@@ -89,13 +89,13 @@ export function fixAll(
 ): FixOutcome {
   const texts = new Map<string, string>();
   const seen = new Set<string>();
-  const refusals = new Refusals(first);
+  const failed = new FailedFixes(first);
   let analysis = first;
   let fixed = 0;
   for (let round = 0; round < mostRounds; round++) {
-    let step = nextStep(analysis, eligible, refusals, host);
+    let step = nextStep(analysis, eligible, failed, host);
     // Other fixes may have cleared the way for one that was refused.
-    if (!step && round > 0 && refusals.forget()) step = nextStep(analysis, eligible, refusals, host);
+    if (!step && round > 0 && failed.forget()) step = nextStep(analysis, eligible, failed, host);
     // Two fixes that undo each other must not go on for ever.
     const state = JSON.stringify([...new Map([...texts, ...(step?.trial.texts ?? [])])]);
     if (!step || seen.has(state)) break;
@@ -108,19 +108,19 @@ export function fixAll(
   const left = analysis.findings.flatMap((finding) =>
     finding.fixes.slice(0, 1).filter((fix) => eligible(fix, finding, analysis)),
   );
-  const objectors = left.flatMap((fix) =>
-    ownedAlternatives(analysis, fix.changes).flatMap((edits) => objectorTo(analysis, fix, edits, host) ?? []),
+  const blockingFiles = left.flatMap((fix) =>
+    ownedAlternatives(analysis, fix.changes).flatMap((edits) => fileBlocking(analysis, fix, edits, host) ?? []),
   );
-  return { texts, fixed: texts.size > 0 ? fixed : 0, objectors: [...new Set(objectors)], analysis };
+  return { texts, fixed: texts.size > 0 ? fixed : 0, blockingFiles: [...new Set(blockingFiles)], analysis };
 }
 
 /** The fixes that did not read back as intended. Each costs a reading, so a long file is allowed fewer. */
-class Refusals {
+class FailedFixes {
   private readonly keys = new Set<string>();
   private readingsLeft: number;
 
   constructor({ document }: Analysis) {
-    this.readingsLeft = Math.max(fewestFailedReadings, mostTextReadInVain / (document.text.length + 1));
+    this.readingsLeft = Math.max(fewestFailedReadings, mostTextInFailedReadings / (document.text.length + 1));
   }
 
   get areTooMany(): boolean {
@@ -153,13 +153,13 @@ function keyOf({ fix, finding: { rule, place } }: Choice): string {
 function nextStep(
   analysis: Analysis,
   eligible: (fix: OfferedFix, finding: Finding, current: Analysis) => boolean,
-  refusals: Refusals,
+  failed: FailedFixes,
   host: FileHost,
 ): { trial: Trial; count: number } | undefined {
   let accepted: readonly Choice[] = [];
   let verified: Trial | undefined;
   const accept = (more: readonly Choice[]): void => {
-    if (refusals.areTooMany) return;
+    if (failed.areTooMany) return;
     const all = [...accepted, ...more];
     const changes = all.flatMap(({ fix }) => fix.changes);
     const trial = tryChanges(
@@ -169,15 +169,15 @@ function nextStep(
       host,
     );
     if (trial) [accepted, verified] = [all, trial];
-    else refusals.note(all);
+    else failed.note(all);
     if (trial || more.length === 1) return;
     accept(more.slice(0, more.length >> 1));
     accept(more.slice(more.length >> 1));
   };
-  while (!verified && !refusals.areTooMany) {
+  while (!verified && !failed.areTooMany) {
     const batch = compatibleFixes(
       analysis,
-      (choice) => eligible(choice.fix, choice.finding, analysis) && !refusals.has(choice),
+      (choice) => eligible(choice.fix, choice.finding, analysis) && !failed.has(choice),
       host,
     );
     if (batch.length === 0) break;
@@ -199,7 +199,7 @@ function compatibleFixes(analysis: Analysis, isWanted: (choice: Choice) => boole
       if (fix.isAlternative || !isWanted({ fix, finding })) continue;
       const launches = fix.changes.flatMap(({ launch }) => launch ?? []);
       if (launches.some((launch) => altered.has(launch))) break;
-      const edits = ownedAlternatives(analysis, fix.changes).find((way) => !objectorTo(analysis, fix, way, host));
+      const edits = ownedAlternatives(analysis, fix.changes).find((way) => !fileBlocking(analysis, fix, way, host));
       if (!edits) continue;
       // Plain edits are verified less closely, and must not let other fixes pass with them.
       if (isPlainEdit(fix) === isPlainEdit(batch[0]?.fix ?? fix) && taken.add(edits)) {

@@ -13,7 +13,7 @@ export function ownedAlternatives(analysis: Analysis, changes: readonly Change[]
 }
 
 /** Another file that needs the text as it is: it passes it to something else, or its launches do not ask for the change. */
-export function objectorTo(
+export function fileBlocking(
   analysis: Analysis,
   { changes, safe }: { changes: readonly Change[]; safe: boolean },
   edits: readonly TextEdit[],
@@ -22,11 +22,11 @@ export function objectorTo(
   if (changes.every(({ intents }) => intents.every(({ kind }) => kind === "edit" || kind === "comment")))
     return undefined;
   for (const [file, own] of editsByFile(edits)) {
-    const objector = otherUsersOf(file, analysis, host).find(
+    const blocking = otherUsersOf(file, analysis, host).find(
       (user) =>
         !onlyLaunchesRead(user, own) || own.some((edit) => reachesLaunch(user, edit) && !asksFor(user, edit, safe)),
     );
-    if (objector) return objector.document.path;
+    if (blocking) return blocking.document.path;
   }
   return undefined;
 }

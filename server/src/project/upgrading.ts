@@ -36,7 +36,7 @@ export interface UpgradePlan {
   /** The files that hold its launches' words. */
   readonly sources: ReadonlySet<string>;
   /** The workspace's other files whose launches take in a file that changes. They must be upgraded along with it. */
-  readonly sharers: readonly { readonly user: string; readonly shared: string }[];
+  readonly otherUsers: readonly { readonly user: string; readonly shared: string }[];
   /** The new text of each file that changes; none while there is an obstacle. */
   readonly texts: ReadonlyMap<string, string>;
 }
@@ -104,7 +104,7 @@ export function planUpgrade(before: Analysis, goal: UpgradeGoal, host: FileHost)
     obstacles,
     reminders: texts.size > 0 ? [...pins.reminders, ...mentions] : [],
     sources,
-    sharers: [...texts.keys()].flatMap((shared) =>
+    otherUsers: [...texts.keys()].flatMap((shared) =>
       otherUsersOf(shared, before, host)
         .filter((user) => sourcesOf(user).has(shared) && !isAt(user, goal))
         .map((user) => ({ user: user.document.path, shared })),

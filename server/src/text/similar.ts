@@ -1,7 +1,7 @@
 import { distance } from "fastest-levenshtein";
 
-/** Edit distance, in which swapping two neighbours is one slip. */
-export function slips(a: string, b: string): number {
+/** Edit distance, in which swapping two neighbours counts as one. */
+export function editDistance(a: string, b: string): number {
   const edits = distance(a, b);
   if (edits !== 2 || a.length !== b.length) return edits;
   const at = [...a].findIndex((character, index) => character !== b[index]);
@@ -9,7 +9,7 @@ export function slips(a: string, b: string): number {
 }
 
 /** Words that look alike or share a place in a name, and mean different things. */
-const contrasts: readonly (readonly string[])[] = [
+const lookalikes: readonly (readonly string[])[] = [
   "enable disable",
   "enabled disabled",
   "on off no",
@@ -44,15 +44,15 @@ export function wordsOf(name: string): string[] {
   return name.toLowerCase().match(/[^-_.\s]+/g) ?? [];
 }
 
-/** Whether one word is a slip for another. `isWord` tells those that have a meaning of their own. */
-function isSlipFor(typed: string, meant: string, isWord: (word: string) => boolean): boolean {
+/** Whether one word is a typo of another. `isWord` tells those that have a meaning of their own. */
+function isTypoOf(typed: string, meant: string, isWord: (word: string) => boolean): boolean {
   if (typed === meant) return true;
-  const count = slips(typed, meant);
+  const count = editDistance(typed, meant);
   const [short, long] = typed.length < meant.length ? [typed, meant] : [meant, typed];
   if (count > (long.length <= 4 ? 1 : long.length <= 8 ? 2 : 3)) return false;
   if (long.endsWith(short) && negatingPrefix.test(long.slice(0, -short.length))) return false;
-  const rivals = contrasts.filter((words) => words.includes(meant)).flat();
-  if (rivals.some((rival) => rival !== meant && slips(typed, rival) <= count)) return false;
+  const rivals = lookalikes.filter((words) => words.includes(meant)).flat();
+  if (rivals.some((rival) => rival !== meant && editDistance(typed, rival) <= count)) return false;
   return (count === 1 && long.length > 3) || long === `${short}s` || !isWord(typed);
 }
 
@@ -63,8 +63,8 @@ function isRespelling(typed: string, meant: string, isWord: (word: string) => bo
   const [myDigits, theirDigits] = [typed.replace(/\D/g, ""), meant.replace(/\D/g, "")];
   const isDigitForLetter = theirDigits === "" && typed.length === meant.length;
   if (myDigits !== theirDigits && !isDigitForLetter && !meant.startsWith(typed)) return false;
-  if (mine.length !== theirs.length) return slips(mine.join("-"), theirs.join("-")) === 1;
-  return mine.every((word, index) => isSlipFor(word, theirs[index] ?? "", isWord));
+  if (mine.length !== theirs.length) return editDistance(mine.join("-"), theirs.join("-")) === 1;
+  return mine.every((word, index) => isTypoOf(word, theirs[index] ?? "", isWord));
 }
 
 /** The candidate that a name is a misspelling of. None if that would change its meaning, or if two meanings fit. */
@@ -82,7 +82,7 @@ export function nearest(name: string, candidates: Iterable<string>): string | un
   let fewest = letters <= 4 ? 1 : letters <= 16 ? 2 : 3;
   for (const candidate of all) {
     if (Math.abs(candidate.length - name.length) > fewest) continue;
-    const count = slips(wanted, plain(candidate));
+    const count = editDistance(wanted, plain(candidate));
     if (count > fewest || !isRespelling(name, candidate, isWord)) continue;
     best = count < fewest ? [candidate] : [...best, candidate];
     fewest = count;

@@ -45,10 +45,10 @@ async function upgrade(paths: readonly string[], options: UpgradeOptions): Promi
   }
   if (paths.includes("-")) throw new UsageError("upgrade works on files, not on standard input.");
   const inputs = new Inputs({});
-  const { printDiff, saveTogether, troubleWith } = await import("../rewriting");
+  const { printDiff, saveTogether, whyUnwritable } = await import("../rewriting");
   const goal = { version: to, assumeUpgraded };
   const plan = await planAll(inputs, await inputs.find(paths), goal, (each) =>
-    write ? troubleWith(each, inputs) : undefined,
+    write ? whyUnwritable(each, inputs) : undefined,
   );
   if (plan.files.length === 0 && inputs.troubled) return ExitStatus.trouble;
   const isSaved = !write || saveTogether(plan.rewrites, inputs);

@@ -18,7 +18,7 @@ export interface Assignment {
   readonly threads: number;
 }
 
-export function helpOut(assignment: Assignment, port: MessagePort): void {
+export function runWorker(assignment: Assignment, port: MessagePort): void {
   const { job, found, started, thread, threads } = assignment;
   if (Atomics.add(started, 0, 1) + 1 === threads) tuneV8(assignment.tuning);
   const inputs = Inputs.from(assignment.inputs);

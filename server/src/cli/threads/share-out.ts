@@ -17,7 +17,7 @@ const mostThreads = 4;
 const millisecondsUntilOptimizing = 2000;
 
 /** Does a job for each file, on as many threads as pay. The results are those of one thread, in the order of the files. */
-export async function shareOut<Name extends JobName>(
+export async function runOnThreads<Name extends JobName>(
   job: Job<Name>,
   inputs: Inputs,
   found: readonly Input[],

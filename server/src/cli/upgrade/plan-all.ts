@@ -1,7 +1,7 @@
 import type { UpgradeGoal } from "../../features/upgrade/pins";
 import type { Input, Inputs } from "../inputs";
 import type { Rewrite } from "../rewriting";
-import { shareOut } from "../threads/share-out";
+import { runOnThreads } from "../threads/share-out";
 import { type FileUpgrade, planOne } from "./plan-one";
 
 /** Plans every file, so that text which several of them share changes only if all of them can follow. */
@@ -10,15 +10,15 @@ export async function planAll(
   found: readonly Input[],
   goal: UpgradeGoal,
   /** Why a file cannot be written, if it cannot. */
-  troubleWith: (rewrite: Rewrite) => string | undefined,
+  whyUnwritable: (rewrite: Rewrite) => string | undefined,
 ): Promise<{ files: FileUpgrade[]; rewrites: Rewrite[] }> {
-  const planned = await shareOut({ name: "upgrade", argument: goal }, inputs, found, "Read");
+  const planned = await runOnThreads({ name: "upgrade", argument: goal }, inputs, found, "Read");
   // A --config file or a sourced script goes with the launches that read it.
-  const borrowed = new Set(planned.flatMap(({ input, sources }) => [...sources].filter((path) => path !== input.path)));
+  const included = new Set(planned.flatMap(({ input, sources }) => [...sources].filter((path) => path !== input.path)));
   const given = new Set(planned.map(({ input }) => input.path));
   const withObstacles = (file: FileUpgrade): FileUpgrade => {
     if (file.obstacles.length > 0) return file;
-    const outside = file.sharers
+    const outside = file.otherUsers
       .filter(({ user }) => !given.has(user))
       .map(
         ({ user, shared }) =>
@@ -26,11 +26,11 @@ export async function planAll(
       );
     return {
       ...file,
-      obstacles: outside.length > 0 ? outside : file.rewrites.flatMap((each) => troubleWith(each) ?? []),
+      obstacles: outside.length > 0 ? outside : file.rewrites.flatMap((each) => whyUnwritable(each) ?? []),
     };
   };
   const files = holdBackShared(
-    planned.filter((each) => !each.isFragment || !borrowed.has(each.input.path)).map(withObstacles),
+    planned.filter((each) => !each.isFragment || !included.has(each.input.path)).map(withObstacles),
     inputs,
   );
   const rewrites = new Map<string, Rewrite>();
@@ -48,13 +48,13 @@ export async function planAll(
 
 function holdBackShared(files: readonly FileUpgrade[], inputs: Inputs): FileUpgrade[] {
   const held = files.filter(({ obstacles }) => obstacles.length > 0);
-  const keepers = new Map(held.flatMap((file) => [...file.sources].map((path) => [path, file] as const)));
+  const blockers = new Map(held.flatMap((file) => [...file.sources].map((path) => [path, file] as const)));
   let changed = false;
   const next = files.map((file) => {
-    const shared = file.obstacles.length > 0 ? undefined : file.rewrites.find(({ path }) => keepers.has(path));
+    const shared = file.obstacles.length > 0 ? undefined : file.rewrites.find(({ path }) => blockers.has(path));
     if (!shared) return file;
     changed = true;
-    const reason = `${inputs.shown(shared.path)} is also used by ${keepers.get(shared.path)?.file}, which is left alone`;
+    const reason = `${inputs.shown(shared.path)} is also used by ${blockers.get(shared.path)?.file}, which is left alone`;
     return { ...file, obstacles: [reason] };
   });
   return changed ? holdBackShared(next, inputs) : next;

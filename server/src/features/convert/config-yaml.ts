@@ -4,7 +4,7 @@ import { isRefusedKey } from "../../formats/yaml/config-file";
 import type { FlagUse } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { listOf, visible } from "../../text/prose";
-import { type Conversion, isCarried, lastUses, lostFlags, obstacleTo, readBack } from "./read-back";
+import { type Conversion, isConverted, lastUses, lostFlags, obstacleTo, readBack } from "./read-back";
 
 const command = "python3 -m sglang.launch_server --config config.yaml";
 
@@ -16,7 +16,7 @@ export function configYamlOf(launch: BoundLaunch): Conversion {
   if (!flags.traits.config) return { refusal: `SGLang ${flags.version} has no --config.` };
   const obstacle = obstacleTo(launch);
   if (obstacle) return { refusal: obstacle };
-  const isKept = (use: FlagUse): boolean => use.option.owner === "server" && isCarried(use);
+  const isKept = (use: FlagUse): boolean => use.option.owner === "server" && isConverted(use);
   const kept = uses.filter((use) => isKept(use) && use.flag.action !== "deprecated_noop");
   const lines: string[] = [];
   for (const use of lastUses(kept)) {

@@ -3,7 +3,7 @@ import { wordsOf } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { listOf } from "../../text/prose";
 import { isUnknown } from "../../text/source";
-import { type Conversion, isCarried, lostFlags, lostVariables, obstacleTo, readBack } from "./read-back";
+import { type Conversion, isConverted, lostFlags, lostVariables, obstacleTo, readBack } from "./read-back";
 
 /** Kubernetes reads `$(NAME)` as a reference and `$$` as one dollar. */
 function literal(text: string): string {
@@ -14,8 +14,8 @@ function literal(text: string): string {
 export function kubernetesArgsOf(launch: BoundLaunch): Conversion {
   const obstacle = obstacleTo(launch);
   if (obstacle) return { refusal: obstacle };
-  const uses = launch.binding.uses.filter(isCarried);
-  const staying = new Set(launch.binding.uses.filter((use) => !isCarried(use)).flatMap(wordsOf));
+  const uses = launch.binding.uses.filter(isConverted);
+  const staying = new Set(launch.binding.uses.filter((use) => !isConverted(use)).flatMap(wordsOf));
   const words = launch.words.filter((word) => !staying.has(word));
   if (words.some(isUnknown)) return { refusal: "Some of the words are known only when the launch runs." };
   const variables = launch

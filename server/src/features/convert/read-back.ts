@@ -20,12 +20,12 @@ export function obstacleTo(launch: BoundLaunch): string | undefined {
   if (faulty) return `SGLang ${launch.release.version} refuses ${quoted(shown(faulty).text)}. Fix that first.`;
   if (opening) return `${quoted(shown(opening.word).text)} may hold flags that are known only when the launch runs.`;
   if (launch.incomplete && !launch.written.partial) return "Some of the flags are in a file that could not be read.";
-  const unknown = uses.find((use) => use.value === undefined && isCarried(use));
+  const unknown = uses.find((use) => use.value === undefined && isConverted(use));
   return unknown && `The value of ${unknown.flag.name} is known only when the launch runs.`;
 }
 
 /** What a launcher works out at run time (ports, ranks, addresses) stays behind, and a `--config` file is merged in. */
-export function isCarried(use: FlagUse): boolean {
+export function isConverted(use: FlagUse): boolean {
   return use.flag.name !== "--config" && !(isMadeUp(use.word) && use.value === undefined);
 }
 

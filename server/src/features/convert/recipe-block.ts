@@ -2,7 +2,7 @@ import { doubleQuoted, yamlString, yamlValue } from "../../fixes/yaml-text";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { listOf } from "../../text/prose";
 import { isMadeUp } from "../cursor";
-import { type Conversion, isCarried, lastUses, lostFlags, lostVariables, obstacleTo, readBack } from "./read-back";
+import { type Conversion, isConverted, lastUses, lostFlags, lostVariables, obstacleTo, readBack } from "./read-back";
 
 /** A launch as the parts of an srt-slurm recipe that give it, or why there are none. */
 export function recipeBlockOf(launch: BoundLaunch): Conversion {
@@ -18,7 +18,7 @@ export function recipeBlockOf(launch: BoundLaunch): Conversion {
   // srtctl passes a hub id on, and mounts a folder at a path of its own.
   const isHubId = typeof path === "string" && /^[\w-][\w.-]*\/[\w.-]+$/.test(path);
   const uses = launch.binding.uses.filter(
-    (use) => isCarried(use) && use.flag.dest !== "model_path" && use.flag.name !== "--model-type",
+    (use) => isConverted(use) && use.flag.dest !== "model_path" && use.flag.name !== "--model-type",
   );
   const pairs = [
     ...lastUses(uses).map((use) => ({ ...use, spelling: use.option.text })),

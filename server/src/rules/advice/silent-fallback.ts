@@ -3,7 +3,7 @@ import type { NullValue, SilentFallback } from "../../launch/observation";
 import { placeOfWord } from "../../launch/word";
 import { placeKey } from "../../text/place";
 import { quoted } from "../../text/prose";
-import { slips } from "../../text/similar";
+import { editDistance } from "../../text/similar";
 import { locate, type Origin } from "../../text/source";
 import type { Report, Rule } from "../rule";
 
@@ -94,7 +94,7 @@ function isSlipOf(written: string, other: string): boolean {
     part === otherParts[index] ? [] : [[part, otherParts[index] ?? ""]],
   );
   const [[part = "", meant = ""] = []] = differing;
-  if (parts.length !== otherParts.length || differing.length !== 1 || slips(part, meant) !== 1) return false;
+  if (parts.length !== otherParts.length || differing.length !== 1 || editDistance(part, meant) !== 1) return false;
   const stem = (text: string): string => text.replace(/\d+|S$/gi, "");
   const isPrefixed = part.slice(1) === meant || meant.slice(1) === part;
   return meant.length >= 4 && !isPrefixed && stem(part) !== stem(meant) && !ordinaryWords.test(part.toUpperCase());

@@ -1,5 +1,5 @@
 import type { Catalog } from "../../catalog/catalog";
-import { slips } from "../../text/similar";
+import { editDistance } from "../../text/similar";
 
 /** Whether any release takes this spelling, as a name or as a prefix of one. */
 export function someReleaseTakes(catalog: Catalog, spelling: string): boolean {
@@ -12,7 +12,7 @@ export function someReleaseTakes(catalog: Catalog, spelling: string): boolean {
  */
 export function isTypoOf(name: string, meant: string): boolean {
   const [mine, theirs] = [name.split("-"), meant.split("-")];
-  if (slips(name, meant) !== 1) return false;
+  if (editDistance(name, meant) !== 1) return false;
   if (mine.length !== theirs.length) return true;
   const index = mine.findIndex((part, at) => part !== theirs[at]);
   const [typed = "", right = ""] = [mine[index], theirs[index]];

@@ -8,7 +8,7 @@ import { convert, pythonFloat } from "../../launch/python-values";
 import { spellingIn } from "../../launch/spellings";
 import { placeOfWord, type Word } from "../../launch/word";
 import { listOf, quoted, visible } from "../../text/prose";
-import { nearest, slips } from "../../text/similar";
+import { editDistance, nearest } from "../../text/similar";
 import type { Report, Rule } from "../rule";
 import { switchValueFixes } from "./switch-value";
 
@@ -118,7 +118,7 @@ function badChoice(launch: BoundLaunch, { argument, value }: Fault & { kind: "ba
   // Lists of choices grow with almost every release, so only a broken word is wrong in all of them.
   const isBroken =
     !/^[\w.+-]+$/.test(value.text) ||
-    (!flag.openChoices && !!near && slips(near, value.text) === 1 && near.startsWith(value.text));
+    (!flag.openChoices && !!near && editDistance(near, value.text) === 1 && near.startsWith(value.text));
   return {
     place: placeOfWord(value) ?? placeOfName(argument),
     message: `${spelling} does not take ${quoted(value.text)}${history}. ${(earlier && successor?.manual && successor.note) || remedy}`,

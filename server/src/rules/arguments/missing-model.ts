@@ -2,7 +2,7 @@ import { foreignFlag } from "../../catalog/successors";
 import { placeOfName } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { listOf } from "../../text/prose";
-import { slips } from "../../text/similar";
+import { editDistance } from "../../text/similar";
 import type { Report, Rule } from "../rule";
 
 export const missingModel: Rule = {
@@ -30,7 +30,7 @@ function triesToNameModel({ binding, written }: BoundLaunch): boolean {
     if (fault.kind === "stray") return fault.words.some((word) => word === written.words[0] || /model/.test(word.text));
     const name = fault.argument.spelling.toLowerCase().replace(/^-+/, "--");
     if (foreignFlag(name)?.use.includes("--model-path")) return true;
-    return slips(name, "--model-path") <= 2 || "--model-path".startsWith(name);
+    return editDistance(name, "--model-path") <= 2 || "--model-path".startsWith(name);
   });
 }
 

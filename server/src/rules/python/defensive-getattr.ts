@@ -3,7 +3,7 @@ import { chooseRelease } from "../../launch/choose-release";
 import type { FieldLookup } from "../../launch/python-observations";
 import { contains } from "../../text/place";
 import { quoted } from "../../text/prose";
-import { nearest, slips } from "../../text/similar";
+import { editDistance, nearest } from "../../text/similar";
 import type { Origin } from "../../text/source";
 import type { Report, Rule, RuleContext } from "../rule";
 import { type Field, fieldsOf, isFieldOfSomeRelease } from "./fields";
@@ -77,7 +77,9 @@ function nearMiss(name: string, fields: ReadonlyMap<string, Field>): Field | und
     others.map((other) => other.slice(prefix.length)),
   );
   // Fields differ by whole short words (`_url`, `_port`) more often than a typo takes three slips.
-  return meant === undefined || slips(name.toLowerCase(), prefix + meant) > 2 ? undefined : fields.get(prefix + meant);
+  return meant === undefined || editDistance(name.toLowerCase(), prefix + meant) > 2
+    ? undefined
+    : fields.get(prefix + meant);
 }
 
 function testsForNone({ builtin, fallback }: FieldLookup, { defaultsToNone }: Field): boolean {
