@@ -11,6 +11,7 @@ import { memoryHost } from "../../server/src/project/memory-host";
 import { hintsIn } from "../../server/src/project/shared-files";
 import type { Finding } from "../../server/src/rules/finding";
 import { Service } from "../../server/src/service";
+import { shownValues } from "../../server/src/sglang";
 import { applyEdits, type TextEdit } from "../../server/src/text/edits";
 import type { Place } from "../../server/src/text/place";
 import type { Random } from "./random";
@@ -190,14 +191,14 @@ class Subject {
 /** What each launch gets and works out, as rules and the preview see it. It shares no code with the fixes' own check. */
 function valuesOf({ launches }: Analysis, doubted: ReadonlySet<string>): string {
   const all = launches.map((launch) => {
-    const { binding, flags, routerFlags, effective, written } = launch;
+    const { binding, flags, routerFlags, written } = launch;
     const stored = binding.uses.flatMap(({ flag, option }) => {
       const values = option.owner === "router" ? routerFlags : flags;
       const last = values?.use(flag.name);
       if (!last || flag.action === "deprecated_noop") return [];
       return JSON.stringify([option.owner, flag.dest, values.value(flag.name) ?? last.values.map(({ text }) => text)]);
     });
-    const derived = effective.all().map(({ label, value }) => [label, value]);
+    const derived = shownValues(launch).map(({ label, value }) => [label, value]);
     const variables = launch
       .variables()
       .flatMap(({ name, value }) => (doubted.has(name.text) ? [] : `${name.text}=${value.text}`));

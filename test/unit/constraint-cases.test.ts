@@ -2,6 +2,7 @@ import { describe, expect, test } from "vitest";
 import { shipped } from "../../server/src/catalog/catalog";
 import { compareVersions } from "../../server/src/catalog/versions";
 import { ruleById } from "../../server/src/rules/registry";
+import { shownValues } from "../../server/src/sglang";
 import { launchesOfCase } from "../support/constraints";
 import { dataText } from "../support/data";
 import { checkLaunches } from "../support/launches";
@@ -59,9 +60,9 @@ test.each(rows.filter((row) => row.effect === "rescaled").map((row) => [row.id, 
   "%s is a hint beside the value, and no finding",
   (_, row) => {
     const hints = (side) =>
-      run(row, side)
-        .launches[0].effective.all()
-        .flatMap(({ flag, hint }) => (hint && row[side].includes(flag) ? flag : []));
+      shownValues(run(row, side).launches[0]).flatMap(({ flag, hint }) =>
+        hint && row[side].includes(flag) ? flag : [],
+      );
     expect(hints("bad").filter((flag) => !hints("good").includes(flag))).toHaveLength(1);
     expect(ruleById(row.id)).toBeUndefined();
   },
@@ -72,8 +73,6 @@ test("every case is a rule, or else is normal behaviour that is shown beside its
   expect(rows).toHaveLength(120);
   expect(rows.filter(({ id }) => !ruleById(id))).toEqual(shown);
   const hints = (side) =>
-    run(shown.at(-1), side)
-      .launches[0].effective.all()
-      .filter(({ key, hint }) => key === "routerDpAware" && hint);
+    shownValues(run(shown.at(-1), side).launches[0]).filter(({ key, hint }) => key === "routerDpAware" && hint);
   expect([hints("bad").length, hints("good").length]).toEqual([1, 0]);
 });

@@ -1,5 +1,6 @@
 import { describe, expect, test } from "vitest";
 import { previewOf } from "../../server/src/features/preview";
+import { effectiveOf, shownValues } from "../../server/src/sglang";
 import { gpuNamed } from "../../server/src/sglang/gpu";
 import { modelNamed } from "../../server/src/sglang/model";
 import { serverOf } from "../support/constraints";
@@ -8,13 +9,9 @@ const dpa = "--tp 8 --dp 8 --enable-dp-attention";
 const v4 = "--model-path deepseek-ai/DeepSeek-V4-Pro";
 const llama = "--model-path meta-llama/Llama-3.1-8B-Instruct";
 
-const effectiveOf = (flags, given?) => serverOf(flags, given).launch.effective;
+const effectiveFor = (flags, given?) => effectiveOf(serverOf(flags, given).launch);
 const valuesOf = (flags, given?) =>
-  Object.fromEntries(
-    effectiveOf(flags, given)
-      .all()
-      .map(({ key, value }) => [key, value]),
-  );
+  Object.fromEntries(shownValues(serverOf(flags, given).launch).map(({ key, value }) => [key, value]));
 
 describe("a model's name", () => {
   test.each([
@@ -54,7 +51,7 @@ describe("a model's name", () => {
   });
 
   test("comes from the launcher where the path is a mount point", () => {
-    expect(effectiveOf("--model-path /model/", { model: "dsv4-pro" }).model()).toBe("deepseek-v4");
+    expect(effectiveFor("--model-path /model/", { model: "dsv4-pro" }).model()).toBe("deepseek-v4");
   });
 
   test("is only a guess when it is the served name", () => {
@@ -94,7 +91,7 @@ describe("shown values", () => {
   });
 
   test("say how they came about", () => {
-    const all = effectiveOf(`${dpa} --max-running-requests 100 --schedule-conservativeness 3.33`).all();
+    const all = shownValues(serverOf(`${dpa} --max-running-requests 100 --schedule-conservativeness 3.33`).launch);
     expect(all.filter(({ hint }) => hint).map(({ derivation, hint }) => [derivation, hint])).toEqual([
       ["100 ÷ 8 DP-attention ranks", "12 a rank"],
       ["3.33 × 0.3 under DP attention", "0.999"],
@@ -102,7 +99,7 @@ describe("shown values", () => {
   });
 
   test("take the default chunk from the GPU", () => {
-    expect([undefined, "h200", "gb200"].map((gpu) => effectiveOf(dpa, { gpu }).chunk())).toEqual([
+    expect([undefined, "h200", "gb200"].map((gpu) => effectiveFor(dpa, { gpu }).chunk())).toEqual([
       undefined,
       1024,
       2048,
@@ -149,11 +146,11 @@ test.each([
   ["--model-path /model --page-size 64", "h200", undefined],
   ["--model-path /model --attention-backend flashmla", "h200", 64],
 ])("the page size of %s on %s is %s", (flags, gpu, page) => {
-  expect(effectiveOf(flags, { gpu }).page()).toBe(page);
+  expect(effectiveFor(flags, { gpu }).page()).toBe(page);
 });
 
 test("variables are read as SGLang reads them", () => {
-  const { env } = effectiveOf("--tp 8", { env: { A: "Yes", B: "on", C: "64", D: "6.4" } });
+  const { env } = effectiveFor("--tp 8", { env: { A: "Yes", B: "on", C: "64", D: "6.4" } });
   expect(["A", "B", "E"].map((name) => env.isOn(name))).toEqual([true, false, false]);
   expect(["C", "D", "E"].map((name) => env.number(name, 7))).toEqual([64, undefined, 7]);
 });

@@ -1,12 +1,10 @@
 import { expect, test } from "vitest";
+import { shownValues } from "../../server/src/sglang";
 import { serverOf } from "../support/constraints";
 
 const trainer = (flags) => serverOf(`--hf-checkpoint /models/Qwen3-30B-A3B ${flags}`, { entry: "trainer" });
 const rules = (flags) => trainer(flags).findings.map(({ rule }) => rule);
-const shown = (flags, key) =>
-  trainer(flags)
-    .launch.effective.all()
-    .find((value) => value.key === key);
+const shown = (flags, key) => shownValues(trainer(flags).launch).find((value) => value.key === key);
 const dpAttention = "--rollout-num-gpus-per-engine 8 --sglang-dp-size 8 --sglang-enable-dp-attention";
 
 test("DP-aware routing is shown, and is no problem", () => {

@@ -1,5 +1,6 @@
 import type { BoundLaunch } from "../launch/bound-launch";
 import { placeOfWord, type Word } from "../launch/word";
+import { shownValues } from "../sglang";
 import type { Place } from "../text/place";
 import { listOf } from "../text/prose";
 import { locate } from "../text/source";
@@ -17,7 +18,7 @@ export interface Hint {
 export function hintsOf(launches: readonly BoundLaunch[], file: string): Hint[] {
   const byOffset = new Map<number, { texts: Set<string>; explanations: Set<string> }>();
   for (const launch of launches) {
-    for (const { flag, hint, label, derivation } of launch.effective.all()) {
+    for (const { flag, hint, label, derivation } of shownValues(launch)) {
       const use = flag && hint !== undefined ? launch.flags.use(flag) : undefined;
       const place = use && !isMadeUp(use.word) ? writtenAt(use.values.at(-1) ?? use.word) : undefined;
       if (place?.file !== file || hint === undefined) continue;

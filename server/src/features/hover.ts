@@ -3,6 +3,7 @@ import type { FlagUse } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { Directive } from "../launch/directive";
 import type { Word } from "../launch/word";
+import { shownValues } from "../sglang";
 import type { Place } from "../text/place";
 import { counted, effectiveText, listOf } from "../text/prose";
 import { isUnknown } from "../text/source";
@@ -173,7 +174,7 @@ function outcomeOf(subject: Subject): string | undefined {
   const isOwn = use.option.owner === (launch.program === "router" ? "router" : "server");
   const last = (isOwn && use.flag.action !== "append" && launch.flags.use(use.flag.name)) || use;
   const written = writtenValue(last, launch) + (last === use ? "" : `, from a later ${code(last.spelling)}`);
-  const derived = (isOwn ? launch.effective.all() : [])
+  const derived = (isOwn ? shownValues(launch) : [])
     .filter(({ flag }) => flag && launch.flags.flag(flag)?.dest === use.flag.dest)
     .map(
       ({ label, value, derivation }) => `${plain(label)}: **${plain(effectiveText(value))}** (${plain(derivation)})`,

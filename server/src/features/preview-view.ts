@@ -1,5 +1,6 @@
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { EffectiveValue, Layout } from "../sglang";
+import { layoutOf, shownValues } from "../sglang";
 import { LineIndex } from "../text/lines";
 import { type Place, placeKey, touches } from "../text/place";
 import { configYamlOf } from "./convert/config-yaml";
@@ -113,8 +114,8 @@ function viewOf(launch: BoundLaunch, key: string): PreviewView {
     lines,
     hasSecrets: commandOf(lines) !== shell,
     incomplete: launch.incomplete,
-    effective: launch.effective.all(),
-    layout: launch.effective.layout(),
+    effective: shownValues(launch),
+    layout: layoutOf(launch),
     copies: { shell, oneLine: commandOf(real, "one-line"), config: configYamlOf(launch) },
   };
 }

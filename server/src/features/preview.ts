@@ -4,6 +4,7 @@ import type { Program, Role } from "../launch/launch";
 import { hasTrainerPrefix } from "../launch/trainer";
 import type { Word } from "../launch/word";
 import type { EffectiveValue, Layout } from "../sglang";
+import { layoutOf, shownValues } from "../sglang";
 import { Paster } from "../syntax/shell/pasting";
 import type { Place } from "../text/place";
 import { shellQuote } from "../text/shell-quote";
@@ -64,8 +65,8 @@ export function previewOf(launch: BoundLaunch): Preview {
     unknown: words.filter(isUnknown).map(({ text }) => text),
     command: commandOf(lines),
     lines,
-    effective: launch.effective.all(),
-    layout: launch.effective.layout() ?? null,
+    effective: shownValues(launch),
+    layout: layoutOf(launch) ?? null,
   };
 }
 

@@ -1,6 +1,7 @@
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { Section } from "../launch/reading";
 import type { Release } from "../launch/release";
+import { shownValues } from "../sglang";
 import { comparePlaces, type Place, placeKey } from "../text/place";
 import { counted, listOf } from "../text/prose";
 import { hasPreview } from "./preview";
@@ -61,7 +62,7 @@ export function titleOf({ program, role, written }: BoundLaunch): string {
 
 /** Only where every launch's number is known. */
 function gpusOf(launches: readonly BoundLaunch[]): string | undefined {
-  const counts = launches.map(({ effective }) => effective.all().find(({ key }) => key === "gpus")?.value);
+  const counts = launches.map((launch) => shownValues(launch).find(({ key }) => key === "gpus")?.value);
   if (!counts.every((count) => typeof count === "number")) return undefined;
   const [least, most] = [Math.min(...counts), Math.max(...counts)];
   return least === most ? counted(most, "GPU") : `${least} to ${most} GPUs`;

@@ -1,5 +1,6 @@
 import type { Successor } from "../catalog/successors";
 import type { BoundLaunch } from "../launch/bound-launch";
+import { effectiveOf } from "../sglang";
 
 const newSwitch = "--enable-prefill-cp";
 
@@ -9,7 +10,8 @@ const newSwitch = "--enable-prefill-cp";
  */
 export function withCpStrategy(launch: BoundLaunch, successor: Successor): Successor {
   if (!successor.use.includes(newSwitch)) return successor;
-  const { flags, effective } = launch;
+  const { flags } = launch;
+  const effective = effectiveOf(launch);
   const manual = (note: string): Successor => ({ use: [newSwitch], manual: true, note });
   const mayBeV4 = (effective.model() ?? "deepseek-v4") === "deepseek-v4";
   if (mayBeV4 && !effective.since("0.5.18") && flags.text("--attention-backend") === null) {

@@ -2,10 +2,9 @@ import type { Catalogs } from "../catalog/catalog";
 import type { Flag } from "../catalog/flag-set";
 import type { VariableCatalog } from "../catalog/variables";
 import { rankOf } from "../catalog/versions";
-import { Effective } from "../sglang";
 import { contains, type Place, placeKey } from "../text/place";
 import { bind, type Extras } from "./bind";
-import { type Binding, wordOfFault } from "./binding";
+import { type Argument, type Binding, wordOfFault } from "./binding";
 import { catalogGapAt } from "./catalog-gaps";
 import { chooseRelease } from "./choose-release";
 import type { Directive } from "./directive";
@@ -37,7 +36,6 @@ export class BoundLaunch {
   incomplete: boolean;
   /** The router's flags for a router, and otherwise the server's. */
   readonly flags: FlagValues;
-  readonly effective: Effective;
   /** The directives that cover it, outermost first. */
   readonly directives: readonly Directive[];
   private readonly attempt: Attempt;
@@ -81,7 +79,6 @@ export class BoundLaunch {
     this.incomplete = written.partial !== undefined || hasUnreadConfig || hasDynamoConfig;
     const owner = this.program === "router" ? "router" : "server";
     this.flags = new FlagValues(this.parser.flags, this.binding, owner, () => this.incomplete, doubts, written);
-    this.effective = new Effective(this);
   }
 
   /** The flags of the router that this launch starts, alone or beside its servers. */
@@ -125,6 +122,11 @@ export class BoundLaunch {
     return this.release.exact
       ? catalogGapAt(this.binding, this.program, this.catalogs, this.release, words)
       : this.release;
+  }
+
+  /** One of a trainer's own flags, such as `--hf-checkpoint`. */
+  trainerArgument(spelling: string): Argument | undefined {
+    return this.binding.foreign.findLast((argument) => argument.spelling === spelling);
   }
 
   /** The innermost directive of a name. */

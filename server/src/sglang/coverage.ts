@@ -1,3 +1,4 @@
+import { rankOf } from "../catalog/versions";
 import type { BoundLaunch } from "../launch/bound-launch";
 
 /** Features that rewrite other settings in ways that we do not follow. */
@@ -20,11 +21,11 @@ export function takesUsualSteps({ program, flags, binding }: BoundLaunch): boole
 }
 
 /** False for an encoder server, which starts without `ServerArgs.check_server_args()` and all that it calls. */
-export function runsCheckServerArgs({ flags, written, effective }: BoundLaunch): boolean {
+export function runsCheckServerArgs({ flags, written, rank }: BoundLaunch): boolean {
   if (!flags.use("--encoder-only") || written.entry === "trainer" || written.entry === "router-and-servers")
     return true;
   // The gRPC server, which does check, was chosen first.
-  return !effective.since("0.5.10") && flags.use("--grpc-mode") !== undefined;
+  return rank < rankOf("0.5.10") && flags.use("--grpc-mode") !== undefined;
 }
 
 /** SGLang finds the device by itself, so a backend or a variable that only another kind has counts too. */

@@ -1,6 +1,5 @@
 import { speculativeAlgorithms } from "../catalog/speculative-algorithms";
 import { rankOf } from "../catalog/versions";
-import type { Argument } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { Doubts } from "../launch/doubts";
 import type { FlagValues } from "../launch/flag-values";
@@ -10,11 +9,9 @@ import type { Checkpoint } from "./checkpoint";
 import { runsOnGpus, takesUsualSteps } from "./coverage";
 import { Environment } from "./environment";
 import { defaultChunk, type Gpu, type GpuFamily, gpuNamed } from "./gpu";
-import { type Layout, layoutOf } from "./layout";
 import type { Model, ModelFamily } from "./model";
 import { checkpointOf, modelOf } from "./model-evidence";
 import { type Page, resolvePage } from "./page";
-import { type EffectiveValue, shownValues } from "./shown";
 
 export const prefillCpSwitches = [
   "--enable-prefill-cp",
@@ -55,17 +52,12 @@ export class Effective {
     return this.once("usual", () => takesUsualSteps(this.launch));
   }
 
-  /** One of a trainer's own flags, such as `--hf-checkpoint`. */
-  trainerArgument(spelling: string): Argument | undefined {
-    return this.launch.binding.foreign.findLast((argument) => argument.spelling === spelling);
-  }
-
   knownModel(): Model | undefined {
-    return this.once("model", () => modelOf(this));
+    return this.once("model", () => modelOf(this.launch));
   }
 
   checkpoint(): Checkpoint | undefined {
-    return this.once("checkpoint", () => checkpointOf(this));
+    return this.once("checkpoint", () => checkpointOf(this.launch));
   }
 
   model(): ModelFamily | undefined {
@@ -88,7 +80,7 @@ export class Effective {
   /** For a trainer, the GPUs of one engine. */
   tp(): number | undefined {
     if (this.launch.program !== "trainer") return this.size("--tp-size");
-    const word = this.trainerArgument("--rollout-num-gpus-per-engine")?.values[0];
+    const word = this.launch.trainerArgument("--rollout-num-gpus-per-engine")?.values[0];
     if (!word || isUnknown(word) || !/^[1-9]\d*$/.test(word.text) || !this.isCovered()) return undefined;
     this.launch.restOn(word);
     return Number(word.text);
@@ -348,16 +340,6 @@ export class Effective {
     return written === "mooncake_tcp" ? "mooncake" : written;
   }
 
-  /** The values worth showing, each with how it came about. */
-  all(): EffectiveValue[] {
-    return this.once("all", () => (this.launch.program === "router" ? [] : shownValues(this)));
-  }
-
-  /** Which rank runs on which GPU of which node. */
-  layout(): Layout | undefined {
-    return layoutOf(this);
-  }
-
   /** The first releases with DeepSeek-V3.2 switch DP attention on for it, and before 0.5.6 raise DP to the TP size too. */
   private forcesDpAttention(): boolean {
     return !this.since("0.5.8") && this.since("0.5.3") && this.isModel("dsa");
@@ -381,6 +363,12 @@ export class Effective {
     }
     return read() as Result;
   }
+}
+
+const newEffective = (launch: BoundLaunch): Effective => new Effective(launch);
+
+export function effectiveOf(launch: BoundLaunch): Effective {
+  return launch.derived(newEffective);
 }
 
 function anyOf(values: readonly (boolean | undefined)[]): boolean | undefined {

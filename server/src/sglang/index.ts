@@ -1,6 +1,7 @@
 export { fp8Block } from "./checkpoint";
-export { Effective, prefillCpSwitches } from "./effective";
+export { type Effective, effectiveOf, prefillCpSwitches } from "./effective";
+export type { EffectiveValue } from "./effective-value";
 export type { Environment } from "./environment";
-export type { Layout, Rank } from "./layout";
+export { type Layout, layoutOf, type Rank } from "./layout";
 export { pagesOf } from "./page";
-export type { EffectiveValue } from "./shown";
+export { shownValues } from "./shown";

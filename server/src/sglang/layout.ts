@@ -1,4 +1,5 @@
-import type { Effective } from "./effective";
+import type { BoundLaunch } from "../launch/bound-launch";
+import { effectiveOf } from "./effective";
 
 /** Where the ranks of a launch run. Plain data, for a picture. */
 export interface Layout {
@@ -24,9 +25,10 @@ export interface Rank {
 /** More than a picture can show. */
 const mostRanks = 1024;
 
-export function layoutOf(effective: Effective): Layout | undefined {
+export function layoutOf(launch: BoundLaunch): Layout | undefined {
+  const effective = effectiveOf(launch);
   const [gpus, tp, pp, dp] = [effective.gpus(), effective.tp(), effective.pp(), effective.dp()];
-  const perNode = effective.launch.program === "trainer" ? gpus : effective.gpusPerNode();
+  const perNode = launch.program === "trainer" ? gpus : effective.gpusPerNode();
   if (!gpus || !perNode || !tp || !pp || !dp || gpus > mostRanks) return undefined;
   const dpAttention = effective.dpAttention() === true;
   const perDpRank = dpAttention ? tp / dp : tp;

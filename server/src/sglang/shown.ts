@@ -1,19 +1,8 @@
+import type { BoundLaunch } from "../launch/bound-launch";
 import { counted } from "../text/prose";
-import type { Effective } from "./effective";
+import { type Effective, effectiveOf } from "./effective";
+import type { EffectiveValue } from "./effective-value";
 import { trainerValues } from "./trainer";
-
-export interface EffectiveValue {
-  /** Its name under `effective` in the preview's JSON: `gpus`, `scheduleConservativeness`. */
-  readonly key: string;
-  readonly label: string;
-  readonly value: number | string | boolean;
-  /** With the launch's own numbers: `3.33 × 0.3 under DP attention`. */
-  readonly derivation: string;
-  /** The flag whose meaning it gives, for hovers. */
-  readonly flag?: string;
-  /** Short text to show beside that flag's written value, when SGLang changes it: `0.999`, `4096 a rank`. */
-  readonly hint?: string;
-}
 
 type Shown = (effective: Effective) => EffectiveValue | undefined;
 
@@ -159,6 +148,13 @@ const inOrder: readonly Shown[] = [
   radixCache,
 ];
 
-export function shownValues(effective: Effective): EffectiveValue[] {
+function workOut(launch: BoundLaunch): EffectiveValue[] {
+  if (launch.program === "router") return [];
+  const effective = effectiveOf(launch);
   return [...inOrder.flatMap((shown) => shown(effective) ?? []), ...trainerValues(effective)];
+}
+
+/** The values worth showing, each with how it came about. */
+export function shownValues(launch: BoundLaunch): EffectiveValue[] {
+  return launch.derived(workOut);
 }

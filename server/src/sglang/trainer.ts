@@ -1,12 +1,12 @@
 import type { Effective } from "./effective";
-import type { EffectiveValue } from "./shown";
+import type { EffectiveValue } from "./effective-value";
 
 /** What Miles sets, or gives another default, without being asked. */
 export function trainerValues(effective: Effective): EffectiveValue[] {
   const { flags, launch } = effective;
   if (launch.program !== "trainer") return [];
   const has = (spelling: string): boolean =>
-    effective.trainerArgument(spelling) !== undefined || launch.binding.uses.some((use) => use.spelling === spelling);
+    launch.trainerArgument(spelling) !== undefined || launch.binding.uses.some((use) => use.spelling === spelling);
   const isComplete = !launch.incomplete && !launch.binding.opening;
   const startsRouter = !has("--use-miles-router") && !has("--sglang-router-ip");
   const values: EffectiveValue[] = [];

@@ -1,6 +1,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Value } from "../../catalog/format";
 import type { BoundLaunch } from "../../launch/bound-launch";
+import { shownValues } from "../../sglang";
 import { visible } from "../../text/prose";
 import { shownValue } from "../secrets";
 import { defaultSettings, type FlagSetting, flagSettings } from "./settings";
@@ -28,8 +29,8 @@ export function differencesOf(a: BoundLaunch, b: BoundLaunch): Difference[] {
   const variables = (launch: BoundLaunch): Map<string, Side> =>
     new Map(launch.variables().map(({ name, value }) => [name.text, { value: value.text }]));
   const effective = (launch: BoundLaunch): Map<string, Side> =>
-    new Map(launch.effective.all().map(({ key, value }) => [key, { value }]));
-  const labels = new Map(a.effective.all().map(({ key, label }) => [key, label]));
+    new Map(shownValues(launch).map(({ key, value }) => [key, { value }]));
+  const labels = new Map(shownValues(a).map(({ key, label }) => [key, label]));
   // What is only assumed or unknown on one side is no difference.
   const isKnown = (difference: Difference): boolean => difference.a !== undefined && difference.b !== undefined;
   return [

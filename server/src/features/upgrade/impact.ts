@@ -2,6 +2,7 @@ import { type Flag, type FlagSet, isSwitch } from "../../catalog/flag-set";
 import type { Value } from "../../catalog/format";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { type Finding, fails, reaches } from "../../rules/finding";
+import { shownValues } from "../../sglang";
 import { placeKey } from "../../text/place";
 
 export type ImpactKind = "stops-parsing" | "choice-gone" | "variable" | "constraint" | "deprecated";
@@ -72,7 +73,7 @@ export function defaultDrifts(before: BoundLaunch, after: BoundLaunch): Drift[] 
 
 export function effectiveDrifts(before: BoundLaunch, after: BoundLaunch): Drift[] {
   const valuesOf = (launch: BoundLaunch): Map<string, Value> =>
-    new Map(launch.effective.all().map(({ key, value }) => [key, value]));
+    new Map(shownValues(launch).map(({ key, value }) => [key, value]));
   const [old, current] = [valuesOf(before), valuesOf(after)];
   return [...new Set([...old.keys(), ...current.keys()])]
     .map((name) => ({ name, before: old.get(name), after: current.get(name) }))

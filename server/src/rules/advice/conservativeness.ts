@@ -3,6 +3,7 @@ import { commentOn, hasComment } from "../../fixes/comments";
 import type { Intent } from "../../fixes/intent";
 import { type FlagUse, placeOfValue } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
+import { effectiveOf } from "../../sglang";
 import { removal } from "../arguments/remedies";
 import type { Rule } from "../rule";
 
@@ -13,7 +14,7 @@ export function isCalibrated(value: Value | undefined): boolean {
 
 function writtenUse(launch: BoundLaunch, dpAttention: boolean): FlagUse | undefined {
   const use = launch.flags.use("--schedule-conservativeness");
-  return use && launch.effective.dpAttention() === dpAttention ? use : undefined;
+  return use && effectiveOf(launch).dpAttention() === dpAttention ? use : undefined;
 }
 
 function explanation(argument: FlagUse, value: number): Intent[] {
@@ -42,7 +43,7 @@ export const roundedConservativeness: Rule = {
     const intents: Intent[] = [{ kind: "set", argument, values: ["3.33"] }, ...explanation(argument, 3.33)];
     report({
       place: placeOfValue(argument),
-      message: `DP attention multiplies conservativeness by 0.3, so ${argument.value} acts as ${launch.effective.conservativeness()}. Write 3.33 to get the usual 1.0.`,
+      message: `DP attention multiplies conservativeness by 0.3, so ${argument.value} acts as ${effectiveOf(launch).conservativeness()}. Write 3.33 to get the usual 1.0.`,
       fixes: [{ title: "Change to 3.33", safe: false, intents }],
     });
   },

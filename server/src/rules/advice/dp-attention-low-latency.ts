@@ -2,6 +2,7 @@ import type { Fix, Intent } from "../../fixes/intent";
 import { type FlagUse, placeOfName } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { type Scenario, scenarioOf } from "../../launch/scenario";
+import { effectiveOf } from "../../sglang";
 import { placeKey } from "../../text/place";
 import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
@@ -48,7 +49,7 @@ sglang serve --model-path acme/moe "\${ARGS[@]}"
       const isShared = reached.length < users.length;
       for (const user of reached) {
         const { launch, use, scenario } = user;
-        const size = launch.effective.dp();
+        const size = effectiveOf(launch).dp();
         report({
           launch,
           place: placeOfName(use),
@@ -75,7 +76,7 @@ function usersBySwitch(launches: readonly BoundLaunch[]): User[][] {
   for (const launch of launches) {
     const use = launch.flags.use("--enable-dp-attention");
     const place = use && placeOfName(use);
-    if (!use || !place || launch.written.partial === "names" || !launch.effective.dpAttention()) continue;
+    if (!use || !place || launch.written.partial === "names" || !effectiveOf(launch).dpAttention()) continue;
     const group = groups.get(placeKey(place)) ?? [];
     group.push({ launch, use, scenario: scenarioOf(launch) });
     groups.set(placeKey(place), group);

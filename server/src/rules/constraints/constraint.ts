@@ -3,6 +3,7 @@ import type { Fix } from "../../fixes/intent";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { Entry, Program } from "../../launch/launch";
 import type { Severity } from "../../launch/options";
+import { effectiveOf } from "../../sglang";
 import { runsCheckServerArgs } from "../../sglang/coverage";
 import type { Place } from "../../text/place";
 import type { Category, Example, Related, Report, Rule, RuleContext } from "../rule";
@@ -84,7 +85,7 @@ export function constraint(given: Constraint): Rule {
       if (!violation || skippedBy.includes(launch.written.entry) || !comesTo(given, launch)) return;
       const { version, alternatives } = launch.release;
       if (!alternatives.every(holdsAt)) return;
-      const isReached = given.onAnyDevice ? launch.effective.takesUsualSteps() : launch.effective.isCovered();
+      const isReached = given.onAnyDevice ? effectiveOf(launch).takesUsualSteps() : effectiveOf(launch).isCovered();
       if (launch.program !== "router" && !given.precedesServer && !isReached) return;
       const isUnchecked = effect === "refuses" && checkedFrom && compareVersions(version, checkedFrom) < 0;
       const start = effect === "refuses" ? checkedFrom : since;

@@ -4,6 +4,7 @@ import type { BoundLaunch } from "../../launch/bound-launch";
 import type { FlagValues } from "../../launch/flag-values";
 import { placeOfWord } from "../../launch/word";
 import type { Effective, Environment } from "../../sglang";
+import { effectiveOf } from "../../sglang";
 import type { Place } from "../../text/place";
 import { listOf, quoted } from "../../text/prose";
 
@@ -46,7 +47,8 @@ export function inputOf(launch: BoundLaunch): ConstraintInput {
 }
 
 function newInput(launch: BoundLaunch): ConstraintInput {
-  const { flags, effective } = launch;
+  const { flags } = launch;
+  const effective = effectiveOf(launch);
   const aside: ConstraintInput["aside"] = (compute) => launch.doubts.aside(compute);
   return {
     launch,
@@ -71,11 +73,11 @@ function isFlag(name: string): boolean {
 /** A trainer's own flags are found too, and its engine size stands for the TP size. */
 function argumentOf(launch: BoundLaunch, flag: string): Argument | undefined {
   if (launch.program !== "trainer") return launch.flags.use(flag);
-  if (flag === "--tp-size") return launch.effective.trainerArgument("--rollout-num-gpus-per-engine");
+  if (flag === "--tp-size") return launch.trainerArgument("--rollout-num-gpus-per-engine");
   return (
     launch.flags.use(flag) ??
     launch.binding.uses.findLast(({ spelling }) => spelling === flag) ??
-    launch.effective.trainerArgument(flag)
+    launch.trainerArgument(flag)
   );
 }
 

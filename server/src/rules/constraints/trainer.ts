@@ -47,8 +47,8 @@ function trainerConstraint(given: Omit<Constraint, "programs">): Rule {
   return constraint({ ...given, programs: ["trainer"], precedesServer: true });
 }
 
-function written({ launch, effective }: ConstraintInput, spelling: string): Argument | undefined {
-  return launch.binding.uses.findLast((use) => use.spelling === spelling) ?? effective.trainerArgument(spelling);
+function written({ launch }: ConstraintInput, spelling: string): Argument | undefined {
+  return launch.binding.uses.findLast((use) => use.spelling === spelling) ?? launch.trainerArgument(spelling);
 }
 
 function lacks(input: ConstraintInput, spelling: string): boolean {

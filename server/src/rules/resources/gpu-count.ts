@@ -1,6 +1,7 @@
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { Written } from "../../launch/launch";
 import { placeOfWord } from "../../launch/word";
+import { effectiveOf } from "../../sglang";
 import { counted } from "../../text/prose";
 import { isUnknown } from "../../text/source";
 import { inputOf } from "../constraints/input";
@@ -21,13 +22,13 @@ export const gpuCount: Rule = {
     "counting from `--base-gpu-id` in steps of `--gpu-id-step`. A recipe's worker that leaves GPUs idle gets a hint.",
   example: { bad: `CUDA_VISIBLE_DEVICES=0,1 ${command}`, good: `CUDA_VISIBLE_DEVICES=0,1,2,3 ${command}` },
   check(launch, { report }): void {
-    const { written, flags, effective } = launch;
+    const { written, flags } = launch;
     if (launch.program !== "server") return;
     const { gpus: whole, gpusPerNode } = written.resources ?? {};
     const limits = [...deviceLists.map((name) => visibleDevices(launch, name)), gpusPerNode];
     if (!whole && limits.every((limit) => !limit)) return;
     // Ray places the ranks itself, on any node of its cluster.
-    if (flags.use("--use-ray") || !effective.isCovered()) return;
+    if (flags.use("--use-ray") || !effectiveOf(launch).isCovered()) return;
     const found =
       (whole && againstWhole(launch, whole)) ??
       limits.map((limit) => limit && againstNode(launch, limit)).find((each) => each !== undefined);
@@ -46,7 +47,7 @@ function visibleDevices(launch: BoundLaunch, name: string): Written<number> | un
 }
 
 function againstWhole(launch: BoundLaunch, given: Written<number>): Report | undefined {
-  const needed = launch.effective.gpus();
+  const needed = effectiveOf(launch).gpus();
   if (needed === undefined || needed === given.value) return undefined;
   const need = `${layoutOf(launch)} ${needed > given.value ? "needs" : "uses"} ${counted(needed, "GPU")}`;
   if (needed > given.value) return shortage(launch, given, need, needed);
@@ -55,7 +56,8 @@ function againstWhole(launch: BoundLaunch, given: Written<number>): Report | und
 }
 
 function againstNode(launch: BoundLaunch, given: Written<number>): Report | undefined {
-  const { flags, effective } = launch;
+  const { flags } = launch;
+  const effective = effectiveOf(launch);
   const [ranks, nodes = 1] = [effective.gpusPerNode(), effective.nodes()];
   const [base, step] = [flags.number("--base-gpu-id"), flags.number("--gpu-id-step")];
   if (!ranks || typeof base !== "number" || !step) return undefined;
@@ -86,7 +88,8 @@ function shortage(launch: BoundLaunch, given: Written<number>, need: string, nee
   };
 }
 
-function layoutOf({ effective }: BoundLaunch): string {
+function layoutOf(launch: BoundLaunch): string {
+  const effective = effectiveOf(launch);
   const [pp = 1, dp = 1] = [effective.pp(), effective.dpAttention() ? 1 : effective.dp()];
   return `TP ${effective.tp()}${pp > 1 ? ` × PP ${pp}` : ""}${dp > 1 ? ` × DP ${dp} (without DP attention)` : ""}`;
 }
