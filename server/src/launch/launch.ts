@@ -16,6 +16,8 @@ export interface Launch extends LaunchContext {
   readonly entry: Entry;
   /** The words that start the program, such as `python3 -m sglang.launch_server`. */
   readonly command: readonly string[];
+  /** The same words, where a command writes them. */
+  readonly commandWords?: readonly Word[];
   /** The entry point, or the key of the block: where the lens goes, and findings that have no word. */
   readonly place: Place;
   /** The whole command or block that runs. */
@@ -76,8 +78,6 @@ export interface LaunchContext {
   readonly names?: readonly ScenarioName[];
   readonly workload?: Workload;
   readonly resources?: Resources;
-  /** The words that start the program inside its wrappers, where a command writes them. */
-  readonly commandWords?: readonly Word[];
   /** The options of the `sbatch` that submits the script. They beat its `#SBATCH` lines. */
   readonly sbatchOptions?: readonly Word[];
   /** Launches of one group run together, unless their conditions exclude each other. */
@@ -152,7 +152,7 @@ export function programOf(entry: Entry): Program {
   return entry === "router" ? "router" : "server";
 }
 
-/** The inner setting, with what it leaves open taken from the outer one. */
+/** The inner context, with what it leaves open taken from the outer one. */
 export function within(outer: LaunchContext, inner: LaunchContext): LaunchContext {
   return {
     env: [...(outer.env ?? []), ...(inner.env ?? [])],
@@ -167,7 +167,6 @@ export function within(outer: LaunchContext, inner: LaunchContext): LaunchContex
     names: [...(inner.names ?? []), ...(outer.names ?? [])],
     workload: inner.workload ?? outer.workload,
     resources: inner.resources || outer.resources ? { ...outer.resources, ...inner.resources } : undefined,
-    commandWords: inner.commandWords,
     sbatchOptions: inner.sbatchOptions ?? outer.sbatchOptions,
     group: inner.group ?? outer.group,
     publishedPorts: inner.publishedPorts ?? outer.publishedPorts,

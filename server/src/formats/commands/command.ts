@@ -46,6 +46,7 @@ export function launchEntryPoint(
     command: command.map((word, index) =>
       index === 0 && command.length > nameLength && isUnknown(word) ? "python3" : word.text,
     ),
+    commandWords: command,
     place,
     extent: extent ?? placeOfWords([...command, ...words]) ?? place,
     words,

@@ -70,7 +70,6 @@ export function unwrap(command: readonly Word[]): Unwrapped {
       if (!isTrusted && target.kind === "launch" && !target.words[0]?.text.startsWith("-")) break;
       if (shells.test(name))
         launchContext = { ...launchContext, scriptArguments: argumentsOfScript(words.slice(at), target) };
-      if (target.kind === "launch") launchContext = { ...launchContext, commandWords: target.command };
       return { target, launchContext, inherits };
     }
     if (engines.test(name)) {
