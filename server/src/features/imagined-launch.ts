@@ -1,5 +1,5 @@
 import { concernsSglang } from "../formats/detect";
-import { tellingConfigKey } from "../formats/yaml/standalone-config";
+import { sglangOnlyKey } from "../formats/yaml/standalone-config";
 import { lineStart } from "../text/lines";
 
 /** An array, or a quoted string, that is still open at the end of the text. */
@@ -19,12 +19,12 @@ export function imaginedLaunch(script: string, offset: number): string | undefin
   const isLoose = name !== undefined && !new RegExp(`\\$\\{?${name}\\b`).test(script);
   const isUnused = isLoose && /^[^=]*=[("'](?:\s|#.*\n)*["']?-/.test(assignment + script.charAt(offset));
   if (!isUnused && !exportedName.test(before.slice(lineStart(before, before.length)))) return undefined;
-  if (!concernsSglang(script) && !hasTellingFlag(script)) return undefined;
+  if (!concernsSglang(script) && !hasSglangOnlyFlag(script)) return undefined;
   if (!isUnused) return "\n\npython3 -m sglang.launch_server\n";
   const module = /router/i.test(name) ? "sglang_router.launch_router" : "sglang.launch_server";
   return `\n\npython3 -m ${module} ${isArray ? `"\${${name}[@]}"` : `$${name}`}\n`;
 }
 
-function hasTellingFlag(script: string): boolean {
-  return script.match(/(?<=--)[a-z-]+/g)?.some((key) => tellingConfigKey.test(key)) ?? false;
+function hasSglangOnlyFlag(script: string): boolean {
+  return script.match(/(?<=--)[a-z-]+/g)?.some((key) => sglangOnlyKey.test(key)) ?? false;
 }

@@ -2,7 +2,7 @@ import type { Span } from "../text/place";
 import { type Encoder, type Fragment, fragmentsAt, maskedText, originOf, type Source } from "../text/source";
 
 /** A word of a string, with the span that it is written in. */
-export interface SplitWord extends Span {
+interface SplitWord extends Span {
   readonly fragments: readonly Fragment[];
 }
 

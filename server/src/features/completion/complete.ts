@@ -4,10 +4,10 @@ import type { FileSource } from "../../text/source";
 import { imaginedLaunch } from "../imagined-launch";
 import { directiveSuggestions } from "./directives";
 import { flagSuggestions } from "./flags";
-import { habitsOf } from "./habits";
 import { moduleSuggestions } from "./modules";
 import { type Slot, slotsOfMarker, slotsOfTyped } from "./slots";
 import { snippetSuggestions } from "./snippets";
+import { spellingStyleOf } from "./spelling-style";
 import type { Completion, Suggestion } from "./suggestion";
 import { type Marker, markersFor, type TypedWord, typedWordAt } from "./typed-word";
 import { choiceSuggestions, variableValueSuggestions } from "./values";
@@ -20,7 +20,7 @@ export interface Reader {
   launchesWith(text: string): readonly BoundLaunch[];
 }
 
-export interface Cursor {
+interface Cursor {
   readonly source: FileSource;
   readonly format: Format;
   readonly offset: number;
@@ -89,7 +89,8 @@ function suggestionsFor(
   else if (value) suggestions.push(...variableValueSuggestions(value.launch, value.variable, typed));
   const [flag, ...flags] = valuesOnly ? [] : slots.filter(({ kind }) => kind === "flag");
   const [variable, ...variables] = valuesOnly ? [] : slots.filter(({ kind }) => kind === "variable");
-  if (flag) suggestions.push(...flagSuggestions([flag, ...flags], typed, habitsOf(flag.launch, flag.word, launches)));
+  if (flag)
+    suggestions.push(...flagSuggestions([flag, ...flags], typed, spellingStyleOf(flag.launch, flag.word, launches)));
   else if (variable) suggestions.push(...variableSuggestions([variable, ...variables], typed));
   if (form !== "string") return suggestions;
   return suggestions.map((each) => ({

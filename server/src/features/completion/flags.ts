@@ -8,8 +8,8 @@ import { optionAt } from "../../launch/spellings";
 import type { Word } from "../../launch/word";
 import { acceptedValues, describeFlag, type FlagDescription } from "../describe";
 import { aboutFlag, markdownOf } from "../hover";
-import { type Habits, isLongName } from "./habits";
 import { keySiteOf, type Slot } from "./slots";
+import { isLongName, type SpellingStyle } from "./spelling-style";
 import type { Suggestion } from "./suggestion";
 import { isFollowedByColon, type TypedWord } from "./typed-word";
 
@@ -55,7 +55,7 @@ function rankedFlags(parser: Parser): readonly Spellings[] {
 }
 
 /** Equal for options that set the same thing. */
-function contextOf({ owner, flag }: DeclaredFlag): string {
+function destinationOf({ owner, flag }: DeclaredFlag): string {
   return `${owner} ${flag.dest}`;
 }
 
@@ -73,7 +73,7 @@ function alreadySet({ launch, word }: Slot): Set<string> {
   const siblings = (site?.entry.parent.written ?? [])
     .filter(({ key }) => key !== site?.node)
     .flatMap(({ key }) => launch.parser.options.resolve(`--${key.text.replaceAll("_", "-")}`) ?? []);
-  return new Set([...passed.map(({ option }) => option), ...siblings].map(contextOf));
+  return new Set([...passed.map(({ option }) => option), ...siblings].map(destinationOf));
 }
 
 function worksAt({ launch, word }: Slot, { text, flag }: DeclaredFlag): boolean {
@@ -83,17 +83,17 @@ function worksAt({ launch, word }: Slot, { text, flag }: DeclaredFlag): boolean 
   return optionAt(launch, { word, spelling: text, values: [], inline: false }, text) !== undefined;
 }
 
-function preferred(options: readonly DeclaredFlag[], habits: Habits, isField: boolean): DeclaredFlag | undefined {
-  const styled = options.filter(({ bare }) => isLongName(bare) === habits.long);
+function preferred(options: readonly DeclaredFlag[], style: SpellingStyle, isField: boolean): DeclaredFlag | undefined {
+  const styled = options.filter(({ bare }) => isLongName(bare) === style.long);
   const wanted = styled.length > 0 ? styled : options;
   return (isField ? wanted.find(({ bare, flag }) => destOf(bare) === flag.dest) : undefined) ?? wanted[0];
 }
 
 /** What follows the name, up to where the value goes. */
-function endingOf(flag: Flag, word: Word, typed: TypedWord, habits: Habits): string {
+function endingOf(flag: Flag, word: Word, typed: TypedWord, style: SpellingStyle): string {
   if (keySiteOf(word)) return isFollowedByColon(typed) ? "" : isSwitch(flag) ? ": true" : ": ";
   if (isSwitch(flag) || /^(?:=|["']?,? +["']?[\w$/])/.test(typed.after)) return "";
-  if (habits.inline && flag.nargs === undefined) return "=";
+  if (style.inline && flag.nargs === undefined) return "=";
   return word.site?.syntax === "shell" && !/^["']/.test(typed.after) ? " " : "";
 }
 
@@ -107,27 +107,31 @@ export function descriptionOfOption(
 }
 
 /** The flags that work in the first slot, less those that every launch through the cursor has already. */
-export function flagSuggestions(slots: readonly [Slot, ...Slot[]], typed: TypedWord, habits: Habits): Suggestion[] {
+export function flagSuggestions(
+  slots: readonly [Slot, ...Slot[]],
+  typed: TypedWord,
+  style: SpellingStyle,
+): Suggestion[] {
   const [slot] = slots;
   const { launch, word } = slot;
   const sets = slots.map(alreadySet);
   const site = keySiteOf(word);
   const spelt = ({ text }: DeclaredFlag): string => {
     const key = text.slice(2);
-    return site ? (habits.underscores ? key.replaceAll("-", "_") : key) : text;
+    return site ? (style.underscores ? key.replaceAll("-", "_") : key) : text;
   };
   return rankedFlags(launch.parser).flatMap((spellings): Suggestion[] => {
-    const setting = contextOf(spellings[0]);
-    if (sets.every((set) => set.has(setting))) return [];
+    const destination = destinationOf(spellings[0]);
+    if (sets.every((set) => set.has(destination))) return [];
     const option = preferred(
       spellings.filter((each) => worksAt(slot, each)),
-      habits,
+      style,
       site?.keys === "fields",
     );
     if (!option) return [];
     const { flag } = option;
     const label = spelt(option);
-    const ending = endingOf(flag, word, typed, habits);
+    const ending = endingOf(flag, word, typed, style);
     return [
       {
         kind: acceptedValues(flag, launch.release.version) && ending !== "" ? "choosing" : "flag",

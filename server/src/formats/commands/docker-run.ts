@@ -6,7 +6,7 @@ import { isPython, programName } from "./entry-points";
 import { type GivenOption, lengthOf, type OptionValue, optionsAt, variableIn, writtenNumber } from "./option-values";
 import { unknownResources } from "./slurm";
 
-export interface ContainerCommand {
+interface ContainerCommand {
   readonly words: readonly Word[];
   readonly launchContext: LaunchContext;
   /** The variables that `-e NAME` hands on. */

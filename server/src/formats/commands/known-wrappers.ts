@@ -124,19 +124,19 @@ export function wrapperNamed(name: string): Wrapper | undefined {
 }
 
 /** What a wrapper does to the command inside it. */
-export interface Passage {
+export interface WrapperEffect {
   /** Which of the caller's variables get through. */
   readonly passes: (name: string) => boolean;
   readonly launchContext: LaunchContext;
 }
 
 /** Reads the words of the wrapper at `start`. Its command begins at `end`. */
-export function passageOf(
+export function readWrapper(
   wrapper: Wrapper,
   words: readonly Word[],
   start: number,
   startsCommand: (at: number) => boolean,
-): { passage: Passage; options: GivenOption[]; end: number } {
+): { effect: WrapperEffect; options: GivenOption[]; end: number } {
   const options: GivenOption[] = [];
   let { operands = 0 } = wrapper;
   let at = start + 1;
@@ -155,16 +155,16 @@ export function passageOf(
     } else if (operands-- > 0 && !startsCommand(at)) at++;
     else break;
   }
-  const passage = effectOf(wrapper, options);
+  const effect = effectOf(wrapper, options);
   const more = wrapper.reads?.(words.slice(start, at));
   return {
-    passage: more ? { ...passage, launchContext: within(passage.launchContext, more) } : passage,
+    effect: more ? { ...effect, launchContext: within(effect.launchContext, more) } : effect,
     options,
     end: at,
   };
 }
 
-function effectOf(wrapper: Wrapper, options: readonly GivenOption[]): Passage {
+function effectOf(wrapper: Wrapper, options: readonly GivenOption[]): WrapperEffect {
   const named = (names: RegExp | undefined): GivenOption[] => options.filter(({ name }) => names?.test(name));
   const holds = (when: When | undefined): boolean => when === true || named(when).length > 0;
   const kept = named(wrapper.keeps).flatMap(({ value }) => value?.text.split(",") ?? "ALL");

@@ -3,7 +3,7 @@ import type { Word } from "../../launch/word";
 import { isUnknown, originOf, type Source } from "../../text/source";
 import { containerCommand } from "./docker-run";
 import { afterPythonOptions, type EntryPoint, entryPointAt, isPython, programName } from "./entry-points";
-import { type Passage, passageOf, wrapperNamed } from "./known-wrappers";
+import { readWrapper, type WrapperEffect, wrapperNamed } from "./known-wrappers";
 import { variableIn } from "./option-values";
 import { asLine, relayedScript, withSlots } from "./relays";
 
@@ -37,7 +37,7 @@ export function unwrap(command: readonly Word[]): Unwrapped {
   let launchContext: LaunchContext = {};
   let inherits: Unwrapped["inherits"] = () => true;
   let isTrusted = true;
-  const enter = ({ passes, launchContext: inner }: Passage): void => {
+  const enter = ({ passes, launchContext: inner }: WrapperEffect): void => {
     const before = inherits;
     inherits = (name) => passes(name) && before(name);
     launchContext = within(
@@ -60,8 +60,8 @@ export function unwrap(command: readonly Word[]): Unwrapped {
     const target = targetAt(words, at);
     const wrapper = target?.kind === "launch" ? undefined : wrapperNamed(name);
     if (wrapper) {
-      const { passage, options, end } = passageOf(wrapper, words, at, startsCommand);
-      enter(passage);
+      const { effect, options, end } = readWrapper(wrapper, words, at, startsCommand);
+      enter(effect);
       if (wrapper.slots) words = [...words.slice(0, end), ...withSlots(words.slice(end), wrapper.slots(options))];
       if (!target) at = end - 1;
     }

@@ -13,7 +13,7 @@ import { substitute, unknownAt, valueAt } from "../../text/substitute";
 /** Null for a variable that is set to something unknown, and undefined for one that is not set. */
 export type LookUp = (name: string) => MappedText | null | undefined;
 
-export interface Interpolation {
+interface Interpolation {
   readonly lookUp?: LookUp;
   readonly doubt: "word" | "words";
 }

@@ -14,7 +14,7 @@ import { readFlagStrings } from "./inferencex/flag-strings";
 import { readMasterConfig } from "./inferencex/master-config";
 import { readServerGroups } from "./miles-groups";
 import { readRecipe } from "./srt-slurm/recipe";
-import { readStandaloneConfig, tellingConfigKey } from "./standalone-config";
+import { readStandaloneConfig, sglangOnlyKey } from "./standalone-config";
 
 /** Reads one document if it is of its format, and says whether it was. */
 export type Recogniser = (root: YamlNode, launchContext: LaunchContext, context: ReadContext) => boolean;
@@ -55,7 +55,7 @@ export const yaml: Format<"yaml"> = {
   files: /\.ya?ml$/i,
   editorIds: ["yaml", "dockercompose", "github-actions-workflow"],
   editorExtensions: ["yaml", "yml"],
-  marks: new RegExp(`${marks.source}|${tellingConfigKey.source}`, "m"),
+  marks: new RegExp(`${marks.source}|${sglangOnlyKey.source}`, "m"),
   fenceTags: /^ya?ml$/,
   fenceContent: /^\s*(?:apiVersion|services|sglang_config|containers):/m,
   guessOrder: 1,

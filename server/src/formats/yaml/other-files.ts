@@ -4,37 +4,37 @@ import { LimitExceeded, limits } from "../../text/limits";
 import type { FileSource, Source } from "../../text/source";
 
 /** What is needed of other files, kept for as long as their text stays the same. */
-export class Digests<Digest> {
-  private readonly known = new Map<string, { readonly text: string; readonly digest: Digest }>();
+export class FileCache<Summary> {
+  private readonly known = new Map<string, { readonly text: string; readonly summary: Summary }>();
 
   constructor(
-    private readonly digestOf: (source: FileSource) => Digest,
+    private readonly summarize: (source: FileSource) => Summary,
     private readonly capacity: number,
   ) {}
 
-  of(source: FileSource): Digest {
+  of(source: FileSource): Summary {
     const known = this.known.get(source.file);
-    if (known?.text === source.text) return known.digest;
-    const digest = this.digestOf(source);
+    if (known?.text === source.text) return known.summary;
+    const summary = this.summarize(source);
     this.known.delete(source.file);
-    this.known.set(source.file, { text: source.text, digest });
+    this.known.set(source.file, { text: source.text, summary });
     const [oldest = ""] = this.known.keys();
     if (this.known.size > this.capacity) this.known.delete(oldest);
-    return digest;
+    return summary;
   }
 }
 
-/** A digest is undefined for a file that is empty or past a limit, which is that file's own finding. */
-export class YamlFiles<Digest> extends Digests<Digest | undefined> {
-  constructor(digestOf: (root: YamlNode) => Digest, capacity: number) {
-    super((source) => digestYaml(source, digestOf), capacity);
+/** A summary is undefined for a file that is empty or past a limit, which is that file's own finding. */
+export class YamlFileCache<Summary> extends FileCache<Summary | undefined> {
+  constructor(summarize: (root: YamlNode) => Summary, capacity: number) {
+    super((source) => summarizeYaml(source, summarize), capacity);
   }
 }
 
-export function digestYaml<Digest>(source: Source, digestOf: (root: YamlNode) => Digest): Digest | undefined {
+export function summarizeYaml<Summary>(source: Source, summarize: (root: YamlNode) => Summary): Summary | undefined {
   try {
     const [root] = source.text.length > limits.fileBytes ? [] : parseYaml(source).documents;
-    return root && digestOf(root);
+    return root && summarize(root);
   } catch (error) {
     if (error instanceof LimitExceeded) return undefined;
     throw error;

@@ -5,10 +5,10 @@ import { quoted } from "../../text/prose";
 import { type FileSource, type Origin, originOf } from "../../text/source";
 import { asPatched, mountsSglang } from "../containers/patched-image";
 import type { ReadContext } from "../context";
-import { YamlFiles } from "./other-files";
+import { YamlFileCache } from "./other-files";
 
 /** Text that may be merged with a container's own. Nothing is merged here: it only earns doubt. */
-export interface Overlay {
+interface Overlay {
   readonly at: Unfollowed;
   /** Whether it may bring another SGLang. */
   readonly changesImage: boolean;
@@ -42,7 +42,7 @@ function assuming({ source, start, end }: Origin, assumption: string): Unfollowe
   return { source, start, end, assumption };
 }
 
-const parsed = new YamlFiles((root) => root, 64);
+const parsed = new YamlFileCache((root) => root, 64);
 const mostNeighbours = 32;
 
 /** The file's folder and the nearest ones above it. Those outside the workspace hold nothing. */

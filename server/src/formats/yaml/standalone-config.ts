@@ -8,7 +8,7 @@ import { mappingRenderer } from "./config-file";
 import { flagWord, isOff, placeOfNode } from "./words";
 
 /** Keys of a `--config` file that other engines do not share. */
-export const tellingConfigKey =
+export const sglangOnlyKey =
   /^["']?(?:model-path|[tdep]p-size|mem-fraction-static|enable-dp-attention|context-length|chunked-prefill-size|max-running-requests|max-total-tokens|disable-radix-cache|speculative-algorithm|(?:schedule|cuda-graph|disaggregation|hicache|deepep|[dn]sa)-[a-z])/m;
 
 /** A file for `--config`, opened by itself. Nothing marks one but its keys. */
@@ -34,10 +34,10 @@ function isConfigFile({ entries }: YamlMap): boolean {
   const keys = entries.map(({ key }) => key.text).filter((key) => key !== markerWord);
   const isFlag = (key: string): boolean =>
     /^(?:[td]p|model)$/.test(key) || shipped.server.releasesWith(`--${key.replaceAll("_", "-")}`).length > 0;
-  const telling = keys.filter((key) => tellingConfigKey.test(key) && isFlag(key));
-  if (telling.length === 0) return false;
-  const flags = keys.filter((key) => isFlag(key) || tellingConfigKey.test(key) || isNearFlag(key)).length;
-  return flags >= keys.length * (telling.length > 1 ? 1 / 2 : 2 / 3);
+  const sglangOnly = keys.filter((key) => sglangOnlyKey.test(key) && isFlag(key));
+  if (sglangOnly.length === 0) return false;
+  const flags = keys.filter((key) => isFlag(key) || sglangOnlyKey.test(key) || isNearFlag(key)).length;
+  return flags >= keys.length * (sglangOnly.length > 1 ? 1 / 2 : 2 / 3);
 }
 
 function isNearFlag(key: string): boolean {

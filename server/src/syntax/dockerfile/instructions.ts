@@ -22,7 +22,7 @@ export interface Instruction extends Span {
 }
 
 /** The lines between the instruction and the delimiter. */
-export interface Heredoc extends Span {
+interface Heredoc extends Span {
   /** Its delimiter has no quotes. */
   readonly expands: boolean;
   /** `<<-` drops the tabs that start a line. */

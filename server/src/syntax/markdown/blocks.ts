@@ -29,7 +29,7 @@ export interface Tab {
   readonly title?: string;
 }
 
-export interface MarkdownComment extends Span {
+interface MarkdownComment extends Span {
   readonly kind: "comment";
 }
 

@@ -11,7 +11,7 @@ import type { YamlEntry, YamlList, YamlMap, YamlNode, YamlScalar } from "./tree"
 type Writable<Type> = { -readonly [Key in keyof Type]: Type[Key] };
 type Tokens = readonly CST.Token[];
 
-export interface Culprit extends Span {
+export interface BadSpan extends Span {
   readonly blank: " " | "x";
 }
 
@@ -26,7 +26,7 @@ export class TreeBuilder {
   /** Entries and items, for comments to refer to. Collected only when set. */
   subjects: Span[] | undefined;
   /** Faults that made the parser misread the lines after them, with the letter to blank each with for a second try. */
-  readonly culprits: Culprit[] = [];
+  readonly badSpans: BadSpan[] = [];
   private readonly source: Source;
   private readonly text: string;
   private readonly anchors = new Map<string, { node: YamlNode; size: number }>();
@@ -35,7 +35,7 @@ export class TreeBuilder {
   /** Where the last node ends as written. */
   private end = 0;
 
-  /** `blanked` has the offsets at which the culprits of a first try start. */
+  /** `blanked` has the offsets at which the bad spans of a first try start. */
   constructor(
     { source, text }: Masked,
     private readonly blanked?: ReadonlySet<number>,
@@ -103,7 +103,7 @@ export class TreeBuilder {
         const { source, type } = token;
         this.checkEnd(token.end);
         if (source.length < 2 || source.at(-1) !== source[0]) {
-          this.culprits.push({ start, end: lineEnd(this.text, start), blank: "x" });
+          this.badSpans.push({ start, end: lineEnd(this.text, start), blank: "x" });
           return this.broken(start, start + source.length);
         }
         if (type === "single-quoted-scalar") return this.scalar("single", start, start + source.length, inFlow);
@@ -197,11 +197,11 @@ export class TreeBuilder {
     const { end } = this;
     if (isRunOn) {
       const colonAt = Math.max(this.text.indexOf(":", read.start), read.start);
-      this.culprits.push({ start: read.start, end: lineEnd(this.text, Math.min(colonAt, end)), blank: "x" });
+      this.badSpans.push({ start: read.start, end: lineEnd(this.text, Math.min(colonAt, end)), blank: "x" });
     }
     // A half-typed key runs on into the next one.
     const isHalfTyped = !inFlow && !isExplicit && this.text.slice(start, keyEnd).includes("\n");
-    if (isHalfTyped) this.culprits.push({ start, end: lineStart(this.text, keyEnd), blank: " " });
+    if (isHalfTyped) this.badSpans.push({ start, end: lineStart(this.text, keyEnd), blank: " " });
     if (key.kind !== "scalar" || isHalfTyped) {
       this.errors++;
       return undefined;

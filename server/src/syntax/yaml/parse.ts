@@ -2,7 +2,7 @@ import type { CST } from "yaml";
 import { lineStart, startsLine } from "../../text/lines";
 import type { Span } from "../../text/place";
 import { type Origin, originOf, type Source } from "../../text/source";
-import { type Culprit, TreeBuilder } from "./build";
+import { type BadSpan, TreeBuilder } from "./build";
 import {
   alignKeys,
   closeBrackets,
@@ -16,7 +16,7 @@ import { type Masked, maskTemplates } from "./templates";
 import { commentTokens, type Section, sectionsOf } from "./tokens";
 import type { YamlNode } from "./tree";
 
-export interface ParsedYaml {
+interface ParsedYaml {
   /** The root of each document that has one. Where there are templates, the nodes' `source` wraps the one given. */
   readonly documents: readonly YamlNode[];
   readonly errors: number;
@@ -27,7 +27,7 @@ export interface ParsedYaml {
   readonly noBreakSpaces?: readonly Origin[];
 }
 
-export interface YamlComment {
+interface YamlComment {
   readonly origin: Origin;
   /** The entry or item that it stands above, or whose first line it ends. */
   readonly subject?: Origin;
@@ -54,9 +54,9 @@ export function parseYaml(source: Source, marker?: string): ParsedYaml {
   improves(closeBrackets);
   improves(alignKeys);
   const starts = new Set<number>();
-  for (let round = 0; round < mostRounds && best.culprits.length > 0; round++) {
-    for (const { start } of best.culprits) starts.add(start);
-    best = attempt({ ...best.masked, text: blanked(best.masked.text, best.culprits) }, marker, starts);
+  for (let round = 0; round < mostRounds && best.badSpans.length > 0; round++) {
+    for (const { start } of best.badSpans) starts.add(start);
+    best = attempt({ ...best.masked, text: blanked(best.masked.text, best.badSpans) }, marker, starts);
   }
   return { ...best.parsed, errors, noBreakSpaces };
 }
@@ -67,12 +67,12 @@ const mostRounds = 3;
 interface Attempt {
   readonly masked: Masked;
   readonly parsed: ParsedYaml;
-  readonly culprits: readonly Culprit[];
+  readonly badSpans: readonly BadSpan[];
 }
 
 function attempt(masked: Masked, marker: string | undefined, blankedAt?: ReadonlySet<number>): Attempt {
   const builder = new TreeBuilder(masked, blankedAt);
-  return { masked, parsed: read(masked, builder, marker), culprits: builder.culprits };
+  return { masked, parsed: read(masked, builder, marker), badSpans: builder.badSpans };
 }
 
 function read(masked: Masked, builder: TreeBuilder, marker: string | undefined): ParsedYaml {
@@ -84,9 +84,9 @@ function read(masked: Masked, builder: TreeBuilder, marker: string | undefined):
   return { documents, errors: builder.errors, repeatedKeys: builder.repeatedKeys, comments };
 }
 
-function blanked(text: string, culprits: readonly Culprit[]): string {
+function blanked(text: string, badSpans: readonly BadSpan[]): string {
   let result = "";
-  for (const { start, end, blank } of culprits.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
+  for (const { start, end, blank } of badSpans.toSorted((a, b) => a.start - b.start || b.end - a.end)) {
     if (start < result.length) continue;
     const written = text.slice(start, end);
     result += text.slice(result.length, start) + written.replace(blank === " " ? /[^\r\n]/g : /./gs, blank);

@@ -5,7 +5,7 @@ import type { FileSource } from "../../../text/source";
 import type { ReadContext, Workspace } from "../../context";
 
 /** The page's `fieldToFlag`: the keys that it turns into flags. */
-export interface FieldTable {
+interface FieldTable {
   readonly keys: readonly string[];
   readonly place: Place;
 }

@@ -4,7 +4,7 @@ import { scalarAt, type YamlNode } from "../../../syntax/yaml/tree";
 import { type FileSource, mappedText, originOf, type Source } from "../../../text/source";
 import type { ReadContext } from "../../context";
 import { asHint, releaseOfScalar } from "../../releases/image";
-import { Digests, digestYaml, YamlFiles } from "../other-files";
+import { FileCache, summarizeYaml, YamlFileCache } from "../other-files";
 import { projectOf, rowsOf } from "./rows";
 
 /** What a row runs, and on which image. It holds no part of the master config's tree, which is large. */
@@ -53,8 +53,8 @@ function singleNodeEntries(file: FileSource): Entry[] {
   });
 }
 
-const allRuns = new YamlFiles(runsOf, 8);
-const entries = new Digests(singleNodeEntries, 8);
+const allRuns = new YamlFileCache(runsOf, 8);
+const entries = new FileCache(singleNodeEntries, 8);
 
 function masterConfigsOf(project: string, { workspace }: ReadContext): FileSource[] {
   return [`${project}/configs`, `${project}/.github/configs`].flatMap((folder) =>
@@ -72,7 +72,7 @@ function runsOfScript(path: string, masterConfig: FileSource): Run[] {
     .of(masterConfig)
     .filter(({ source }) => named.every((part) => source.text.includes(part)))
     .flatMap((entry) => {
-      entry.runs ??= digestYaml(entry.source, runsOf) ?? new Map();
+      entry.runs ??= summarizeYaml(entry.source, runsOf) ?? new Map();
       return entry.runs.get(path) ?? [];
     });
 }

@@ -20,18 +20,18 @@ export function readMasterConfig(root: YamlNode, launchContext: LaunchContext, c
   };
   const linked = new Set<string>();
   const rows = [...rowsOf(root)];
-  const settings = new Map<YamlEntry, LaunchContext>();
+  const contexts = new Map<YamlEntry, LaunchContext>();
   for (const entry of new Set(rows.map((row) => row.entry))) {
     const { key, value } = entry;
     const release = releaseOfScalar(scalarAt(value, "image"));
     const model = scalarAt(value, "model")?.text;
-    settings.set(entry, { ...within(launchContext, { release, names: [{ kind: "title", text: key.text }] }), model });
+    contexts.set(entry, { ...within(launchContext, { release, names: [{ kind: "title", text: key.text }] }), model });
     const place = placeOfNode(key);
     const extent = { ...place, end: placeOfNode(value).end };
     context.reading.sections.push({ name: key.text, detail: scalarAt(value, "image")?.text, place, extent });
   }
   for (const row of rows) {
-    for (const [role, worker] of workersIn(row.node)) addWorker(row, role, worker, settings.get(row.entry), context);
+    for (const [role, worker] of workersIn(row.node)) addWorker(row, role, worker, contexts.get(row.entry), context);
     const recipe = row.recipe && open(row.recipe.path);
     link(row.recipe?.launchContext, recipe);
     if (recipe) compareWithRecipe(row, recipe, context);

@@ -1,14 +1,14 @@
 import type { Role, Written } from "../../../launch/launch";
 import { isTruthy } from "../../../syntax/yaml/python";
 import { entriesAt, type YamlEntry, type YamlNode } from "../../../syntax/yaml/tree";
-import { YamlFiles } from "../other-files";
+import { YamlFileCache } from "../other-files";
 import { blockOf, recipeFlag, servedNameOf, usesDynamo } from "../srt-slurm/commands";
 import { roles, workersOf } from "../srt-slurm/resources";
 import { variantsOf } from "../srt-slurm/variants";
 import { isUnknownNode, placeOfNode, writtenInteger } from "../words";
 
 /** What a recipe states about a role, by the key that a master config's row has for it. */
-export type Figures = Readonly<Record<"num-worker" | "tp" | "ep" | "dp-attn", Written<number | boolean> | undefined>>;
+type Figures = Readonly<Record<"num-worker" | "tp" | "ep" | "dp-attn", Written<number | boolean> | undefined>>;
 
 interface VariantFigures {
   readonly name: string | undefined;
@@ -47,7 +47,7 @@ function writtenName(node: YamlNode | undefined): Written<string> | undefined {
   return { value: node.text, place: placeOfNode(node), label: "served-model-name" };
 }
 
-export const recipeFigures = new YamlFiles(
+export const recipeFigures = new YamlFileCache(
   (root): VariantFigures[] =>
     (root.kind === "map" ? variantsOf(root) : []).map(({ name, recipe }) => ({
       name,

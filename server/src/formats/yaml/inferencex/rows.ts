@@ -20,7 +20,7 @@ export interface Row {
   readonly recipe?: RecipeReference;
 }
 
-export interface RecipeReference {
+interface RecipeReference {
   /** From the project's root. */
   readonly path: string;
   /** srtctl's suffix, where the row selects one variant. */

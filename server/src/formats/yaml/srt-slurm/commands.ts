@@ -14,7 +14,7 @@ import {
 import { argumentWords, flagWord, isOff, isUnknownNode, nodeFragments, nodeWord } from "../words";
 import { nodesOf, roles, workersOf } from "./resources";
 
-export interface BlockWords {
+interface BlockWords {
   readonly words: Word[];
   readonly unsent: Word[];
 }

@@ -5,10 +5,10 @@ import { childOf, foldersAbove } from "../../../text/paths";
 import type { ReadContext } from "../../context";
 import { asHint, releaseOfScalar } from "../../releases/image";
 import { releaseOfRecipe } from "../inferencex/linked-release";
-import { YamlFiles } from "../other-files";
+import { YamlFileCache } from "../other-files";
 import type { Variant } from "./variants";
 
-const clusterFiles = new YamlFiles((root) => root, 4);
+const clusterFiles = new YamlFileCache((root) => root, 4);
 
 /** The cluster's own `srtslurm.yaml`, where the workspace has one. */
 export function clusterConfig({ file, workspace }: ReadContext): YamlNode | undefined {

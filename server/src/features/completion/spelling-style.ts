@@ -4,7 +4,7 @@ import type { Word } from "../../launch/word";
 import { keySiteOf } from "./slots";
 
 /** How a file spells its flags. */
-export interface Habits {
+export interface SpellingStyle {
   /** `--tensor-parallel-size` rather than `--tp-size`. */
   readonly long: boolean;
   /** `--x=v`. */
@@ -13,11 +13,11 @@ export interface Habits {
   readonly underscores: boolean;
 }
 
-/** A use counts for a habit, against it, or (undefined) not at all. */
+/** A use counts for a style, against it, or (undefined) not at all. */
 type Vote = (use: FlagUse) => boolean | undefined;
 
-/** The habits of the launch, and of the file where the launch shows none. `typed` is unfinished, and does not count. */
-export function habitsOf(launch: BoundLaunch, typed: Word, file: readonly BoundLaunch[]): Habits {
+/** The style of the launch, and of the file where the launch shows none. `typed` is unfinished, and does not count. */
+export function spellingStyleOf(launch: BoundLaunch, typed: Word, file: readonly BoundLaunch[]): SpellingStyle {
   const lead = (launches: readonly BoundLaunch[], vote: Vote): number => {
     let sum = 0;
     for (const { binding } of launches) {
