@@ -6,7 +6,9 @@ import { type Argument, wordsOf } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { Reading } from "../launch/reading";
 import { placeOfWord, type Word } from "../launch/word";
+import { parseLibrary } from "../syntax/shell/includes";
 import { parseScript, type Script } from "../syntax/shell/syntax";
+import { cached } from "../text/cached";
 import type { TextEdit } from "../text/edits";
 import { lineStart } from "../text/lines";
 import { overlap, placeKey, touches } from "../text/place";
@@ -109,19 +111,16 @@ function allReadersAsk(subject: Subject, changes: readonly Change[], edits: read
       askers.set(placeKey(place), (askers.get(placeKey(place)) ?? new Set()).add(launch));
     }
   }
-  return [...askers].every(([key, asking]) =>
-    readersIn(subject)
-      .launchesAt(key)
-      .every((launch) => asking.has(launch)),
-  );
+  return [...askers].every(([key, asking]) => {
+    const hasAsked = (launch: BoundLaunch): boolean => asking.has(launch);
+    return subject.launches.every(hasAsked) || readersIn(subject).launchesAt(key).every(hasAsked);
+  });
 }
 
 const readers = new WeakMap<Subject["launches"], Readers>();
 
 function readersIn(subject: Subject): Readers {
-  const known = readers.get(subject.launches) ?? new Readers(subject);
-  readers.set(subject.launches, known);
-  return known;
+  return cached(readers, subject.launches, () => new Readers(subject));
 }
 
 class Readers {
@@ -134,7 +133,7 @@ class Readers {
   constructor(private readonly subject: Subject) {
     const { reading, launches, files } = subject;
     this.text = new LaunchText(launches);
-    const scriptOf = (source: FileSource | undefined): Script[] => (source ? [parseScript(source)] : []);
+    const scriptOf = (source: FileSource | undefined): Script[] => (source ? [parseLibrary(source)] : []);
     const own = distinct(reading.scripts ?? []);
     const linked = [...new Set(reading.links.map(({ to }) => to.file))];
     const sourced = linked
@@ -190,9 +189,7 @@ class Readers {
 
   private onlyLaunchesInherit(source: FileSource, edit: TextEdit): boolean {
     if (!/[\s[,]\*[\w-]/.test(source.text) || formatOf(source.file, source.text) !== yaml) return true;
-    const anchors = this.anchors.get(source) ?? new AnchorReaders(source, this.text);
-    this.anchors.set(source, anchors);
-    return anchors.onlyLaunchesInherit(edit);
+    return cached(this.anchors, source, () => new AnchorReaders(source, this.text)).onlyLaunchesInherit(edit);
   }
 
   /** For the variables of other formats: a Dockerfile's `ARG`, a container's `env`, Compose's `.env`. */

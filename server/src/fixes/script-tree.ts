@@ -1,4 +1,5 @@
-import { type Command, forEachChild, originIn, type Script, type SyntaxNode, walk } from "../syntax/shell/syntax";
+import { forEachChild, originIn, type Script, type SyntaxNode, walk } from "../syntax/shell/syntax";
+import { cached } from "../text/cached";
 import type { Place } from "../text/place";
 import { locate, locateEnds } from "../text/source";
 
@@ -12,34 +13,43 @@ export interface Nested<Kind extends SyntaxNode = SyntaxNode> {
 /** The innermost node at an offset. For a comment, that is the list or the array in which it stands. */
 export function nodeAt(script: Script, offset: number): Nested {
   let nested: Nested = { script, node: script.tree, parent: undefined };
-  for (let inner = childAt(nested.node, offset); inner; inner = childAt(inner, offset)) {
+  const mayBeInHeredoc = script.text.lastIndexOf("<<", offset) >= 0;
+  for (
+    let inner = childAt(nested.node, offset, mayBeInHeredoc);
+    inner;
+    inner = childAt(inner, offset, mayBeInHeredoc)
+  ) {
     nested = { script, node: inner, parent: nested };
   }
   return nested;
 }
 
 /** A heredoc's body lies outside the span of its command. */
-function childAt(parent: SyntaxNode, offset: number): SyntaxNode | undefined {
+function childAt(parent: SyntaxNode, offset: number, mayBeInHeredoc: boolean): SyntaxNode | undefined {
   const children: SyntaxNode[] = [];
   forEachChild(parent, (child) => void children.push(child));
   const covers = ({ pos, end }: SyntaxNode): boolean => pos <= offset && offset < end;
-  return children.find((child) => heredocsIn(child).some(covers)) ?? children.find(covers);
+  const holder = mayBeInHeredoc ? children.find((child) => heredocsIn(child).some(covers)) : undefined;
+  return holder ?? children.find(covers);
 }
 
-const heredocs = new WeakMap<SyntaxNode, SyntaxNode[]>();
+const heredocsIn = nodesOfType("HereDocBody", "Word");
+export const commandsIn = nodesOfType("Command");
+export const functionsIn = nodesOfType("Function", "Command");
 
-function heredocsIn(root: SyntaxNode): SyntaxNode[] {
-  let bodies = heredocs.get(root);
-  if (!bodies) {
-    const found: SyntaxNode[] = [];
-    walk(root, (node) => {
-      if (node.type === "HereDocBody") found.push(node);
-      return node.type !== "Word" && node.type !== "HereDocBody";
+/** A search that is made once for each root, and does not look inside nodes of the `closed` type. */
+function nodesOfType<Type extends SyntaxNode["type"]>(type: Type, closed?: SyntaxNode["type"]) {
+  type Found = Extract<SyntaxNode, { type: Type }>;
+  const known = new WeakMap<SyntaxNode, Found[]>();
+  return (root: SyntaxNode): readonly Found[] =>
+    cached(known, root, () => {
+      const found: Found[] = [];
+      walk(root, (node) => {
+        if (node.type === type) found.push(node as Found);
+        return node.type !== closed;
+      });
+      return found;
     });
-    bodies = found;
-    heredocs.set(root, bodies);
-  }
-  return bodies;
 }
 
 /** The node, and then those around it. */
@@ -73,20 +83,4 @@ export function offsetIn(script: Script, { file, start }: Place): number | undef
     offset += text.length;
   }
   return undefined;
-}
-
-const commands = new WeakMap<Script, Command[]>();
-
-export function commandsIn(script: Script): readonly Command[] {
-  let all = commands.get(script);
-  if (!all) {
-    const found: Command[] = [];
-    walk(script.tree, (node) => {
-      if (node.type === "Command") found.push(node);
-      return true;
-    });
-    all = found;
-    commands.set(script, all);
-  }
-  return all;
 }

@@ -1,7 +1,17 @@
-import { type Command, type Script, type SyntaxNode, walk } from "../syntax/shell/syntax";
+import type { Command, Script, SyntaxNode } from "../syntax/shell/syntax";
+import { cached } from "../text/cached";
 import type { TextEdit } from "../text/edits";
 import type { LaunchText } from "./launch-text";
-import { commandsIn, type Nested, nodeAt, offsetIn, outwards, placeOfNode, writtenAt } from "./script-tree";
+import {
+  commandsIn,
+  functionsIn,
+  type Nested,
+  nodeAt,
+  offsetIn,
+  outwards,
+  placeOfNode,
+  writtenAt,
+} from "./script-tree";
 import {
   anywhere,
   declaring,
@@ -24,9 +34,22 @@ const toolchain = /\/activate\b|conda\.sh|bashrc|profile\b|\/set_?(?:env|vars)\.
 
 /** What is expanded indirectly may be any variable. */
 const indirect =
-  /\$\{![A-Za-z_\d]\w*(?!\w|\[[@*]\])|(?<=(?:^|[;&|({!]|\b(?:if|then|else|do))[ \t]*)eval\s(?!\s*"?\$\()|\b(?:declare|local|typeset) -\w*n\b/gm;
+  /\$\{![A-Za-z_\d]\w*(?!\w|\[[@*]\])|(?<=(?:^|[;&|({!]|\b(?:if|then|else|do))[ \t]*)eval\s(?!\s*"?\$\()|\b(?:declare|local|typeset) -\w*n\b/;
 
-export interface ShellText {
+const reads = new WeakMap<Script, Map<string, Nested[]>>();
+
+/** A library is searched once for all the scripts that source it. */
+function readsMatching(script: Script, pattern: string): readonly Nested[] {
+  const known = cached(reads, script, () => new Map<string, Nested[]>());
+  return cached(known, pattern, () =>
+    [...script.text.matchAll(new RegExp(pattern, "gm"))].flatMap(({ index }) => {
+      const at = nodeAt(script, index);
+      return isRead(at, index) ? at : [];
+    }),
+  );
+}
+
+interface ShellText {
   /** The file's own scripts, embedded or not. */
   readonly own: readonly Script[];
   readonly sourced: readonly Script[];
@@ -129,13 +152,13 @@ export class ShellReaders {
   }
 
   private mentionsOf(name: string): Nested[] {
-    const named = new RegExp(String.raw`(?:(?<![\w./-])|(?<=\$\(\([^)]{0,40}-))${name}(?!\w)`, "g");
-    return this.scripts.flatMap((script) => {
+    // The name comes first, so that the search can skip to it.
+    const named = String.raw`${name}(?!\w)(?<=(?:(?<![\w./-])|\$\(\([^)]{0,40}-)${name})`;
+    return this.scripts.flatMap((script) => [
+      ...readsMatching(script, named),
       // A library expands indirectly the names that it is given, and those are mentions.
-      const patterns = this.text.own.includes(script) ? [named, indirect] : [named];
-      const offsets = patterns.flatMap((pattern) => [...script.text.matchAll(pattern)].map(({ index }) => index));
-      return offsets.map((offset) => nodeAt(script, offset)).filter((at, index) => isRead(at, offsets[index] ?? 0));
-    });
+      ...(this.text.own.includes(script) ? readsMatching(script, indirect.source) : []),
+    ]);
   }
 
   private isOwned(at: Nested, keepsWords: boolean, seen: Set<string>, name?: string): boolean {
@@ -188,7 +211,7 @@ export class ShellReaders {
   /** Whether every command that is given a file with `--config` is a launch. */
   onlyLaunchesLoad(name: string): boolean {
     return this.text.own.every((script) =>
-      commandsIn(script).every((node) => {
+      commandsIn(script.tree).every((node) => {
         const loads = node.args.some(
           ({ text }, index) => text.includes(name) && /^--config/.test(node.args[index - 1]?.text ?? ""),
         );
@@ -238,7 +261,7 @@ export class ShellReaders {
     const isExported = this.scripts.some(({ text }) => exporting.test(text));
     const isForSglang = name.startsWith("SGL");
     return [...new Set([definition.script, ...this.text.own])].some((script) => {
-      const all = commandsIn(script);
+      const all = commandsIn(script.tree);
       const unread = all.filter(
         (node) =>
           /^(?:source|\.)$/.test(node.name?.text ?? "") &&
@@ -270,11 +293,8 @@ export class ShellReaders {
     if (this.bodies) return this.bodies;
     const bodies = new Map<string, Nested[]>();
     for (const script of this.scripts) {
-      walk(script.tree, (node) => {
-        if (node.type === "Function")
-          bodies.set(node.name.text, [...(bodies.get(node.name.text) ?? []), { script, node, parent: undefined }]);
-        return node.type !== "Command";
-      });
+      for (const node of functionsIn(script.tree))
+        bodies.set(node.name.text, [...(bodies.get(node.name.text) ?? []), { script, node, parent: undefined }]);
     }
     this.bodies = bodies;
     return bodies;

@@ -23,7 +23,7 @@ const mostCached = 16;
 const parsed = new Map<string, Script>();
 
 /** A library is parsed once, however often the scripts that source it are edited. */
-function parseLibrary(source: FileSource): Script {
+export function parseLibrary(source: FileSource): Script {
   const cached = parsed.get(source.file);
   const script = cached?.source.text === source.text ? cached : parseScript(source);
   parsed.delete(source.file);
