@@ -22,7 +22,13 @@ export class Service {
     host: FileHost,
     private readonly optionsFor: (path: string) => CheckOptions,
   ) {
-    this.host = { ...withTexts(host, () => undefined), optionsFor, snapshot: host.snapshot };
+    this.host = {
+      ...withTexts(host, () => undefined),
+      optionsFor,
+      get loaders() {
+        return host.loaders;
+      },
+    };
   }
 
   analyze(document: Document): Analysis {

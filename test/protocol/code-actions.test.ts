@@ -76,6 +76,17 @@ test("saving a file never changes another", async () => {
   expect(await editor.textAfter("env.sh", action)).toBe("ARGS=(--tp-size 4 --ep-size 4 --pp-size 1)\n");
 });
 
+test("a script that appears on disk is asked before its library is fixed", async () => {
+  const editor = await startEditor();
+  editor.open("lib.sh", `ARGS=(${mixed})\n${serve('"${ARGS[@]}"')}`);
+  await editor.expectFindings("lib.sh", ["flag-style «--pipeline-parallel-size»"]);
+  editor.write("lib.sh", editor.text("lib.sh"));
+  expect(await editor.actions("lib.sh", ["source.fixAll"])).toHaveLength(1);
+  editor.changeOnDisk("jobs/other.sh", 'source ../lib.sh\nvllm serve "${ARGS[@]}"\n');
+  editor.replace("lib.sh", "small", "tiny");
+  expect(await editor.actions("lib.sh", ["source.fixAll"])).toEqual([]);
+});
+
 test("a finding in a --config file is fixed there, and offered once", async () => {
   const editor = await startEditor({ files: { "config.yaml": "model-path: acme/small\ntp-size: 2\nprot: 1\n" } });
   editor.open("serve.sh", withConfig);

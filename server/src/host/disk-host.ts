@@ -2,6 +2,7 @@ import { existsSync, readdirSync } from "node:fs";
 import { posix } from "node:path";
 import { configurationName } from "../project/configuration-file";
 import type { FileHost } from "../project/file-host";
+import { LoaderIndex } from "../project/loader-index";
 import { cached } from "../text/cached";
 import { childOf, foldersAbove, isInside } from "../text/paths";
 import { toSystemPath } from "./paths";
@@ -20,14 +21,14 @@ export interface DiskHostOptions {
 }
 
 export class DiskHost implements FileHost {
-  readonly snapshot: object | undefined;
+  loaders: LoaderIndex | undefined;
   private readonly marked = new Map<string, boolean>();
   private readonly texts = new TextCache();
   private readonly realPathOf: typeof realPathOf;
   private readonly namesIn: typeof namesIn;
 
   constructor(private readonly options: DiskHostOptions = {}) {
-    this.snapshot = options.isBrief ? this : undefined;
+    this.loaders = options.isBrief ? new LoaderIndex() : undefined;
     this.realPathOf = options.isBrief ? memoized(realPathOf) : realPathOf;
     this.namesIn = options.isBrief ? memoized(namesIn) : namesIn;
   }

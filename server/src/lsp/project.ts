@@ -4,6 +4,7 @@ import type { Analysis, Document } from "../project/analysis";
 import { Configurations } from "../project/configuration";
 import { configurationName } from "../project/configuration-file";
 import type { FileHost } from "../project/file-host";
+import { LoaderIndex } from "../project/loader-index";
 import { defaultUserConfig, type UserConfig } from "../project/user-config";
 import { Service } from "../service";
 import { isInside } from "../text/paths";
@@ -52,8 +53,14 @@ export class Project {
     this.forget();
   }
 
+  /** From here on, the editor reports each change on disk. */
+  trustWatcher(): void {
+    this.host.loaders = new LoaderIndex();
+  }
+
   /** Whether the file bears on configuration, which is then read again. */
   fileChanged(path: string): boolean {
+    this.host.loaders?.changed(path);
     const matters = this.configuredBy.has(path) || [configurationName, ".git"].includes(posix.basename(path));
     if (matters) this.forget();
     return matters;
@@ -62,6 +69,8 @@ export class Project {
   private forget(): void {
     this.configuredBy.clear();
     this.host.forget();
+    // A folder that was out of the workspace for a while was not watched.
+    this.host.loaders &&= new LoaderIndex();
     this.configurations.forget();
   }
 

@@ -43,7 +43,9 @@ export function followWorkspace(session: Session, params: InitializeParams): Ser
     if (workspace?.didChangeWatchedFiles?.dynamicRegistration) {
       // A script can source a file of any name.
       const watchers = [{ globPattern: "**/*" }];
-      connection.client.register(DidChangeWatchedFilesNotification.type, { watchers }).catch(logFault);
+      connection.client
+        .register(DidChangeWatchedFilesNotification.type, { watchers })
+        .then(() => project.trustWatcher(), logFault);
     }
     if (!workspace?.workspaceFolders) return;
     connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {

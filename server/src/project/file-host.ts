@@ -1,4 +1,5 @@
 import type { CheckOptions } from "../launch/options";
+import type { LoaderIndex } from "./loader-index";
 
 /** The core's only way to other files. Paths are absolute, with `/` between their parts (`/a/b`, `c:/a/b`). */
 export interface FileHost {
@@ -13,8 +14,8 @@ export interface FileHost {
   list(folder: string, root: string): readonly string[];
   /** The options of a file, for one that is read on behalf of another. */
   optionsFor?(path: string): CheckOptions;
-  /** The same object for as long as the workspace can be taken to stay as it is. */
-  readonly snapshot?: object;
+  /** Absent where files may change unnoticed. The workspace is then searched for each version of a document. */
+  readonly loaders?: LoaderIndex;
 }
 
 /** A host in which some files have another text. */

@@ -1,21 +1,12 @@
 import { posix } from "node:path";
-import { formatOf } from "../formats/index";
 import { candidatePaths } from "../syntax/shell/includes";
 import { cached } from "../text/cached";
-import { childOf } from "../text/paths";
 import type { FileSource } from "../text/source";
 import { type Analysis, analyze } from "./analysis";
 import { type FileHost, withTexts } from "./file-host";
+import { LoaderIndex } from "./loader-index";
 
-/** A workspace with more entries is searched only this far, nearest to its root first. */
-const mostEntries = 50_000;
-const skipped = /^(?:\.(?!github$|ci$).*|node_modules|venv|site-packages|__pycache__)$/;
-/** What names a file that a launch takes words from: `source lib.sh`, `--config a.yaml`, `env_file: a.env`. */
-const loading = /(?:(?:^|[\s;&|({])(?:source|\.)[ \t]|--config\b|env_file\b)(?:[^\n]{0,300}\n?){1,2}/g;
-
-type Loaders = ReadonlyMap<string, string>;
-
-const indexes = new WeakMap<object, Map<string, Loaders>>();
+const indexes = new WeakMap<object, LoaderIndex>();
 const users = new WeakMap<Analysis, Map<string, Analysis[]>>();
 
 /** The workspace's other files that source or load a file, opened or not, read with the text that `analysis` saw. */
@@ -31,8 +22,7 @@ function mayBeShared(file: string, { document, format, launches }: Analysis): bo
 function search(file: string, { document, files, options }: Analysis, host: FileHost): Analysis[] {
   const root = host.rootOf(file);
   const overlay = withTexts(host, (path) => files.get(path)?.text);
-  const byRoot = cached(indexes, host.snapshot ?? document, () => new Map<string, Loaders>());
-  const loaders = cached(byRoot, root, () => loadersIn(root, host));
+  const loaders = (host.loaders ?? cached(indexes, document, () => new LoaderIndex())).loadersIn(root, host);
   const reached = new Set([file]);
   const found: Analysis[] = [];
   for (const loaded of reached) {
@@ -67,20 +57,4 @@ function withUnfollowed(user: Analysis, file: string, source: FileSource | undef
   const link = { from: { file: user.document.path, start: 0, end: 0 }, to: { file, start: 0, end: 0 } };
   const reading = { ...user.reading, links: [...user.reading.links, link] };
   return { ...user, reading, launches: [], findings: [], files: new Map(user.files).set(file, source) };
-}
-
-/** For each file that loads others, the lines in which it does. */
-function loadersIn(root: string, host: FileHost): Loaders {
-  const loaders = new Map<string, string>();
-  const paths = [root];
-  for (const path of paths) {
-    const format = formatOf(path, "");
-    const hasSuffix = /\.[A-Za-z]\w{0,7}$/.test(path) && path !== root;
-    const names = format || paths.length > mostEntries ? [] : host.list(path, root);
-    for (const name of names) if (!skipped.test(name)) paths.push(childOf(path, name));
-    const mayLoad = format ? format.loadsFiles : !hasSuffix && names.length === 0;
-    const lines = mayLoad ? host.read(path, root)?.match(loading) : undefined;
-    if (lines) loaders.set(path, lines.join("\n"));
-  }
-  return loaders;
 }
