@@ -4,7 +4,6 @@ import type { BoundLaunch } from "../launch/bound-launch";
 import type { Doubts } from "../launch/doubts";
 import type { FlagValues } from "../launch/flag-values";
 import { rounded } from "../text/prose";
-import { isUnknown } from "../text/source";
 import type { Checkpoint } from "./checkpoint";
 import { runsOnGpus, takesUsualSteps } from "./coverage";
 import { Environment } from "./environment";
@@ -12,6 +11,7 @@ import { defaultChunk, type Gpu, type GpuFamily, gpuNamed } from "./gpu";
 import type { Model, ModelFamily } from "./model";
 import { checkpointOf, modelOf } from "./model-evidence";
 import { type Page, resolvePage } from "./page";
+import { Parallelism } from "./parallelism";
 
 export const prefillCpSwitches = [
   "--enable-prefill-cp",
@@ -29,12 +29,14 @@ export class Effective {
   readonly flags: FlagValues;
   readonly doubts: Doubts;
   readonly env: Environment;
+  readonly parallelism: Parallelism;
   private readonly known = new Map<string, () => unknown>();
 
   constructor(readonly launch: BoundLaunch) {
     this.flags = launch.flags;
     this.doubts = launch.doubts;
     this.env = new Environment(launch);
+    this.parallelism = new Parallelism(launch, this);
   }
 
   /** Whether the launch's release is this one or a later one. */
@@ -77,29 +79,6 @@ export class Effective {
     return this.knownGpu()?.family;
   }
 
-  /** For a trainer, the GPUs of one engine. */
-  tp(): number | undefined {
-    if (this.launch.program !== "trainer") return this.size("--tp-size");
-    const word = this.launch.trainerArgument("--rollout-num-gpus-per-engine")?.values[0];
-    if (!word || isUnknown(word) || !/^[1-9]\d*$/.test(word.text) || !this.isCovered()) return undefined;
-    this.launch.restOn(word);
-    return Number(word.text);
-  }
-
-  pp(): number | undefined {
-    return this.size("--pp-size");
-  }
-
-  dp(): number | undefined {
-    if (!this.since("0.5.6") && this.forcesDpAttention()) return this.tp();
-    return this.flags.use("--dwdp-size") && !this.isCovered() ? undefined : this.size("--dp-size");
-  }
-
-  /** A trainer decides this itself. */
-  nodes(): number | undefined {
-    return this.launch.program === "trainer" ? undefined : this.size("--nnodes");
-  }
-
   prefillCp(): boolean | undefined {
     return this.once("prefillCp", () => anyOf(prefillCpSwitches.map((name) => this.flags.isOn(name))));
   }
@@ -120,39 +99,6 @@ export class Effective {
   /** Whether prefill CP may replace DP attention, the all-to-all backend, and the EP, CP and dense TP sizes. */
   isRewrittenByCp(): boolean {
     return this.once("byCp", () => prefillCpSwitches.some((name) => this.flags.use(name)) && this.mla() !== false);
-  }
-
-  /** Whether DP attention is really on: SGLang clears the switch at DP 1. */
-  dpAttention(): boolean | undefined {
-    return this.once("dpAttention", () => {
-      const isSwitchedOn = (): boolean | undefined =>
-        this.forcesDpAttention() || this.flags.isOn("--enable-dp-attention");
-      const mayBeRewritten = (): boolean => this.isRewrittenByCp() || this.flags.use("--dwdp-size") !== undefined;
-      // With the switch off, a size that is in doubt does not matter.
-      if (this.flags.use("--dp-size")?.values[0]?.doubt && isSwitchedOn() === false && !mayBeRewritten()) return false;
-      const size = this.dp();
-      if (size === 1) return false;
-      const on = isSwitchedOn();
-      if (on === false) return mayBeRewritten() ? undefined : false;
-      // This entry point starts one server for each DP rank.
-      if (this.launch.written.entry === "router-and-servers") return undefined;
-      return on && size !== undefined ? true : undefined;
-    });
-  }
-
-  /** The number of ranks that share the chunk size and the request limit. */
-  attentionDp(): number | undefined {
-    const on = this.dpAttention();
-    return on === undefined ? undefined : on ? this.dp() : 1;
-  }
-
-  attentionCp(): number | undefined {
-    return this.isRewrittenByCp() ? undefined : this.size("--attn-cp-size");
-  }
-
-  attentionTp(): number | undefined {
-    const [tp, dp, cp] = [this.tp(), this.attentionDp(), this.attentionCp()];
-    return tp && dp && cp && tp % (dp * cp) === 0 ? tp / dp / cp : undefined;
   }
 
   /** In upper case, with NEXTN read as EAGLE. */
@@ -185,14 +131,6 @@ export class Effective {
       const written = flags.text("--moe-a2a-backend");
       return written === null ? (older === false ? "none" : undefined) : written;
     });
-  }
-
-  ep(): number | undefined {
-    const a2a = this.a2a();
-    if (a2a === undefined) return undefined;
-    if (a2a !== "none" && a2a !== "ascend_tp") return this.tp();
-    const older = this.flags.isOn("--enable-ep-moe");
-    return older === undefined ? undefined : older ? this.tp() : this.size("--ep-size");
   }
 
   /** Unknown where SGLang chooses. */
@@ -240,7 +178,7 @@ export class Effective {
   /** The prefill chunk of one rank. Zero or less turns chunking off. */
   chunk(): number | undefined {
     if (this.isRewrittenByCp() || !this.isCovered()) return undefined;
-    const [whole, ranks] = [this.wholeChunk(), this.attentionDp()];
+    const [whole, ranks] = [this.wholeChunk(), this.parallelism.attentionDp.value];
     return whole === undefined || ranks === undefined ? undefined : Math.floor(whole / ranks);
   }
 
@@ -253,12 +191,12 @@ export class Effective {
   }
 
   runningPerRank(): number | undefined {
-    const [limit, ranks] = [this.running(), this.attentionDp()];
+    const [limit, ranks] = [this.running(), this.parallelism.attentionDp.value];
     return limit === undefined || ranks === undefined ? undefined : Math.floor(limit / ranks);
   }
 
   conservativeness(): number | undefined {
-    const [written, scaled] = [this.flags.number("--schedule-conservativeness"), this.dpAttention()];
+    const [written, scaled] = [this.flags.number("--schedule-conservativeness"), this.parallelism.dpAttention.value];
     return typeof written !== "number" || scaled === undefined ? undefined : rounded(written * (scaled ? 0.3 : 1));
   }
 
@@ -271,19 +209,6 @@ export class Effective {
     const context = this.context();
     if (context === undefined || !this.since("0.5.6")) return undefined;
     return context > 8192 ? rounded(written * 0.85) : written;
-  }
-
-  /** For a trainer, of one engine. */
-  gpus(): number | undefined {
-    const [tp, pp, dp] = [this.tp(), this.pp(), this.dp()];
-    const shared = this.dpAttention();
-    return tp && pp && dp && shared !== undefined ? tp * pp * (shared ? 1 : dp) : undefined;
-  }
-
-  /** Unknown if they do not divide evenly. */
-  gpusPerNode(): number | undefined {
-    const [gpus, nodes] = [this.gpus(), this.nodes()];
-    return gpus && nodes && gpus % nodes === 0 ? gpus / nodes : undefined;
   }
 
   radixOff(): boolean | undefined {
@@ -340,19 +265,8 @@ export class Effective {
     return written === "mooncake_tcp" ? "mooncake" : written;
   }
 
-  /** The first releases with DeepSeek-V3.2 switch DP attention on for it, and before 0.5.6 raise DP to the TP size too. */
-  private forcesDpAttention(): boolean {
-    return !this.since("0.5.8") && this.since("0.5.3") && this.isModel("dsa");
-  }
-
   private knownGpu(): Gpu | undefined {
     return this.once("gpu", () => gpuNamed(this.launch.written.resources?.gpuType ?? ""));
-  }
-
-  /** A size that the release lacks is 1. One below 1 means nothing, so nothing follows from it. */
-  private size(name: string): number | undefined {
-    const size = this.launch.program === "router" ? undefined : this.flags.number(name);
-    return size === null ? 1 : size !== undefined && size >= 1 ? size : undefined;
   }
 
   private once<Result>(key: string, compute: () => Result): Result {
@@ -369,6 +283,10 @@ const newEffective = (launch: BoundLaunch): Effective => new Effective(launch);
 
 export function effectiveOf(launch: BoundLaunch): Effective {
   return launch.derived(newEffective);
+}
+
+export function parallelismOf(launch: BoundLaunch): Parallelism {
+  return effectiveOf(launch).parallelism;
 }
 
 function anyOf(values: readonly (boolean | undefined)[]): boolean | undefined {

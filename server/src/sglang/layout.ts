@@ -1,5 +1,5 @@
 import type { BoundLaunch } from "../launch/bound-launch";
-import { effectiveOf } from "./effective";
+import { parallelismOf } from "./effective";
 
 /** Where the ranks of a launch run. Plain data, for a picture. */
 export interface Layout {
@@ -26,15 +26,20 @@ export interface Rank {
 const mostRanks = 1024;
 
 export function layoutOf(launch: BoundLaunch): Layout | undefined {
-  const effective = effectiveOf(launch);
-  const [gpus, tp, pp, dp] = [effective.gpus(), effective.tp(), effective.pp(), effective.dp()];
-  const perNode = launch.program === "trainer" ? gpus : effective.gpusPerNode();
+  const parallelism = parallelismOf(launch);
+  const [gpus, tp, pp, dp] = [
+    parallelism.gpus(),
+    parallelism.tp.value,
+    parallelism.pp.value,
+    parallelism.dpRanks.value,
+  ];
+  const perNode = launch.program === "trainer" ? gpus : parallelism.gpusPerNode();
   if (!gpus || !perNode || !tp || !pp || !dp || gpus > mostRanks) return undefined;
-  const dpAttention = effective.dpAttention() === true;
+  const dpAttention = parallelism.dpAttention.value === true;
   const perDpRank = dpAttention ? tp / dp : tp;
-  const attentionTp = effective.attentionTp() ?? perDpRank;
-  const ep = effective.ep() ?? 1;
-  const perMoeGroup = tp / (effective.flags.number("--moe-dp-size") || 1);
+  const attentionTp = parallelism.attentionTp() ?? perDpRank;
+  const ep = parallelism.ep.value ?? 1;
+  const perMoeGroup = tp / (launch.flags.number("--moe-dp-size") || 1);
   if (!Number.isInteger(perDpRank) || perMoeGroup % ep !== 0) return undefined;
   const rankAt = (index: number): Rank => ({
     gpu: index % perNode,

@@ -2,52 +2,64 @@ import type { BoundLaunch } from "../launch/bound-launch";
 import { counted } from "../text/prose";
 import { type Effective, effectiveOf } from "./effective";
 import type { EffectiveValue } from "./effective-value";
+import type { Parallelism } from "./parallelism";
 import { trainerValues } from "./trainer";
 
-type Shown = (effective: Effective) => EffectiveValue | undefined;
+type Shown = (effective: Effective, parallelism: Parallelism) => EffectiveValue | undefined;
 
-const gpus: Shown = (effective) => {
-  const value = effective.gpus();
+const gpus: Shown = (effective, parallelism) => {
+  const value = parallelism.gpus();
   if (value === undefined) return undefined;
-  const [pp = 1, dp = 1] = [effective.pp(), effective.dp()];
-  const shared = effective.dpAttention();
-  const factors = [`TP ${effective.tp()}`, ...(pp > 1 ? [`PP ${pp}`] : []), ...(dp > 1 && !shared ? [`DP ${dp}`] : [])];
+  const [pp = 1, replicas = 1, groups = 1] = [
+    parallelism.pp.value,
+    parallelism.replicas.value,
+    parallelism.attentionDp.value,
+  ];
+  const factors = [
+    `TP ${parallelism.tp.value}`,
+    ...(pp > 1 ? [`PP ${pp}`] : []),
+    ...(replicas > 1 ? [`DP ${replicas}`] : []),
+  ];
   return {
     key: "gpus",
     label: effective.launch.program === "trainer" ? "GPUs per engine" : "GPUs",
     value,
-    derivation: factors.join(" × ") + (shared ? `, shared by the ${dp} DP-attention ranks` : ""),
+    derivation: factors.join(" × ") + (groups > 1 ? `, shared by the ${groups} DP-attention ranks` : ""),
     flag: "--tp-size",
     hint: factors.length > 1 ? `${value} GPUs in all` : undefined,
   };
 };
 
-const gpusPerNode: Shown = (effective) => {
-  const [value, nodes = 1] = [effective.gpusPerNode(), effective.nodes()];
+const gpusPerNode: Shown = (_, parallelism) => {
+  const [value, nodes = 1] = [parallelism.gpusPerNode(), parallelism.nodes.value];
   if (value === undefined) return undefined;
   const derivation = `${counted(value * nodes, "GPU")} over ${counted(nodes, "node")}`;
   const hint = nodes > 1 ? `${counted(value, "GPU")} a node` : undefined;
   return { key: "gpusPerNode", label: "GPUs per node", value, derivation, flag: "--nnodes", hint };
 };
 
-const dpAttention: Shown = (effective) => {
-  const [value, flag] = [effective.dpAttention(), "--enable-dp-attention"];
+const dpAttention: Shown = (effective, parallelism) => {
+  const [value, flag] = [parallelism.dpAttention.value, parallelism.dpAttention.flag];
   if (value === undefined) return undefined;
   const cleared = !value && effective.flags.use(flag) !== undefined;
   const off = cleared ? "the switch needs DP above 1" : "not switched on";
-  const derivation = value ? `switched on, with DP ${effective.dp()}` : off;
+  const derivation = value ? `switched on, with DP ${parallelism.attentionDp.value}` : off;
   return { key: "dpAttention", label: "DP attention", value, derivation, flag, hint: cleared ? "off" : undefined };
 };
 
-const attentionTp: Shown = (effective) => {
-  const [value, dp = 1, cp = 1] = [effective.attentionTp(), effective.attentionDp(), effective.attentionCp()];
+const attentionTp: Shown = (_, parallelism) => {
+  const [value, dp = 1, cp = 1] = [
+    parallelism.attentionTp(),
+    parallelism.attentionDp.value,
+    parallelism.attentionCp.value,
+  ];
   if (value === undefined) return undefined;
-  const derivation = `TP ${effective.tp()}${dp > 1 ? ` ÷ DP ${dp}` : ""}${cp > 1 ? ` ÷ CP ${cp}` : ""}`;
-  return { key: "attentionTpSize", label: "Attention TP size", value, derivation, flag: "--dp-size" };
+  const derivation = `TP ${parallelism.tp.value}${dp > 1 ? ` ÷ DP ${dp}` : ""}${cp > 1 ? ` ÷ CP ${cp}` : ""}`;
+  return { key: "attentionTpSize", label: "Attention TP size", value, derivation, flag: parallelism.attentionDp.flag };
 };
 
-const ep: Shown = (effective) => {
-  const [value, a2a, flag] = [effective.ep(), effective.a2a(), "--ep-size"];
+const ep: Shown = (effective, parallelism) => {
+  const [value, a2a, flag] = [parallelism.ep.value, effective.a2a(), "--ep-size"];
   if (value === undefined) return undefined;
   const changed = effective.flags.number(flag) !== value;
   const derivation = changed ? `the TP size${a2a === "none" ? "" : `, under ${a2a}`}` : sourceOf(effective, flag);
@@ -79,11 +91,11 @@ const running: Shown = (effective) => {
   return { key: "maxRunningRequestsPerRank", label: "Running requests per rank", value, flag, ...how };
 };
 
-const conservativeness: Shown = (effective) => {
+const conservativeness: Shown = (effective, parallelism) => {
   const [value, flag] = [effective.conservativeness(), "--schedule-conservativeness"];
   if (value === undefined) return undefined;
   const base = { key: "scheduleConservativeness", label: "Schedule conservativeness", value, flag };
-  if (!effective.dpAttention()) return { ...base, derivation: sourceOf(effective, flag) };
+  if (!parallelism.dpAttention.value) return { ...base, derivation: sourceOf(effective, flag) };
   const isWritten = effective.flags.use(flag) !== undefined;
   const derivation = `${isWritten ? "" : "the default "}${effective.flags.number(flag)} × 0.3 under DP attention`;
   return { ...base, derivation, hint: isWritten ? `${value}` : undefined };
@@ -124,7 +136,7 @@ function perRank(
   whole: number,
   fallback: string,
 ): Pick<EffectiveValue, "derivation" | "hint"> {
-  const ranks = effective.attentionDp() ?? 1;
+  const ranks = effective.parallelism.attentionDp.value ?? 1;
   const isWritten = effective.flags.use(flag) !== undefined;
   if (ranks === 1) return { derivation: isWritten ? "as written" : fallback };
   return {
@@ -151,7 +163,7 @@ const inOrder: readonly Shown[] = [
 function workOut(launch: BoundLaunch): EffectiveValue[] {
   if (launch.program === "router") return [];
   const effective = effectiveOf(launch);
-  return [...inOrder.flatMap((shown) => shown(effective) ?? []), ...trainerValues(effective)];
+  return [...inOrder.flatMap((shown) => shown(effective, effective.parallelism) ?? []), ...trainerValues(effective)];
 }
 
 /** The values worth showing, each with how it came about. */

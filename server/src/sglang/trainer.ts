@@ -10,13 +10,14 @@ export function trainerValues(effective: Effective): EffectiveValue[] {
   const isComplete = !launch.incomplete && !launch.binding.opening;
   const startsRouter = !has("--use-miles-router") && !has("--sglang-router-ip");
   const values: EffectiveValue[] = [];
-  if (flags.use("--enable-dp-attention") && startsRouter) {
+  const { dpAttention } = effective.parallelism;
+  if (dpAttention.from.length > 0 && startsRouter) {
     values.push({
       key: "routerDpAware",
       label: "DP-aware routing",
       value: true,
       derivation: "Miles turns it on with DP attention",
-      flag: "--enable-dp-attention",
+      flag: dpAttention.flag,
       hint: has("--router-dp-aware") ? undefined : "router is DP-aware",
     });
   }

@@ -3,7 +3,7 @@ import { commentOn, hasComment } from "../../fixes/comments";
 import type { Intent } from "../../fixes/intent";
 import { type FlagUse, placeOfValue } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
-import { effectiveOf } from "../../sglang";
+import { effectiveOf, parallelismOf } from "../../sglang";
 import { removal } from "../arguments/remedies";
 import type { Rule } from "../rule";
 
@@ -14,7 +14,7 @@ export function isCalibrated(value: Value | undefined): boolean {
 
 function writtenUse(launch: BoundLaunch, dpAttention: boolean): FlagUse | undefined {
   const use = launch.flags.use("--schedule-conservativeness");
-  return use && effectiveOf(launch).dpAttention() === dpAttention ? use : undefined;
+  return use && parallelismOf(launch).dpAttention.value === dpAttention ? use : undefined;
 }
 
 function explanation(argument: FlagUse, value: number): Intent[] {

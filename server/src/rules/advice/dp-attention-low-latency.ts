@@ -2,7 +2,7 @@ import type { Fix, Intent } from "../../fixes/intent";
 import { type FlagUse, placeOfName } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { type Scenario, scenarioOf } from "../../launch/scenario";
-import { effectiveOf } from "../../sglang";
+import { parallelismOf } from "../../sglang";
 import { placeKey } from "../../text/place";
 import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
@@ -49,7 +49,7 @@ sglang serve --model-path acme/moe "\${ARGS[@]}"
       const isShared = reached.length < users.length;
       for (const user of reached) {
         const { launch, use, scenario } = user;
-        const size = effectiveOf(launch).dp();
+        const size = parallelismOf(launch).attentionDp.value;
         report({
           launch,
           place: placeOfName(use),
@@ -74,9 +74,9 @@ interface User {
 function usersBySwitch(launches: readonly BoundLaunch[]): User[][] {
   const groups = new Map<string, User[]>();
   for (const launch of launches) {
-    const use = launch.flags.use("--enable-dp-attention");
+    const use = parallelismOf(launch).dpAttention.from.at(-1);
     const place = use && placeOfName(use);
-    if (!use || !place || launch.written.partial === "names" || !effectiveOf(launch).dpAttention()) continue;
+    if (!use || !place || launch.written.partial === "names" || !parallelismOf(launch).dpAttention.value) continue;
     const group = groups.get(placeKey(place)) ?? [];
     group.push({ launch, use, scenario: scenarioOf(launch) });
     groups.set(placeKey(place), group);
@@ -96,16 +96,15 @@ function nameOf({ launch, scenario }: User): string {
 
 function fixesFor({ launch, scenario }: User, isShared: boolean): Fix[] {
   const { flags } = launch;
-  const companions = [
-    "--enable-dp-attention",
-    "--dp-size",
-    "--enable-dp-lm-head",
-    "--enable-dp-attention-local-control-broadcast",
-  ].flatMap((name) => flags.uses(name));
+  const companions = ["--enable-dp-lm-head", "--enable-dp-attention-local-control-broadcast"].flatMap((name) =>
+    flags.uses(name),
+  );
   const calibrated = flags
     .uses("--schedule-conservativeness")
     .filter(({ value }) => isCalibrated(value) || value === 3);
-  const gone = [...companions, ...calibrated].sort((a, b) => a.index - b.index);
+  const gone = [...parallelismOf(launch).attentionDp.from, ...companions, ...calibrated].sort(
+    (a, b) => a.index - b.index,
+  );
   const scope: Fix = {
     title: "Scope DP attention to the other scenarios",
     safe: false,

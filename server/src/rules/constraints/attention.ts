@@ -196,7 +196,7 @@ export const attentionRules: readonly Rule[] = [
       `${deterministic} ${both} triton --chunked-prefill-size 4096`,
       llama,
     ),
-    check({ launch, given, effective, env, name, fix }) {
+    check({ launch, given, parallelism, effective, env, name, fix }) {
       const flag = "--chunked-prefill-size";
       if (!given(deterministic) || launch.role === "decode") return undefined;
       const backend = effective.prefillBackend() ?? "";
@@ -204,7 +204,7 @@ export const attentionRules: readonly Rule[] = [
       if (!variable) return undefined;
       const [chunk, step] = [effective.chunk(), env.number(variable, 4096)];
       if (!chunk || !step || chunk < 0 || chunk >= step) return undefined;
-      const needed = step * (effective.attentionDp() ?? 1);
+      const needed = step * (parallelism.attentionDp.value ?? 1);
       return {
         at: [flag, deterministic, variable, both],
         message: `Deterministic inference on ${backend} cuts prompts at multiples of ${step} tokens, so one longer than the chunk of ${chunk} waits forever. Set ${name(flag)} to ${needed} or more.`,

@@ -19,8 +19,8 @@ export const checkpointRules: readonly Rule[] = [
     details:
       "Checked for DeepSeek-V3, R1 and V3.2, Kimi K2, gpt-oss, MiniMax-M2, and the common sizes of Qwen and Llama.",
     example: served("--tp 6", "--tp 8"),
-    check({ effective }) {
-      const ranks = effective.attentionTp();
+    check({ parallelism, effective }) {
+      const ranks = parallelism.attentionTp();
       if (!ranks || ranks <= 2) return undefined;
       const [checkpoint, model] = [effective.checkpoint(), effective.knownModel()];
       const heads = checkpoint?.heads ?? model?.heads;
@@ -29,7 +29,7 @@ export const checkpointRules: readonly Rule[] = [
       const sizes = divisorsOf(heads).filter((size) => Number.isInteger(Math.log2(size)));
       const near = [sizes.findLast((size) => size < ranks), sizes.find((size) => size > ranks)].filter(Boolean);
       return {
-        at: ["--tp-size", "--dp-size", "--model-path"],
+        at: ["--tp-size", parallelism.attentionDp.flag, "--model-path"],
         message: `The ${heads} attention heads of ${checkpoint?.name ?? model?.label} cannot be shared evenly among ${ranks} ranks. Use an attention TP size of ${listOf(near.map(String), "or")}.`,
       };
     },
@@ -43,10 +43,10 @@ export const checkpointRules: readonly Rule[] = [
       "Each expert is cut into TP ÷ EP parts. It is silent at any sign of AMD GPUs, whose kernels pad the parts.",
     example: served("--tp 8", "--tp 8 --ep 2", { model: "Qwen/Qwen3-235B-A22B-FP8" }),
     check(input) {
-      const { flags, effective, env, since, name, fix } = input;
-      const tp = effective.tp();
+      const { flags, parallelism, effective, env, since, name, fix } = input;
+      const tp = parallelism.tp.value;
       const { name: model, fp8ExpertWidth: width } = (tp && tp > 2 && effective.checkpoint()) || {};
-      const ep = width && effective.ep();
+      const ep = width && parallelism.ep.value;
       if (!tp || !width || !ep || tp % ep !== 0 || flags.use("--moe-dp-size")) return undefined;
       const fits = (size: number): boolean => width % ((tp / size) * fp8Block) === 0;
       if (fits(ep) || mayBeAmd(input) || env.isOn("SGLANG_SHARED_EXPERT_TP1") !== false) return undefined;

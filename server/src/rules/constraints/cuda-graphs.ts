@@ -36,20 +36,20 @@ export const cudaGraphRules: readonly Rule[] = [
       `--tp 8 --moe-a2a-backend deepep ${maxFlag}-decode 4`,
       `--tp 8 --moe-a2a-backend deepep ${maxFlag}-decode 8`,
     ),
-    check({ launch, flags, absent, effective, shown, fix }) {
+    check({ launch, flags, absent, parallelism, effective, shown, fix }) {
       const largest = flags.use(maxFlag) && effective.graphBatchSizes() === null && effective.graphMaxBatchSize();
-      const ranks = largest ? effective.attentionTp() : undefined;
+      const ranks = largest ? parallelism.attentionTp() : undefined;
       if (!largest || !ranks || largest >= ranks || effective.graphsOff() !== false) return undefined;
       if ((launch.role !== "decode" && launch.role !== "aggregated") || effective.algorithm() !== null)
         return undefined;
       const a2a = effective.a2a();
-      const gathers = effective.dpAttention() || a2a === "deepep";
+      const gathers = parallelism.dpAttention.value || a2a === "deepep";
       if (!gathers || !a2a || !absent("--disable-attn-tp-gather")) return undefined;
       if (a2a !== "none" && flags.text("--deepep-mode") === "normal") return undefined;
       // A request limit below the largest graph is rounded up and captured in its place.
       if (!absent("--max-running-requests") && (effective.runningPerRank() ?? 0) < largest) return undefined;
       return {
-        at: [maxFlag, "--tp-size", "--dp-size", "--moe-a2a-backend"],
+        at: [maxFlag, "--tp-size", parallelism.attentionDp.flag, "--moe-a2a-backend"],
         message: `Graph batches must be multiples of the attention TP size, ${ranks}, and ${shown(maxFlag)} leaves none. Use ${ranks} or more.`,
         fixes: [fix({ [maxFlag]: ranks })],
       };
@@ -83,7 +83,7 @@ export const cudaGraphRules: readonly Rule[] = [
       `${maxFlag}-decode 128 --max-running-requests 128`,
       llama,
     ),
-    check({ launch, given, effective, name, shown, fix }) {
+    check({ launch, given, parallelism, effective, name, shown, fix }) {
       const limit = "--max-running-requests";
       if (!given(maxFlag) || !given(limit) || (launch.role !== "decode" && launch.role !== "aggregated"))
         return undefined;
@@ -92,7 +92,7 @@ export const cudaGraphRules: readonly Rule[] = [
       const running = effective.runningPerRank();
       // A recipe's benchmark may send too few to get there.
       const sent = launch.written.workload?.concurrency?.value ?? (launch.written.role ? 0 : Infinity);
-      if (!running || Math.min(running, sent / (effective.attentionDp() ?? 1)) < 4 * largest) return undefined;
+      if (!running || Math.min(running, sent / (parallelism.attentionDp.value ?? 1)) < 4 * largest) return undefined;
       return {
         at: [maxFlag, limit],
         message: `Up to ${running} requests decode together, and a batch above ${shown(maxFlag)} runs without a CUDA graph, which is slower. Raise it, or lower ${name(limit)}.`,

@@ -1,3 +1,4 @@
+import { setParallelism } from "../../fixes/parallelism";
 import type { Example, Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
@@ -114,7 +115,7 @@ export const deepSeekV4Rules: readonly Rule[] = [
     summary: "Context parallelism for DeepSeek-V4 needs the interleaved split, DP 1 and at most TP 8.",
     example: example("--enable-prefill-cp --cp-strategy zigzag", interleaved),
     check(input) {
-      const { given, shown, effective, fix } = input;
+      const { launch, given, shown, parallelism, effective, fix } = input;
       const cp = cpSwitchOf(input);
       if (!cp || !isV4(input)) return undefined;
       const failure = "Context parallelism for DeepSeek-V4 fails to start with";
@@ -125,11 +126,15 @@ export const deepSeekV4Rules: readonly Rule[] = [
         const message = `${failure} ${given(flag) ? shown(flag) : "the default split"}. Use ${split}.`;
         return { at: [flag, cp], message, fixes: [fix({ [flag]: split })] };
       }
-      if ((effective.dp() ?? 1) > 1) {
-        const message = `${failure} ${shown("--dp-size")}. Use one DP rank, or turn context parallelism off.`;
-        return { at: ["--dp-size", cp], message, fixes: [fix({ "--dp-size": null, "--enable-dp-attention": null })] };
+      if ((parallelism.dpRanks.value ?? 1) > 1) {
+        const message = `${failure} ${shown(parallelism.dpRanks.flag)}. Use one DP rank, or turn context parallelism off.`;
+        return {
+          at: [parallelism.dpRanks.flag, cp],
+          message,
+          fixes: [fix(setParallelism(launch, { attentionDp: 1 }))],
+        };
       }
-      if ((effective.tp() ?? 1) <= 8) return undefined;
+      if ((parallelism.tp.value ?? 1) <= 8) return undefined;
       return { at: ["--tp-size", cp], message: `${failure} ${shown("--tp-size")}. Use at most 8 TP ranks.` };
     },
   }),
@@ -177,10 +182,10 @@ export const deepSeekV4Rules: readonly Rule[] = [
     summary: "Context parallelism for DeepSeek-V4 replaces the written CP size with the TP size.",
     example: example(`${interleaved} --attn-cp-size 2`, `${interleaved} --attn-cp-size 8`),
     check(input) {
-      const { given, shown, flags, effective, fix } = input;
+      const { given, shown, flags, parallelism, fix } = input;
       const cp = given("--attn-cp-size") && cpSwitchOf(input);
-      if (!cp || !isV4(input) || effective.dp() !== 1) return undefined;
-      const [size, tp] = [flags.number("--attn-cp-size"), effective.tp()];
+      if (!cp || !isV4(input) || parallelism.dpRanks.value !== 1) return undefined;
+      const [size, tp] = [flags.number("--attn-cp-size"), parallelism.tp.value];
       if (!size || !tp || size === tp) return undefined;
       return {
         at: ["--attn-cp-size", "--tp-size", cp],
@@ -197,7 +202,8 @@ export const deepSeekV4Rules: readonly Rule[] = [
     summary: "A prefill or decode server for DeepSeek-V4 has pipeline stages.",
     example: example("--pp-size 2 --disaggregation-mode prefill", "--disaggregation-mode prefill", "0.5.12"),
     check(input) {
-      if ((input.effective.pp() ?? 1) <= 1 || (modeOf(input) ?? "off") === "off" || !isV4(input)) return undefined;
+      if ((input.parallelism.pp.value ?? 1) <= 1 || (modeOf(input) ?? "off") === "off" || !isV4(input))
+        return undefined;
       return {
         at: ["--pp-size", "--disaggregation-mode"],
         message: `A ${modeOf(input)} server for DeepSeek-V4 fails to start with ${input.shown("--pp-size")}. Use one stage, or SGLang 0.5.13 or later.`,
@@ -214,12 +220,12 @@ export const deepSeekV4Rules: readonly Rule[] = [
       "--moe-a2a-backend megamoe --chunked-prefill-size 1024",
     ),
     check(input) {
-      const { given, flags, effective, env, since, fix } = input;
+      const { given, flags, parallelism, effective, env, since, fix } = input;
       if (!given("--moe-a2a-backend") || flags.text("--moe-a2a-backend") !== "megamoe" || !isV4(input))
         return undefined;
       if ((modeOf(input) ?? "decode") === "decode") return undefined;
-      if (effective.pp() !== 1 && flags.isOn("--enable-dynamic-chunking") !== false) return undefined;
-      const [chunk, ranks = 1] = [effective.chunk(), effective.attentionDp()];
+      if (parallelism.pp.value !== 1 && flags.isOn("--enable-dynamic-chunking") !== false) return undefined;
+      const [chunk, ranks = 1] = [effective.chunk(), parallelism.attentionDp.value];
       const budget = env.number(megaTokens, since("0.5.18") ? 8192 : 1024);
       if (chunk === undefined || budget === undefined || (chunk > 0 && chunk <= budget)) return undefined;
       const need = chunk > 0 ? `prefills ${chunk} tokens at once` : "has no limit on its prefill chunk";

@@ -95,7 +95,7 @@ function mayBeOneType(types: readonly string[], { effective }: ConstraintInput):
 
 function attentionTps(decode: ConstraintInput, prefill: ConstraintInput): [ours: number, theirs: number] | undefined {
   if (decode.effective.mla() !== false) return undefined;
-  const [ours, theirs] = [decode.effective.attentionTp(), prefill.effective.attentionTp()];
+  const [ours, theirs] = [decode.parallelism.attentionTp(), prefill.parallelism.attentionTp()];
   return ours && theirs && ours !== theirs ? [ours, theirs] : undefined;
 }
 
@@ -113,8 +113,8 @@ function refusesReslicing({ effective, since }: ConstraintInput): boolean {
   return since("0.4.10") && !since("0.5.3") && effective.transport() === "nixl";
 }
 
-function scattersPrefixes({ effective }: ConstraintInput): boolean {
-  return effective.dpAttention() === true && effective.radixOff() === false;
+function scattersPrefixes({ parallelism, effective }: ConstraintInput): boolean {
+  return parallelism.dpAttention.value === true && effective.radixOff() === false;
 }
 
 /** The one bootstrap port of a router's decode servers, which they use for an address that has none. */
@@ -182,7 +182,7 @@ export const deploymentRules: readonly Rule[] = [
     summary: "A decode server has neither one pipeline stage nor as many as the prefill server.",
     example: paired("--pp-size 4", "--pp-size 2", "--pp-size 1"),
     compare(decode, prefill) {
-      const [ours, theirs] = [decode.effective.pp(), prefill.effective.pp()];
+      const [ours, theirs] = [decode.parallelism.pp.value, prefill.parallelism.pp.value];
       if (!ours || !theirs || ours === 1 || ours === theirs) return undefined;
       return {
         at: ["--pp-size"],
@@ -200,7 +200,7 @@ export const deploymentRules: readonly Rule[] = [
       const sizes = attentionTps(decode, prefill);
       if (!sizes || hasWindowPool(decode) || refusesReslicing(decode)) return undefined;
       return {
-        at: ["--tp-size", "--dp-size"],
+        at: ["--tp-size", decode.parallelism.attentionDp.flag],
         // Whoever turns the staging buffer on has chosen unequal sizes knowingly.
         severity: decode.env.isOn("SGLANG_DISAGG_STAGING_BUFFER") ? "info" : "warning",
         message: `Attention TP is ${sizes[0]} here and ${sizes[1]} on the prefill server, so KV heads are re-sliced in transit, which is slower. Use the same size on both if you can.`,
@@ -216,9 +216,9 @@ export const deploymentRules: readonly Rule[] = [
     compare(decode, prefill) {
       const sizes = attentionTps(decode, prefill);
       if (!sizes || !hasWindowPool(decode) || !hasWindowPool(prefill)) return undefined;
-      const isPlain = decode.aside(() => decode.effective.tp()) === sizes[0];
+      const isPlain = decode.aside(() => decode.parallelism.tp.value) === sizes[0];
       return {
-        at: ["--tp-size", "--dp-size"],
+        at: ["--tp-size", decode.parallelism.attentionDp.flag],
         message: `The sliding-window cache of gpt-oss cannot move from attention TP ${sizes[1]} on the prefill server to ${sizes[0]} here, so requests hang. Use the same size on both.`,
         fixes: [isPlain ? decode.fix({ "--tp-size": sizes[1] }) : undefined],
       };
@@ -238,7 +238,7 @@ export const deploymentRules: readonly Rule[] = [
       const sizes = attentionTps(decode, prefill);
       if (!sizes || !refusesReslicing(decode)) return undefined;
       return {
-        at: ["--tp-size", "--dp-size", transfer],
+        at: ["--tp-size", decode.parallelism.attentionDp.flag, transfer],
         message: `At this release nixl cannot move this model's cache from attention TP ${sizes[1]} on the prefill server to ${sizes[0]} here. Use the same size on both, or mooncake.`,
       };
     },
@@ -331,9 +331,9 @@ export const deploymentRules: readonly Rule[] = [
           if (!scattersPrefixes(worker)) return undefined;
           return {
             at: [policy, isPd ? "--prefill" : "--worker-urls"],
-            related: linkTo(worker, ["--enable-dp-attention"]),
+            related: linkTo(worker, [worker.parallelism.dpAttention.flag]),
             dependsOnRelease: needs !== undefined,
-            message: `The router picks a server but not one of its ${worker.effective.dp()} DP ranks, which each keep their own prefix cache, so cache hits drop. Add ${name("--dp-aware")}.`,
+            message: `The router picks a server but not one of its ${worker.parallelism.attentionDp.value} DP ranks, which each keep their own prefix cache, so cache hits drop. Add ${name("--dp-aware")}.`,
             fixes: [fix({ "--dp-aware": true })],
           };
         });

@@ -96,12 +96,12 @@ export const disaggregationRules: readonly Rule[] = [
     summary: "A decode server with several DP ranks is not told that prefill balances round-robin.",
     example: served(`${decode} --dp 2`, `${decode} --dp 2 ${roundRobin}`, { release: "0.5.6" }),
     check(input) {
-      const { absent, name, shown, effective, fix } = input;
-      if (modeOf(input) !== "decode" || (effective.dp() ?? 1) <= 1 || !absent(roundRobin)) return undefined;
+      const { absent, name, shown, parallelism, fix } = input;
+      if (modeOf(input) !== "decode" || (parallelism.dpRanks.value ?? 1) <= 1 || !absent(roundRobin)) return undefined;
       if (input.env.isOn("SGLANG_IS_IN_CI")) return undefined;
       return {
-        at: ["--dp-size", mode],
-        message: `A decode server with ${shown("--dp-size")} fails to start without ${name(roundRobin)}. Add it, and give the prefill server \`--load-balance-method round_robin\`.`,
+        at: [parallelism.dpRanks.flag, mode],
+        message: `A decode server with ${shown(parallelism.dpRanks.flag)} fails to start without ${name(roundRobin)}. Add it, and give the prefill server \`--load-balance-method round_robin\`.`,
         fixes: [fix({ [roundRobin]: true })],
       };
     },
@@ -132,8 +132,8 @@ export const disaggregationRules: readonly Rule[] = [
       model: "Qwen/Qwen3-30B-A3B",
     }),
     check(input) {
-      const { given, shown, effective, fix } = input;
-      if (!given("--attn-cp-size") || modeOf(input) !== "decode" || (effective.attentionCp() ?? 1) <= 1)
+      const { given, shown, parallelism, effective, fix } = input;
+      if (!given("--attn-cp-size") || modeOf(input) !== "decode" || (parallelism.attentionCp.value ?? 1) <= 1)
         return undefined;
       if ((effective.transport() ?? "fake") === "fake") return undefined;
       return {

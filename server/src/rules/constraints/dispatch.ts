@@ -1,3 +1,4 @@
+import { setParallelism } from "../../fixes/parallelism";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
@@ -65,11 +66,12 @@ export const dispatchRules: readonly Rule[] = [
         release: "0.4.6",
       },
     ),
-    check({ launch, flags, effective, name, fix }) {
+    check({ launch, flags, parallelism, effective, name, fix }) {
       const flag = "--deepep-mode";
-      if (effective.a2a() !== "deepep" || flags.text(flag) !== "auto" || !effective.dpAttention()) return undefined;
+      if (effective.a2a() !== "deepep" || flags.text(flag) !== "auto" || !parallelism.dpAttention.value)
+        return undefined;
       return {
-        at: [flag, ...a2aFlags, "--enable-dp-attention"],
+        at: [flag, ...a2aFlags, parallelism.dpAttention.flag],
         message: `This release refuses DeepEP's auto mode under DP attention. Set ${name(flag)} to normal or low_latency.`,
         fixes: [fix({ [flag]: launch.role === "decode" ? "low_latency" : "normal" })],
       };
@@ -103,10 +105,10 @@ export const dispatchRules: readonly Rule[] = [
       `${deepEpCap}=256 ${deepEp} ${withDp} --cuda-graph-max-bs-decode 256`,
     ),
     check(input) {
-      const { launch, flags, effective, env, fix } = input;
+      const { launch, flags, parallelism, effective, env, fix } = input;
       if (effective.a2a() !== "deepep" || (launch.role !== "decode" && launch.role !== "aggregated")) return undefined;
       if (!["auto", "low_latency"].includes(flags.text("--deepep-mode") ?? "")) return undefined;
-      const [batch, ranks, cap] = [largestGraphBatch(input), effective.attentionTp(), env.number(deepEpCap, 128)];
+      const [batch, ranks, cap] = [largestGraphBatch(input), parallelism.attentionTp(), env.number(deepEpCap, 128)];
       const overlaps = flags.isOn("--enable-two-batch-overlap");
       if (!batch || !ranks || !cap || overlaps === undefined || effective.knownModel()?.moe === false) return undefined;
       const [perRequest, parts] = [tokensPerRequest(input), ranks * (overlaps ? 2 : 1)];
@@ -137,14 +139,14 @@ export const dispatchRules: readonly Rule[] = [
       `--tp 8 ${withDp} ${a2aFlag} flashinfer --moe-runner-backend flashinfer_cutlass`,
       { model: "nvidia/DeepSeek-R1-0528-FP4" },
     ),
-    check({ effective, shown, fix }) {
+    check({ launch, parallelism, effective, shown, fix }) {
       if (effective.a2a() !== "flashinfer") return undefined;
-      const [tp, ranks] = [effective.tp(), effective.attentionDp()];
+      const [tp, ranks] = [parallelism.tp.value, parallelism.attentionDp.value];
       if (!tp || !ranks || (ranks > 1 && ranks === tp)) return undefined;
       return {
-        at: [...(ranks > 1 ? ["--dp-size"] : []), a2aFlag, "--dp-size", "--tp-size"],
+        at: [...(ranks > 1 ? [parallelism.attentionDp.flag] : []), a2aFlag, parallelism.attentionDp.flag, "--tp-size"],
         message: `${shown(a2aFlag)} needs DP attention with DP equal to TP, and this has ${ranks > 1 ? `DP ${ranks} at TP ${tp}` : "no DP attention"}. Use that layout, or another backend.`,
-        fixes: [tp > 1 ? fix({ "--dp-size": tp, "--enable-dp-attention": true }) : undefined],
+        fixes: [tp > 1 ? fix(setParallelism(launch, { attentionDp: tp })) : undefined],
       };
     },
   }),
@@ -158,16 +160,16 @@ export const dispatchRules: readonly Rule[] = [
       `--tp 8 ${a2aFlag} pplx --disaggregation-mode decode`,
       `--tp 8 ${withDp} ${a2aFlag} pplx --disaggregation-mode decode`,
     ),
-    check({ flags, effective, shown, name, fix }) {
+    check({ flags, parallelism, effective, shown, name, fix }) {
       if (effective.a2a() !== "pplx") return undefined;
       const [mode, runner] = ["--deepep-mode", "--moe-runner-backend"];
       if (flags.text(mode) === "normal") {
         const message = `${shown(a2aFlag)} has only a low-latency mode. Set ${name(mode)} to low_latency.`;
         return { at: [mode, a2aFlag], message, fixes: [fix({ [mode]: "low_latency" })] };
       }
-      if (effective.dpAttention() === false) {
+      if (parallelism.dpAttention.value === false) {
         const message = `${shown(a2aFlag)} needs DP attention, which is off. Switch it on with DP above 1, or use another backend.`;
-        return { at: [a2aFlag, "--dp-size"], message };
+        return { at: [a2aFlag, parallelism.attentionDp.flag], message };
       }
       if (["auto", "deep_gemm"].includes(flags.text(runner) ?? "auto")) return undefined;
       const message = `${shown(a2aFlag)} cannot feed ${shown(runner)}. Use deep_gemm.`;
@@ -183,12 +185,12 @@ export const dispatchRules: readonly Rule[] = [
       `--tp 8 ${a2aFlag} mori --chunked-prefill-size 16384`,
       `${moriCap}=16384 --tp 8 ${a2aFlag} mori --chunked-prefill-size 16384`,
     ),
-    check({ launch, effective, env, name, fix }) {
+    check({ launch, parallelism, effective, env, name, fix }) {
       const flag = "--chunked-prefill-size";
       if (effective.a2a() !== "mori" || launch.role === undefined || launch.role === "decode") return undefined;
       const [chunk, cap] = [effective.chunk(), env.number(moriCap, 4096)];
       if (!chunk || !cap || chunk <= cap) return undefined;
-      const largest = cap * (effective.attentionDp() ?? 1);
+      const largest = cap * (parallelism.attentionDp.value ?? 1);
       return {
         at: [flag, moriCap, a2aFlag],
         message: `A prefill chunk of ${chunk} tokens a rank overflows MoRI's buffer of ${cap}. Raise ${moriCap} to ${chunk}, or lower ${name(flag)} to ${largest}.`,

@@ -22,9 +22,9 @@ export const expertRules: readonly Rule[] = [
     summary: "The EP size does not divide the TP size.",
     details: "Expert groups are cut from the TP group, and add no GPUs.",
     example: served("--tp 4 --ep 8", "--tp 8 --ep 8"),
-    check({ flags, effective, shown, fix }) {
+    check({ flags, parallelism, effective, shown, fix }) {
       if (!flags.use("--ep-size") || effective.a2a() !== "none") return undefined;
-      const [tp, ep] = [effective.tp(), effective.ep()];
+      const [tp, ep] = [parallelism.tp.value, parallelism.ep.value];
       if (!tp || !ep || tp % ep === 0) return undefined;
       return {
         at: ["--ep-size", "--tp-size"],
@@ -38,11 +38,11 @@ export const expertRules: readonly Rule[] = [
     effect: "overridden",
     summary: "An all-to-all backend replaces the written EP size with the TP size.",
     example: served(`--tp 8 --ep 4 ${deepEp}`, `--tp 8 --ep 8 ${deepEp}`),
-    check({ flags, given, effective, shown, fix }) {
+    check({ flags, given, parallelism, effective, shown, fix }) {
       if (!given("--ep-size")) return undefined;
       const a2a = effective.a2a();
       if (!a2a || a2a === "none" || a2a === "ascend_tp") return undefined;
-      const [tp, written] = [effective.tp(), flags.number("--ep-size")];
+      const [tp, written] = [parallelism.tp.value, flags.number("--ep-size")];
       if (!tp || !written || written === tp) return undefined;
       return {
         at: ["--ep-size", ...a2aFlags, "--tp-size"],
@@ -56,10 +56,10 @@ export const expertRules: readonly Rule[] = [
     effect: "refuses",
     summary: "Expert load balancing is switched on without expert parallelism.",
     example: served("--tp 8 --enable-eplb", "--tp 8 --ep 8 --enable-eplb"),
-    check({ aside, given, effective, name, fix }) {
+    check({ aside, given, parallelism, effective, name, fix }) {
       const flag = "--enable-eplb";
-      if (!given(flag) || effective.ep() !== 1) return undefined;
-      const tp = aside(() => effective.tp()) ?? 1;
+      if (!given(flag) || parallelism.ep.value !== 1) return undefined;
+      const tp = aside(() => parallelism.tp.value) ?? 1;
       return {
         at: [flag, "--ep-size"],
         message: `${name(flag)} has no expert ranks to balance at EP 1. Set ${name("--ep-size")} above 1, or remove the switch.`,
@@ -93,10 +93,10 @@ export const expertRules: readonly Rule[] = [
     details: "It needs an all-to-all backend. From SGLang 0.5.15 on, DP attention will do as well.",
     example: served("--tp 8 --enable-two-batch-overlap", `--tp 8 --enable-two-batch-overlap ${deepEp}`),
     check(input) {
-      const { given, effective, since, name, fix } = input;
+      const { given, parallelism, effective, since, name, fix } = input;
       const flag = "--enable-two-batch-overlap";
       if (!given(flag) || effective.a2a() !== "none") return undefined;
-      if (since("0.5.15") && effective.dpAttention() !== false) return undefined;
+      if (since("0.5.15") && parallelism.dpAttention.value !== false) return undefined;
       return {
         at: [flag, a2aFlag],
         message: `${name(flag)} needs an all-to-all backend${since("0.5.15") ? " or DP attention" : ""}. Set ${name(a2aFlag)}, or remove the switch.`,

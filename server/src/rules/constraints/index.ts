@@ -9,6 +9,7 @@ import { deepSeekV4Rules } from "./deepseek-v4";
 import { deploymentRules } from "./deployments";
 import { disaggregationRules } from "./disaggregation";
 import { dispatchRules } from "./dispatch";
+import { dpSwitchRules } from "./dp-switch";
 import { draftModelRules } from "./draft-models";
 import { draftSizeRules } from "./draft-sizes";
 import { draftTreeRules } from "./draft-trees";
@@ -28,6 +29,7 @@ import { speculationRules } from "./speculation";
 import { trainerRules } from "./trainer";
 
 export const constraintRules: readonly Rule[] = [
+  ...dpSwitchRules,
   ...dataParallelRules,
   ...nodeRules,
   ...parallelismRules,

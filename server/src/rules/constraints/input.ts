@@ -1,21 +1,20 @@
 import type { Fix, Intent } from "../../fixes/intent";
+import type { Changes } from "../../fixes/parallelism";
 import { type Argument, placeOfName } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { FlagValues } from "../../launch/flag-values";
 import { placeOfWord } from "../../launch/word";
 import type { Effective, Environment } from "../../sglang";
-import { effectiveOf } from "../../sglang";
+import { effectiveOf, type Parallelism } from "../../sglang";
 import type { Place } from "../../text/place";
 import { listOf, quoted } from "../../text/prose";
-
-/** What a fix makes of each flag or variable: a value, `true` for a switch, or null to remove it. */
-export type Changes = Readonly<Record<string, string | number | true | null>>;
 
 /** A launch as a constraint sees it. Flags go by any declared spelling, without a trainer's prefix. */
 export interface ConstraintInput {
   readonly launch: BoundLaunch;
   readonly flags: FlagValues;
   readonly effective: Effective;
+  readonly parallelism: Parallelism;
   readonly env: Environment;
   /** Whether the launch's release is this one or a later one. */
   since(version: string): boolean;
@@ -55,6 +54,7 @@ function newInput(launch: BoundLaunch): ConstraintInput {
     aside,
     flags,
     effective,
+    parallelism: effective.parallelism,
     env: effective.env,
     since: (version) => effective.since(version),
     given: (flag) => flags.use(flag) !== undefined && flags.presence(flag) === "set",

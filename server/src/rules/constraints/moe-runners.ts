@@ -72,11 +72,11 @@ export const moeRunnerRules: readonly Rule[] = [
     details: "SGLang checks the written size, before an all-to-all backend would raise it.",
     example: served(`${cuteDsl} --ep 4`, `${cuteDsl} --ep 8`, fp4),
     check(input) {
-      const { flags, effective, since, shown, fix } = input;
+      const { flags, parallelism, effective, since, shown, fix } = input;
       const runner = runnerOf(input);
       const isCuteDsl = runner === "flashinfer_cutedsl" && since("0.5.11");
       if ((runner !== "flashinfer_cutlass" && !isCuteDsl) || effective.isRewrittenByCp()) return undefined;
-      const [tp, ep] = [effective.tp(), flags.number("--ep-size")];
+      const [tp, ep] = [parallelism.tp.value, flags.number("--ep-size")];
       if (!tp || !ep || ep === 1 || ep === tp || flags.use("--enable-ep-moe")) return undefined;
       return {
         at: ["--ep-size", runnerFlag, "--tp-size"],
@@ -199,11 +199,11 @@ export const moeRunnerRules: readonly Rule[] = [
       fp4,
     ),
     check(input) {
-      const { launch, flags, effective, env, name, fix } = input;
+      const { launch, flags, parallelism, effective, env, name, fix } = input;
       const flag = "--max-prefill-tokens";
       if (runnerOf(input) !== "flashinfer_cutedsl" || effective.a2a() !== "flashinfer") return undefined;
       if (launch.role === undefined || launch.role === "decode") return undefined;
-      const [tp, batch, written] = [effective.tp(), flags.number(flag), env.number(flashInferCap, 1024)];
+      const [tp, batch, written] = [parallelism.tp.value, flags.number(flag), env.number(flashInferCap, 1024)];
       const cap = written === 0 ? 1024 : written;
       if (!tp || !batch || !cap || cap * tp >= batch) return undefined;
       const needed = Math.ceil(batch / tp);

@@ -1,3 +1,4 @@
+import { setParallelism } from "../../fixes/parallelism";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
@@ -14,10 +15,10 @@ export const nodeRules: readonly Rule[] = [
     summary: "The TP and PP ranks cannot be spread evenly over the nodes.",
     details: "The TP size counts the GPUs of all nodes together, not those of one node.",
     example: served(`--tp 16 --nnodes 3 --node-rank 0 ${meeting}`, `--tp 16 ${twoNodes}`),
-    check({ effective, shown, fix }) {
-      const nodes = effective.nodes() ?? 1;
+    check({ parallelism, shown, fix }) {
+      const nodes = parallelism.nodes.value ?? 1;
       if (nodes === 1) return undefined;
-      const [tp, pp] = [effective.tp(), effective.pp()];
+      const [tp, pp] = [parallelism.tp.value, parallelism.pp.value];
       if (!tp || !pp || (tp * pp) % nodes === 0) return undefined;
       const ranks = pp > 1 ? `TP ${tp} × PP ${pp}` : `TP ${tp}`;
       return {
@@ -35,14 +36,16 @@ export const nodeRules: readonly Rule[] = [
     skippedBy: ["router-and-servers"],
     summary: "Plain data-parallel replicas are spread over several nodes.",
     example: served(`--tp 16 --dp 2 ${twoNodes}`, `--tp 16 --dp 2 --enable-dp-attention ${twoNodes}`),
-    check({ aside, effective, name, shown, fix }) {
-      const nodes = effective.nodes() ?? 1;
-      if (nodes === 1 || (effective.dp() ?? 1) === 1 || effective.dpAttention() !== false) return undefined;
-      const fits = aside(() => (effective.tp() ?? 1) % (effective.dp() ?? 1) === 0);
+    check({ launch, aside, parallelism, name, shown, fix }) {
+      const nodes = parallelism.nodes.value ?? 1;
+      if (nodes === 1 || (parallelism.dpRanks.value ?? 1) === 1 || parallelism.dpAttention.value !== false)
+        return undefined;
+      const replicas = parallelism.replicas.value ?? 1;
+      const fits = aside(() => (parallelism.tp.value ?? 1) % replicas === 0);
       return {
-        at: ["--dp-size", "--nnodes"],
-        message: `${shown("--dp-size")} cannot span ${nodes} nodes without DP attention. Add ${name("--enable-dp-attention")}, or start each replica by itself behind a router.`,
-        fixes: [fits ? fix({ "--enable-dp-attention": true }) : undefined],
+        at: [parallelism.replicas.flag, "--nnodes"],
+        message: `${shown(parallelism.replicas.flag)} cannot span ${nodes} nodes without DP attention. Add ${name(parallelism.dpAttention.flag)}, or start each replica by itself behind a router.`,
+        fixes: [fits ? fix(setParallelism(launch, { attentionDp: replicas })) : undefined],
       };
     },
   }),
@@ -52,8 +55,8 @@ export const nodeRules: readonly Rule[] = [
     onAnyDevice: true,
     summary: "A launch over several nodes does not say where the nodes meet.",
     example: served("--tp 16 --nnodes 2 --node-rank 0", `--tp 16 ${twoNodes}`),
-    check({ effective, env, absent, name }) {
-      const nodes = effective.nodes() ?? 1;
+    check({ parallelism, env, absent, name }) {
+      const nodes = parallelism.nodes.value ?? 1;
       if (nodes === 1 || !absent("--dist-init-addr") || !absent("--use-ray")) return undefined;
       if (env.isSet("SGLANG_DISTRIBUTED_INIT_METHOD_OVERRIDE") !== false) return undefined;
       return {
@@ -88,9 +91,9 @@ export const nodeRules: readonly Rule[] = [
     effect: "refuses",
     summary: "The node's rank is not below the number of nodes.",
     example: served(`--tp 16 --nnodes 2 --node-rank 2 ${meeting}`, `--tp 16 --nnodes 2 --node-rank 1 ${meeting}`),
-    check({ flags, effective, shown, name, fix }) {
+    check({ flags, parallelism, shown, name, fix }) {
       const rank = flags.use("--node-rank") && flags.number("--node-rank");
-      const nodes = rank ? effective.nodes() : undefined;
+      const nodes = rank ? parallelism.nodes.value : undefined;
       if (!rank || !nodes || (rank > 0 && rank < nodes)) return undefined;
       const remedy = nodes === 1 ? `Set ${name("--nnodes")} to the number of nodes.` : `Use 0 to ${nodes - 1}.`;
       return {

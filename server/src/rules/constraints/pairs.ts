@@ -40,7 +40,10 @@ const speculation: Term = {
 };
 const decoding: Term = { name: mode, holds: (input) => modeOf(input) === "decode" };
 const disaggregated: Term = { name: mode, holds: (input) => (modeOf(input) ?? "off") !== "off" };
-const attentionCp: Term = { name: "--attn-cp-size", holds: ({ effective }) => (effective.attentionCp() ?? 1) > 1 };
+const attentionCp: Term = {
+  name: "--attn-cp-size",
+  holds: ({ parallelism }) => (parallelism.attentionCp.value ?? 1) > 1,
+};
 const specV2: Term = { name: "SGLANG_ENABLE_SPEC_V2", holds: ({ env }) => env.isOn("SGLANG_ENABLE_SPEC_V2") === true };
 const dcp = several("--dcp-size");
 const dcpOnNvidia: Term = { ...dcp, holds: (input) => dcp.holds(input) && !mayBeAmd(input) };

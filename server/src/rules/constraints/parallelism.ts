@@ -13,11 +13,11 @@ export const parallelismRules: readonly Rule[] = [
     mirrors: "check_server_args",
     summary: "The TP size of the dense layers is neither 1 nor, from SGLang 0.5.13 on, the whole TP size.",
     example: served("--tp 8 --moe-dense-tp-size 2", "--tp 8 --moe-dense-tp-size 1"),
-    check({ flags, effective, since, shown, fix }) {
+    check({ flags, parallelism, effective, since, shown, fix }) {
       const flag = "--moe-dense-tp-size";
       const size = flags.use(flag) && flags.number(flag);
       if (typeof size !== "number" || size === 1 || effective.isRewrittenByCp()) return undefined;
-      const tp = effective.tp();
+      const tp = parallelism.tp.value;
       const mayBeTp = tp === undefined || tp === size;
       if (mayBeTp && since("0.5.13")) return undefined;
       const allowed = since("0.5.13") ? `1 or the TP size, ${tp}` : "1 at this release";
@@ -36,8 +36,8 @@ export const parallelismRules: readonly Rule[] = [
     onAnyDevice: true,
     summary: "Speculative decoding is combined with pipeline parallelism.",
     example: served(`--tp 4 --pp-size 2 ${eagle}`, `--tp 8 ${eagle}`),
-    check({ effective, shown }) {
-      if ((effective.pp() ?? 1) === 1 || !effective.algorithm()) return undefined;
+    check({ parallelism, effective, shown }) {
+      if ((parallelism.pp.value ?? 1) === 1 || !effective.algorithm()) return undefined;
       return {
         at: ["--speculative-algorithm", "--pp-size"],
         message: `Speculative decoding does not run across the pipeline stages of ${shown("--pp-size")}. Drop the speculation, or use TP in place of PP.`,
@@ -51,9 +51,9 @@ export const parallelismRules: readonly Rule[] = [
     until: "0.5.11",
     summary: "Mixed prefill and decode batches are combined with pipeline parallelism.",
     example: served("--tp 4 --pp-size 2 --enable-mixed-chunk", "--tp 4 --pp-size 2", { release: "0.5.10" }),
-    check({ aside, given, effective, name, shown, fix }) {
+    check({ aside, given, parallelism, effective, name, shown, fix }) {
       const flag = "--enable-mixed-chunk";
-      if (!given(flag) || (effective.pp() ?? 1) === 1 || effective.algorithm() !== null) return undefined;
+      if (!given(flag) || (parallelism.pp.value ?? 1) === 1 || effective.algorithm() !== null) return undefined;
       if (aside(() => effective.backend()) === "dual_chunk_flash_attn") return undefined;
       return {
         at: [flag, "--pp-size"],
@@ -68,9 +68,9 @@ export const parallelismRules: readonly Rule[] = [
     since: "0.5.7",
     summary: "Dynamic chunking is switched on without pipeline parallelism, the only mode that uses it.",
     example: served("--tp 4 --enable-dynamic-chunking", "--tp 4 --pp-size 2 --enable-dynamic-chunking"),
-    check({ given, effective, name, fix }) {
+    check({ given, parallelism, name, fix }) {
       const flag = "--enable-dynamic-chunking";
-      if (!given(flag) || effective.pp() !== 1) return undefined;
+      if (!given(flag) || parallelism.pp.value !== 1) return undefined;
       return {
         at: [flag, "--pp-size"],
         message: `${name(flag)} has no effect with one pipeline stage. Remove it, or set ${name("--pp-size")} above 1.`,
@@ -85,14 +85,14 @@ export const parallelismRules: readonly Rule[] = [
     since: "0.5.9",
     summary: "The TP size is not a multiple of the DP size times the attention CP size.",
     example: served("--tp 8 --attn-cp-size 3", "--tp 8 --attn-cp-size 2", qwen),
-    check({ effective, shown, fix }) {
+    check({ parallelism, shown, fix }) {
       const flag = "--attn-cp-size";
-      const cp = effective.attentionCp() ?? 1;
+      const cp = parallelism.attentionCp.value ?? 1;
       if (cp === 1) return undefined;
-      const [tp, dp] = [effective.tp(), effective.dp()];
+      const [tp, dp] = [parallelism.tp.value, parallelism.dpRanks.value];
       if (!tp || !dp || tp % (dp * cp) === 0) return undefined;
       return {
-        at: [flag, "--tp-size", "--dp-size"],
+        at: [flag, "--tp-size", parallelism.dpRanks.flag],
         message: `${shown(flag)}${dp > 1 ? ` × DP ${dp}` : ""} does not divide TP ${tp}. Make TP a multiple of ${dp * cp}, or change the CP size.`,
         fixes: [tp % dp === 0 ? fix({ [flag]: divisorUpTo(tp / dp, cp) }) : undefined],
       };
@@ -104,24 +104,24 @@ export const parallelismRules: readonly Rule[] = [
     since: "0.5.9",
     summary: "The MoE DP size does not fit the TP, EP, PP or attention CP size.",
     example: served("--tp 8 --attn-cp-size 2 --moe-dp-size 3", "--tp 8 --attn-cp-size 2 --moe-dp-size 2", qwen),
-    check({ flags, effective, since, shown, aside }) {
+    check({ flags, parallelism, effective, since, shown, aside }) {
       const flag = "--moe-dp-size";
       const size = (flags.use(flag) && flags.number(flag)) ?? 1;
       if (size <= 1 || effective.isRewrittenByCp()) return undefined;
       // Each refusal reads again what it rests on.
-      const [tp, ep] = aside(() => [effective.tp(), flags.number("--ep-size")]);
+      const [tp, ep] = aside(() => [parallelism.tp.value, flags.number("--ep-size")]);
       const refused = (other: string, why: string): { at: string[]; message: string } => ({
         at: [flag, other, "--tp-size"],
         message: `${shown(flag)} ${why}`,
       });
-      if (tp && tp % size !== 0 && effective.tp())
+      if (tp && tp % size !== 0 && parallelism.tp.value)
         return refused("--tp-size", `does not divide TP ${tp}. Use a size that does.`);
-      if (tp && ep && ep > 1 && ep * size !== tp && effective.tp() && flags.number("--ep-size")) {
+      if (tp && ep && ep > 1 && ep * size !== tp && parallelism.tp.value && flags.number("--ep-size")) {
         return refused("--ep-size", `× EP ${ep} must equal TP ${tp}. Use EP ${tp / size}, or EP 1.`);
       }
-      if ((effective.pp() ?? 1) > 1)
+      if ((parallelism.pp.value ?? 1) > 1)
         return refused("--pp-size", "does not work with pipeline stages. Drop one of them.");
-      const cp = effective.attentionCp();
+      const cp = parallelism.attentionCp.value;
       if (!since("0.5.11") || !cp || cp === size) return undefined;
       const why = `must equal the attention CP size, which is ${cp}. Give both the same value.`;
       return { ...refused("--attn-cp-size", why), dependsOnRelease: true };
@@ -175,11 +175,11 @@ export const parallelismRules: readonly Rule[] = [
     summary:
       "Prefill/decode multiplexing is combined with chunking, overlap scheduling, pipeline stages or disaggregation.",
     example: served("--enable-pdmux", "--enable-pdmux --chunked-prefill-size -1 --disable-overlap-schedule", qwen),
-    check({ launch, flags, given, absent, effective, name, fix }) {
+    check({ launch, flags, given, absent, parallelism, effective, name, fix }) {
       const [flag, chunk, overlap] = ["--enable-pdmux", "--chunked-prefill-size", "--disable-overlap-schedule"];
       if (!given(flag)) return undefined;
       const at = [flag, chunk, "--pp-size", "--disaggregation-mode"];
-      if ((effective.pp() ?? 1) > 1 || launch.role === "prefill" || launch.role === "decode") {
+      if ((parallelism.pp.value ?? 1) > 1 || launch.role === "prefill" || launch.role === "decode") {
         return {
           at,
           message: `${name(flag)} needs one pipeline stage and no disaggregation. Remove the switch, or those.`,

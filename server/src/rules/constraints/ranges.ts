@@ -1,3 +1,4 @@
+import { dpSize } from "../../sglang/parallelism";
 import type { Rule } from "../rule";
 import { comesTo, constraint, type Mirror } from "./constraint";
 import { served } from "./examples";
@@ -17,7 +18,7 @@ const bounds: readonly (readonly [flag: string, bound: Bound])[] = Object.entrie
   "--tp-size": positive,
   "--pp-size": positive,
   "--nnodes": positive,
-  "--dp-size": { least: 1, isCertain: ({ given }) => given("--enable-dp-attention") },
+  [dpSize]: { least: 1, isCertain: ({ given, parallelism }) => given(parallelism.dpAttention.flag) },
   "--ep-size": { least: 1, since: "0.4.10", isCertain: ({ effective }) => effective.a2a() === "none" },
   "--attn-cp-size": { least: 1, isCertain: ({ effective }) => !effective.isRewrittenByCp() },
   "--dcp-size": positive,
@@ -85,7 +86,7 @@ export const rangeRules: readonly Rule[] = [
     summary: "The prefill chunk of one rank is not a whole number of pages.",
     details: "DP attention divides the chunk first, and the model or the attention backend may choose the page size.",
     example: served("--page-size 64 --chunked-prefill-size 5000", "--page-size 64 --chunked-prefill-size 4096"),
-    check({ launch, flags, effective, since, name, fix }) {
+    check({ launch, flags, parallelism, effective, since, name, fix }) {
       const flag = "--chunked-prefill-size";
       if (since("0.5.3") && (launch.role === undefined || launch.role === "decode")) return undefined;
       const chunk = effective.chunk() ?? 0;
@@ -93,14 +94,14 @@ export const rangeRules: readonly Rule[] = [
       if (chunk <= 0 || (chunk % 256 === 0 && !flags.use("--page-size"))) return undefined;
       const { size = 0, forcedBy } = effective.resolvedPage() ?? {};
       if (size < 1 || chunk % size === 0) return undefined;
-      const [whole = chunk, ranks = 1] = [effective.wholeChunk(), effective.attentionDp()];
+      const [whole = chunk, ranks = 1] = [effective.wholeChunk(), parallelism.attentionDp.value];
       // The oldest release compares the two as they are written.
       const failsAsWritten = whole % (flags.number("--page-size") ?? 1) !== 0;
       if (!since("0.4.10") && !failsAsWritten) return undefined;
       const step = size * ranks;
       const share = ranks > 1 ? `${chunk} (${whole} ÷ DP ${ranks})` : `${chunk}`;
       return {
-        at: [flag, "--page-size", "--dp-size"],
+        at: [flag, "--page-size", parallelism.attentionDp.flag],
         message: `A prefill chunk of ${share} is not a multiple of the page size, ${size}${forcedBy ? ` for ${forcedBy}` : ""}. Make ${name(flag)} a multiple of ${step}.`,
         fixes: [fix({ [flag]: Math.max(1, Math.floor(whole / step)) * step })],
         dependsOnRelease: !failsAsWritten || launch.role === "decode",

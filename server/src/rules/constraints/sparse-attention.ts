@@ -1,3 +1,4 @@
+import { setParallelism } from "../../fixes/parallelism";
 import { prefillCpSwitches } from "../../sglang";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
@@ -33,22 +34,23 @@ export const sparseAttentionRules: readonly Rule[] = [
     summary: "Context parallelism for DeepSeek-V3.2 or GLM-5 spans more than 8 ranks, or interleaves under DP.",
     details: "Before SGLang 0.5.12 the TP size must be exactly 8.",
     example: served(`--tp 8 --dp 2 ${interleaved}`, `--tp 8 ${interleaved}`, sparse),
-    check({ aside, given, shown, name, effective, since, fix }) {
+    check({ launch, aside, given, shown, name, parallelism, effective, since, fix }) {
       const cp = (since("0.5.14") ? prefillCpSwitches : ["--enable-nsa-prefill-context-parallel"]).find(given);
       if (!cp || effective.model() !== "dsa") return undefined;
-      const tp = aside(() => effective.tp()) ?? 8;
-      if ((tp > 8 || (tp < 8 && !since("0.5.12"))) && effective.tp()) {
+      const tp = aside(() => parallelism.tp.value) ?? 8;
+      if ((tp > 8 || (tp < 8 && !since("0.5.12"))) && parallelism.tp.value) {
         return {
           at: ["--tp-size", cp],
           message: `${name(cp)} fails to start for this model at TP ${tp}. Use ${since("0.5.12") ? "at most" : "exactly"} 8 TP ranks.`,
           dependsOnRelease: tp < 8,
         };
       }
-      if (!since("0.5.8") || effective.cpMode() !== "interleave" || (effective.dp() ?? 1) === 1) return undefined;
+      if (!since("0.5.8") || effective.cpMode() !== "interleave" || (parallelism.dpRanks.value ?? 1) === 1)
+        return undefined;
       return {
-        at: ["--dp-size", cp],
-        message: `Interleaved context parallelism fails to start with ${shown("--dp-size")}. Use one DP rank, or the zigzag split.`,
-        fixes: [fix({ "--dp-size": null, "--enable-dp-attention": null })],
+        at: [parallelism.dpRanks.flag, cp],
+        message: `Interleaved context parallelism fails to start with ${shown(parallelism.dpRanks.flag)}. Use one DP rank, or the zigzag split.`,
+        fixes: [fix(setParallelism(launch, { attentionDp: 1 }))],
         dependsOnRelease: true,
       };
     },

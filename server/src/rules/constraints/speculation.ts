@@ -1,4 +1,5 @@
 import { speculativeAlgorithmsAt } from "../../catalog/speculative-algorithms";
+import { setParallelism } from "../../fixes/parallelism";
 import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
@@ -54,10 +55,10 @@ export const speculationRules: readonly Rule[] = [
     effect: "degrades",
     summary: "Speculation limits the server to 48 running requests, since no limit is written.",
     example: served(`--tp 8 ${algorithmFlag} EAGLE`, `--tp 8 ${algorithmFlag} EAGLE ${limit} 256`),
-    check({ launch, absent, effective, name, fix }) {
+    check({ launch, absent, parallelism, effective, name, fix }) {
       if (!effective.speculates() || !absent(limit) || effective.running() !== 48) return undefined;
       const concurrency = launch.written.workload?.concurrency;
-      const ranks = effective.attentionDp() ?? 1;
+      const ranks = parallelism.attentionDp.value ?? 1;
       const share = ranks > 1 ? `, ${Math.floor(48 / ranks)} for each DP rank` : "";
       const isReached = concurrency !== undefined && concurrency.value > 48;
       return {
@@ -91,12 +92,12 @@ export const speculationRules: readonly Rule[] = [
     effect: "refuses",
     summary: "STANDALONE, NGRAM or DFLASH speculation is combined with DP attention.",
     example: served(`--tp 4 --dp 4 --enable-dp-attention ${capped} NGRAM`, `--tp 4 ${capped} NGRAM`, qwen),
-    check({ effective, fix }) {
+    check({ launch, parallelism, effective, fix }) {
       const algorithm = effective.algorithm() ?? "";
-      if (!["STANDALONE", "NGRAM", "DFLASH"].includes(algorithm) || !effective.dpAttention()) return undefined;
-      const off = { "--enable-dp-attention": null, "--dp-size": null, "--enable-dp-lm-head": null };
+      if (!["STANDALONE", "NGRAM", "DFLASH"].includes(algorithm) || !parallelism.dpAttention.value) return undefined;
+      const off = { ...setParallelism(launch, { attentionDp: 1 }), "--enable-dp-lm-head": null };
       return {
-        at: [algorithmFlag, "--enable-dp-attention", "--dp-size"],
+        at: [algorithmFlag, parallelism.dpAttention.flag, parallelism.attentionDp.flag],
         message: `${algorithm} speculation does not run under DP attention. Turn DP attention off, or use EAGLE.`,
         fixes: [fix(off, "Turn DP attention off")],
       };
@@ -121,11 +122,11 @@ export const speculationRules: readonly Rule[] = [
     since: "0.5.16",
     summary: "DSPARK speculation runs under DP attention without the DP LM head.",
     example: served(dspark, `${dspark} --enable-dp-lm-head`, v4),
-    check({ absent, effective, name, fix }) {
+    check({ absent, parallelism, effective, name, fix }) {
       const flag = "--enable-dp-lm-head";
-      if (effective.algorithm() !== "DSPARK" || !effective.dpAttention() || !absent(flag)) return undefined;
+      if (effective.algorithm() !== "DSPARK" || !parallelism.dpAttention.value || !absent(flag)) return undefined;
       return {
-        at: [algorithmFlag, "--enable-dp-attention"],
+        at: [algorithmFlag, parallelism.dpAttention.flag],
         message: `Under DP attention, DSPARK needs the data-parallel LM head. Add ${name(flag)}.`,
         fixes: [fix({ [flag]: true })],
       };
@@ -138,13 +139,13 @@ export const speculationRules: readonly Rule[] = [
     summary: "DSPARK speculation runs under DP attention with an all-to-all backend that it cannot use.",
     details: "It takes none, or megamoe from SGLang 0.5.18 on.",
     example: served(`${dspark} --enable-dp-lm-head ${a2aFlag} deepep`, `${dspark} --enable-dp-lm-head`, v4),
-    check({ flags, effective, since, shown, fix }) {
-      if (effective.algorithm() !== "DSPARK" || !effective.dpAttention()) return undefined;
+    check({ flags, parallelism, effective, since, shown, fix }) {
+      if (effective.algorithm() !== "DSPARK" || !parallelism.dpAttention.value) return undefined;
       const a2a = effective.a2a();
       if (!a2a || a2a === "none" || a2a === "ascend_tp") return undefined;
       if (a2a === "megamoe" && (since("0.5.18") || flags.text(a2aFlag) !== "megamoe")) return undefined;
       return {
-        at: [a2aFlag, algorithmFlag, "--enable-dp-attention"],
+        at: [a2aFlag, algorithmFlag, parallelism.dpAttention.flag],
         message: `Under DP attention, DSPARK cannot use ${shown(a2aFlag)}. Remove the backend${since("0.5.18") ? ", or use megamoe" : ""}.`,
         fixes: [fix({ [a2aFlag]: null, "--deepep-mode": null })],
       };
@@ -195,14 +196,14 @@ export const speculationRules: readonly Rule[] = [
       `${eagle3} --speculative-adaptive ${sizes(3, 1, 4)}`,
       llama,
     ),
-    check({ flags, given, effective, name, shown, fix }) {
+    check({ flags, given, parallelism, effective, name, shown, fix }) {
       const [flag, overlap] = ["--speculative-adaptive", "--enable-two-batch-overlap"];
       const algorithm = given(flag) && effective.algorithm();
       if (!algorithm) return undefined;
       const obstacle = [
         algorithm !== "EAGLE" && algorithm !== "EAGLE3" && algorithmFlag,
         (flags.number(topKFlag) ?? 1) !== 1 && topKFlag,
-        effective.dpAttention() && "--enable-dp-attention",
+        parallelism.dpAttention.value && parallelism.dpAttention.flag,
         given(overlap) && overlap,
       ].find((each) => typeof each === "string");
       if (!obstacle) return undefined;

@@ -1,3 +1,4 @@
+import { setParallelism } from "../../fixes/parallelism";
 import { type Argument, placeOfName } from "../../launch/binding";
 import { quoted } from "../../text/prose";
 import type { Example, Rule } from "../rule";
@@ -5,7 +6,6 @@ import { type Constraint, constraint } from "./constraint";
 import type { ConstraintInput } from "./input";
 
 const engineGpus = "--rollout-num-gpus-per-engine";
-const dpAttention = "--enable-dp-attention";
 
 /** A prefixed flag whose value Miles replaces. Flags go as written, prefix included. */
 interface Override {
@@ -58,7 +58,7 @@ function lacks(input: ConstraintInput, spelling: string): boolean {
 /** Miles gives an engine one GPU unless it is told otherwise. */
 function gpusPerEngine(input: ConstraintInput): number | undefined {
   if (!input.effective.isCovered()) return undefined;
-  if (!lacks(input, engineGpus)) return input.effective.tp();
+  if (!lacks(input, engineGpus)) return input.parallelism.tp.value;
   input.launch.doubts.note("This assumes Miles' default of one GPU for each engine.");
   return 1;
 }
@@ -72,12 +72,13 @@ export const trainerRules: readonly Rule[] = [
       `${engineGpus} 8 --sglang-ep-size 8 --sglang-dp-size 8`,
       `${engineGpus} 8 --sglang-ep-size 8 --sglang-dp-size 8 --sglang-enable-dp-attention`,
     ),
-    check({ absent, name, shown, flags, fix }) {
-      if ((flags.number("--dp-size") ?? 1) <= 1 || !absent(dpAttention)) return undefined;
+    check({ launch, parallelism, absent, name, shown, flags, fix }) {
+      const { replicas, dpAttention } = parallelism;
+      if ((flags.number(replicas.flag) ?? 1) <= 1 || !absent(dpAttention.flag)) return undefined;
       return {
-        at: ["--dp-size"],
-        message: `Miles stops on a bare assertion when ${shown("--dp-size")} comes without DP attention. Add ${name(dpAttention)}, or remove the size.`,
-        fixes: [fix({ [dpAttention]: true }), fix({ "--dp-size": null })],
+        at: [replicas.flag],
+        message: `Miles stops on a bare assertion when ${shown(replicas.flag)} comes without DP attention. Add ${name(dpAttention.flag)}, or remove the size.`,
+        fixes: [fix({ [dpAttention.flag]: true }), fix(setParallelism(launch, { attentionDp: 1 }))],
       };
     },
   }),
@@ -113,14 +114,17 @@ export const trainerRules: readonly Rule[] = [
       `${engineGpus} 8 --sglang-dp-size 8 --sglang-enable-dp-attention`,
     ),
     check(input) {
-      const { effective, shown, fix } = input;
-      if (!effective.dpAttention() || written(input, "--rollout-external")) return undefined;
-      const [gpus, dp] = [gpusPerEngine(input), effective.dp()];
+      const { launch, parallelism, shown, fix } = input;
+      if (!parallelism.dpAttention.value || written(input, "--rollout-external")) return undefined;
+      const [gpus, dp] = [gpusPerEngine(input), parallelism.attentionDp.value];
       if (!gpus || !dp || gpus % dp === 0) return undefined;
       return {
-        at: ["--dp-size", engineGpus, dpAttention],
-        message: `An engine's TP size is its GPU count, ${gpus}, which ${shown("--dp-size")} does not divide, so each engine fails to start. Make ${engineGpus} a multiple of ${dp}.`,
-        fixes: [gpus > 1 ? fix({ "--dp-size": gpus }) : undefined, fix({ [engineGpus]: Math.ceil(gpus / dp) * dp })],
+        at: [parallelism.attentionDp.flag, engineGpus, parallelism.dpAttention.flag],
+        message: `An engine's TP size is its GPU count, ${gpus}, which ${shown(parallelism.attentionDp.flag)} does not divide, so each engine fails to start. Make ${engineGpus} a multiple of ${dp}.`,
+        fixes: [
+          gpus > 1 ? fix(setParallelism(launch, { attentionDp: gpus })) : undefined,
+          fix({ [engineGpus]: Math.ceil(gpus / dp) * dp }),
+        ],
       };
     },
   }),

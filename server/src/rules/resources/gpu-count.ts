@@ -1,14 +1,13 @@
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { Written } from "../../launch/launch";
 import { placeOfWord } from "../../launch/word";
-import { effectiveOf } from "../../sglang";
+import { effectiveOf, parallelismOf } from "../../sglang";
 import { counted } from "../../text/prose";
 import { isUnknown } from "../../text/source";
 import { inputOf } from "../constraints/input";
 import type { Related, Report, Rule } from "../rule";
 
 const deviceLists = ["CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES", "ROCR_VISIBLE_DEVICES"];
-const sizeFlags = ["--tp-size", "--pp-size", "--dp-size", "--nnodes", "--base-gpu-id", "--gpu-id-step"];
 const command = "python3 -m sglang.launch_server --model-path Qwen/Qwen3-32B --tp 4\n";
 
 export const gpuCount: Rule = {
@@ -47,7 +46,7 @@ function visibleDevices(launch: BoundLaunch, name: string): Written<number> | un
 }
 
 function againstWhole(launch: BoundLaunch, given: Written<number>): Report | undefined {
-  const needed = effectiveOf(launch).gpus();
+  const needed = parallelismOf(launch).gpus();
   if (needed === undefined || needed === given.value) return undefined;
   const need = `${layoutOf(launch)} ${needed > given.value ? "needs" : "uses"} ${counted(needed, "GPU")}`;
   if (needed > given.value) return shortage(launch, given, need, needed);
@@ -57,12 +56,12 @@ function againstWhole(launch: BoundLaunch, given: Written<number>): Report | und
 
 function againstNode(launch: BoundLaunch, given: Written<number>): Report | undefined {
   const { flags } = launch;
-  const effective = effectiveOf(launch);
-  const [ranks, nodes = 1] = [effective.gpusPerNode(), effective.nodes()];
+  const parallelism = parallelismOf(launch);
+  const [ranks, nodes = 1] = [parallelism.gpusPerNode(), parallelism.nodes.value];
   const [base, step] = [flags.number("--base-gpu-id"), flags.number("--gpu-id-step")];
   if (!ranks || typeof base !== "number" || !step) return undefined;
   // Pipeline stages are not spaced by the step, so with them only the count is certain.
-  const spacing = effective.pp() === 1 ? step : 1;
+  const spacing = parallelism.pp.value === 1 ? step : 1;
   const needed = base + (ranks - 1) * spacing + 1;
   if (needed <= given.value) return undefined;
   const from = `${base > 0 ? ` from --base-gpu-id ${base}` : ""}${spacing > 1 ? ` in steps of ${spacing}` : ""}`;
@@ -89,12 +88,14 @@ function shortage(launch: BoundLaunch, given: Written<number>, need: string, nee
 }
 
 function layoutOf(launch: BoundLaunch): string {
-  const effective = effectiveOf(launch);
-  const [pp = 1, dp = 1] = [effective.pp(), effective.dpAttention() ? 1 : effective.dp()];
-  return `TP ${effective.tp()}${pp > 1 ? ` × PP ${pp}` : ""}${dp > 1 ? ` × DP ${dp} (without DP attention)` : ""}`;
+  const parallelism = parallelismOf(launch);
+  const [pp = 1, dp = 1] = [parallelism.pp.value, parallelism.replicas.value];
+  return `TP ${parallelism.tp.value}${pp > 1 ? ` × PP ${pp}` : ""}${dp > 1 ? ` × DP ${dp} (without DP attention)` : ""}`;
 }
 
 function sizesOf(launch: BoundLaunch): Related[] {
-  const mentions = sizeFlags.flatMap((flag) => inputOf(launch).mention(flag) ?? []);
+  const { tp, pp, replicas, nodes } = parallelismOf(launch);
+  const flags = [tp.flag, pp.flag, replicas.flag, nodes.flag, "--base-gpu-id", "--gpu-id-step"];
+  const mentions = flags.flatMap((flag) => inputOf(launch).mention(flag) ?? []);
   return mentions.filter(({ isOwn }) => isOwn).map(({ place, text }) => ({ place, message: text }));
 }

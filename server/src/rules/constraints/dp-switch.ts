@@ -1,0 +1,44 @@
+import type { Rule } from "../rule";
+import { constraint } from "./constraint";
+import { spreadFix, withDp } from "./data-parallel";
+import { served } from "./examples";
+
+const dpAttention = "--enable-dp-attention";
+
+/** These are about the switch itself, so they alone spell it. Other rules read the layout. */
+export const dpSwitchRules: readonly Rule[] = [
+  constraint({
+    id: "dp-attention-with-dp-size-one",
+    effect: "ignored",
+    since: "0.5.2",
+    summary: "DP attention is switched on with a single DP rank, so SGLang switches it off again.",
+    details: "Nothing is logged. Attention stays tensor-parallel, and no size is divided or scaled.",
+    example: served(`--tp 8 ${dpAttention}`, withDp),
+    check(input) {
+      const { given, parallelism, effective, name, fix } = input;
+      if (!given(dpAttention) || parallelism.dpRanks.value !== 1 || effective.isRewrittenByCp()) return undefined;
+      return {
+        at: [dpAttention, "--dp-size"],
+        message: `${name(dpAttention)} has no effect at DP 1. Set ${name("--dp-size")} above 1, or remove the switch.`,
+        fixes: [fix({ [dpAttention]: null }), spreadFix(input)],
+        tag: "unnecessary",
+      };
+    },
+  }),
+  constraint({
+    id: "dp-attention-needs-dp-size",
+    effect: "refuses",
+    until: "0.5.2",
+    summary: "DP attention is switched on with a single DP rank, which older releases refuse.",
+    example: served(`--tp 8 ${dpAttention}`, withDp, { release: "0.5.1" }),
+    check(input) {
+      const { given, parallelism, name, fix } = input;
+      if (!given(dpAttention) || parallelism.dpRanks.value !== 1) return undefined;
+      return {
+        at: [dpAttention, "--dp-size"],
+        message: `This release refuses ${name(dpAttention)} at DP 1. Set ${name("--dp-size")} above 1, or remove the switch.`,
+        fixes: [fix({ [dpAttention]: null }), input.aside(() => spreadFix(input))],
+      };
+    },
+  }),
+];
