@@ -20,7 +20,7 @@ describe("a fault costs nothing else", () => {
     const { analysis } = open(broken);
     const faulty = { ...allRules[0], id: "faulty", checkFile: () => JSON.parse("{") };
     const subject = { ...analysis, file: analysis.document.path, doubts: new Doubts() };
-    expect(runRules(subject, [faulty, ...allRules])).toMatchObject([
+    expect(runRules(subject, [faulty, ...allRules]).findings).toMatchObject([
       { rule: "internal-error", severity: "warning", message: expect.stringContaining("The rule faulty failed") },
       { rule: "invalid-value" },
     ]);

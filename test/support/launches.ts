@@ -24,8 +24,5 @@ export function checkLaunches(written: readonly Launch[], release: string) {
   const options = { ...defaultOptions, forcedRelease: release.replace(/^v/, "") };
   const doubts = new Doubts();
   const launches = written.map((launch) => new BoundLaunch(launch, [], options, doubts));
-  return {
-    launches,
-    findings: runRules({ file: "/project/argv", reading: emptyReading(), launches, options, doubts }),
-  };
+  return runRules({ file: "/project/argv", reading: emptyReading(), launches, options, doubts });
 }

@@ -128,7 +128,7 @@ test.each([
   const doubts = new Doubts();
   const launches = [new BoundLaunch(launchOf(flags.split(" ")), [], defaultOptions, doubts)];
   const subject = { file: "/project/argv", reading: emptyReading(), launches, options: defaultOptions, doubts };
-  expect(runRules(subject, constraintRules).map((finding) => finding.severity)).toEqual([severity]);
+  expect(runRules(subject, constraintRules).findings.map((finding) => finding.severity)).toEqual([severity]);
 });
 
 test("a trainer's findings and fixes use its own spellings", () => {

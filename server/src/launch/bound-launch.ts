@@ -33,13 +33,12 @@ export class BoundLaunch {
   readonly refusedKeys: readonly Word[];
   readonly binding: Binding;
   /** Whether flags may come from somewhere that was not read. */
-  incomplete: boolean;
+  readonly incomplete: boolean;
   /** The router's flags for a router, and otherwise the server's. */
   readonly flags: FlagValues;
   /** The directives that cover it, outermost first. */
   readonly directives: readonly Directive[];
   private readonly attempt: Attempt;
-  private hasLostFlags = false;
   private byName: Map<string, Variable> | undefined = undefined;
   private routerValues: FlagValues | undefined;
   private readonly derivations = new Map<object, unknown>();
@@ -52,6 +51,7 @@ export class BoundLaunch {
     readonly doubts: Doubts = new Doubts(),
     /** The launch before it in the file, which may have the very same words and another environment. */
     previous?: BoundLaunch,
+    private readonly hasLostFlags = false,
   ) {
     this.program = programOf(written.entry);
     this.directives = directives.filter(({ covers }) => covers && this.isInside(covers));
@@ -61,9 +61,10 @@ export class BoundLaunch {
       options,
       written.entry,
     );
-    const best = previous?.bindsAs(written)
-      ? previous.attempt
-      : bindAtBestRelease(written, release, catalogs, extrasOf(options));
+    const best =
+      previous && (previous.written === written || previous.bindsAs(written))
+        ? previous.attempt
+        : bindAtBestRelease(written, release, catalogs, extrasOf(options));
     this.attempt = best;
     this.release = { ...release, version: best.version };
     this.rank = rankOf(best.version);
@@ -76,9 +77,9 @@ export class BoundLaunch {
     if (written.unfollowed) for (const word of exposedWords(written, this.binding)) doubts.expose(word);
     const hasUnreadConfig = !written.config && written.words.some(({ text }) => text === "--config");
     const hasDynamoConfig = this.binding.uses.some(({ flag }) => flag.name === "--disagg-config");
-    this.incomplete = written.partial !== undefined || hasUnreadConfig || hasDynamoConfig;
+    this.incomplete = written.partial !== undefined || hasUnreadConfig || hasDynamoConfig || hasLostFlags;
     const owner = this.program === "router" ? "router" : "server";
-    this.flags = new FlagValues(this.parser.flags, this.binding, owner, () => this.incomplete, doubts, written);
+    this.flags = new FlagValues(this.parser.flags, this.binding, owner, this.incomplete, doubts, written);
   }
 
   /** The flags of the router that this launch starts, alone or beside its servers. */
@@ -86,14 +87,7 @@ export class BoundLaunch {
     if (this.program === "router") return this.flags;
     if (this.written.entry !== "trainer" && this.written.entry !== "router-and-servers") return undefined;
     const { flags } = parserFor("router", this.catalogs, this.release.version);
-    this.routerValues ??= new FlagValues(
-      flags,
-      this.binding,
-      "router",
-      () => this.incomplete,
-      this.doubts,
-      this.written,
-    );
+    this.routerValues ??= new FlagValues(flags, this.binding, "router", this.incomplete, this.doubts, this.written);
     return this.routerValues;
   }
 
@@ -106,10 +100,9 @@ export class BoundLaunch {
     return mode.value === undefined || mode.value === "encode" ? this.written.role : "aggregated";
   }
 
-  /** A fault of syntax keeps some flags from the parser. Call it before any effective value is worked out. */
-  allowForLostFlags(): void {
-    this.incomplete = true;
-    this.hasLostFlags = true;
+  /** The same launch, given that a fault of syntax keeps some of its flags from the parser. */
+  withLostFlags(): BoundLaunch {
+    return new BoundLaunch(this.written, this.directives, this.options, this.doubts, this, true);
   }
 
   /** Notes any doubt about a word that was not read through `flags`. */

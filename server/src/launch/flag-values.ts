@@ -22,7 +22,7 @@ export class FlagValues {
     private readonly binding: Binding,
     owner: Owner,
     /** Whether flags may come from somewhere that was not read, ahead of these words. */
-    private readonly isIncomplete: () => boolean,
+    private readonly isIncomplete: boolean,
     private readonly doubts: Doubts,
     private readonly launchContext: Pick<LaunchContext, "unfollowed" | "hasEmptyExpansion">,
   ) {
@@ -59,7 +59,7 @@ export class FlagValues {
   }
 
   private absence(name: string): Presence {
-    if (this.isIncomplete() || this.binding.opening) return "maybe";
+    if (this.isIncomplete || this.binding.opening) return "maybe";
     if (this.hasStranger) this.doubts.note(`This assumes that no unrecognised flag stands for ${name}.`);
     if (this.launchContext.unfollowed) this.doubts.reason ??= doubtFrom(this.launchContext.unfollowed);
     return "absent";

@@ -69,8 +69,7 @@ export function withOptions(analysis: Analysis, options: CheckOptions): Analysis
   for (const launch of reading.launches) {
     launches.push(new BoundLaunch(launch, reading.directives, options, doubts, launches.at(-1)));
   }
-  const findings = runRules({ file: document.path, reading, launches, options, doubts });
-  return { ...analysis, options, launches, findings };
+  return { ...analysis, options, ...runRules({ file: document.path, reading, launches, options, doubts }) };
 }
 
 /** The launches that there would be if one of the files had another text. No rule runs. */

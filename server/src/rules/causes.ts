@@ -1,4 +1,5 @@
 import type { BoundLaunch } from "../launch/bound-launch";
+import type { Launch } from "../launch/launch";
 import type { CheckOptions } from "../launch/options";
 import { placeOfWord, type Word } from "../launch/word";
 import { overlap, type Place } from "../text/place";
@@ -13,25 +14,24 @@ interface Cause {
 
 /** One cause, one finding: what the `syntax` rules account for, so that later rules do not report its consequences. */
 export class Causes {
-  private readonly byLaunch = new Map<BoundLaunch, Cause[]>();
+  private readonly byLaunch = new Map<Launch, Cause[]>();
   private readonly cutShort = new Set<BoundLaunch>();
   private readonly fatal = new Set<Finding>();
 
   note(finding: Finding, launch: BoundLaunch, { words, losesFlags }: Explanation): void {
-    const known = this.byLaunch.get(launch) ?? [];
-    this.byLaunch.set(launch, known);
+    const known = this.byLaunch.get(launch.written) ?? [];
+    this.byLaunch.set(launch.written, known);
     known.push({ finding, places: words.flatMap(placesOf) });
     if (losesFlags) this.cutShort.add(launch);
   }
 
-  /** Called once the `syntax` rules have run, since they judge the words that the parser really gets. */
-  settle(): void {
-    for (const launch of this.cutShort) launch.allowForLostFlags();
+  losesFlags(launch: BoundLaunch): boolean {
+    return this.cutShort.has(launch);
   }
 
   /** Whether a finding only follows from an earlier one, which then stands for it. */
   absorbs({ rule, category, severity, launches: [launch], place }: Finding): boolean {
-    const causes = launch && category !== "advice" ? this.byLaunch.get(launch) : undefined;
+    const causes = launch && category !== "advice" ? this.byLaunch.get(launch.written) : undefined;
     const cause = causes?.find(
       ({ finding, places }) => finding.rule !== rule && places.some((each) => overlap(each, place)),
     );

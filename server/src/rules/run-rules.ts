@@ -22,15 +22,56 @@ export interface Subject {
   readonly doubts: Doubts;
 }
 
-export function runRules(subject: Subject, rules: readonly Rule[] = allRules): Finding[] {
+/** The findings, and the launches that they refer to: those given, or for one that loses flags a copy that knows it. */
+export function runRules(
+  subject: Subject,
+  rules: readonly Rule[] = allRules,
+): { launches: BoundLaunch[]; findings: Finding[] } {
+  const { reading, options } = subject;
+  const causes = new Causes();
+  // The syntax rules come first, since they judge the words that the parser really gets.
+  const ofSyntax = findingsOf(
+    rules.filter(({ category }) => category === "syntax"),
+    subject,
+    causes,
+  );
+  const copies = new Map(
+    subject.launches.filter((each) => causes.losesFlags(each)).map((each) => [each, each.withLostFlags()]),
+  );
+  const current = (launch: BoundLaunch): BoundLaunch => copies.get(launch) ?? launch;
+  const launches = subject.launches.map(current);
+  const others = findingsOf(
+    rules.filter(({ category }) => category !== "syntax"),
+    { ...subject, launches },
+    causes,
+  );
+  const weighed = oncePerMistake([...ofSyntax, ...others])
+    .map((finding) => causes.weighed(finding, options))
+    .map((finding) => (copies.size > 0 ? withLaunches(finding, current) : finding));
+  const shown = mergeFindings(applyDirectives(weighed, reading.directives, rules, options), launches.filter(runs));
+  return { launches, findings: shown.sort((a, b) => comparePlaces(a.place, b.place)) };
+}
+
+function runs({ binding }: BoundLaunch): boolean {
+  return !binding.asksForHelp;
+}
+
+function withLaunches(finding: Finding, current: (launch: BoundLaunch) => BoundLaunch): Finding {
+  const fixes = finding.fixes.map((fix) => ({
+    ...fix,
+    changes: fix.changes.map(({ launch, intents }) => ({ launch: launch && current(launch), intents })),
+  }));
+  return { ...finding, launches: finding.launches.map(current), fixes };
+}
+
+function findingsOf(rules: readonly Rule[], subject: Subject, causes: Causes): Finding[] {
   const { reading, options, doubts } = subject;
-  const running = subject.launches.filter((launch) => !launch.binding.asksForHelp);
+  const running = subject.launches.filter(runs);
   const written = running.filter((launch) => launch.written.partial !== "facts");
   const isFull = (launch: BoundLaunch): boolean => launch.written.partial !== "names";
   const [fullOrFacts, full] = [running.filter(isFull), written.filter(isFull)];
   const fileStart: Place = { file: subject.file, start: 0, end: 0 };
   const findings: Finding[] = [];
-  const causes = new Causes();
   const turnedOff = new Set(Object.keys(options.severities).filter((id) => options.severities[id] === "off"));
   // Shared by all rules: hundreds of them run at each keystroke, and most report nothing.
   let active: Rule | undefined;
@@ -66,12 +107,8 @@ export function runRules(subject: Subject, rules: readonly Rule[] = allRules): F
       findings.push(internalError(current?.written.place ?? fileStart, `The rule ${rule.id}`, error));
     }
   };
-  for (const rule of rules) if (rule.category === "syntax") run(rule);
-  causes.settle();
-  for (const rule of rules) if (rule.category !== "syntax") run(rule);
-  const weighed = oncePerMistake(findings).map((finding) => causes.weighed(finding, options));
-  const shown = mergeFindings(applyDirectives(weighed, reading.directives, rules, options), running);
-  return shown.sort((a, b) => comparePlaces(a.place, b.place));
+  for (const rule of rules) run(rule);
+  return findings;
 }
 
 function findingOf(
