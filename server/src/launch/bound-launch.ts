@@ -1,5 +1,6 @@
 import type { Catalogs } from "../catalog/catalog";
-import type { Flag } from "../catalog/flag-set";
+import type { Flag, FlagSet } from "../catalog/flag-set";
+import { formerNames } from "../catalog/former-names";
 import type { VariableCatalog } from "../catalog/variables";
 import { rankOf } from "../catalog/versions";
 import { contains, type Place, placeKey } from "../text/place";
@@ -78,16 +79,14 @@ export class BoundLaunch {
     const hasUnreadConfig = !written.config && written.words.some(({ text }) => text === "--config");
     const hasDynamoConfig = this.binding.uses.some(({ flag }) => flag.name === "--disagg-config");
     this.incomplete = written.partial !== undefined || hasUnreadConfig || hasDynamoConfig || hasLostFlags;
-    const owner = this.program === "router" ? "router" : "server";
-    this.flags = new FlagValues(this.parser.flags, this.binding, owner, this.incomplete, doubts, written);
+    this.flags = this.valuesOf(this.parser.flags, this.program === "router" ? "router" : "server");
   }
 
   /** The flags of the router that this launch starts, alone or beside its servers. */
   get routerFlags(): FlagValues | undefined {
     if (this.program === "router") return this.flags;
     if (this.written.entry !== "trainer" && this.written.entry !== "router-and-servers") return undefined;
-    const { flags } = parserFor("router", this.catalogs, this.release.version);
-    this.routerValues ??= new FlagValues(flags, this.binding, "router", this.incomplete, this.doubts, this.written);
+    this.routerValues ??= this.valuesOf(parserFor("router", this.catalogs, this.release.version).flags, "router");
     return this.routerValues;
   }
 
@@ -150,6 +149,11 @@ export class BoundLaunch {
       this.derivations.set(key, result);
     }
     return result;
+  }
+
+  private valuesOf(flags: FlagSet, owner: "router" | "server"): FlagValues {
+    const former = formerNames(this.catalogs[owner], flags);
+    return new FlagValues(flags, former, this.binding, owner, this.incomplete, this.doubts, this.written);
   }
 
   private bindsAs({ words, entry, release, config, extent }: Launch): boolean {

@@ -10,6 +10,7 @@ export type Presence = "set" | "absent" | "maybe";
 
 /**
  * What argparse leaves in the namespace, asked by any declared spelling (`--tp-size`).
+ * Ask for a renamed flag by its newest name, which also finds it in the releases before.
  * Undefined means unknown, and must silence whatever depends on it. Null is Python's `None`.
  * A flag that the release lacks is absent, with the value null.
  */
@@ -19,6 +20,8 @@ export class FlagValues {
 
   constructor(
     private readonly flags: FlagSet,
+    /** By a newer name, the one that this release has for the flag. */
+    private readonly formerNames: ReadonlyMap<string, string>,
     private readonly binding: Binding,
     owner: Owner,
     /** Whether flags may come from somewhere that was not read, ahead of these words. */
@@ -30,11 +33,15 @@ export class FlagValues {
       if (use.option.owner === owner)
         for (const option of flags.optionsInto(use.flag.dest)) this.byOption.set(option, use);
     }
+    for (const [name, former] of formerNames) {
+      const use = this.byOption.get(former);
+      if (use) this.byOption.set(name, use);
+    }
     this.hasStranger = binding.faults.some(({ kind }) => kind === "unknown" || kind === "ambiguous");
   }
 
   flag(name: string): Flag | undefined {
-    return this.flags.find(name);
+    return this.flags.find(this.formerNames.get(name) ?? name);
   }
 
   /** The use that decides the value: the last one, in any spelling, deprecated aliases included. */

@@ -91,8 +91,7 @@ export class Effective {
     const general = flags.isOn("--enable-prefill-context-parallel");
     const sparse = flags.isOn("--enable-nsa-prefill-context-parallel");
     if (!general && !sparse) return general === false && sparse === false ? null : undefined;
-    const sparseMode = flags.flag("--dsa-prefill-cp-mode") ? "--dsa-prefill-cp-mode" : "--nsa-prefill-cp-mode";
-    const mode = flags.text(general ? "--prefill-cp-mode" : sparseMode);
+    const mode = flags.text(general ? "--prefill-cp-mode" : "--dsa-prefill-cp-mode");
     return mode === undefined ? undefined : cpStrategies[mode ?? "in-seq-split"];
   }
 
@@ -233,14 +232,14 @@ export class Effective {
 
   /** The written batch sizes of decode CUDA graphs. */
   graphBatchSizes(): readonly number[] | null | undefined {
-    const sizes = this.flags.use("--cuda-graph-config") ? undefined : this.flags.list("--cuda-graph-bs");
+    const sizes = this.flags.use("--cuda-graph-config") ? undefined : this.flags.list("--cuda-graph-bs-decode");
     if (!sizes) return sizes;
     return sizes.every((size) => typeof size === "number") ? sizes : undefined;
   }
 
   /** The written largest batch size of decode CUDA graphs. */
   graphMaxBatchSize(): number | null | undefined {
-    return this.flags.use("--cuda-graph-config") ? undefined : this.flags.number("--cuda-graph-max-bs");
+    return this.flags.use("--cuda-graph-config") ? undefined : this.flags.number("--cuda-graph-max-bs-decode");
   }
 
   lora(): boolean | undefined {

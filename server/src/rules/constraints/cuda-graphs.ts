@@ -2,8 +2,8 @@ import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
 
-const listFlag = "--cuda-graph-bs";
-const maxFlag = "--cuda-graph-max-bs";
+const listFlag = "--cuda-graph-bs-decode";
+const maxFlag = "--cuda-graph-max-bs-decode";
 const llama = { model: "meta-llama/Llama-3.1-8B-Instruct" };
 
 export const cudaGraphRules: readonly Rule[] = [
@@ -12,7 +12,7 @@ export const cudaGraphRules: readonly Rule[] = [
     effect: "overridden",
     since: "0.5.3",
     summary: "A list of CUDA graph batch sizes replaces the written maximum with its own largest entry.",
-    example: served(`${listFlag}-decode 1 2 4 8 16 ${maxFlag}-decode 256`, `${listFlag}-decode 1 2 4 8 16`, llama),
+    example: served(`${listFlag} 1 2 4 8 16 ${maxFlag} 256`, `${listFlag} 1 2 4 8 16`, llama),
     check({ flags, effective, name, shown, fix }) {
       if (!flags.use(listFlag)) return undefined;
       const [sizes, written] = [effective.graphBatchSizes(), effective.graphMaxBatchSize()];
@@ -32,10 +32,7 @@ export const cudaGraphRules: readonly Rule[] = [
     summary: "No CUDA graph batch size is a multiple of the attention TP size, so none is left to capture.",
     details:
       "Under DP attention or an all-to-all backend, SGLang captures only batches that its attention ranks can share.",
-    example: served(
-      `--tp 8 --moe-a2a-backend deepep ${maxFlag}-decode 4`,
-      `--tp 8 --moe-a2a-backend deepep ${maxFlag}-decode 8`,
-    ),
+    example: served(`--tp 8 --moe-a2a-backend deepep ${maxFlag} 4`, `--tp 8 --moe-a2a-backend deepep ${maxFlag} 8`),
     check({ launch, flags, absent, parallelism, effective, shown, fix }) {
       const largest = flags.use(maxFlag) && effective.graphBatchSizes() === null && effective.graphMaxBatchSize();
       const ranks = largest ? parallelism.attentionTp() : undefined;
@@ -78,11 +75,7 @@ export const cudaGraphRules: readonly Rule[] = [
     summary: "Far more requests may run at once than the largest CUDA graph holds.",
     details:
       "A larger batch decodes without a graph, which slows it and so keeps it large. The rule needs both limits written, a graph below 128 requests, and a limit per rank of at least four times that.",
-    example: served(
-      `${maxFlag}-decode 8 --max-running-requests 128`,
-      `${maxFlag}-decode 128 --max-running-requests 128`,
-      llama,
-    ),
+    example: served(`${maxFlag} 8 --max-running-requests 128`, `${maxFlag} 128 --max-running-requests 128`, llama),
     check({ launch, given, parallelism, effective, name, shown, fix }) {
       const limit = "--max-running-requests";
       if (!given(maxFlag) || !given(limit) || (launch.role !== "decode" && launch.role !== "aggregated"))

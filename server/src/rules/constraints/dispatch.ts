@@ -115,10 +115,10 @@ export const dispatchRules: readonly Rule[] = [
       const tokens = Math.floor(batch / parts) * perRequest;
       if (tokens <= cap) return undefined;
       env.doubtIfUnset(deepEpCap);
-      const isListed = flags.use("--cuda-graph-bs") !== undefined;
+      const isListed = flags.use("--cuda-graph-bs-decode") !== undefined;
       const largest = Math.floor(cap / perRequest) * parts;
       return {
-        at: ["--cuda-graph-bs", "--cuda-graph-max-bs", deepEpCap, "--max-running-requests", ...a2aFlags],
+        at: ["--cuda-graph-bs-decode", "--cuda-graph-max-bs-decode", deepEpCap, "--max-running-requests", ...a2aFlags],
         message: `A CUDA graph for ${batch} requests sends ${tokens} tokens a rank through DeepEP, whose limit is ${cap}. ${tokens <= 1024 ? `Raise ${deepEpCap} to ${tokens}, or capture` : "Capture"} at most ${largest} requests.`,
         fixes: [
           tokens <= 1024 ? fix({ [deepEpCap]: Math.ceil(batch / parts) * perRequest }) : undefined,

@@ -84,7 +84,9 @@ function argumentOf(launch: BoundLaunch, flag: string): Argument | undefined {
 function spellingOf(launch: BoundLaunch, flag: string): string {
   const written = argumentOf(launch, flag)?.spelling;
   if (written) return written;
-  return launch.program === "trainer" && launch.flags.flag(flag) ? `--sglang-${flag.slice(2)}` : flag;
+  const declared = launch.flags.flag(flag);
+  const name = !declared || declared.options.includes(flag) ? flag : declared.name;
+  return launch.program === "trainer" && declared ? `--sglang-${name.slice(2)}` : name;
 }
 
 function textOf(launch: BoundLaunch, name: string): string {

@@ -5,7 +5,8 @@ import { mayBeAmd } from "./hardware";
 import type { ConstraintInput } from "./input";
 
 const model = "Qwen/Qwen3.5-397B-A17B";
-const strategy = "--mamba-scheduler-strategy";
+const strategy = "--mamba-radix-cache-strategy";
+const olderExtraBuffer = "--mamba-scheduler-strategy extra_buffer";
 const [noRadix, noOverlap] = ["--disable-radix-cache", "--disable-overlap-schedule"];
 const [algorithm, page, interval] = ["--speculative-algorithm", "--page-size", "--mamba-track-interval"];
 
@@ -34,7 +35,7 @@ export const linearAttentionRules: readonly Rule[] = [
     until: "0.5.14",
     summary: "A linear-attention model has speculation and the radix cache, without the extra buffer.",
     details: "On AMD GPUs SGLang turns the radix cache off instead, and the rule is silent at any sign of one.",
-    example: served(eagle, `${eagle} ${strategy} extra_buffer`, { model, release: "0.5.12" }),
+    example: served(eagle, `${eagle} ${olderExtraBuffer}`, { model, release: "0.5.12" }),
     check(input) {
       const { given, name, effective, fix } = input;
       if (!given(algorithm) || !cachesState(input) || !effective.algorithm()) return undefined;
@@ -55,7 +56,7 @@ export const linearAttentionRules: readonly Rule[] = [
     since: "0.5.9",
     until: "0.5.10",
     summary: "Speculation turns a linear-attention model's radix cache off, unless it has the extra buffer.",
-    example: served(eagle, `${eagle} ${strategy} extra_buffer`, { model, release: "0.5.9" }),
+    example: served(eagle, `${eagle} ${olderExtraBuffer}`, { model, release: "0.5.9" }),
     check(input) {
       const { given, name, effective, fix } = input;
       if (!given(algorithm) || !cachesState(input) || !effective.algorithm()) return undefined;
@@ -73,7 +74,7 @@ export const linearAttentionRules: readonly Rule[] = [
     since: "0.5.10",
     until: "0.5.14",
     summary: "A linear-attention model has the extra buffer while the radix cache is off.",
-    example: served(`${strategy} extra_buffer ${noRadix}`, noRadix, { model, release: "0.5.12" }),
+    example: served(`${olderExtraBuffer} ${noRadix}`, noRadix, { model, release: "0.5.12" }),
     check({ given, shown, name, flags, effective, fix }) {
       if (!given(strategy) || !given(noRadix) || !flags.text(strategy)?.startsWith("extra_buffer")) return undefined;
       if (effective.model() !== "qwen-hybrid") return undefined;
@@ -111,7 +112,7 @@ export const linearAttentionRules: readonly Rule[] = [
     since: "0.5.11",
     until: "0.5.14",
     summary: "A linear-attention model with a radix cache and no extra buffer replaces the page size with 1.",
-    example: served(`${page} 64`, `${page} 64 ${strategy} extra_buffer`, { model, release: "0.5.12" }),
+    example: served(`${page} 64`, `${page} 64 ${olderExtraBuffer}`, { model, release: "0.5.12" }),
     check(input) {
       const { given, shown, name, flags, effective, fix } = input;
       if (!given(page) || (flags.number(page) ?? 1) === 1 || !cachesState(input) || !hasNoBuffer(input))
