@@ -96,6 +96,28 @@ describe.skipIf(!hasModernBash)("with bash as the judge", () => {
     ": $(($NAME=2))",
     "[[ $((TP=2)) ]]",
     "A=(a b c); : ${A[TP=2]}",
+    "X=TP=2; : $((X))",
+    "X=TP=2; Y=$X; Z=Y; ((Z + 1))",
+    "X='TP = 2'; let X",
+    'X="$NAME=2"; N=$(($X))',
+    "X=TP=2; A=(a b c); : ${A[X]}",
+    "X=TP=2; [[ 2 -eq $X ]]",
+    "[[ TP=2 -eq 2 ]]",
+    "set -e; X=$(false)",
+    "set -e; X=`exit 1`",
+    'set -e; X="$(true && [ "$TP" = 2 ])"',
+    "set -e; X=$(echo $TP | grep 2)",
+    "set -e; f() { return 1; }; X=$(f)",
+    "set -eo pipefail; false | cat",
+    "set -e; set -o pipefail; X=$(false | cat)",
+    "set -e; true | false",
+    "while true; do exit; done",
+    "until false; do exit; break; done",
+    "for ((;;)); do exit; done",
+    'while :; do [ "$TP" = 2 ] || exit; break; done',
+    "f() { while :; do return; done; TP=auto; }; TP=2; f",
+    "echo 2 | read X && TP=2",
+    "grep -q a <<< b || TP=2",
     "for ((TP=1; TP<2; TP++)); do :; done",
     'TP=; : "${!NAME:=2}"',
     "TP=; [[ ${TP:=2} ]]",
@@ -201,6 +223,11 @@ describe.skipIf(!hasModernBash)("with bash as the judge", () => {
     "set -euo pipefail; mkdir -p logs; echo starting $TP",
     'set -e; D=logs; mkdir -p $D; touch $D/a; cd "$(dirname "$0")"',
     "source venv/bin/activate",
+    "set -e; false | cat",
+    "set -eo pipefail; X=$(date | cat); Y=$(false || echo 1); f() { echo 1; }; Z=$(f)",
+    "X=--a=1; N=$(echo 2 --all | wc -w); : $((N + ${#X})); [[ $X = a=b || $N -eq 2 ]]",
+    "while true; do [ -d sub ] && break; [ -d none ] && exit; done",
+    "f() { while :; do [ -d sub ] && return; done; }; f",
     "trap 'echo bye' EXIT INT TERM; ulimit -n 100; shopt -s extglob",
     'export A=1 "B=$1"; readonly C=1; declare -i D=1; unset E',
     "IFS=$'\\n\\t'; IFS=, read -r a b <<< 1,2",
@@ -316,6 +343,11 @@ describe("a script in a container", () => {
     expect(changesSglang(step)).toBe(changes);
     expect(inImage(`${step}; ${serve}`).launches[0].release.exact).toBe(!changes);
     expect(inImage(`${serve}; ${step}`).launches[0].release.exact).toBe(true);
+  });
+
+  test.each(["pip ", "sed ", "cp ", "git -c ", " ", "$SGL"])("a huge command of `%s` hides no patch", (word) => {
+    const huge = `x ${word.repeat(200_000)}`;
+    expect([changesSglang(huge), changesSglang(`${huge}\ngit pull`)]).toEqual([false, true]);
   });
 
   test("a checkout on the host leaves the image's release exact", () => {

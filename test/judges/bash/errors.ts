@@ -24,6 +24,7 @@ const guard = oneOf(
   ...["exit 1", "die", '{ is-even "$TP" || exit; }', '{ is-even "$TP" || TP=2; }', '{ [ -n "$TP" ] || die; }'],
   ...["{ set -e; false; }", '{ set -e; is-even "$TP"; }', '{ set -e; [ "$TP" = 2 ]; }', '{ set -u; : "$TP"; }'],
   ...[': "${TP:?}"', "exec true", "kill $BASHPID", '{ until is-even "$TP"; do TP=2; done; }'],
+  ...["{ set -e; X=$(false); }", "{ set -eo pipefail; false | cat; }", "while true; do exit; done"],
 );
 const obscure = oneOf(
   ...['export "$@"', 'declare -g "$1"', "export $(cat site.txt)", 'eval "$(cat site.txt)"', 'eval "$NAME=2"'],
@@ -35,6 +36,7 @@ const obscure = oneOf(
   ...["{ trap 'TP=2' USR1; kill -USR1 $BASHPID; }", "{ shopt -s lastpipe; echo 2 | read TP; }", "command export TP=2"],
   ...["builtin declare -g TP=4", "{ IFS=o; TP=2o; }", "{ declare -n TP=SIZE; SIZE=2; }", "for TP in 2; do :; done"],
   ...["{ shopt -s nullglob; TP='none* 2'; }", "{ shopt -s nocasematch; [[ A == a ]] && TP=2; }", "echo 2 | read TP"],
+  ...["{ X=TP=2; : $((X)); }", "[[ TP=2 -eq 2 ]]"],
 );
 
 const layout = "--dp 2 --enable-dp-attention";

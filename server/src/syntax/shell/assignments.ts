@@ -5,6 +5,7 @@ import { Arithmetic, namesAssignedBy } from "./arithmetic";
 import { literalPart, type Part } from "./braces";
 import { Expander } from "./expander";
 import { unsplit } from "./fields";
+import { assignsInOperand, namesExpression, noteIfExpression } from "./indirect-effects";
 import { quotings } from "./literal";
 import type { State } from "./state";
 import {
@@ -40,6 +41,7 @@ export function assign(state: State, assignment: Assignment, whole: Origin): voi
   const at = (path: BranchPath): Expander => new Expander(snapshot, path);
   const lost = (): Value => unknownValue(name, `${name}@${snapshot.time}`);
   state.passMark(name, state.text(assignment));
+  noteIfExpression(state, assignment);
   if (name === "IFS" && !state.frames[0]?.locals.has(name) && !/^\$'(?: |\\[nt])+'$/.test(state.text(value)))
     state.doubt(assignment);
   if (state.exportsAll) state.setExported(name, true);
@@ -139,6 +141,7 @@ function partOf({ snapshot: { script } }: Expander, word: Word, pos: number, end
 
 export function assignArithmetic(state: State, expression: ArithmeticExpression | undefined): void {
   if (!expression) return;
+  if (namesExpression(state, state.text(expression))) state.doubt(expression);
   const snapshot = state.snapshot();
   for (const name of namesAssignedBy(expression)) {
     if (!/^\w+$/.test(name)) state.doubt(expression);
@@ -161,8 +164,9 @@ export function assignArithmetic(state: State, expression: ArithmeticExpression 
 /** Carries out the `${V:=x}` and `$((i++))` in the words under a node. */
 export function assignInExpansions(state: State, root: SyntaxNode): void {
   const text = state.text(root);
-  if (/\$\{!\w+:?=|\w\[\w*(?:\+\+|--\]|=)/.test(text)) state.doubt(root);
-  if (!/\$\{\w+:?=|\$\(\([^)]*(?:\+\+|--|[^=!<>]=[^=])/.test(text)) return;
+  if (/\$\{!\w+:?=|\w\[\w*(?:\+\+|--\]|=)/.test(text) || assignsInOperand(state, root, text)) state.doubt(root);
+  const mayEvaluate = text.includes("$((") && namesExpression(state, text);
+  if (!mayEvaluate && !/\$\{\w+:?=|\$\(\([^)]*(?:\+\+|--|[^=!<>]=[^=])/.test(text)) return;
   walk(root, (node) => {
     if (node.type === "ArithmeticExpansion") assignArithmetic(state, node.expression);
     if (node.type === "ParameterExpansion" && node.operation?.type === "Default" && !node.index) {

@@ -113,6 +113,7 @@ const set: Builtin = (state, { args }) => {
     const switched = (was: Predicate): Predicate =>
       text.startsWith("-") ? or(state.guard, was) : and(not(state.guard), was);
     if (names("e", "errexit")) state.exitsOnError = switched(state.exitsOnError);
+    state.mayPipefail ||= text.startsWith("-") && texts[index + 1] === "pipefail";
     if (names("u", "nounset")) state.exitsOnUnset = switched(state.exitsOnUnset);
   }
   if (first >= 0) setPositionals(state, args.slice(texts[first] === "--" ? first + 1 : first));

@@ -30,6 +30,9 @@ const relations = new Map<string, Relation>([
 const probes =
   /^(?:! )?(?:curl|wget|nc|ping|docker|kill|command|which|type|ssh|srun|lsof|ss|ps|pgrep|ls|read|getopts) /;
 
+/** A command that is fed written text tends to give the same answer in every run. */
+const hasFixedInput = /^(?![^$`]*[$`])(?:(?:! )?(?:echo|printf|true|false)\b[^|]*\||.*<<<)/;
+
 function unquoted(text: string): string {
   return text.replace(/["']/g, "");
 }
@@ -47,7 +50,7 @@ export function succeeds(snapshot: Snapshot, node: Node, isUnfollowed?: boolean)
       id,
       text,
       originIn(snapshot.script, node),
-      isUnfollowed ?? (!probes.test(text) && readsOwnValue(text, snapshot, budget)),
+      isUnfollowed ?? (hasFixedInput.test(text) || (!probes.test(text) && readsOwnValue(text, snapshot, budget))),
     );
   });
 }

@@ -8,6 +8,7 @@ import { nameOf } from "./command-names";
 import { arithmeticTest, caseTest, extendedTest, readsOwnValue, succeeds } from "./conditions";
 import { type Definition, Functions } from "./functions";
 import { Includes } from "./includes";
+import { mayFailInside } from "./indirect-effects";
 import { Loops } from "./loops";
 import { preludeOf } from "./prelude";
 import { divertsOutput } from "./printing";
@@ -160,7 +161,7 @@ class Interpreter {
     const isKnown = name !== undefined && (/^(?:false|test|\[|let|eval)$/.test(name) || this.functions.has(name));
     if (isKnown || /^(?:TestCommand|ArithmeticCommand|Subshell)$/.test(node.type))
       state.exitIf(and(state.exitsOnError, not(status)), node);
-    else if (this.mayJudge(node)) state.doubt(node);
+    else if (this.mayJudge(node) || mayFailInside(state, node, this.functions)) state.doubt(node);
     return status;
   }
 
@@ -374,7 +375,7 @@ class Interpreter {
     if (!command.name) {
       for (const assignment of assignments) assign(state, assignment, state.origin(assignment));
       assignInExpansions(state, command);
-      return text.includes("$(") ? succeeds(state.snapshot(), command) : always;
+      return /\$\(|`/.test(text) ? succeeds(state.snapshot(), command) : always;
     }
     // A variable may name a function or a builtin.
     const { name, first } = nameOf(state, command.name, command);

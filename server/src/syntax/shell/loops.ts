@@ -116,18 +116,35 @@ export class Loops {
     };
     return this.enclose(() => {
       const mark = state.jumps.length;
+      let isEndless = false;
       for (let left = this.mostTurns(body); left > 0 && state.jumps.length === mark; left--) {
         const predicate = test();
         const goesOn = state.settle(predicate);
         if (goesOn === never) return;
-        if (goesOn !== always || predicate === always) break;
+        isEndless = predicate === always;
+        if (goesOn !== always || isEndless) break;
         turn();
       }
+      const { guard, exits } = state;
+      let mayBar = false;
       this.repeat(() => {
         test();
         turn();
+        const leaves = state.jumps.slice(mark).some((jump) => jump.kind !== "return" || jump.guard !== guard);
+        mayBar = isEndless && (!leaves || this.takesExitSince(exits));
       });
+      // What follows may never be reached.
+      if (mayBar) state.doubt(body);
     });
+  }
+
+  /** Whether the values that the script has given make it take one of the exits since an earlier one. */
+  private takesExitSince(earlier: State["exits"]): boolean {
+    const { state } = this;
+    for (let exit = state.exits; exit && exit !== earlier; exit = exit.earlier) {
+      if (state.pathHere().get(exit.guard)) return true;
+    }
+    return false;
   }
 
   /** `for i in $(seq 600); do curl … && break; sleep 5; done`: no turn differs from another, or leaves a trace. */

@@ -110,6 +110,8 @@ export class State {
   exportsAll = false;
   /** Where `set -e` is on. */
   exitsOnError: Predicate = never;
+  /** `set -o pipefail` has been seen, on whichever path. */
+  mayPipefail = false;
   /** Where `set -u` is on, and the variables that `unset` has named. */
   exitsOnUnset: Predicate = never;
   readonly unsetNames = new Set<string>();
@@ -117,6 +119,8 @@ export class State {
   moves: Move | undefined;
   /** The variables that convert or refuse what is assigned to them, each with the time of its declaration. */
   attributed: ReadonlyMap<string, number> = new Map();
+  /** The variables whose text may be an expression that assigns. */
+  readonly expressions = new Set<string>();
   /** Whether code that was not read may have set variables. */
   hasUnreadCode: boolean;
   /** A `source` or an `eval` brought in code that was not read, which may export anything. */
@@ -159,6 +163,8 @@ export class State {
     for (const text of other.markedOutputs) this.markedOutputs.add(text);
     const { exits, exportsAll, hasUnreadCode, hasUnreadInclude, references, unfollowed, attributed } = other;
     Object.assign(this, { exits, exportsAll, hasUnreadCode, hasUnreadInclude, references, unfollowed, attributed });
+    for (const name of other.expressions) this.expressions.add(name);
+    this.mayPipefail ||= other.mayPipefail;
     for (const step of other.steps) this.steps.push(step);
     this.exitsOnUnset = or(this.exitsOnUnset, other.exitsOnUnset);
     this.exitsOnError = or(this.exitsOnError, other.exitsOnError);
