@@ -63,6 +63,12 @@ describe("config-key", () => {
   });
 });
 
+test("the router's launcher gets no flags from the file", () => {
+  const text = "python3 -m sglang_router.launch_server --model-path acme/small --config a.yaml\n";
+  const { findings } = open(text, { release: "0.5.18", beside: { "a.yaml": "tp-size: auto\n" } });
+  expect(findings.map(({ rule }) => rule)).toEqual(["config-not-loaded"]);
+});
+
 test.each([
   ["«--config=a.yaml»", "--config a.yaml"],
   ["«--config=$FILE»", "--config $FILE"],

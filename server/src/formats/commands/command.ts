@@ -51,7 +51,9 @@ export function launchEntryPoint(
     extent: extent ?? placeOfWords([...command, ...words]) ?? place,
     words,
     config:
-      entry === "router" || entry === "trainer" ? undefined : followConfig(words, launchContext, context, written),
+      entry === "router" || entry === "router-and-servers" || entry === "trainer"
+        ? undefined
+        : followConfig(words, launchContext, context, written),
   });
 }
 
