@@ -2,7 +2,6 @@ import type { Variable } from "../../launch/launch";
 import type { ReleaseEvidence } from "../../launch/release";
 import { itemsAt, scalarAt, type YamlNode } from "../../syntax/yaml/tree";
 import { asHint } from "../releases/image";
-import { changesSglang } from "../releases/patched";
 
 /** Whether putting something at a path of a container may replace SGLang's code. Tuning tables and templates do not. */
 export function holdsSglang(path: string): boolean {
@@ -23,16 +22,6 @@ export function mountsSglang(container: YamlNode): boolean {
         .some((part) => part.startsWith("/") && holdsSglang(part));
     return holdsSglang((scalarAt(mount, "target") ?? scalarAt(mount, "mountPath"))?.text ?? "");
   });
-}
-
-/** Whether a set-up step may change SGLang. One with a command too long to search quickly counts as doing so. */
-export function patchesSglang(step: string): boolean {
-  return (
-    step
-      .replaceAll("\\\n", "")
-      .split(/[\n;&|]/)
-      .some(({ length }) => length > 10_000) || changesSglang(step)
-  );
 }
 
 /** Whether Python finds another SGLang ahead of the image's. */

@@ -14,9 +14,10 @@ import {
   type Source,
   sliceText,
 } from "../../text/source";
-import { asPatched, holdsSglang, patchesSglang, shadowsSglang } from "../containers/patched-image";
+import { asPatched, holdsSglang, shadowsSglang } from "../containers/patched-image";
 import { releaseOfImage } from "../releases/image";
 import { installedRelease } from "../releases/nearby";
+import { changesSglang } from "../releases/patched";
 
 /** An image as far as it is built. A stage starts as a copy of the one that it is built `FROM`. */
 export interface Stage {
@@ -106,7 +107,7 @@ function run(source: Source, instruction: Instruction, stage: Stage): void {
     const commands = expandHeredoc(written, "shell", (name) => stage.values.get(name));
     stage.release = installedRelease(commands) ?? stage.release;
     const line = /^\s*\[\s*"/.test(commands.text) ? commands.text.replace(/[[\]",]/g, " ") : commands.text;
-    if (stage.release && patchesSglang(`cd ${pathIn(stage, ".")}\n${line}`)) stage.release = asPatched(stage.release);
+    if (stage.release && changesSglang(`cd ${pathIn(stage, ".")}\n${line}`)) stage.release = asPatched(stage.release);
   }
 }
 

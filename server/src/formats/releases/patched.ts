@@ -3,11 +3,12 @@ const sglang = /(?<!lmsysorg\/)sglang(?![-_](?:kernel|router)\b)|sgl-workspace\/
 /** Its source, which a variable may name. */
 const source = /\/sglang\/|sglang\/(?:python|srt)\b|\bsrt\/|\$\{?\w*(?:SGL|SRT)\w*|^(?=.*\$)(?=.*\.py\b)/i;
 
-const git = /\bgit\s+(?:-[cC]\s+\S+\s+)*(?:apply|am|checkout|switch|pull|merge|rebase|reset|cherry-pick|revert)\b/;
+const git = /\bgit\s+(?:-[cC]\s+\S+\s+){0,20}(?:apply|am|checkout|switch|pull|merge|rebase|reset|cherry-pick|revert)\b/;
 const patch = /(?:^|\s)patch\s+[-<\w$"'/]/;
-const pipInstall = /\bpip3?\b.*\sinstall\s(.*)/;
-const edit = /\b(?:sed|perl)\s(?:.*\s)?(?:-[a-zA-Z]*i|--in-place)/;
-const copy = /(?:^|\s)(?:cp|mv|rsync|ln)\s.*\s(\S+)\s*$/;
+// These three start from the first place that names the program, so that a long command is searched only once.
+const pipInstall = /^(?=(.*?\bpip3?\b))\1.*\sinstall\s(.*)/;
+const edit = /^(?=(.*?\b(?:sed|perl)(?=\s)))\1.*\s(?:-[a-zA-Z]*i|--in-place)/;
+const copy = /^(?=(.*?(?:^|\s)(?:cp|mv|rsync|ln)\s))\1.*\s(\S+)$/;
 
 /** Whether shell text may patch SGLang or put another build in its place. The text is searched, not followed. */
 export function changesSglang(text: string): boolean {
@@ -18,6 +19,7 @@ export function changesSglang(text: string): boolean {
     .replace(/(?:^|\s)#.*/g, "")
     .replace(/'[^'\n]*'|"[^"\n]*"/g, (quoted) => quoted.replace(/[;|&]/g, " "))
     .split(/[\n;|&]+/)
+    .map((command) => command.replace(/\s+/g, " ").trimEnd())
     .some((command) => {
       if (/^\s*(?:echo|printf)\s/.test(command)) return false;
       const folder = /(?:^|[\s(])(?:cd|pushd)\s+(\S+)/.exec(command)?.[1];
@@ -35,7 +37,7 @@ function changes(command: string, isInCheckout: boolean): boolean {
     const folder = /\s(?:-C|-d|--directory)[\s=]+(\S+)/.exec(command)?.[1];
     return folder ? mayBeCheckout(folder) : isInCheckout || sglang.test(command);
   }
-  const installed = pipInstall.exec(command)?.[1];
+  const installed = pipInstall.exec(command)?.[2];
   if (installed !== undefined) {
     const words = installed.replace(/["']/g, "").split(/\s+/);
     const replaces = words.some((word) => /^(?:-U|--upgrade|--force-reinstall|--pre)$/.test(word));
@@ -43,9 +45,12 @@ function changes(command: string, isInCheckout: boolean): boolean {
       if (/^(?:\.|(?:\.\/)?python)\/?(?:\[.*)?$/.test(word)) return isInCheckout;
       if (!sglang.test(word)) return false;
       return (
-        word.includes("/") || word.endsWith(".whl") || /[<>~]|==.*\$/.test(word) || (replaces && !word.includes("=="))
+        word.includes("/") ||
+        word.endsWith(".whl") ||
+        /[<>~]|^(?=(.*?==))\1.*\$/.test(word) ||
+        (replaces && !word.includes("=="))
       );
     });
   }
-  return source.test(edit.test(command) ? command : (copy.exec(command)?.[1] ?? ""));
+  return source.test(edit.test(command) ? command : (copy.exec(command)?.[2] ?? ""));
 }

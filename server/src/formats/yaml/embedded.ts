@@ -13,13 +13,14 @@ import {
 import { sliceText } from "../../text/source";
 import { readCommand, textOf, variableOfEntry } from "../containers/container";
 import { interpolate } from "../containers/interpolate";
-import { asPatched, patchesSglang } from "../containers/patched-image";
+import { asPatched } from "../containers/patched-image";
 import type { ReadContext } from "../context";
 import { concernsSglang, detect } from "../detect";
 import type { Language } from "../index";
 import { launchMarks, reviseLaunches } from "../nested";
 import { releaseOfImage } from "../releases/image";
 import { installedRelease } from "../releases/nearby";
+import { changesSglang } from "../releases/patched";
 import type { Recogniser } from "./index";
 import { readContainer } from "./kubernetes";
 import { placeOfNode } from "./words";
@@ -132,7 +133,7 @@ function releaseOf(map: YamlMap): ReleaseEvidence | undefined {
   const release = releaseOfImage(text.text.startsWith("docker:") ? sliceText(text, "docker:".length) : text);
   // A job often installs its checkout over the image's own SGLang.
   const texts = setups.flatMap((node) => (node ? textOf(node).text : []));
-  const isReplaced = texts.some((each) => /pip3? install\b.*\s(?:-e|--editable)\s/.test(each) || patchesSglang(each));
+  const isReplaced = texts.some((each) => /pip3? install\b.*\s(?:-e|--editable)\s/.test(each) || changesSglang(each));
   return isReplaced ? asPatched(release) : release;
 }
 
