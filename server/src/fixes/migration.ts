@@ -33,7 +33,7 @@ const carried = Symbol("carried");
 /** Follows successors until it reaches flags that are current at the launch's release. */
 export function migrationOf(launch: BoundLaunch, argument: Argument, from: string, first: Successor): Migration {
   // The finding does not rest on what its remedy reads.
-  return launch.doubts.aside(() => followSuccessors(launch, argument, from, first));
+  return launch.doubts.withoutDoubts(() => followSuccessors(launch, argument, from, first));
 }
 
 function followSuccessors(launch: BoundLaunch, argument: Argument, from: string, first: Successor): Migration {

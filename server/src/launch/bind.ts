@@ -59,7 +59,7 @@ class Binder {
   private readonly uses: FlagUse[] = [];
   private readonly faults: Fault[] = [];
   private readonly foreign: Argument[] = [];
-  private opening: Binding["opening"];
+  private lastUnknownWord: Binding["lastUnknownWord"];
   private next = 0;
 
   constructor(
@@ -81,8 +81,8 @@ class Binder {
         else this.open(word, index);
       }
     }
-    const { uses, faults, foreign, opening } = this;
-    return { uses, faults, foreign, opening, asksForHelp: uses.some((use) => use.flag === helpFlag) };
+    const { uses, faults, foreign, lastUnknownWord } = this;
+    return { uses, faults, foreign, lastUnknownWord, asksForHelp: uses.some((use) => use.flag === helpFlag) };
   }
 
   private take(most: number, accepts: (token: Token) => boolean): Word[] {
@@ -99,14 +99,14 @@ class Binder {
 
   /** The word may hold flags, and the values that follow may be theirs. */
   private open(word: Word, index: number): void {
-    this.opening = { word, index };
+    this.lastUnknownWord = { word, index };
     this.takeLiteralValues();
   }
 
   private stray(words: Word[], index: number): void {
     const previous = this.words[index - 1];
     // Unknown words just before may be none at all, or end in a flag.
-    if (previous?.doubt === "words") this.opening = { word: previous, index: index - 1 };
+    if (previous?.doubt === "words") this.lastUnknownWord = { word: previous, index: index - 1 };
     else if (this.parser.entry !== "trainer" || this.followsUse(previous)) {
       this.faults.push({ kind: "stray", words, after: this.followsUse(previous) });
     }
@@ -123,7 +123,8 @@ class Binder {
     const option = options.find("--model-path");
     if (entry !== "serve" || !flags.traits.serve?.positionalModel || !option || word.text.startsWith("-")) return false;
     const isTakenOut = (use: FlagUse): boolean => use.option.exactOnly === true || use.word.addedBy === "config";
-    const isFirst = !this.opening && this.faults.length + this.foreign.length === 0 && this.uses.every(isTakenOut);
+    const isFirst =
+      !this.lastUnknownWord && this.faults.length + this.foreign.length === 0 && this.uses.every(isTakenOut);
     if (!isFirst || word.addedBy === "config") return false;
     if (this.tokens[index]?.kind === "unknown") {
       // It is only taken for the model while no flag names one.
@@ -161,7 +162,8 @@ class Binder {
     const values = this.take(most, (token) => token.kind === "value" || token.kind === "unknown");
     for (const [offset, word] of values.entries()) {
       const index = start + offset;
-      if (offset >= Math.max(least, 1) && this.tokens[index]?.kind === "unknown") this.opening = { word, index };
+      if (offset >= Math.max(least, 1) && this.tokens[index]?.kind === "unknown")
+        this.lastUnknownWord = { word, index };
     }
     return values;
   }
@@ -170,7 +172,7 @@ class Binder {
   private takeValuesOfStranger(): Word[] {
     const index = this.next;
     const first = this.take(1, (token) => token.kind === "unknown");
-    if (first[0]?.doubt === "words") this.opening = { word: first[0], index };
+    if (first[0]?.doubt === "words") this.lastUnknownWord = { word: first[0], index };
     return [...first, ...this.takeLiteralValues()];
   }
 

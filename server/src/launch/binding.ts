@@ -44,7 +44,7 @@ export interface Binding {
   /** Flags of another parser: a trainer's, Dynamo's, or those that configuration adds for a fork. */
   readonly foreign: readonly Argument[];
   /** The last unknown word that may hold flags, with its position in argv. */
-  readonly opening?: { readonly word: Word; readonly index: number };
+  readonly lastUnknownWord?: { readonly word: Word; readonly index: number };
   /** The program prints its help and starts nothing. */
   readonly asksForHelp: boolean;
 }

@@ -29,7 +29,7 @@ export class Deployments {
   constructor(launches: readonly BoundLaunch[]) {
     for (const launch of launches) {
       if (launch.written.group === undefined || launch.written.partial === "names") continue;
-      for (const key of new Set(launch.doubts.aside(() => keysOf(launch)))) {
+      for (const key of new Set(launch.doubts.withoutDoubts(() => keysOf(launch)))) {
         const full = `${launch.written.group}\0${key}`;
         const known = this.index.get(full);
         if (known) known.push(launch);
@@ -42,13 +42,13 @@ export class Deployments {
   routesOf(router: BoundLaunch, role: Role): readonly Route[] {
     const byRole = this.routes.get(router) ?? {};
     this.routes.set(router, byRole);
-    byRole[role] ??= router.doubts.aside(() => this.findRoutes(router, role));
+    byRole[role] ??= router.doubts.withoutDoubts(() => this.findRoutes(router, role));
     return byRole[role];
   }
 
   /** The prefill servers from which a decode server takes requests. */
   prefillsOf(decode: BoundLaunch): readonly Candidates[] {
-    const known = this.partners.get(decode) ?? decode.doubts.aside(() => this.findPrefills(decode));
+    const known = this.partners.get(decode) ?? decode.doubts.withoutDoubts(() => this.findPrefills(decode));
     this.partners.set(decode, known);
     return known;
   }
@@ -97,7 +97,7 @@ function keysOf(launch: BoundLaunch): string[] {
     if (!rolesBehind(launch.flags)?.includes("decode")) return [];
     const ports = (role: Role): (number | undefined)[] => addressesOf(launch.flags, role).map(({ port }) => port);
     const decodes = ports("decode");
-    const listsAll = decodes.length > 0 && !decodes.includes(undefined) && !launch.binding.opening;
+    const listsAll = decodes.length > 0 && !decodes.includes(undefined) && !launch.binding.lastUnknownWord;
     return [
       ...decodes.flatMap((port) => (port === undefined ? [] : `router to decode at ${port}`)),
       ...(listsAll ? ports("prefill") : []).flatMap((port) => (port === undefined ? [] : `taken ${port}`)),

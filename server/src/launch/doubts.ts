@@ -38,7 +38,7 @@ export class Doubts {
   }
 
   /** Reads what no finding rests on, such as a number for a message or a fix. Its doubts are dropped. */
-  aside<Result>(compute: () => Result): Result {
+  withoutDoubts<Result>(compute: () => Result): Result {
     const { reason } = this;
     const result = compute();
     this.reason = reason;

@@ -16,7 +16,7 @@ export type Presence = "set" | "absent" | "maybe";
  */
 export class FlagValues {
   private readonly byOption = new Map<string, FlagUse>();
-  private readonly hasStranger: boolean;
+  private readonly hasUnknownFlag: boolean;
 
   constructor(
     private readonly flags: FlagSet,
@@ -37,7 +37,7 @@ export class FlagValues {
       const use = this.byOption.get(former);
       if (use) this.byOption.set(name, use);
     }
-    this.hasStranger = binding.faults.some(({ kind }) => kind === "unknown" || kind === "ambiguous");
+    this.hasUnknownFlag = binding.faults.some(({ kind }) => kind === "unknown" || kind === "ambiguous");
   }
 
   flag(name: string): Flag | undefined {
@@ -66,8 +66,8 @@ export class FlagValues {
   }
 
   private absence(name: string): Presence {
-    if (this.isIncomplete || this.binding.opening) return "maybe";
-    if (this.hasStranger) this.doubts.note(`This assumes that no unrecognised flag stands for ${name}.`);
+    if (this.isIncomplete || this.binding.lastUnknownWord) return "maybe";
+    if (this.hasUnknownFlag) this.doubts.note(`This assumes that no unrecognised flag stands for ${name}.`);
     if (this.launchContext.unfollowed) this.doubts.reason ??= doubtFrom(this.launchContext.unfollowed);
     return "absent";
   }
@@ -84,19 +84,19 @@ export class FlagValues {
     this.doubts.noteWord(use.word, unfollowed);
     for (const word of use.values) this.doubts.noteWord(word, unfollowed);
     if (unfollowed && this.mayBeSetAgain(use)) this.doubts.reason ??= doubtFrom(unfollowed);
-    const { opening } = this.binding;
+    const { lastUnknownWord } = this.binding;
     // A later flag wins, though nothing turns a plain switch off again.
     if (
-      opening &&
+      lastUnknownWord &&
       this.doubts.reason === undefined &&
-      opening.index > use.index &&
+      lastUnknownWord.index > use.index &&
       (use.flag.type || use.flag.action === "boolean_optional")
     ) {
-      this.doubts.note(`This assumes that ${quoted(opening.word.text)} does not set ${name} again.`);
+      this.doubts.note(`This assumes that ${quoted(lastUnknownWord.word.text)} does not set ${name} again.`);
     }
     if (use.flag.action !== "append") return use.value;
     const all = this.uses(name).map(({ value }) => value);
-    return !opening && all.every((value) => value !== undefined) ? all : undefined;
+    return !lastUnknownWord && all.every((value) => value !== undefined) ? all : undefined;
   }
 
   /** Whether an expansion gives later flags, or could. */

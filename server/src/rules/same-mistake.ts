@@ -27,9 +27,10 @@ export const sameMistake: readonly (readonly string[])[] = [
   ["dp-attention-zero-requests-per-rank", "dp-attention-low-latency"],
 ];
 
-const standIns = new Map<string, string[]>();
+const supersededBy = new Map<string, string[]>();
 for (const ids of sameMistake) {
-  for (const [index, id] of ids.entries()) standIns.set(id, [...(standIns.get(id) ?? []), ...ids.slice(0, index)]);
+  for (const [index, id] of ids.entries())
+    supersededBy.set(id, [...(supersededBy.get(id) ?? []), ...ids.slice(0, index)]);
 }
 
 /** Drops each finding that another of its launch stands for, unless that one is less certain. */
@@ -37,10 +38,10 @@ export function oncePerMistake(findings: readonly Finding[]): Finding[] {
   const byLaunch = new Map<unknown, Finding[]>();
   for (const finding of findings) {
     const [launch] = finding.launches;
-    if (launch && standIns.has(finding.rule)) byLaunch.set(launch, [...(byLaunch.get(launch) ?? []), finding]);
+    if (launch && supersededBy.has(finding.rule)) byLaunch.set(launch, [...(byLaunch.get(launch) ?? []), finding]);
   }
   return findings.filter(({ rule, severity, launches: [launch] }) => {
     const others = byLaunch.get(launch);
-    return !others?.some((other) => standIns.get(rule)?.includes(other.rule) && reaches(other.severity, severity));
+    return !others?.some((other) => supersededBy.get(rule)?.includes(other.rule) && reaches(other.severity, severity));
   });
 }

@@ -2,7 +2,7 @@ import { rankOf } from "../catalog/versions";
 import type { BoundLaunch } from "../launch/bound-launch";
 
 /** Features that rewrite other settings in ways that we do not follow. */
-const uncovered = [
+const unmodelled = [
   "--dwdp-size",
   "--enable-waterfill",
   "--enable-deepep-waterfill",
@@ -17,7 +17,7 @@ export function takesUsualSteps({ program, flags, binding }: BoundLaunch): boole
   if (/^(?:none|dummy)$/i.test(String(flags.use("--model-path")?.value))) return false;
   // A trainer's engine file may set anything.
   if (binding.uses.some(({ spelling }) => spelling === "--sglang-config")) return false;
-  return uncovered.map((name) => flags.use(name)).every((use) => !use || use.value === 1 || use.value === "none");
+  return unmodelled.map((name) => flags.use(name)).every((use) => !use || use.value === 1 || use.value === "none");
 }
 
 /** False for an encoder server, which starts without `ServerArgs.check_server_args()` and all that it calls. */

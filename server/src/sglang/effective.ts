@@ -45,8 +45,8 @@ export class Effective {
   }
 
   /** False for a router, and for a server that skips the usual steps or takes others. */
-  isCovered(): boolean {
-    return this.once("covered", () => this.takesUsualSteps() && runsOnGpus(this.launch));
+  isModelled(): boolean {
+    return this.once("modelled", () => this.takesUsualSteps() && runsOnGpus(this.launch));
   }
 
   /** The same, on any kind of device. */
@@ -68,7 +68,7 @@ export class Effective {
 
   /** Any other model counts as an unknown one does, so only a match rests on what is assumed about the model. */
   isModel(family: ModelFamily): boolean {
-    return this.doubts.aside(() => this.model()) === family && this.model() === family;
+    return this.doubts.withoutDoubts(() => this.model()) === family && this.model() === family;
   }
 
   mla(): boolean | undefined {
@@ -119,7 +119,7 @@ export class Effective {
   a2a(): string | undefined {
     return this.once("a2a", () => {
       const { flags } = this;
-      if (this.isRewrittenByCp() || !this.isCovered()) return undefined;
+      if (this.isRewrittenByCp() || !this.isModelled()) return undefined;
       if (flags.use("--moe-runner-backend")?.value === "megamoe") return "megamoe";
       if (this.since("0.5.12") && !this.since("0.5.18") && this.launch.variable("SGLANG_OPT_USE_DEEPGEMM_MEGA_MOE")) {
         const on = this.env.isOn("SGLANG_OPT_USE_DEEPGEMM_MEGA_MOE");
@@ -136,7 +136,7 @@ export class Effective {
   backend(): string | undefined {
     return this.once("backend", () => {
       const { flags } = this;
-      if (!this.isCovered()) return undefined;
+      if (!this.isModelled()) return undefined;
       const prefill = flags.use("--prefill-attention-backend");
       const decode = flags.use("--decode-attention-backend");
       if (prefill && decode) {
@@ -176,7 +176,7 @@ export class Effective {
 
   /** The prefill chunk of one rank. Zero or less turns chunking off. */
   chunk(): number | undefined {
-    if (this.isRewrittenByCp() || !this.isCovered()) return undefined;
+    if (this.isRewrittenByCp() || !this.isModelled()) return undefined;
     const [whole, ranks] = [this.wholeChunk(), this.parallelism.attentionDp.value];
     return whole === undefined || ranks === undefined ? undefined : Math.floor(whole / ranks);
   }

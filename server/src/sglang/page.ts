@@ -21,9 +21,9 @@ export function pagesOf(backend: string, effective: Effective): readonly number[
 /** The model's rule comes first, then that of each backend. */
 export function resolvePage(effective: Effective): Page | undefined {
   const { flags } = effective;
-  const model = effective.doubts.aside(() => effective.knownModel());
+  const model = effective.doubts.withoutDoubts(() => effective.knownModel());
   const written = flags.number("--page-size");
-  if (model?.ownPages || written === undefined || !effective.isCovered()) return undefined;
+  if (model?.ownPages || written === undefined || !effective.isModelled()) return undefined;
   let page: Page = { size: written ?? 1 };
   const force = (size: number, forcedBy: string): void => {
     if (size !== page.size) page = { size, forcedBy };

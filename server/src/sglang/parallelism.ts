@@ -29,7 +29,7 @@ class Part<Value, From extends Argument = FlagUse> {
 /** The other effective values on which the layout depends. */
 interface OtherValues {
   since(version: string): boolean;
-  isCovered(): boolean;
+  isModelled(): boolean;
   isModel(family: "dsa"): boolean;
   isRewrittenByCp(): boolean;
   a2a(): string | undefined;
@@ -97,7 +97,7 @@ export class Parallelism {
     const argument = this.launch.trainerArgument("--rollout-num-gpus-per-engine");
     const word = argument?.values[0];
     const read = (): number | undefined => {
-      if (!word || isUnknown(word) || !/^[1-9]\d*$/.test(word.text) || !this.others.isCovered()) return undefined;
+      if (!word || isUnknown(word) || !/^[1-9]\d*$/.test(word.text) || !this.others.isModelled()) return undefined;
       this.launch.restOn(word);
       return Number(word.text);
     };
@@ -111,7 +111,7 @@ export class Parallelism {
 
   private readDpRanks(): number | undefined {
     if (!this.others.since("0.5.6") && this.forcesDpAttention()) return this.tp.value;
-    return this.launch.flags.use("--dwdp-size") && !this.others.isCovered() ? undefined : this.size(dpSize);
+    return this.launch.flags.use("--dwdp-size") && !this.others.isModelled() ? undefined : this.size(dpSize);
   }
 
   private readDpAttention(): boolean | undefined {

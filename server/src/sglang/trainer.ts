@@ -7,7 +7,7 @@ export function trainerValues(effective: Effective): EffectiveValue[] {
   if (launch.program !== "trainer") return [];
   const has = (spelling: string): boolean =>
     launch.trainerArgument(spelling) !== undefined || launch.binding.uses.some((use) => use.spelling === spelling);
-  const isComplete = !launch.incomplete && !launch.binding.opening;
+  const isComplete = !launch.incomplete && !launch.binding.lastUnknownWord;
   const startsRouter = !has("--use-miles-router") && !has("--sglang-router-ip");
   const values: EffectiveValue[] = [];
   const { dpAttention } = effective.parallelism;
@@ -35,7 +35,7 @@ export function trainerValues(effective: Effective): EffectiveValue[] {
     const derivation = "Miles' default";
     values.push({ key: "loraVirtualExperts", label: "LoRA virtual experts", value: true, derivation, flag: experts });
   }
-  if (effective.isCovered() && !flags.use("--enable-deterministic-inference")) {
+  if (effective.isModelled() && !flags.use("--enable-deterministic-inference")) {
     const cause = ["--true-on-policy-mode", "--recompute-logprobs-via-prefill"].find(has);
     const base = { key: "deterministicInference", label: "Deterministic inference", value: true };
     if (cause) values.push({ ...base, derivation: `Miles turns it on with ${cause}` });

@@ -35,7 +35,7 @@ function spelledOut({ flag, option }: FlagUse): [string, Value][] | undefined {
 
 /** What a launch's words come to, by flag. */
 export function flagSettings(launch: BoundLaunch): Map<string, FlagSetting> {
-  const { uses, foreign, faults, opening } = launch.binding;
+  const { uses, foreign, faults, lastUnknownWord } = launch.binding;
   const settings = new Map<string, FlagSetting>();
   const asWritten = (words: readonly { text: string }[]): Value => words.map(({ text }) => text).join(" ") || true;
   for (const use of uses) {
@@ -60,7 +60,7 @@ export function flagSettings(launch: BoundLaunch): Map<string, FlagSetting> {
     settings.set(spelling, { value: asWritten(values), by: "file" });
   }
   const bound = new Set([...uses, ...foreign].flatMap(wordsOf));
-  const loose = [...faults.filter(({ kind }) => kind === "stray").map(wordOfFault), opening?.word];
+  const loose = [...faults.filter(({ kind }) => kind === "stray").map(wordOfFault), lastUnknownWord?.word];
   for (const word of loose) if (word && !bound.has(word)) settings.set(word.text, { value: true, by: "file" });
   return settings;
 }

@@ -14,11 +14,12 @@ export type Conversion = { readonly text: string } | { readonly refusal: string 
 
 /** Why a launch's values cannot be written down in a format that runs no shell. */
 export function obstacleTo(launch: BoundLaunch): string | undefined {
-  const { faults, opening, uses } = launch.binding;
+  const { faults, lastUnknownWord, uses } = launch.binding;
   const shown = maskerOf(launch);
   const faulty = (faults[0] && wordOfFault(faults[0])) ?? launch.refusedKeys[0];
   if (faulty) return `SGLang ${launch.release.version} refuses ${quoted(shown(faulty).text)}. Fix that first.`;
-  if (opening) return `${quoted(shown(opening.word).text)} may hold flags that are known only when the launch runs.`;
+  if (lastUnknownWord)
+    return `${quoted(shown(lastUnknownWord.word).text)} may hold flags that are known only when the launch runs.`;
   if (launch.incomplete && !launch.written.partial) return "Some of the flags are in a file that could not be read.";
   const unknown = uses.find((use) => use.value === undefined && isConverted(use));
   return unknown && `The value of ${unknown.flag.name} is known only when the launch runs.`;

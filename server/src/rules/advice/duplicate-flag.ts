@@ -26,7 +26,7 @@ export const duplicateFlag: Rule = {
       const earlier = latest.get(key);
       latest.set(key, use);
       if (earlier && !areInOtherBranches(earlier.word, placeOfName(use)))
-        report(repeated(earlier, use, binding.opening));
+        report(repeated(earlier, use, binding.lastUnknownWord));
     }
   },
   checkFile({ reading, report }) {
@@ -52,7 +52,7 @@ export const duplicateFlag: Rule = {
   },
 };
 
-function repeated(earlier: FlagUse, later: FlagUse, opening: Binding["opening"]): Report {
+function repeated(earlier: FlagUse, later: FlagUse, lastUnknownWord: Binding["lastUnknownWord"]): Report {
   const shown = ({ values, spelling }: FlagUse): string => values.map(({ text }) => text).join(" ") || spelling;
   const isKnown = earlier.value !== undefined && ![...earlier.values, ...later.values].some(({ doubt }) => doubt);
   const isSame = isKnown
@@ -70,7 +70,7 @@ function repeated(earlier: FlagUse, later: FlagUse, opening: Binding["opening"])
       : `${twice}, so ${quoted(shown(later))} replaces ${quoted(shown(earlier))}. Keep the one you mean.`,
     severity: isSame ? "info" : undefined,
     related: [{ place: placeOfName(earlier), message: "This one has no effect." }],
-    fixes: removals(earlier, later, isSame, isSame && isKnown, opening),
+    fixes: removals(earlier, later, isSame, isSame && isKnown, lastUnknownWord),
   };
 }
 
@@ -80,13 +80,13 @@ function removals(
   later: FlagUse,
   isSame: boolean,
   safe: boolean,
-  opening: Binding["opening"],
+  lastUnknownWord: Binding["lastUnknownWord"],
 ): Fix[] {
   const isDefault = ({ word }: FlagUse): boolean => word.doubt === "assumed" && word.fragments[0]?.doubt === "assumed";
   const [first, second] = [earlier.word.site, later.word.site];
   const isInLaterList = first?.syntax === "item" && second?.syntax === "item" && first.list !== second.list;
   // The later copy may be there to override what unknown words between the two give.
-  const isOverride = opening !== undefined && opening.index > earlier.index;
+  const isOverride = lastUnknownWord !== undefined && lastUnknownWord.index > earlier.index;
   const ofEarlier: Fix = {
     title: "Remove the earlier one",
     safe: safe && !isDefault(earlier),

@@ -15,7 +15,7 @@ export const missingModel: Rule = {
     "spelling, even when a `--config` file names it. Silent when unknown words may hold the flag.",
   example: { bad: "sglang serve --tp 2\n", good: "sglang serve --model-path acme/small --tp 2\n" },
   check(launch, { report }) {
-    if (launch.program !== "server" || launch.written.partial || launch.binding.opening) return;
+    if (launch.program !== "server" || launch.written.partial || launch.binding.lastUnknownWord) return;
     const finding = launch.written.entry === "serve" ? forServe(launch) : undefined;
     if (finding) report(finding);
     else if (launch.flags.presence("--model-path") === "absent" && !triesToNameModel(launch)) {

@@ -13,7 +13,7 @@ export function removal(argument: Argument, safe = false): Fix {
 
 /** The parser refuses the flag whatever its replacement has to read. */
 export function migrationFor(launch: BoundLaunch, argument: Argument, from: string, successor: Successor): Migration {
-  return launch.doubts.aside(() => migrationOf(launch, argument, from, successor));
+  return launch.doubts.withoutDoubts(() => migrationOf(launch, argument, from, successor));
 }
 
 /** The second sentence about a flag that is gone or going. */

@@ -25,7 +25,11 @@ export const strayArgument: Rule = {
       if (fault.kind !== "stray" || !word) continue;
       // A string of flags may go on from a flag that is not in it.
       if (launch.written.partial && word === launch.words[0]) continue;
-      report({ place: placeOfWord(word), restsOn: [word], ...launch.doubts.aside(() => explain(launch, fault, word)) });
+      report({
+        place: placeOfWord(word),
+        restsOn: [word],
+        ...launch.doubts.withoutDoubts(() => explain(launch, fault, word)),
+      });
     }
   },
 };

@@ -76,7 +76,7 @@ export const attentionRules: readonly Rule[] = [
       const better =
         type === "fp8_e5m2"
           ? "fp8_e4m3"
-          : since("0.5.7") && input.aside(() => effective.model()) !== "dsa"
+          : since("0.5.7") && input.withoutDoubts(() => effective.model()) !== "dsa"
             ? "bf16"
             : "auto";
       return {
@@ -155,7 +155,7 @@ export const attentionRules: readonly Rule[] = [
       const backend = given(deterministic) && given(both) && effective.backend();
       if (!backend || ["fa3", "triton", "ascend"].includes(backend)) return undefined;
       if ((backend === "fa4" && since("0.5.16")) || (backend === "flashinfer" && !isDeepSeek(input))) return undefined;
-      const better = input.aside(() => effective.gpu() === undefined || effective.gpu() === "hopper")
+      const better = input.withoutDoubts(() => effective.gpu() === undefined || effective.gpu() === "hopper")
         ? ["fa3", "triton"]
         : ["triton"];
       return {

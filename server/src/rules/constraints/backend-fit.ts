@@ -86,10 +86,10 @@ export const backendFitRules: readonly Rule[] = [
     until: "0.5.2",
     summary: "Prefill and decode have different attention backends under speculation, which older releases refuse.",
     example: served(`${prefill} fa3 ${decode} flashinfer ${eagle}`, `${both} fa3 ${eagle}`, { release: "0.5.1" }),
-    check({ aside, flags, effective, shown }) {
+    check({ withoutDoubts, flags, effective, shown }) {
       if ((!flags.use(prefill) && !flags.use(decode)) || !effective.algorithm()) return undefined;
       const [first, second] = [effective.prefillBackend(), effective.decodeBackend()];
-      if (!first || !second || first === second || aside(() => effective.kv()) === "fp8_e5m2") return undefined;
+      if (!first || !second || first === second || withoutDoubts(() => effective.kv()) === "fp8_e5m2") return undefined;
       return {
         at: [decode, prefill, "--speculative-algorithm"],
         message: `This release cannot prefill on ${first} and decode on ${second} with ${shown("--speculative-algorithm")}. Use one backend for both.`,
@@ -133,7 +133,7 @@ export const backendFitRules: readonly Rule[] = [
         other: ["trtllm_mha", "triton", "torch_native", "flex_attention"],
       };
       const suitsSomeModel = [...readers.mla, ...readers.other, "flashmla"].includes(backend || "");
-      const mla = suitsSomeModel ? effective.mla() : effective.doubts.aside(() => effective.mla());
+      const mla = suitsSomeModel ? effective.mla() : effective.doubts.withoutDoubts(() => effective.mla());
       const allowed = [...(mla === false ? [] : readers.mla), ...(mla ? [] : readers.other)];
       // Some releases take FlashMLA as well.
       if (!backend || allowed.includes(backend) || (backend === "flashmla" && mla !== false)) return undefined;

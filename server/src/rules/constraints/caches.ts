@@ -37,7 +37,7 @@ export const cacheRules: readonly Rule[] = [
         at: [noRadix, hierarchical],
         message: `${name(hierarchical)} extends the radix cache, which ${name(noRadix)} turns off, so start-up fails. Remove one of them.`,
         fixes: [
-          input.aside(() => modeOf(input)) === "decode" ? undefined : fix({ [noRadix]: null }),
+          input.withoutDoubts(() => modeOf(input)) === "decode" ? undefined : fix({ [noRadix]: null }),
           fix({ [hierarchical]: null }),
         ],
       };
@@ -54,7 +54,7 @@ export const cacheRules: readonly Rule[] = [
       const { given, absent, name, flags, effective, fix } = input;
       if (!given(hierarchical) || given(noRadix) || modeOf(input) !== "decode" || !absent(decodeRadix))
         return undefined;
-      const canCache = flags.flag(decodeRadix) && input.aside(() => effective.algorithm()) === null;
+      const canCache = flags.flag(decodeRadix) && input.withoutDoubts(() => effective.algorithm()) === null;
       return {
         at: [hierarchical, "--disaggregation-mode"],
         message: `A decode server turns off the radix cache that ${name(hierarchical)} extends, so start-up fails. Remove the flag${canCache ? `, or add ${name(decodeRadix)}` : ""}.`,
@@ -175,7 +175,7 @@ export const cacheRules: readonly Rule[] = [
   constraint({
     id: "hisparse-needs-radix-cache-off",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     since: "0.5.10",
     summary: "HiSparse is on together with the radix cache.",
     example: served("--tp 8 --enable-hisparse", `--tp 8 --enable-hisparse ${noRadix}`, sparse),
@@ -193,7 +193,7 @@ export const cacheRules: readonly Rule[] = [
   constraint({
     id: "hisparse-unsupported-model",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     since: "0.5.10",
     summary: "HiSparse is on for a model without sparse attention.",
     example: served(`--tp 8 --enable-hisparse ${noRadix}`, `--tp 8 ${noRadix}`),

@@ -12,17 +12,17 @@ import { type ConstraintInput, inputOf } from "./input";
 /** `refuses` also covers a launch that starts and can never serve. */
 export type Effect = "refuses" | "ignored" | "overridden" | "degrades";
 
-export interface Mirror {
+export interface CheckSite {
   /** The function of SGLang's that makes this check, where not every server runs it. */
-  readonly mirrors?: "check_server_args";
+  readonly checkedIn?: "check_server_args";
 }
 
-export function comesTo({ mirrors }: Mirror, launch: BoundLaunch): boolean {
-  return !mirrors || runsCheckServerArgs(launch);
+export function reachesCheck({ checkedIn }: CheckSite, launch: BoundLaunch): boolean {
+  return !checkedIn || runsCheckServerArgs(launch);
 }
 
 /** Something that a program does with flags that it has parsed. */
-export interface Constraint extends Mirror {
+export interface Constraint extends CheckSite {
   readonly id: string;
   readonly effect: Effect;
   /** The first release. Absent if it holds from the oldest; `<=0.5.6` if nobody has read the releases before that. */
@@ -77,15 +77,15 @@ export function constraint(given: Constraint): Rule {
     severity: given.severity ?? (effect === "refuses" ? "error" : "warning"),
     summary,
     details:
-      [given.details, given.mirrors && encoderNote, rangeOf(since, until)].filter(Boolean).join("\n\n") || undefined,
+      [given.details, given.checkedIn && encoderNote, rangeOf(since, until)].filter(Boolean).join("\n\n") || undefined,
     example,
     check(launch: BoundLaunch, context: RuleContext): void {
       if (launch.rank < first || launch.rank >= end || !programs.includes(launch.program)) return;
       const violation = check(inputOf(launch), context);
-      if (!violation || skippedBy.includes(launch.written.entry) || !comesTo(given, launch)) return;
+      if (!violation || skippedBy.includes(launch.written.entry) || !reachesCheck(given, launch)) return;
       const { version, alternatives } = launch.release;
       if (!alternatives.every(holdsAt)) return;
-      const isReached = given.onAnyDevice ? effectiveOf(launch).takesUsualSteps() : effectiveOf(launch).isCovered();
+      const isReached = given.onAnyDevice ? effectiveOf(launch).takesUsualSteps() : effectiveOf(launch).isModelled();
       if (launch.program !== "router" && !given.precedesServer && !isReached) return;
       const isUnchecked = effect === "refuses" && checkedFrom && compareVersions(version, checkedFrom) < 0;
       const start = effect === "refuses" ? checkedFrom : since;

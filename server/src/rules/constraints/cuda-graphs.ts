@@ -55,7 +55,7 @@ export const cudaGraphRules: readonly Rule[] = [
   constraint({
     id: "torch-compile-without-graph-padding",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     since: "0.5.12",
     summary: "torch.compile is combined with CUDA graphs that are not padded.",
     example: served("--enable-torch-compile --disable-cuda-graph-padding", "--enable-torch-compile", llama),

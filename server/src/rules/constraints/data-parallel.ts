@@ -10,7 +10,7 @@ const broadcast = "--enable-dp-attention-local-control-broadcast";
 export const withDp = "--tp 8 --dp 8 --enable-dp-attention";
 
 /** Sets DP to the TP size, which is the usual layout under DP attention. */
-export function spreadFix({ launch, parallelism, fix }: ConstraintInput): ReturnType<ConstraintInput["fix"]> {
+export function fullDpFix({ launch, parallelism, fix }: ConstraintInput): ReturnType<ConstraintInput["fix"]> {
   const tp = parallelism.tp.value;
   return tp && tp > 1 ? fix(setParallelism(launch, { attentionDp: tp })) : undefined;
 }
@@ -28,7 +28,7 @@ export const dataParallelRules: readonly Rule[] = [
       return {
         at: [lmHead, parallelism.dpRanks.flag],
         message: `${name(lmHead)} has no effect at DP 1. Remove it, or use DP attention with ${name(parallelism.attentionDp.flag)} above 1.`,
-        fixes: [fix({ [lmHead]: null }), spreadFix(input)],
+        fixes: [fix({ [lmHead]: null }), fullDpFix(input)],
         tag: "unnecessary",
       };
     },

@@ -59,7 +59,7 @@ function pairConstraint({ compare, details, ...given }: PairConstraint): Rule {
       if (launch.role !== "decode" || flags.use(transfer)?.value === "fake") return undefined;
       for (const candidates of deploymentsOf(launches).prefillsOf(launch)) {
         const found = withEach(candidates, (other) =>
-          other.effective.isCovered() ? compare(decode, other) : undefined,
+          other.effective.isModelled() ? compare(decode, other) : undefined,
         );
         if (!found) continue;
         return {
@@ -216,7 +216,7 @@ export const deploymentRules: readonly Rule[] = [
     compare(decode, prefill) {
       const sizes = attentionTps(decode, prefill);
       if (!sizes || !hasWindowPool(decode) || !hasWindowPool(prefill)) return undefined;
-      const isPlain = decode.aside(() => decode.parallelism.tp.value) === sizes[0];
+      const isPlain = decode.withoutDoubts(() => decode.parallelism.tp.value) === sizes[0];
       return {
         at: ["--tp-size", decode.parallelism.attentionDp.flag],
         message: `The sliding-window cache of gpt-oss cannot move from attention TP ${sizes[1]} on the prefill server to ${sizes[0]} here, so requests hang. Use the same size on both.`,

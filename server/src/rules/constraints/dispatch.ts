@@ -83,9 +83,9 @@ export const dispatchRules: readonly Rule[] = [
     since: "0.5.2",
     summary: "DeepEP's token limit per rank is set above 1024.",
     example: served(`${deepEpCap}=2048 ${deepEp}`, `${deepEpCap}=1024 ${deepEp}`),
-    check({ aside, effective, env, shown, fix }) {
+    check({ withoutDoubts, effective, env, shown, fix }) {
       if (effective.a2a() !== "deepep" || (env.number(deepEpCap, 128) ?? 0) <= 1024) return undefined;
-      if (aside(() => effective.knownModel())?.moe === false) return undefined;
+      if (withoutDoubts(() => effective.knownModel())?.moe === false) return undefined;
       return {
         at: [deepEpCap, ...a2aFlags],
         message: `${shown(deepEpCap)} is above what DeepEP can dispatch. Use 1024 or less.`,

@@ -1,6 +1,6 @@
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
-import { spreadFix, withDp } from "./data-parallel";
+import { fullDpFix, withDp } from "./data-parallel";
 import { served } from "./examples";
 
 const dpAttention = "--enable-dp-attention";
@@ -20,7 +20,7 @@ export const dpSwitchRules: readonly Rule[] = [
       return {
         at: [dpAttention, "--dp-size"],
         message: `${name(dpAttention)} has no effect at DP 1. Set ${name("--dp-size")} above 1, or remove the switch.`,
-        fixes: [fix({ [dpAttention]: null }), spreadFix(input)],
+        fixes: [fix({ [dpAttention]: null }), fullDpFix(input)],
         tag: "unnecessary",
       };
     },
@@ -37,7 +37,7 @@ export const dpSwitchRules: readonly Rule[] = [
       return {
         at: [dpAttention, "--dp-size"],
         message: `This release refuses ${name(dpAttention)} at DP 1. Set ${name("--dp-size")} above 1, or remove the switch.`,
-        fixes: [fix({ [dpAttention]: null }), input.aside(() => spreadFix(input))],
+        fixes: [fix({ [dpAttention]: null }), input.withoutDoubts(() => fullDpFix(input))],
       };
     },
   }),

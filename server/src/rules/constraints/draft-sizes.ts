@@ -44,8 +44,9 @@ export const draftSizeRules: readonly Rule[] = [
       if (!hasFixedSizes(input) || !absent(stepsFlag)) return undefined;
       const written = [topKFlag, tokensFlag].filter(given);
       if (written.length === 0) return undefined;
-      const tokens = input.aside(() => flags.number(tokensFlag));
-      const isChain = tokens && tokens > 1 && input.aside(() => absent(topKFlag) || flags.number(topKFlag) === 1);
+      const tokens = input.withoutDoubts(() => flags.number(tokensFlag));
+      const isChain =
+        tokens && tokens > 1 && input.withoutDoubts(() => absent(topKFlag) || flags.number(topKFlag) === 1);
       return {
         at: [...written, algorithmFlag],
         message: `${listOf(written.map(name))} cannot be given without ${name(stepsFlag)}. Write all three sizes, or none.`,
@@ -65,14 +66,14 @@ export const draftSizeRules: readonly Rule[] = [
     check(input) {
       const { flags, given, absent, name, fix } = input;
       if (!hasFixedSizes(input) || !given(stepsFlag) || !absent(topKFlag)) return undefined;
-      const steps = input.aside(() => flags.number(stepsFlag));
+      const steps = input.withoutDoubts(() => flags.number(stepsFlag));
       return {
         at: [stepsFlag, tokensFlag, algorithmFlag],
         message: `Once ${name(stepsFlag)} is written, top-k has no default and start-up crashes. Add ${name(topKFlag)}.`,
         fixes: [
           fix({
             [topKFlag]: 1,
-            ...(steps && input.aside(() => absent(tokensFlag)) ? { [tokensFlag]: steps + 1 } : {}),
+            ...(steps && input.withoutDoubts(() => absent(tokensFlag)) ? { [tokensFlag]: steps + 1 } : {}),
           }),
         ],
       };

@@ -24,8 +24,8 @@ function draftsTree(input: ConstraintInput): boolean {
 }
 
 /** Top-k 1, with the token count that SGLang would then insist on. */
-function chainFix({ flags, aside, fix }: ConstraintInput): ReturnType<ConstraintInput["fix"]> {
-  const steps = aside(() => flags.number(stepsFlag));
+function chainFix({ flags, withoutDoubts, fix }: ConstraintInput): ReturnType<ConstraintInput["fix"]> {
+  const steps = withoutDoubts(() => flags.number(stepsFlag));
   return fix({ [topKFlag]: 1, ...(steps && flags.use(tokensFlag) ? { [tokensFlag]: steps + 1 } : {}) });
 }
 
@@ -155,7 +155,7 @@ export const draftTreeRules: readonly Rule[] = [
     summary:
       "N-gram drafts, which branch by default, are used on pages of several tokens with a backend other than flashinfer.",
     example: served(`${ngram} --attention-backend fa3`, `${ngram} --attention-backend flashinfer`, llama),
-    check({ aside, flags, effective, name, fix }) {
+    check({ withoutDoubts, flags, effective, name, fix }) {
       const flag = "--speculative-ngram-max-bfs-breadth";
       if (effective.algorithm() !== "NGRAM" || (flags.number(flag) ?? 1) <= 1) return undefined;
       const [backend, page = 1] = [effective.backend(), effective.page()];
@@ -165,7 +165,7 @@ export const draftTreeRules: readonly Rule[] = [
         message: `N-gram drafts branch, and the ${backend} backend cannot follow them across pages of ${page} tokens. Use flashinfer, page size 1, or ${name(flag)} 1.`,
         fixes: [
           fix({ [flag]: 1 }),
-          aside(() => effective.resolvedPage())?.forcedBy ? undefined : fix({ "--page-size": 1 }),
+          withoutDoubts(() => effective.resolvedPage())?.forcedBy ? undefined : fix({ "--page-size": 1 }),
         ],
       };
     },

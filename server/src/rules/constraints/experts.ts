@@ -56,10 +56,10 @@ export const expertRules: readonly Rule[] = [
     effect: "refuses",
     summary: "Expert load balancing is switched on without expert parallelism.",
     example: served("--tp 8 --enable-eplb", "--tp 8 --ep 8 --enable-eplb"),
-    check({ aside, given, parallelism, effective, name, fix }) {
+    check({ withoutDoubts, given, parallelism, effective, name, fix }) {
       const flag = "--enable-eplb";
       if (!given(flag) || parallelism.ep.value !== 1) return undefined;
-      const tp = aside(() => parallelism.tp.value) ?? 1;
+      const tp = withoutDoubts(() => parallelism.tp.value) ?? 1;
       return {
         at: [flag, "--ep-size"],
         message: `${name(flag)} has no expert ranks to balance at EP 1. Set ${name("--ep-size")} above 1, or remove the switch.`,
@@ -87,7 +87,7 @@ export const expertRules: readonly Rule[] = [
   constraint({
     id: "two-batch-overlap-needs-a2a",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     since: "0.5.7",
     summary: "Two-batch overlap is switched on with no communication to overlap.",
     details: "It needs an all-to-all backend. From SGLang 0.5.15 on, DP attention will do as well.",
@@ -100,7 +100,7 @@ export const expertRules: readonly Rule[] = [
       return {
         at: [flag, a2aFlag],
         message: `${name(flag)} needs an all-to-all backend${since("0.5.15") ? " or DP attention" : ""}. Set ${name(a2aFlag)}, or remove the switch.`,
-        fixes: [fix({ [flag]: null }), input.aside(() => addDeepEp(input))],
+        fixes: [fix({ [flag]: null }), input.withoutDoubts(() => addDeepEp(input))],
       };
     },
   }),

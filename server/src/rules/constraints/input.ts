@@ -29,7 +29,7 @@ export interface ConstraintInput {
   /** An unsafe fix, with a title made from its changes. Undefined if one of them cannot be made. */
   fix(changes: Changes, title?: string): Fix | undefined;
   /** Reads what only a message or a fix needs, so that doubt about it does not lower the finding. */
-  aside<Result>(compute: () => Result): Result;
+  withoutDoubts<Result>(compute: () => Result): Result;
   /** Where a flag or a variable is written. */
   mention(name: string): Mention | undefined;
 }
@@ -48,10 +48,10 @@ export function inputOf(launch: BoundLaunch): ConstraintInput {
 function newInput(launch: BoundLaunch): ConstraintInput {
   const { flags } = launch;
   const effective = effectiveOf(launch);
-  const aside: ConstraintInput["aside"] = (compute) => launch.doubts.aside(compute);
+  const withoutDoubts: ConstraintInput["withoutDoubts"] = (compute) => launch.doubts.withoutDoubts(compute);
   return {
     launch,
-    aside,
+    withoutDoubts,
     flags,
     effective,
     parallelism: effective.parallelism,
@@ -60,9 +60,9 @@ function newInput(launch: BoundLaunch): ConstraintInput {
     given: (flag) => flags.use(flag) !== undefined && flags.presence(flag) === "set",
     absent: (flag) => flags.presence(flag) === "absent",
     name: (flag) => quoted(spellingOf(launch, flag)),
-    shown: (flag) => aside(() => quoted(textOf(launch, flag))),
-    fix: (changes, title) => aside(() => fixOf(launch, changes, title)),
-    mention: (name) => aside(() => mentionOf(launch, name)),
+    shown: (flag) => withoutDoubts(() => quoted(textOf(launch, flag))),
+    fix: (changes, title) => withoutDoubts(() => fixOf(launch, changes, title)),
+    mention: (name) => withoutDoubts(() => mentionOf(launch, name)),
   };
 }
 

@@ -14,25 +14,25 @@ export const loraRules: readonly Rule[] = [
   constraint({
     id: "lora-needs-adapters-or-shapes",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     programs: ["server"],
     summary: "LoRA is on with neither an adapter nor both a rank and target modules.",
     example: served(`--enable-lora ${rank} 64`, `--enable-lora ${rank} 64 ${modules} all`, llama),
-    check({ aside, given, absent, name, fix }) {
+    check({ withoutDoubts, given, absent, name, fix }) {
       if (!given("--enable-lora") || !absent(paths)) return undefined;
       const missing = [rank, modules].filter(absent);
       if (missing.length === 0) return undefined;
       return {
         at: ["--enable-lora", rank, modules],
         message: `SGLang cannot size its LoRA buffers, so start-up fails. Add ${listOf(missing.map(name))}, or load an adapter with ${name(paths)}.`,
-        fixes: [aside(() => given(rank)) ? fix({ [modules]: "all" }) : undefined],
+        fixes: [withoutDoubts(() => given(rank)) ? fix({ [modules]: "all" }) : undefined],
       };
     },
   }),
   constraint({
     id: "max-loaded-loras-below-batch-limit",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     programs: ["server"],
     summary: "Fewer adapters may be loaded than one batch may use.",
     example: served(`${adapter} ${loaded} 4`, `${adapter} ${loaded} 8`, llama),
@@ -50,7 +50,7 @@ export const loraRules: readonly Rule[] = [
   constraint({
     id: "max-loaded-loras-below-adapter-count",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     programs: ["server"],
     summary: "More adapters are listed than may be loaded.",
     example: served(
@@ -73,7 +73,7 @@ export const loraRules: readonly Rule[] = [
   constraint({
     id: "lora-overlap-loading-limit",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     programs: ["server"],
     summary: "Overlapped LoRA loading lacks a low enough limit on loaded adapters.",
     example: served(`${adapter} ${overlap}`, `${adapter} ${overlap} ${loaded} 16`, llama),
@@ -91,7 +91,7 @@ export const loraRules: readonly Rule[] = [
   constraint({
     id: "lora-all-modules-with-others",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     programs: ["server"],
     summary: "The LoRA target `all` is listed beside other modules.",
     example: served(`${adapter} ${modules} all q_proj`, `${adapter} ${modules} all`, llama),

@@ -10,7 +10,7 @@ export const nodeRules: readonly Rule[] = [
   constraint({
     id: "world-size-not-multiple-of-nnodes",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     onAnyDevice: true,
     summary: "The TP and PP ranks cannot be spread evenly over the nodes.",
     details: "The TP size counts the GPUs of all nodes together, not those of one node.",
@@ -31,17 +31,17 @@ export const nodeRules: readonly Rule[] = [
   constraint({
     id: "multi-node-dp-needs-dp-attention",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     onAnyDevice: true,
     skippedBy: ["router-and-servers"],
     summary: "Plain data-parallel replicas are spread over several nodes.",
     example: served(`--tp 16 --dp 2 ${twoNodes}`, `--tp 16 --dp 2 --enable-dp-attention ${twoNodes}`),
-    check({ launch, aside, parallelism, name, shown, fix }) {
+    check({ launch, withoutDoubts, parallelism, name, shown, fix }) {
       const nodes = parallelism.nodes.value ?? 1;
       if (nodes === 1 || (parallelism.dpRanks.value ?? 1) === 1 || parallelism.dpAttention.value !== false)
         return undefined;
       const replicas = parallelism.replicas.value ?? 1;
-      const fits = aside(() => (parallelism.tp.value ?? 1) % replicas === 0);
+      const fits = withoutDoubts(() => (parallelism.tp.value ?? 1) % replicas === 0);
       return {
         at: [parallelism.replicas.flag, "--nnodes"],
         message: `${shown(parallelism.replicas.flag)} cannot span ${nodes} nodes without DP attention. Add ${name(parallelism.dpAttention.flag)}, or start each replica by itself behind a router.`,

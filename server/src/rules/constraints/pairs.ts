@@ -1,5 +1,5 @@
 import type { Rule } from "../rule";
-import { comesTo, constraint, type Mirror, type Violation } from "./constraint";
+import { type CheckSite, constraint, reachesCheck, type Violation } from "./constraint";
 import { served } from "./examples";
 import { mayBeAmd } from "./hardware";
 import type { ConstraintInput } from "./input";
@@ -12,7 +12,7 @@ interface Term {
 }
 
 /** A switch that stops start-up together with, or without, something else. */
-interface Pair extends Mirror {
+interface Pair extends CheckSite {
   readonly one: Term;
   readonly other: Term;
   /** Where the switch is older than the check. */
@@ -61,7 +61,7 @@ const conflicts: readonly Pair[] = [
     other: on("--enable-two-batch-overlap"),
     since: "0.5.12",
     until: "0.5.14",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
   },
   { one: dcpOnNvidia, other: speculation, until: "0.5.17" },
   { one: on("--enable-http2"), other: workers, until: "0.5.14" },
@@ -72,7 +72,7 @@ const conflicts: readonly Pair[] = [
   { one: unified, other: on("--enable-lmcache") },
   { one: unified, other: speculation, until: "0.5.18" },
   { one: unified, other: disaggregated, until: "0.5.18" },
-  { one: on("--min-free-slots-delay"), other: several("--pp-size"), since: "0.5.18", mirrors: "check_server_args" },
+  { one: on("--min-free-slots-delay"), other: several("--pp-size"), since: "0.5.18", checkedIn: "check_server_args" },
 ];
 
 const companions: readonly Pair[] = [
@@ -80,7 +80,11 @@ const companions: readonly Pair[] = [
   { one: on("--ssl-certfile"), other: lacking("--ssl-keyfile") },
   { one: on("--ssl-ca-certs"), other: lacking("--ssl-certfile") },
   { one: on("--enable-ssl-refresh"), other: lacking("--ssl-certfile") },
-  { one: on("--export-metrics-to-file"), other: lacking("--export-metrics-to-file-dir"), mirrors: "check_server_args" },
+  {
+    one: on("--export-metrics-to-file"),
+    other: lacking("--export-metrics-to-file-dir"),
+    checkedIn: "check_server_args",
+  },
   { one: on("--enable-prefix-mm-cache"), other: lacking("--encoder-only") },
   { one: on("--language-only"), other: lacking("--encoder-urls"), until: "0.5.13" },
   { one: on("--enable-flashinfer-trtllm-moe"), other: lacking("--enable-ep-moe"), until: "0.4.10.post1" },
@@ -89,9 +93,9 @@ const companions: readonly Pair[] = [
 
 function firstOf(pairs: readonly Pair[], input: ConstraintInput): Pair | undefined {
   return pairs.find(
-    ({ one, other, since, until, mirrors }) =>
+    ({ one, other, since, until, checkedIn }) =>
       input.flags.use(one.name) &&
-      comesTo({ mirrors }, input.launch) &&
+      reachesCheck({ checkedIn }, input.launch) &&
       (!since || input.since(since)) &&
       !(until && input.since(until)) &&
       one.holds(input) &&

@@ -10,7 +10,7 @@ export const parallelismRules: readonly Rule[] = [
   constraint({
     id: "moe-dense-tp-size-value",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     summary: "The TP size of the dense layers is neither 1 nor, from SGLang 0.5.13 on, the whole TP size.",
     example: served("--tp 8 --moe-dense-tp-size 2", "--tp 8 --moe-dense-tp-size 1"),
     check({ flags, parallelism, effective, since, shown, fix }) {
@@ -32,7 +32,7 @@ export const parallelismRules: readonly Rule[] = [
   constraint({
     id: "pipeline-parallel-with-speculation",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     onAnyDevice: true,
     summary: "Speculative decoding is combined with pipeline parallelism.",
     example: served(`--tp 4 --pp-size 2 ${eagle}`, `--tp 8 ${eagle}`),
@@ -47,14 +47,14 @@ export const parallelismRules: readonly Rule[] = [
   constraint({
     id: "pipeline-parallel-with-mixed-chunk",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     until: "0.5.11",
     summary: "Mixed prefill and decode batches are combined with pipeline parallelism.",
     example: served("--tp 4 --pp-size 2 --enable-mixed-chunk", "--tp 4 --pp-size 2", { release: "0.5.10" }),
-    check({ aside, given, parallelism, effective, name, shown, fix }) {
+    check({ withoutDoubts, given, parallelism, effective, name, shown, fix }) {
       const flag = "--enable-mixed-chunk";
       if (!given(flag) || (parallelism.pp.value ?? 1) === 1 || effective.algorithm() !== null) return undefined;
-      if (aside(() => effective.backend()) === "dual_chunk_flash_attn") return undefined;
+      if (withoutDoubts(() => effective.backend()) === "dual_chunk_flash_attn") return undefined;
       return {
         at: [flag, "--pp-size"],
         message: `This release refuses ${name(flag)} together with ${shown("--pp-size")}. Remove the switch.`,
@@ -104,12 +104,12 @@ export const parallelismRules: readonly Rule[] = [
     since: "0.5.9",
     summary: "The MoE DP size does not fit the TP, EP, PP or attention CP size.",
     example: served("--tp 8 --attn-cp-size 2 --moe-dp-size 3", "--tp 8 --attn-cp-size 2 --moe-dp-size 2", qwen),
-    check({ flags, parallelism, effective, since, shown, aside }) {
+    check({ flags, parallelism, effective, since, shown, withoutDoubts }) {
       const flag = "--moe-dp-size";
       const size = (flags.use(flag) && flags.number(flag)) ?? 1;
       if (size <= 1 || effective.isRewrittenByCp()) return undefined;
       // Each refusal reads again what it rests on.
-      const [tp, ep] = aside(() => [parallelism.tp.value, flags.number("--ep-size")]);
+      const [tp, ep] = withoutDoubts(() => [parallelism.tp.value, flags.number("--ep-size")]);
       const refused = (other: string, why: string): { at: string[]; message: string } => ({
         at: [flag, other, "--tp-size"],
         message: `${shown(flag)} ${why}`,
@@ -138,10 +138,10 @@ export const parallelismRules: readonly Rule[] = [
       "--tp 4 --attn-cp-size 2 --enable-prefill-cp --cp-strategy zigzag",
       qwen,
     ),
-    check({ aside, given, effective, name, fix }) {
+    check({ withoutDoubts, given, effective, name, fix }) {
       const flag = "--enable-prefill-cp";
       if (!given(flag) || effective.cpMode() !== null) return undefined;
-      const model = aside(() => effective.model());
+      const model = withoutDoubts(() => effective.model());
       const strategies = model === "deepseek-v4" ? ["interleave"] : ["zigzag", "interleave"];
       if (model === "dsa") strategies.reverse();
       return {

@@ -1,10 +1,10 @@
 import { dpSize } from "../../sglang/parallelism";
 import type { Rule } from "../rule";
-import { comesTo, constraint, type Mirror } from "./constraint";
+import { type CheckSite, constraint, reachesCheck } from "./constraint";
 import { served } from "./examples";
 import type { ConstraintInput } from "./input";
 
-interface Bound extends Mirror {
+interface Bound extends CheckSite {
   readonly least: number;
   readonly since?: string;
   /** False where something may replace the value before it does harm. */
@@ -12,7 +12,7 @@ interface Bound extends Mirror {
 }
 
 const positive: Bound = { least: 1 };
-const checked: Bound = { least: 1, mirrors: "check_server_args" };
+const checked: Bound = { least: 1, checkedIn: "check_server_args" };
 
 const bounds: readonly (readonly [flag: string, bound: Bound])[] = Object.entries({
   "--tp-size": positive,
@@ -44,7 +44,7 @@ export const rangeRules: readonly Rule[] = [
       for (const [flag, bound] of bounds) {
         const { least, since: first, isCertain } = bound;
         const written = flags.use(flag)?.value;
-        if (typeof written !== "number" || written >= least || (first && !since(first)) || !comesTo(bound, launch))
+        if (typeof written !== "number" || written >= least || (first && !since(first)) || !reachesCheck(bound, launch))
           continue;
         if (flags.number(flag) === undefined || (flag === "--tp-size" && launch.program === "trainer")) continue;
         return {
@@ -82,7 +82,7 @@ export const rangeRules: readonly Rule[] = [
   constraint({
     id: "chunked-prefill-not-multiple-of-page",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     summary: "The prefill chunk of one rank is not a whole number of pages.",
     details: "DP attention divides the chunk first, and the model or the attention backend may choose the page size.",
     example: served("--page-size 64 --chunked-prefill-size 5000", "--page-size 64 --chunked-prefill-size 4096"),

@@ -44,7 +44,7 @@ function hasFixedWorkers({ absent }: ConstraintInput): boolean {
 }
 
 function countOf({ flags, launch }: ConstraintInput, role: Role): number | undefined {
-  return addressCount(flags, role, launch.incomplete || launch.binding.opening !== undefined);
+  return addressCount(flags, role, launch.incomplete || launch.binding.lastUnknownWord !== undefined);
 }
 
 function usedAddresses({ flags }: ConstraintInput): Address[] {

@@ -34,7 +34,7 @@ export const servingRules: readonly Rule[] = [
   constraint({
     id: "served-model-name-with-colon",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     onAnyDevice: true,
     since: "0.5.5.post1",
     summary: "The served model name has a colon.",
@@ -73,7 +73,7 @@ export const servingRules: readonly Rule[] = [
   constraint({
     id: "priority-scheduling-policy",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     summary: "Priority scheduling is combined with a policy other than `fcfs` or `lof`.",
     example: served("--enable-priority-scheduling --schedule-policy lpm", "--enable-priority-scheduling"),
     check({ given, name, shown, flags, fix }) {
@@ -89,7 +89,7 @@ export const servingRules: readonly Rule[] = [
   constraint({
     id: "priority-retraction-without-priorities",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     summary: "Requests are retracted by priority, and priority scheduling is off.",
     example: served("--retraction-policy priority", "--retraction-policy priority --enable-priority-scheduling"),
     check({ given, absent, name, shown, flags, fix }) {

@@ -34,10 +34,10 @@ export const sparseAttentionRules: readonly Rule[] = [
     summary: "Context parallelism for DeepSeek-V3.2 or GLM-5 spans more than 8 ranks, or interleaves under DP.",
     details: "Before SGLang 0.5.12 the TP size must be exactly 8.",
     example: served(`--tp 8 --dp 2 ${interleaved}`, `--tp 8 ${interleaved}`, sparse),
-    check({ launch, aside, given, shown, name, parallelism, effective, since, fix }) {
+    check({ launch, withoutDoubts, given, shown, name, parallelism, effective, since, fix }) {
       const cp = (since("0.5.14") ? prefillCpSwitches : ["--enable-nsa-prefill-context-parallel"]).find(given);
       if (!cp || effective.model() !== "dsa") return undefined;
-      const tp = aside(() => parallelism.tp.value) ?? 8;
+      const tp = withoutDoubts(() => parallelism.tp.value) ?? 8;
       if ((tp > 8 || (tp < 8 && !since("0.5.12"))) && parallelism.tp.value) {
         return {
           at: ["--tp-size", cp],

@@ -154,7 +154,7 @@ export const speculationRules: readonly Rule[] = [
   constraint({
     id: "lora-with-speculation",
     effect: "refuses",
-    mirrors: "check_server_args",
+    checkedIn: "check_server_args",
     since: "0.5.5.post3",
     summary: "LoRA adapters are combined with a speculative algorithm other than NGRAM.",
     example: served(

@@ -52,12 +52,12 @@ function written({ launch }: ConstraintInput, spelling: string): Argument | unde
 }
 
 function lacks(input: ConstraintInput, spelling: string): boolean {
-  return !written(input, spelling) && !input.launch.incomplete && !input.launch.binding.opening;
+  return !written(input, spelling) && !input.launch.incomplete && !input.launch.binding.lastUnknownWord;
 }
 
 /** Miles gives an engine one GPU unless it is told otherwise. */
 function gpusPerEngine(input: ConstraintInput): number | undefined {
-  if (!input.effective.isCovered()) return undefined;
+  if (!input.effective.isModelled()) return undefined;
   if (!lacks(input, engineGpus)) return input.parallelism.tp.value;
   input.launch.doubts.note("This assumes Miles' default of one GPU for each engine.");
   return 1;

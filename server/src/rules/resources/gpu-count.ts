@@ -27,7 +27,7 @@ export const gpuCount: Rule = {
     const limits = [...deviceLists.map((name) => visibleDevices(launch, name)), gpusPerNode];
     if (!whole && limits.every((limit) => !limit)) return;
     // Ray places the ranks itself, on any node of its cluster.
-    if (flags.use("--use-ray") || !effectiveOf(launch).isCovered()) return;
+    if (flags.use("--use-ray") || !effectiveOf(launch).isModelled()) return;
     const found =
       (whole && againstWhole(launch, whole)) ??
       limits.map((limit) => limit && againstNode(launch, limit)).find((each) => each !== undefined);

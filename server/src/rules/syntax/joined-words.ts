@@ -35,7 +35,7 @@ export function judgeJoined(
   const refused = isRefused(launch, [word]);
   if (!(isFlag(leading) || isFlag(later) || (leading && refused))) return undefined;
   // The binder has no verdict on a word with unknown parts, but no flag's name has a space in it.
-  const isLeftOver = leading && !isValue && launch.program !== "trainer" && binding.opening?.word === word;
+  const isLeftOver = leading && !isValue && launch.program !== "trainer" && binding.lastUnknownWord?.word === word;
   const mayBeValue = launch.words[launch.words.indexOf(word) - 1]?.doubt === "words";
   return {
     severity: refused || (isLeftOver && !mayBeValue) ? "error" : "warning",
