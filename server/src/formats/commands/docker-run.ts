@@ -25,6 +25,8 @@ function takesValue(name: string, next: Word | undefined): boolean {
 /** The words after `docker run` or `docker exec`. */
 export function containerCommand(words: readonly Word[], isNew: boolean): ContainerCommand {
   const options: GivenOption[] = [];
+  // Most options are variables, so the searches for the others leave them out.
+  const variables: OptionValue[] = [];
   const has = (names: RegExp): boolean => options.some(({ name }) => names.test(name));
   const named = (names: RegExp): OptionValue[] =>
     options.flatMap(({ name, value, words }) => (value && names.test(name) ? { name, value, words } : []));
@@ -34,10 +36,13 @@ export function containerCommand(words: readonly Word[], isNew: boolean): Contai
     const found = word.text.startsWith("-") ? optionsAt(words, at, takesValue) : [];
     if (found.length === 0 && (!isUnknown(word) || isImage(words, at, has(/^--entrypoint$/)))) break;
     hasUnknownOptions ||= found.length === 0;
-    options.push(...found);
+    for (const option of found) {
+      const { name, value } = option;
+      if (value && (name === "-e" || name === "--env")) variables.push({ name, value, words: option.words });
+      else options.push(option);
+    }
     at += lengthOf(found, words, at);
   }
-  const variables = named(/^(?:-e|--env)$/);
   const env = variables.flatMap(({ value, words: whole }): Variable | [] => variableIn(value, whole) ?? []);
   const passed = variables.map(({ value }) => value.text);
   const [image, ...command] = words.slice(at);
