@@ -77,14 +77,8 @@ function takesOthersWords(intent: Intent): boolean {
 function breaksEvaluatedText(intent: Intent, edits: readonly TextEdit[]): boolean {
   const variable = intent.kind === "remove-variable" ? intent.variable : undefined;
   const source = variable?.name.site?.syntax === "shell" ? variable.assignment?.source : undefined;
-  return (
-    source !== undefined &&
-    "fragments" in source &&
-    !keepsStructure(
-      parseScript(source),
-      edits.filter(({ text }) => text === ""),
-    )
-  );
+  const deletions = edits.filter(({ text }) => text === "");
+  return source !== undefined && "fragments" in source && !keepsStructure(parseScript(source), deletions);
 }
 
 /** A new name, or the end of a flag that does nothing, is right on the paths that were not read too. */

@@ -8,6 +8,7 @@ import { positionals, scriptName } from "../../syntax/shell/snapshot";
 import type { Host } from "../../syntax/shell/state";
 import { parseScript, type Script } from "../../syntax/shell/syntax";
 import { arrayOf, asStringValue, scalar } from "../../syntax/shell/value";
+import { cached } from "../../text/cached";
 import { placeKey } from "../../text/place";
 import { locate, originOf, type Source } from "../../text/source";
 import { batchContext } from "../commands/slurm";
@@ -58,12 +59,10 @@ export function readShell(source: Source, outer: LaunchContext, context: ReadCon
 }
 
 function hostFor(outer: LaunchContext, { file, workspace, reading }: ReadContext): Host {
-  const budget = budgets.get(reading) ?? new Budget();
-  budgets.set(reading, budget);
   return {
     file,
     root: workspace.root,
-    budget,
+    budget: cached(budgets, reading, () => new Budget()),
     marks,
     programs: benchmarkFunctions,
     nonLaunchingPrograms,

@@ -8,6 +8,7 @@ import { resolved } from "../../syntax/shell/folders";
 import { candidatePaths } from "../../syntax/shell/includes";
 import type { Invocation, State } from "../../syntax/shell/state";
 import { textOf } from "../../syntax/shell/syntax";
+import { cached } from "../../text/cached";
 import type { Source } from "../../text/source";
 import { nonLaunchingPrograms } from "../commands/wrappers";
 import { asHint } from "../releases/image";
@@ -22,8 +23,7 @@ export class Surroundings {
   /** A release is only probable once the script has changed its source. `install` is the command that names it. */
   release(release: ReleaseEvidence | undefined, launch: Invocation, install?: Invocation): ReleaseEvidence | undefined {
     if (release?.kind !== "exact") return release;
-    const patch = this.firstPatches.get(install) ?? this.firstPatchAfter(install);
-    this.firstPatches.set(install, patch);
+    const patch = cached(this.firstPatches, install, () => this.firstPatchAfter(install));
     return patch < launch.step ? asHint(release, `${release.description}, which the script changes`) : release;
   }
 

@@ -1,5 +1,6 @@
 import { type BranchPath, Lazy, type Predicate } from "../../branches/paths";
 import { always, and, never } from "../../branches/predicate";
+import { cached } from "../../text/cached";
 import { isUnknown, type Origin } from "../../text/source";
 import { Arithmetic, namesAssignedBy } from "./arithmetic";
 import { literalPart, type Part } from "./braces";
@@ -96,8 +97,7 @@ type FieldsOf = (expander: Expander, element: Word) => readonly Item[];
 function sharedFields(): FieldsOf {
   const known = new Map<Word, Lazy<Item[]>>();
   return ({ snapshot, path }, element) => {
-    const lazy = known.get(element) ?? new Lazy((each) => new Expander(snapshot, each).fields([element], "array"));
-    known.set(element, lazy);
+    const lazy = cached(known, element, () => new Lazy((on) => new Expander(snapshot, on).fields([element], "array")));
     // A path gives nothing at the end of a very long chain of values.
     return path.get(lazy) ?? lazy.compute(path) ?? [];
   };
@@ -152,11 +152,7 @@ export function assignArithmetic(state: State, expression: ArithmeticExpression 
       const piece = arithmetic.assigned.get(name);
       if (!piece) return unknownValue(name, `${name}@${snapshot.time}`);
       const origin = expander.origin(expression);
-      return scalar([
-        isUnknown(piece)
-          ? pieceWith(piece, { text: `$${name}`, origin, isAtomic: true })
-          : pieceWith(piece, { origin }),
-      ]);
+      return scalar([pieceWith(piece, isUnknown(piece) ? { text: `$${name}`, origin, isAtomic: true } : { origin })]);
     });
   }
 }

@@ -1,7 +1,7 @@
 import type { BraceExpansionPart, LiteralPart, Node, Script, WordPart } from "./syntax";
 
 /** An element of a range, or (without text) an expansion that is too large or too intricate to write out. */
-export interface GeneratedPart extends Node {
+interface GeneratedPart extends Node {
   readonly type: "Generated";
   readonly text: string | undefined;
 }

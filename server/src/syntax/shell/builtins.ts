@@ -16,7 +16,7 @@ type Builtin = (state: State, command: Command, previous: Predicate) => Predicat
 
 /** Each is watched for later assignments. */
 const mostAttributed = 200;
-const identifier = /^[A-Za-z_]\w*$/;
+export const identifier = /^[A-Za-z_]\w*$/;
 
 /** The text of a word, if it is the same on every path that leads here. */
 export function settledText(state: State, word: CommandArgument | undefined): string | undefined {

@@ -4,7 +4,7 @@ import type { Command, Word } from "./syntax";
 import { isOpen, joined } from "./value";
 
 /** What the first word of a command runs. */
-export interface CommandName {
+interface CommandName {
   /** Empty unless the word gives just this name, in every run. */
   readonly name: string;
   /** Otherwise: the first word that it gives, if that is known. */

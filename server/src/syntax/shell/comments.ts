@@ -2,7 +2,7 @@ import { lineEnd, lineStart, startsLine } from "../../text/lines";
 import { type Origin, originOf } from "../../text/source";
 import { type Node, originIn, type Script, walk } from "./syntax";
 
-export interface ShellComment {
+interface ShellComment {
   readonly origin: Origin;
   /** The statement or array line that it stands above, or ends. */
   readonly subject?: Origin;

@@ -45,13 +45,9 @@ function operandOf(expander: Expander, word: Word): Operand {
 export function succeeds(snapshot: Snapshot, node: Node, isUnfollowed?: boolean): Predicate {
   return deferred(({ budget }) => {
     const text = textOf(snapshot.script, node).replace(/\\\n/g, "").replace(/\s+/g, " ");
-    const id = identityOf(text, snapshot);
-    return opaque(
-      id,
-      text,
-      originIn(snapshot.script, node),
-      isUnfollowed ?? (hasFixedInput.test(text) || (!probes.test(text) && readsOwnValue(text, snapshot, budget))),
-    );
+    const isDecidedHere = (): boolean =>
+      hasFixedInput.test(text) || (!probes.test(text) && readsOwnValue(text, snapshot, budget));
+    return opaque(identityOf(text, snapshot), text, originIn(snapshot.script, node), isUnfollowed ?? isDecidedHere());
   });
 }
 
@@ -145,12 +141,8 @@ function unaryTest(expander: Expander, operator: string, { pieces, written }: Op
     const { items, isVague } = expander.read(written);
     return isVague ? not(isEmpty(items[0]?.pieces ?? [], origin, `$${written}`)) : certain(items.length > 0);
   }
-  return opaque(
-    `${operator} ${keyOf(pieces)}`,
-    `${operator} ${written}`,
-    origin,
-    !/^-[b-hkprsuwxGLNOS]$/.test(operator),
-  );
+  const asksOfFile = /^-[b-hkprsuwxGLNOS]$/.test(operator);
+  return opaque(`${operator} ${keyOf(pieces)}`, `${operator} ${written}`, origin, !asksOfFile);
 }
 
 function binaryTest(expander: Expander, left: Operand, operator: string, right: Operand, node: Node): Predicate {
@@ -160,12 +152,8 @@ function binaryTest(expander: Expander, left: Operand, operator: string, right: 
   if (operator === "=" || operator === "==") return areEqual(left, right, origin);
   if (operator === "!=") return not(areEqual(left, right, origin));
   const id = `${keyOf(left.pieces)} ${operator} ${keyOf(right.pieces)}`;
-  return opaque(
-    id,
-    `${left.written} ${operator} ${right.written}`,
-    origin,
-    readsOwnVariable(id) || !left.pieces.some(isOpen),
-  );
+  const isUnfollowed = readsOwnVariable(id) || !left.pieces.some(isOpen);
+  return opaque(id, `${left.written} ${operator} ${right.written}`, origin, isUnfollowed);
 }
 
 /** `[ … ]` and `test` */

@@ -15,7 +15,7 @@ export type BreakCause =
 export type Remainder = "unrunnable" | "value" | "command";
 
 /** A line end that cuts what was written as one command. */
-export interface Break {
+interface Break {
   readonly cause: BreakCause;
   /** The text at fault. */
   readonly fault: Span;
@@ -25,7 +25,7 @@ export interface Break {
 }
 
 /** What was meant as one command, as the commands that the shell makes of it. A break lies between each two. */
-export interface Chain {
+interface Chain {
   readonly commands: Command[];
   readonly breaks: Break[];
 }

@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import { BranchPath, type Budget } from "../../branches/paths";
+import { cached } from "../../text/cached";
 import { Expander } from "./expander";
 import type { Step } from "./state";
 import type { CommandArgument } from "./syntax";
@@ -43,9 +44,7 @@ export class FileEdits {
         : word.value;
       for (const name of new Set([baseName([{ text }]), ...text.split(/[\s/='"(),]/)])) {
         if (name === "*" && program !== "cp") continue;
-        const edits = this.byName.get(name) ?? [];
-        edits.push({ step, replaces });
-        this.byName.set(name, edits);
+        cached(this.byName, name, (): Edit[] => []).push({ step, replaces });
       }
     };
     const isEditor = !isLaunch && !leavesAlone.test(program);

@@ -169,13 +169,8 @@ class Interpreter {
   private mayJudge(node: PipelineNode | AndOr): boolean {
     const { state } = this;
     const last = node.type === "Pipeline" ? node.commands.at(-1) : node;
-    if (
-      last?.type !== "Command" ||
-      !last.name ||
-      last.name.parts ||
-      workers.test(state.text({ pos: last.name.pos, end: last.end }))
-    )
-      return false;
+    if (last?.type !== "Command" || !last.name || last.name.parts) return false;
+    if (workers.test(state.text({ pos: last.name.pos, end: last.end }))) return false;
     const text = state.text(node);
     return (
       !builtins.has(last.name.value) &&
@@ -323,22 +318,13 @@ class Interpreter {
     let remaining = always;
     let status = never;
     for (const { clause, then } of [node, ...node.elif]) {
-      const holds = state.branch(remaining, undefined, () =>
-        this.choose(
-          this.tested(() => this.runList(clause)),
-          state.text(clause),
-        ),
-      );
+      const test = (): Predicate => this.tested(() => this.runList(clause));
+      const holds = state.branch(remaining, undefined, () => this.choose(test(), state.text(clause)));
       const skipped = holds === never ? then : node.else;
       if (skipped) this.doubtIfFallback(holds, clause, skipped);
       const taken = and(remaining, holds);
-      status = or(
-        status,
-        and(
-          taken,
-          state.branch(taken, state.origin(clause), () => this.runList(then)),
-        ),
-      );
+      const outcome = state.branch(taken, state.origin(clause), () => this.runList(then));
+      status = or(status, and(taken, outcome));
       remaining = and(remaining, not(holds));
     }
     const otherwise = state.branch(remaining, undefined, () => (node.else ? this.runList(node.else) : always));
@@ -471,13 +457,8 @@ class Interpreter {
     };
     if (!earlier) return run();
     const status = and(guard, state.branch(guard, undefined, run));
-    return or(
-      status,
-      and(
-        not(guard),
-        state.branch(not(guard), undefined, () => this.call(earlier, command)),
-      ),
-    );
+    const otherwise = state.branch(not(guard), undefined, () => this.call(earlier, command));
+    return or(status, and(not(guard), otherwise));
   }
 
   private enter({ node, script, file }: Definition): Predicate {

@@ -4,7 +4,7 @@ import { type Host, State } from "./state";
 import { type Function as FunctionNode, type Script, textOf } from "./syntax";
 
 /** What a library leaves behind in a shell that has done nothing yet. */
-export interface Prelude {
+interface Prelude {
   readonly state: State;
   readonly functions: Functions;
 }

@@ -27,7 +27,7 @@ export interface Execution {
 }
 
 /** A `${V:-x}` that gives `x` for want of an assignment, or a `${V-x}` that does not since `V` is empty. */
-export interface Fallback {
+interface Fallback {
   readonly reason: "unassigned" | "empty";
   readonly name: Origin;
   readonly expansion: Origin;

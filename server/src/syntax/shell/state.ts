@@ -275,21 +275,12 @@ export class State {
   /** Runs something whose assignments and exits do not reach the rest of the script. */
   isolated(run: () => Predicate): Predicate {
     const { guard, exits, exportsAll, references, exitsOnError, exitsOnUnset, unfollowed, moves, attributed } = this;
+    const kept = { guard, exits, exportsAll, references, exitsOnError, exitsOnUnset, unfollowed, moves, attributed };
     const [time, mark] = [this.variables.time, this.jumps.length];
     const status = run();
     this.variables.rewindAll(time);
     this.jumps.length = mark;
-    Object.assign(this, {
-      guard,
-      exits,
-      exportsAll,
-      references,
-      exitsOnError,
-      exitsOnUnset,
-      unfollowed,
-      moves,
-      attributed,
-    });
+    Object.assign(this, kept);
     return status;
   }
 

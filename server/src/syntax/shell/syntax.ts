@@ -1,4 +1,5 @@
 import { type ArithmeticExpression, forEachChild, type ParsedScript, parse, type SyntaxNode } from "unbash";
+import { cached } from "../../text/cached";
 import { LimitExceeded, limits } from "../../text/limits";
 import { lineEnd } from "../../text/lines";
 import type { Span } from "../../text/place";
@@ -159,13 +160,12 @@ const expressions = new WeakMap<Node, ArithmeticExpression | undefined>();
 /** Reads a stretch of a script, less any quotes around it, as an arithmetic expression with the same offsets. */
 export function parseArithmetic({ text }: Script, node: Node): ArithmeticExpression | undefined {
   if (node.pos < 2) return undefined;
-  if (!expressions.has(node)) {
+  return cached(expressions, node, () => {
     const written = text.slice(node.pos, node.end).replace(/^(["'])(.*)\1$/s, " $2");
     const command = parse(`((${written}))`).commands[0]?.command;
     const expression = command?.type === "ArithmeticCommand" ? command.expression : undefined;
-    expressions.set(node, expression && moved(expression, node.pos - 2));
-  }
-  return expressions.get(node);
+    return expression && moved(expression, node.pos - 2);
+  });
 }
 
 function moved<Tree>(tree: Tree, distance: number): Tree {

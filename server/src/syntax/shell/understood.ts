@@ -1,11 +1,10 @@
-import { settledText } from "./builtins";
+import { identifier, settledText } from "./builtins";
 import type { State } from "./state";
 import type { Command } from "./syntax";
 
 /** Takes the arguments, each undefined unless it is the same in every run, and the same as they are written. */
 type Form = (args: readonly (string | undefined)[], written: readonly string[]) => boolean;
 
-const identifier = /^[A-Za-z_]\w*$/;
 const endingSignals = /^(?:(?:SIG)?(?:EXIT|HUP|INT|QUIT|PIPE|TERM)|[0-3]|15)$/i;
 const plainOptions =
   /^(?:errexit|nounset|pipefail|xtrace|verbose|errtrace|functrace|allexport|noglob|monitor|history)$/;
