@@ -14,6 +14,11 @@ export function destOf(name: string): string {
   return name.replace(/^-+/, "").replaceAll("-", "_");
 }
 
+/** The option that is spelled like the flag's field in `ServerArgs`: the short one, for a parallel size. */
+export function fieldOptionOf({ options, name }: Flag): string {
+  return options.find((option) => !option.endsWith("-parallel-size")) ?? name;
+}
+
 /** Fills in what the catalog leaves out. */
 export function flagOf(name: string, facts: FlagFacts): Flag {
   return {

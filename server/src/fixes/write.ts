@@ -145,7 +145,10 @@ function alternativesFor(
 
 function rename({ word, spelling }: Argument, to: string): Edits {
   const site = pairSite(word);
-  return site ? renameKey(site.entry, yamlKey(to, site)) : editAt(originOf(word, 0, spelling.length), to);
+  if (site) return renameKey(site.entry, yamlKey(to, site));
+  // The dashes before a field's name are not written.
+  const dashes = word.fragments[0]?.text === "--" && !word.fragments[0].origin ? 2 : 0;
+  return editAt(originOf(word, dashes, spelling.length), to.slice(dashes));
 }
 
 function set(argument: Argument, values: readonly string[], launch: BoundLaunch | undefined): Edits[] {

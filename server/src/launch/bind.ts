@@ -1,4 +1,4 @@
-import { allowsChoice, type Flag, isSwitch } from "../catalog/flag-set";
+import { allowsChoice, type Flag, fieldOptionOf, isSwitch } from "../catalog/flag-set";
 import type { Value } from "../catalog/format";
 import { isUnknown, sliceText } from "../text/source";
 import type { Argument, Binding, Fault, FlagUse } from "./binding";
@@ -42,7 +42,7 @@ function tokenOf(word: Word, { options }: Parser): Token {
   if (text === "-") return { kind: "value" };
   if (text === "--") return { kind: "terminator" };
   const spelling = equals < 0 ? text : text.slice(0, equals);
-  const matches = options.match(spelling);
+  const matches = options.match(spelling).filter(({ flag }) => !word.isField || fieldOptionOf(flag) === spelling);
   const isValue = matches.length === 0 && (/^-(?:\p{Nd}+|\p{Nd}*\.\p{Nd}+)\n?$/u.test(text) || text.includes(" "));
   return isValue ? { kind: "value" } : { kind: "flag", spelling, matches };
 }

@@ -11,6 +11,8 @@ export interface Word extends MappedText {
   readonly site?: Site;
   /** Set on words that are not the launch's own: a launcher's additions, or the keys of a `--config` file. */
   readonly addedBy?: "launcher" | "config";
+  /** It stands for a field of `ServerArgs`, which has no abbreviations and no long spellings of the parallel sizes. */
+  readonly isField?: boolean;
 }
 
 export type Site = ShellSite | PairSite | ItemSite;

@@ -1,4 +1,4 @@
-import { isSwitch } from "../../catalog/flag-set";
+import { destOf, fieldOptionOf, isSwitch } from "../../catalog/flag-set";
 import { foreignFlag, successorOf } from "../../catalog/successors";
 import { compareVersions } from "../../catalog/versions";
 import type { Fix } from "../../fixes/intent";
@@ -46,6 +46,7 @@ type Verdict = Omit<Report, "place">;
 function judge(launch: BoundLaunch, argument: Argument): Verdict | undefined {
   return (
     misspelling(launch, argument) ??
+    notAField(launch, argument) ??
     notRegistered(launch, argument) ??
     ofAnotherRelease(launch, argument) ??
     ofAnotherProgram(launch, argument) ??
@@ -56,6 +57,17 @@ function judge(launch: BoundLaunch, argument: Argument): Verdict | undefined {
 
 function renaming(argument: Argument, to: string): Fix {
   return { title: `Change to ${to}`, safe: false, intents: [{ kind: "rename", argument, to }] };
+}
+
+/** A name that works on the command line alone. */
+function notAField(launch: BoundLaunch, argument: Argument): Verdict | undefined {
+  const flag = argument.word.isField ? launch.parser.options.resolve(argument.spelling)?.flag : undefined;
+  if (!flag) return undefined;
+  const field = fieldOptionOf(flag);
+  return {
+    message: `SGLang's ServerArgs has no field ${destOf(argument.spelling)}. Write ${destOf(field)}.`,
+    fixes: [{ ...renaming(argument, field), title: `Change to ${destOf(field)}` }],
+  };
 }
 
 /** The right words in the wrong form. */
