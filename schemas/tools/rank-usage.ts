@@ -10,6 +10,7 @@ import type { BoundLaunch } from "../../server/src/launch/bound-launch";
 import { defaultOptions } from "../../server/src/launch/options";
 import { Service } from "../../server/src/service";
 import { shippedFolder } from "./catalog-files";
+import { withSuccessors } from "./successor-ranks";
 
 /** A name in a list: `server`, `router`, `trainer`, `variables`, or a flag for its choices. */
 type Mention = readonly [list: string, name: string];
@@ -69,9 +70,9 @@ function orderOf(list: string): string[] {
 
 const flags = [...new Set(folders.flatMap((lists) => [...lists.keys()]))].filter((list) => list.startsWith("--"));
 const usage: Usage = {
-  server: orderOf("server"),
+  server: withSuccessors(orderOf("server")),
   router: orderOf("router"),
-  trainer: orderOf("trainer"),
+  trainer: withSuccessors(orderOf("trainer"), "--sglang-"),
   variables: orderOf("variables"),
   choices: Object.fromEntries(
     flags.sort().flatMap((flag) => (orderOf(flag).length > 0 ? [[flag, orderOf(flag)]] : [])),

@@ -4,6 +4,7 @@ import { join } from "node:path";
 import { describe, expect, test, vi } from "vitest";
 import { Catalog, shipped } from "../../server/src/catalog/catalog";
 import { goneModule } from "../../server/src/catalog/modules";
+import { VariableCatalog } from "../../server/src/catalog/variables";
 import { folderWith } from "../support/cli";
 import { canStub, standIn } from "../support/stand-in";
 
@@ -60,6 +61,27 @@ describe.skipIf(!canStub)("catalog:sync", () => {
     expect(goneModule("sglang.launch_server", "9.0.10", stored("modules"))).toBeUndefined();
     expect(git("status", "--porcelain")).toBe("");
     expect(sync().stdout).toBe("The catalog has every release of this clone.\n");
+  });
+
+  test("replaces a release that was known from a capture, and no other", () => {
+    const { git, sync, stored } = cloneWith("v0.5.20");
+    expect(sync().status).toBe(0);
+    const server = new Catalog(stored("server"));
+    expect(server.file.releases).toContainEqual({
+      version: "0.5.20",
+      date: "2030-01-02",
+      commit: git("rev-parse", "HEAD"),
+    });
+    const { flags } = server.at("0.5.20");
+    expect(flags).toHaveLength(8);
+    expect(JSON.stringify(flags)).not.toMatch(/uncertain|possibleChoices/);
+    for (const other of ["0.5.19", "0.5.21"]) expect(server.at(other).flags).toEqual(shipped.server.at(other).flags);
+    expect(new Catalog(stored("router")).newest).toBe("0.5.20");
+    const variables = new VariableCatalog(stored("variables"));
+    expect(["0.5.20", "0.5.21"].map((each) => variables.reads("SGLANG_USE_ATTN_TP_NGRAM", each))).toEqual([
+      false,
+      true,
+    ]);
   });
 
   test("only names them with --dry-run", () => {

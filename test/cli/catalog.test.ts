@@ -33,6 +33,20 @@ test("catalog list names every shipped release", () => {
   expect(run(["catalog", "list"]).stdout).toMatch(/^0\.5\.18 +2026-08-20 +488 flags$/m);
 });
 
+test("catalog list says how each release is known", () => {
+  const { releases } = JSON.parse(run(["catalog", "list", "--format", "json"]).stdout);
+  expect(releases).toContainEqual({
+    version: "0.4.9",
+    date: "2025-07-05",
+    flags: 166,
+    knownFrom: "its parser",
+    hasRouter: true,
+  });
+  expect(run(["catalog", "list"]).stdout).toMatch(
+    /^0\.5\.23 +2026-11-02 +531 flags +\(known from a table.*; router unknown\)$/m,
+  );
+});
+
 test.each([
   [[], "Say which SGLang to import"],
   [["--python", "python3", "--exec", "python3"], "cannot be used with"],

@@ -25,17 +25,19 @@ test.each(Object.keys(derivedSchemas(shipped.server)))("%s is up to date (else: 
 });
 
 test.each([
-  ["tp: 8\nmem-fraction-static: 0.8\nenable-dp-attention: true", true],
+  ["tp: 8\nmem-fraction-static: 0.8\nattn-dp-size: 8\nenable-hicache: true", true],
   ["tensor-parallel-size: '8'\nserved-model-name: 7\nmax-total-tokens: 1.5k", true],
-  ["cuda-graph-bs: [1, 2]\njson-model-override-args: {a: 1}\nattention-backend: fa3", true],
+  ["cuda-graph-bs-decode: [1, 2]\njson-model-override-args: {a: 1}\nattention-backend: fa3", true],
   ["tp_size: 8", false],
   ["tp-size: eight", false],
   ["tp-size: 1.5", false],
   ["mem-fraction-static: high", false],
-  ["enable-dp-attention: 1", false],
+  ["enable-metrics: 1", false],
   ["disaggregation-mode: both", false],
   ["lora-paths: [a]", false],
-  ["cuda-graph-max-bs-decode: 8", false],
+  ["cuda-graph-max-bs-decode: 8", true],
+  ["cuda-graph-max-bs: 8", false],
+  ["enable-dp-attention: true", false],
 ])("the schema and the loader agree on %j", (yaml, loads) => {
   expect([acceptsConfig(parse(yaml)), refusals(yaml).length === 0]).toEqual([loads, loads]);
 });

@@ -213,7 +213,7 @@ export function describeVariable(
     name,
     text: description?.text,
     trap: description?.trap,
-    available: reading.includes(release) || (reading.length === 0 && !facts),
+    available: reading.includes(release) || facts?.possible || (reading.length === 0 && !facts),
     type: facts?.type && variableTypeNames[facts.type],
     default: fallback === null ? undefined : shownValue(fallback, facts?.type),
     releases: rangesOf(reading, catalog.versions),

@@ -1,3 +1,4 @@
+import { allowsChoice } from "../catalog/flag-set";
 import { renamedValues, type Successor, successorOf } from "../catalog/successors";
 import { compareVersions } from "../catalog/versions";
 import type { Argument } from "../launch/binding";
@@ -64,6 +65,7 @@ function followSuccessors(launch: BoundLaunch, argument: Argument, from: string,
   follow({ option: from, value: argument.values.length > 0 ? carried : undefined }, first, 0);
   const works = steps.every(({ option, value }) => {
     const flag = optionAt(launch, argument, prefixed(option))?.flag;
+    if (flag?.type === "str" && typeof value === "string" && !allowsChoice(flag, value)) return false;
     return flag && (flag.type === undefined || value !== undefined);
   });
   const shown = steps.map(({ option, value, follows }) => {

@@ -155,7 +155,7 @@ function listCatalogs(format: string): void {
   const releases = server.file.releases.map(({ version, date, capture }) => ({
     version,
     date,
-    flags: server.at(version).flags.length,
+    flags: server.at(version).flags.filter(({ name, uncertain }) => !uncertain?.includes(name)).length,
     knownFrom: capture ?? "its parser",
     hasRouter: router.versions.includes(version),
   }));

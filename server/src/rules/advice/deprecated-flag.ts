@@ -36,7 +36,7 @@ export const deprecatedFlag: Rule = {
       report({
         place: placeOfName(argument),
         message: `${spelling} is deprecated in SGLang ${launch.release.version}. ${remedy ?? "A later release may remove it."}`,
-        severity: isOnlyName ? "info" : undefined,
+        severity: isOnlyName || flag.uncertain ? "info" : undefined,
         dependsOnRelease: true,
         tag: "deprecated",
         fixes: migration ? migrationFixes(launch, argument, migration, keepsMeaning) : [],
