@@ -65,10 +65,10 @@ test("says what a file has when the selection is empty", () => {
 });
 
 test("preview --as gives text that means the same, or a reason", () => {
-  const folder = folderWith({ "a.sh": `${serve} --tp 2 --cuda-graph-bs 1 2\n`, "b.sh": `${serve} --tp $TP\n` });
+  const folder = folderWith({ "a.sh": `${serve} --tp 2 --cuda-graph-bs-decode 1 2\n`, "b.sh": `${serve} --tp $TP\n` });
   folder.write("c.yaml", folder.run(["preview", "a.sh", "--as", "config"]).stdout);
   folder.write("back.sh", folder.run(["preview", "c.yaml", "--as", "one-line"]).stdout);
-  expect(folder.read("back.sh")).toBe(`${serve} --tp-size 2 --cuda-graph-bs 1 2\n`);
+  expect(folder.read("back.sh")).toBe(`${serve} --tp-size 2 --cuda-graph-bs-decode 1 2\n`);
   expect(folder.run(["diff", "a.sh", "c.yaml"]).status).toBe(0);
   expect(folder.run(["preview", "b.sh", "--as", "config"])).toMatchObject({
     status: 1,

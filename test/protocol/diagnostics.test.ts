@@ -95,12 +95,12 @@ describe("files that read others", () => {
     const config = "model-path: acme/small\ntp-size: 2\ncuda-graph-max-bs: 8\n";
     const editor = await startEditor({ files: { "config.yaml": config } });
     editor.open("config.yaml");
-    await editor.expectFindings("config.yaml", ["deprecated-flag «cuda-graph-max-bs»"]);
+    await editor.expectFindings("config.yaml", ["ambiguous-flag «cuda-graph-max-bs»"]);
     editor.open("serve.sh", withConfig.replace("0.5.14", "0.5.9"));
     await editor.expectFindings("config.yaml", []);
     expect(await editor.actions("config.yaml")).toEqual([]);
     editor.close("serve.sh");
-    await editor.expectFindings("config.yaml", ["deprecated-flag «cuda-graph-max-bs»"]);
+    await editor.expectFindings("config.yaml", ["ambiguous-flag «cuda-graph-max-bs»"]);
   });
 
   test("a sourced script is followed as it comes, changes and goes on disk", async () => {

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { argvs, check, fixesOf, open } from "../support/project";
 
 const serve = "sglang serve --model-path m";
-const dp = "--tp 8 --dp 8 --enable-dp-attention";
+const dp = "--tp 8 --attn-dp-size 8";
 const yaml = { file: "recipe.yaml" };
 const note = "# DP attention scales conservativeness by 0.3, so 3.33 acts as 1.0";
 

@@ -66,7 +66,7 @@ describe("when the release is assumed", () => {
   ])("%s may work in another", (words) => {
     const { findings } = open(`${serve} ${words}`);
     expect(findings.map(({ severity }) => severity)).toEqual(["warning"]);
-    expect(findings[0].message).toContain("Assuming SGLang 0.5.18");
+    expect(findings[0].message).toContain("Assuming SGLang 0.5.23");
   });
 });
 
@@ -134,7 +134,10 @@ describe("deprecated-flag", () => {
 
   test("renames safely only at an exact release", () => {
     expect(firstFix(old, newest)).toMatchObject({ safe: true });
-    expect(firstFix(old, {})).toMatchObject({ safe: false, title: expect.stringContaining("needs SGLang 0.5.14") });
+    expect(firstFix(`${serve} --disable-cuda-graph`, {})).toMatchObject({
+      safe: false,
+      title: expect.stringContaining("needs SGLang 0.5.14"),
+    });
     check(old, { release: "0.5.13", findings: [] });
   });
 

@@ -101,7 +101,7 @@ describe("the bootstrap port", () => {
 });
 
 describe("a router in front of DP attention", () => {
-  const dp = "--tp 4 --dp 4 --enable-dp-attention";
+  const dp = "--tp 4 --attn-dp-size 4";
   const worker = `python3 -m sglang.launch_server --model-path Qwen/Qwen3-30B-A3B ${dp} &\n`;
   const advice = ["router-not-dp-aware-for-dp-attention"];
 
@@ -118,7 +118,7 @@ describe("a router in front of DP attention", () => {
   });
 
   test("with prefill and decode, only at releases whose router can", () => {
-    const text = server("prefill", dp) + pdRouter("a:30000", "b:30001");
+    const text = server("prefill", "--tp 4 --dp 4 --enable-dp-attention") + pdRouter("a:30000", "b:30001");
     expect(found(text, "0.5.14")).toEqual([]);
     expect(found(text, "0.5.15")).toEqual(advice);
   });

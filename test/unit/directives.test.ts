@@ -27,7 +27,7 @@ test("a release covers the file from its top, and otherwise one launch", () => {
 
 test("a release newer than the catalog is not exact", () => {
   expect(previews(`# launchlint: sglang=0.6.3\n${mixed}`)[0].release).toMatchObject({
-    version: "0.5.18",
+    version: "0.5.23",
     exact: false,
   });
 });

@@ -87,6 +87,6 @@ describe("the release", () => {
 });
 
 test("the AMD table's strings are checked as some of a launch's flags", () => {
-  const marked = `Moe:\n  base_flags: "--page-size «big» --json-model-override-args '{\\"a\\": 1}'"\n  dp_flags: --enable-dp-attention\n`;
+  const marked = `Moe:\n  base_flags: "--page-size «big» --json-model-override-args '{\\"a\\": 1}'"\n  dp_flags: --attn-dp-size 8\n`;
   check(marked, { file: "models.yaml", findings: ["invalid-value"] });
 });

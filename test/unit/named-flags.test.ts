@@ -9,6 +9,14 @@ import { checkLaunches, launchOf } from "../support/launches";
  * know that the flag is gone: their rule ends with it, or they also ask for what took its place.
  */
 const knowinglyAbsent = {
+  "fixes/prefill-cp.ts": ["--dsa-prefill-cp-mode", "--prefill-cp-mode"],
+  "rules/constraints/deepseek-v4.ts": [
+    "--dsa-prefill-cp-mode",
+    "--enable-nsa-prefill-context-parallel",
+    "--enable-prefill-context-parallel",
+    "--nsa-prefill-cp-mode",
+  ],
+  "rules/constraints/disaggregation.ts": ["--enable-nsa-prefill-context-parallel", "--prefill-round-robin-balance"],
   "rules/constraints/experts.ts": ["--enable-deepep-moe", "--enable-ep-moe"],
   "rules/constraints/moe-runners.ts": [
     "--enable-ep-moe",
@@ -18,11 +26,20 @@ const knowinglyAbsent = {
   "rules/constraints/pairs.ts": [
     "--disaggregation-decode-dp",
     "--disaggregation-decode-tp",
+    "--enable-dsa-prefill-context-parallel",
     "--enable-ep-moe",
     "--enable-flashinfer-trtllm-moe",
+    "--enable-prefill-context-parallel",
   ],
+  "rules/constraints/sparse-attention.ts": ["--enable-nsa-prefill-context-parallel"],
   "sglang/coverage.ts": ["--enable-deepep-waterfill"],
-  "sglang/effective.ts": ["--enable-deepep-moe"],
+  "sglang/effective.ts": [
+    "--dsa-prefill-cp-mode",
+    "--enable-deepep-moe",
+    "--enable-nsa-prefill-context-parallel",
+    "--enable-prefill-context-parallel",
+    "--prefill-cp-mode",
+  ],
   "sglang/parallelism.ts": ["--enable-ep-moe"],
 };
 

@@ -134,7 +134,11 @@ describe("variants", () => {
   test("keep DP attention for those that are not low-latency", () => {
     const shared = section("base", "tp: 8, dp: 8, «enable-dp-attention»: true");
     const rest = "override_lowlat:\n  name: a\noverride_maxtpt:\n  name: b\n";
-    const { service, analysis } = check(shared + rest, { file, findings: ["dp-attention-low-latency"] });
+    const { service, analysis } = check(shared + rest, {
+      file,
+      release: "0.5.21",
+      findings: ["dp-attention-low-latency"],
+    });
     expect(variants(service.fixAll(analysis, () => true).analysis.document.text)).toEqual([
       "lowlat: --tp 8",
       "maxtpt: --dp 8 --enable-dp-attention --tp 8",

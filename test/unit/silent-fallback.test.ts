@@ -35,6 +35,8 @@ test.each([
 
 test("a null in a --config file", () => {
   const text = "model-path: m\ntp-size: 2\n";
-  check(`${text}«served-model-name»: null\n`, { file: "server.yaml", findings: only, fixed: text });
+  check(`${text}«served-model-name»: null\n`, { file: "server.yaml", release: "0.5.18", findings: only, fixed: text });
+  // The later loader skips a null.
+  check(`${text}served-model-name: null\n`, { file: "server.yaml", findings: [] });
   check(`${text}served-model-name: "None"\n`, { file: "server.yaml", findings: [] });
 });

@@ -5,6 +5,8 @@ import { isUnknown } from "../text/source";
 export const dpSize = "--dp-size";
 /** Makes the DP size count attention groups inside one TP group, rather than replicas. */
 export const dpSwitch = "--enable-dp-attention";
+/** Counts the attention groups by itself, from 0.5.22. Above 1, the switch adds nothing to it. */
+export const attnDpSize = "--attn-dp-size";
 
 /** One part of the parallel layout. */
 class Part<Value, From extends Argument = FlagUse> {
@@ -52,6 +54,10 @@ export class Parallelism {
   readonly ep: Part<number>;
   /** A trainer decides this itself. */
   readonly nodes: Part<number>;
+  /** Whether the launch asks for DP attention with the switch, or would have to. */
+  readonly usesSwitch: boolean;
+  /** Whether `--attn-dp-size` is written with a value that may decide the layout. */
+  private readonly hasGroupSize: boolean;
 
   constructor(
     private readonly launch: BoundLaunch,
@@ -62,11 +68,17 @@ export class Parallelism {
     const isTrainer = launch.program === "trainer";
     this.tp = isTrainer ? this.engineSize() : part(["--tp-size"], () => this.size("--tp-size"));
     this.pp = part(["--pp-size"], () => this.size("--pp-size"));
+    const { flags } = launch;
+    const groups = flags.use(attnDpSize);
+    this.hasGroupSize = groups !== undefined && (groups.value !== 1 || !flags.use(dpSwitch));
+    this.usesSwitch = !this.hasGroupSize && (!flags.flag(attnDpSize) || flags.use(dpSwitch) !== undefined);
     this.replicas = part([dpSize], () => this.dpRanksWhere(false));
-    this.attentionDp = part([dpSize, dpSwitch], () => this.dpRanksWhere(true));
-    this.dpRanks = part([dpSize], () => this.readDpRanks());
+    this.attentionDp = part([this.usesSwitch ? dpSize : attnDpSize, dpSwitch], () => this.dpRanksWhere(true));
+    this.dpRanks = part([groups && this.hasGroupSize && groups.value !== 1 ? attnDpSize : dpSize], () =>
+      this.readDpRanks(),
+    );
     this.dpAttention = part(
-      [dpSwitch],
+      [this.usesSwitch ? dpSwitch : attnDpSize],
       launch.doubts.memo(() => this.readDpAttention()),
     );
     this.attentionCp = part(["--attn-cp-size"], () =>
@@ -111,13 +123,19 @@ export class Parallelism {
 
   private readDpRanks(): number | undefined {
     if (!this.others.since("0.5.6") && this.forcesDpAttention()) return this.tp.value;
-    return this.launch.flags.use("--dwdp-size") && !this.others.isModelled() ? undefined : this.size(dpSize);
+    if (this.launch.flags.use("--dwdp-size") && !this.others.isModelled()) return undefined;
+    const groups = this.hasGroupSize ? this.size(attnDpSize) : 1;
+    if (groups === 1) return this.size(dpSize);
+    // SGLang refuses replicas beside attention groups, so nothing follows from the two.
+    return (this.launch.flags.use(dpSize)?.value ?? 1) === 1 ? groups : undefined;
   }
 
   private readDpAttention(): boolean | undefined {
     const { flags, written } = this.launch;
     const isSwitchedOn = (): boolean | undefined => this.forcesDpAttention() || flags.isOn(dpSwitch);
     const mayBeRewritten = (): boolean => this.others.isRewrittenByCp() || flags.use("--dwdp-size") !== undefined;
+    const groups = this.hasGroupSize ? this.size(attnDpSize) : 1;
+    if (groups !== 1) return groups && this.dpRanks.value && written.entry !== "router-and-servers" ? true : undefined;
     // With the switch off, a size that is in doubt does not matter.
     if (flags.use(dpSize)?.values[0]?.doubt && isSwitchedOn() === false && !mayBeRewritten()) return false;
     const size = this.dpRanks.value;

@@ -1,4 +1,4 @@
-import { shipped } from "../../catalog/catalog";
+import { type Catalog, shipped } from "../../catalog/catalog";
 import { type Flag, type FlagSet, isSwitch } from "../../catalog/flag-set";
 import type { Value } from "../../catalog/format";
 import { successorOf } from "../../catalog/successors";
@@ -12,10 +12,16 @@ export interface FlagSetting {
   readonly by: "file" | "launcher" | "default";
 }
 
+/** The last release that has a flag says what became of it. */
+function lastWith({ name }: Flag, catalog: Catalog): FlagSet | undefined {
+  const version = catalog.at(catalog.newest).find(name) ? catalog.newest : catalog.releasesWith(name).at(-1);
+  return version === undefined ? undefined : catalog.at(version);
+}
+
 /** One name for a setting in every release and under every spelling: the current one of the newest release. */
 function currentName(flag: Flag, flags: FlagSet): string {
-  const newest = shipped[flags.program].at(shipped[flags.program].newest);
-  const [known, among] = newest.find(flag.name) ? [newest.find(flag.name) ?? flag, newest] : [flag, flags];
+  const last = lastWith(flag, shipped[flags.program]);
+  const [known, among] = last ? [last.find(flag.name) ?? flag, last] : [flag, flags];
   if (!known.deprecated) return known.name;
   return among.flags.find(({ dest, deprecated }) => dest === known.dest && !deprecated)?.name ?? known.name;
 }
@@ -23,7 +29,7 @@ function currentName(flag: Flag, flags: FlagSet): string {
 /** A deprecated switch as the settings that it stands for, where those are fixed. */
 function spelledOut({ flag, option }: FlagUse): [string, Value][] | undefined {
   const catalog = shipped[option.owner === "router" ? "router" : "server"];
-  const isOld = isSwitch(flag) && catalog.at(catalog.newest).find(flag.name)?.deprecated !== undefined;
+  const isOld = isSwitch(flag) && lastWith(flag, catalog)?.find(flag.name)?.deprecated !== undefined;
   const successor = isOld ? successorOf(catalog, flag.name, catalog.newest) : undefined;
   if (!successor || successor.manual || successor.env || (!flag.deprecated && successor.use.length === 0))
     return undefined;

@@ -22,7 +22,7 @@ function explanation(argument: FlagUse, value: number): Intent[] {
   return [{ kind: "comment", argument, text: `DP attention scales conservativeness by 0.3, so ${value} acts as 1.0` }];
 }
 
-const withDpAttention = "sglang serve --model-path acme/moe --tp 8 --dp 8 --enable-dp-attention";
+const withDpAttention = "sglang serve --model-path acme/moe --tp 8 --attn-dp-size 8";
 const commented = `# DP attention scales conservativeness by 0.3, so 3.33 acts as 1.0
 ${withDpAttention} --schedule-conservativeness 3.33
 `;

@@ -15,14 +15,16 @@ export const deprecatedFlag: Rule = {
     "The fix is safe only at an exact release, and only where the new flag stores the very same value: the new name " +
     "would break an older image. A `--config` file often accepts the old name alone, so there it is only noted.",
   example: {
-    bad: "sglang serve --model-path acme/small --cuda-graph-max-bs 64\n",
-    good: "sglang serve --model-path acme/small --cuda-graph-max-bs-decode 64\n",
+    bad: "sglang serve --model-path acme/moe --tp 8 --dp 8 --enable-dp-attention\n",
+    good: "sglang serve --model-path acme/moe --tp 8 --attn-dp-size 8\n",
   },
   checksNames: true,
   check(launch, { report }) {
     for (const argument of launch.binding.uses) {
       const { flag, option, spelling, word } = argument;
       if (!flag.deprecated || flag.action === "deprecated_error" || launch.refusedKeys.includes(word)) continue;
+      // Nobody can change what a launcher adds by itself.
+      if (word.addedBy === "launcher" && !word.site) continue;
       const { catalog, prefixed } = spellingIn(launch, spelling);
       const successor = successorOf(catalog, option.bare, catalog.nearest(launch.release.version));
       const migration = successor && migrationOf(launch, argument, option.bare, successor);

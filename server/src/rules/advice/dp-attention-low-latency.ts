@@ -29,14 +29,14 @@ The fixes scope it to the other scenarios, or remove it. The DP size, the DP LM 
     bad: `case "$SCENARIO" in low-latency) RECV=10 ;; high-throughput) RECV=30 ;; esac
 ARGS=(--tp 8 --scheduler-recv-interval "$RECV")
 if [[ $GPU == b200 ]]; then
-  ARGS+=(--dp 8 --enable-dp-attention)
+  ARGS+=(--attn-dp-size 8)
 fi
 sglang serve --model-path acme/moe "\${ARGS[@]}"
 `,
     good: `case "$SCENARIO" in low-latency) RECV=10 ;; high-throughput) RECV=30 ;; esac
 ARGS=(--tp 8 --scheduler-recv-interval "$RECV")
 if [[ $GPU == b200 && $SCENARIO != low-latency ]]; then
-  ARGS+=(--dp 8 --enable-dp-attention)
+  ARGS+=(--attn-dp-size 8)
 fi
 sglang serve --model-path acme/moe "\${ARGS[@]}"
 `,

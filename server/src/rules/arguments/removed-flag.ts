@@ -11,6 +11,7 @@ export const removedFlag: Rule = {
   summary: "A flag that this release knows only in order to refuse it.",
   details: "A flag that has vanished altogether is reported by `unknown-flag`.",
   example: {
+    release: "0.5.18",
     bad: "sglang serve --model-path acme/moe --enable-expert-distribution-metrics\n",
     good: "sglang serve --model-path acme/moe --expert-balancedness-report-mode server_log\n",
   },

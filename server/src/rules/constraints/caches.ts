@@ -212,7 +212,7 @@ export const cacheRules: readonly Rule[] = [
     effect: "refuses",
     since: "0.5.16",
     summary: "The `fp4_e2m1` cache type still parses, but the workers refuse it.",
-    example: served("--kv-cache-dtype fp4_e2m1", "--kv-cache-dtype fp4_mx_block16"),
+    example: served("--kv-cache-dtype fp4_e2m1", "--kv-cache-dtype fp4_mx_block16", { release: "0.5.18" }),
     check({ given, shown, flags, fix }) {
       if (!given("--kv-cache-dtype") || flags.text("--kv-cache-dtype") !== "fp4_e2m1") return undefined;
       return {

@@ -7,12 +7,18 @@ import { divisorsOf } from "./sizes";
 
 const lmHead = "--enable-dp-lm-head";
 const broadcast = "--enable-dp-attention-local-control-broadcast";
-export const withDp = "--tp 8 --dp 8 --enable-dp-attention";
+const withDp = "--tp 8 --attn-dp-size 8";
 
 /** Sets DP to the TP size, which is the usual layout under DP attention. */
 export function fullDpFix({ launch, parallelism, fix }: ConstraintInput): ReturnType<ConstraintInput["fix"]> {
   const tp = parallelism.tp.value;
   return tp && tp > 1 ? fix(setParallelism(launch, { attentionDp: tp })) : undefined;
+}
+
+/** How to turn a launch's replicas into attention groups, as the start of a sentence. */
+export function switchOn({ parallelism, name }: ConstraintInput): string {
+  const flag = name(parallelism.dpAttention.flag);
+  return parallelism.usesSwitch ? `Add ${flag}` : `Write ${flag} in place of ${name(parallelism.replicas.flag)}`;
 }
 
 export const dataParallelRules: readonly Rule[] = [
@@ -38,14 +44,15 @@ export const dataParallelRules: readonly Rule[] = [
     effect: "refuses",
     summary: "The DP LM head is switched on without DP attention.",
     details: "From SGLang 0.5.3 on this is refused only with DP above 1.",
-    example: served(`--tp 4 --dp 2 ${lmHead}`, `--tp 4 --dp 2 ${lmHead} --enable-dp-attention`),
-    check({ launch, given, absent, parallelism, since, name, fix }) {
+    example: served(`--tp 4 --dp 2 ${lmHead}`, `--tp 4 --attn-dp-size 2 ${lmHead}`),
+    check(input) {
+      const { launch, given, absent, parallelism, since, name, fix } = input;
       if (!given(lmHead) || parallelism.dpAttention.value !== false) return undefined;
       const dp = parallelism.replicas.value;
       if (dp === undefined || (dp === 1 && (since("0.5.3") || !absent(parallelism.dpAttention.flag)))) return undefined;
       return {
         at: [lmHead, parallelism.replicas.flag],
-        message: `${name(lmHead)} needs DP attention, which is off. Add ${name(parallelism.dpAttention.flag)}, or remove this switch.`,
+        message: `${name(lmHead)} needs DP attention, which is off. ${switchOn(input)}, or remove this switch.`,
         fixes: [fix({ [lmHead]: null }), dp > 1 ? fix(setParallelism(launch, { attentionDp: dp })) : undefined],
         dependsOnRelease: dp === 1,
       };
@@ -95,7 +102,7 @@ export const dataParallelRules: readonly Rule[] = [
     programs: ["server"],
     summary: "Under DP attention, the TP size is not a multiple of the DP size.",
     details: "The TP size counts all GPUs of the server here, and each DP rank takes an equal share of them.",
-    example: served("--tp 8 --dp 3 --enable-dp-attention", "--tp 8 --dp 4 --enable-dp-attention"),
+    example: served("--tp 8 --attn-dp-size 3", "--tp 8 --attn-dp-size 4"),
     check({ launch, given, parallelism, effective, shown, fix }) {
       if (!given(parallelism.dpAttention.flag) || (effective.isRewrittenByCp() && effective.mla())) return undefined;
       const [tp, dp] = [parallelism.tp.value, parallelism.dpRanks.value];

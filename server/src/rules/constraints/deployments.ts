@@ -315,8 +315,8 @@ export const deploymentRules: readonly Rule[] = [
       "Each DP rank keeps its own prefix cache. The rule is silent where the router cannot be DP-aware: " +
       "in prefill/decode mode before SGLang 0.5.15, and with service discovery before 0.5.6.post1. Miles turns the switch on by itself.",
     example: {
-      bad: `${server} Qwen/Qwen3-30B-A3B --tp 4 --dp 4 --enable-dp-attention &\n${router} --worker-urls http://127.0.0.1:30000\n`,
-      good: `${server} Qwen/Qwen3-30B-A3B --tp 4 --dp 4 --enable-dp-attention &\n${router} --worker-urls http://127.0.0.1:30000 --dp-aware\n`,
+      bad: `${server} Qwen/Qwen3-30B-A3B --tp 4 --attn-dp-size 4 &\n${router} --worker-urls http://127.0.0.1:30000\n`,
+      good: `${server} Qwen/Qwen3-30B-A3B --tp 4 --attn-dp-size 4 &\n${router} --worker-urls http://127.0.0.1:30000 --dp-aware\n`,
     },
     check({ given, absent, name, since, flags, launch, fix }, { launches }) {
       const [role] = rolesBehind(flags) ?? [];

@@ -8,7 +8,7 @@ import type { ConstraintInput } from "./input";
 const deepEpCap = "SGLANG_DEEPEP_NUM_MAX_DISPATCH_TOKENS_PER_RANK";
 const moriCap = "SGLANG_MORI_NUM_MAX_DISPATCH_TOKENS_PER_RANK";
 const deepEp = `--tp 8 ${a2aFlag} deepep`;
-const withDp = "--dp 8 --enable-dp-attention";
+const withDp = "--attn-dp-size 8";
 
 /** The largest batch that a decode CUDA graph is certain to be captured for. */
 function largestGraphBatch({ flags, effective, since }: ConstraintInput): number | undefined {
@@ -60,8 +60,8 @@ export const dispatchRules: readonly Rule[] = [
     until: "0.4.9",
     summary: "DeepEP's automatic mode is combined with DP attention, which the oldest releases refuse.",
     example: served(
-      `--tp 8 ${withDp} --enable-deepep-moe`,
-      `--tp 8 ${withDp} --enable-deepep-moe --deepep-mode normal`,
+      `--tp 8 --dp 8 --enable-dp-attention --enable-deepep-moe`,
+      `--tp 8 --dp 8 --enable-dp-attention --enable-deepep-moe --deepep-mode normal`,
       {
         release: "0.4.6",
       },
@@ -122,7 +122,7 @@ export const dispatchRules: readonly Rule[] = [
         message: `A CUDA graph for ${batch} requests sends ${tokens} tokens a rank through DeepEP, whose limit is ${cap}. ${tokens <= 1024 ? `Raise ${deepEpCap} to ${tokens}, or capture` : "Capture"} at most ${largest} requests.`,
         fixes: [
           tokens <= 1024 ? fix({ [deepEpCap]: Math.ceil(batch / parts) * perRequest }) : undefined,
-          isListed || largest < 1 ? undefined : fix({ "--cuda-graph-max-bs": largest }),
+          isListed || largest < 1 ? undefined : fix({ "--cuda-graph-max-bs-decode": largest }),
         ],
         // The limit is enforced inside DeepEP, whose builds differ, and published recipes exceed it by drafts alone.
         severity: Math.floor(batch / parts) > cap ? undefined : "warning",
@@ -135,7 +135,7 @@ export const dispatchRules: readonly Rule[] = [
     since: "0.5.13",
     summary: "FlashInfer's all-to-all backend is used without one DP-attention rank per GPU.",
     example: served(
-      `--tp 8 --dp 4 --enable-dp-attention ${a2aFlag} flashinfer --moe-runner-backend flashinfer_cutlass`,
+      `--tp 8 --attn-dp-size 4 ${a2aFlag} flashinfer --moe-runner-backend flashinfer_cutlass`,
       `--tp 8 ${withDp} ${a2aFlag} flashinfer --moe-runner-backend flashinfer_cutlass`,
       { model: "nvidia/DeepSeek-R1-0528-FP4" },
     ),

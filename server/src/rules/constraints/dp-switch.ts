@@ -1,9 +1,10 @@
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
-import { fullDpFix, withDp } from "./data-parallel";
+import { fullDpFix } from "./data-parallel";
 import { served } from "./examples";
 
 const dpAttention = "--enable-dp-attention";
+const withDp = `--tp 8 --dp 8 ${dpAttention}`;
 
 /** These are about the switch itself, so they alone spell it. Other rules read the layout. */
 export const dpSwitchRules: readonly Rule[] = [
@@ -13,7 +14,7 @@ export const dpSwitchRules: readonly Rule[] = [
     since: "0.5.2",
     summary: "DP attention is switched on with a single DP rank, so SGLang switches it off again.",
     details: "Nothing is logged. Attention stays tensor-parallel, and no size is divided or scaled.",
-    example: served(`--tp 8 ${dpAttention}`, withDp),
+    example: served(`--tp 8 ${dpAttention}`, withDp, { release: "0.5.21" }),
     check(input) {
       const { given, parallelism, effective, name, fix } = input;
       if (!given(dpAttention) || parallelism.dpRanks.value !== 1 || effective.isRewrittenByCp()) return undefined;

@@ -8,7 +8,7 @@ import type { ConstraintInput } from "./input";
 const runnerFlag = "--moe-runner-backend";
 const flashInferCap = "SGLANG_FLASHINFER_NUM_MAX_DISPATCH_TOKENS_PER_RANK";
 const fp4 = { model: "nvidia/DeepSeek-R1-0528-FP4" };
-const flashInfer = `--quantization modelopt_fp4 --tp 8 --dp 8 --enable-dp-attention ${a2aFlag} flashinfer`;
+const flashInfer = `--quantization modelopt_fp4 --tp 8 --attn-dp-size 8 ${a2aFlag} flashinfer`;
 const cuteDsl = `--quantization modelopt_fp4 --tp 8 ${runnerFlag} flashinfer_cutedsl`;
 
 /** The written expert kernel. Unknown under MXFP8, for which SGLang replaces one that does not fit. */

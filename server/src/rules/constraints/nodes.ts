@@ -1,6 +1,7 @@
 import { setParallelism } from "../../fixes/parallelism";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
+import { switchOn } from "./data-parallel";
 import { served } from "./examples";
 
 const meeting = "--dist-init-addr node-0:5000";
@@ -35,8 +36,9 @@ export const nodeRules: readonly Rule[] = [
     onAnyDevice: true,
     skippedBy: ["router-and-servers"],
     summary: "Plain data-parallel replicas are spread over several nodes.",
-    example: served(`--tp 16 --dp 2 ${twoNodes}`, `--tp 16 --dp 2 --enable-dp-attention ${twoNodes}`),
-    check({ launch, withoutDoubts, parallelism, name, shown, fix }) {
+    example: served(`--tp 16 --dp 2 ${twoNodes}`, `--tp 16 --attn-dp-size 2 ${twoNodes}`),
+    check(input) {
+      const { launch, withoutDoubts, parallelism, shown, fix } = input;
       const nodes = parallelism.nodes.value ?? 1;
       if (nodes === 1 || (parallelism.dpRanks.value ?? 1) === 1 || parallelism.dpAttention.value !== false)
         return undefined;
@@ -44,7 +46,7 @@ export const nodeRules: readonly Rule[] = [
       const fits = withoutDoubts(() => (parallelism.tp.value ?? 1) % replicas === 0);
       return {
         at: [parallelism.replicas.flag, "--nnodes"],
-        message: `${shown(parallelism.replicas.flag)} cannot span ${nodes} nodes without DP attention. Add ${name(parallelism.dpAttention.flag)}, or start each replica by itself behind a router.`,
+        message: `${shown(parallelism.replicas.flag)} cannot span ${nodes} nodes without DP attention. ${switchOn(input)}, or start each replica by itself behind a router.`,
         fixes: [fits ? fix(setParallelism(launch, { attentionDp: replicas })) : undefined],
       };
     },

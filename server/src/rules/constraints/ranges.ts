@@ -1,4 +1,4 @@
-import { dpSize } from "../../sglang/parallelism";
+import { attnDpSize, dpSize } from "../../sglang/parallelism";
 import type { Rule } from "../rule";
 import { type CheckSite, constraint, reachesCheck } from "./constraint";
 import { served } from "./examples";
@@ -19,6 +19,7 @@ const bounds: readonly (readonly [flag: string, bound: Bound])[] = Object.entrie
   "--pp-size": positive,
   "--nnodes": positive,
   [dpSize]: { least: 1, isCertain: ({ given, parallelism }) => given(parallelism.dpAttention.flag) },
+  [attnDpSize]: positive,
   "--ep-size": { least: 1, since: "0.4.10", isCertain: ({ effective }) => effective.a2a() === "none" },
   "--attn-cp-size": { least: 1, isCertain: ({ effective }) => !effective.isRewrittenByCp() },
   "--dcp-size": positive,

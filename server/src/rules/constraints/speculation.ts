@@ -11,7 +11,7 @@ const limit = "--max-running-requests";
 const draftRunner = "--speculative-moe-runner-backend";
 const capped = `${limit} 64 ${algorithmFlag}`;
 const eagle3 = `${capped} EAGLE3 ${draftFlag} /models/draft`;
-const dspark = `--tp 8 --dp 8 --enable-dp-attention ${algorithmFlag} DSPARK ${draftFlag} /models/draft`;
+const dspark = `--tp 8 --attn-dp-size 8 ${algorithmFlag} DSPARK ${draftFlag} /models/draft`;
 const qwen = { model: "Qwen/Qwen3-30B-A3B" };
 const llama = { model: "meta-llama/Llama-3.1-8B-Instruct" };
 const v4 = { model: "deepseek-ai/DeepSeek-V4-Flash" };
@@ -91,7 +91,7 @@ export const speculationRules: readonly Rule[] = [
     id: "speculative-algorithm-rejects-dp-attention",
     effect: "refuses",
     summary: "STANDALONE, NGRAM or DFLASH speculation is combined with DP attention.",
-    example: served(`--tp 4 --dp 4 --enable-dp-attention ${capped} NGRAM`, `--tp 4 ${capped} NGRAM`, qwen),
+    example: served(`--tp 4 --attn-dp-size 4 ${capped} NGRAM`, `--tp 4 ${capped} NGRAM`, qwen),
     check({ launch, parallelism, effective, fix }) {
       const algorithm = effective.algorithm() ?? "";
       if (!["STANDALONE", "NGRAM", "DFLASH"].includes(algorithm) || !parallelism.dpAttention.value) return undefined;

@@ -3,6 +3,7 @@ import { type Argument, placeOfName } from "../../launch/binding";
 import { quoted } from "../../text/prose";
 import type { Example, Rule } from "../rule";
 import { type Constraint, constraint } from "./constraint";
+import { switchOn } from "./data-parallel";
 import type { ConstraintInput } from "./input";
 
 const engineGpus = "--rollout-num-gpus-per-engine";
@@ -70,15 +71,17 @@ export const trainerRules: readonly Rule[] = [
     summary: "A trainer's engines have a DP size above 1 without DP attention.",
     example: trained(
       `${engineGpus} 8 --sglang-ep-size 8 --sglang-dp-size 8`,
-      `${engineGpus} 8 --sglang-ep-size 8 --sglang-dp-size 8 --sglang-enable-dp-attention`,
+      `${engineGpus} 8 --sglang-ep-size 8 --sglang-attn-dp-size 8`,
     ),
-    check({ launch, parallelism, absent, name, shown, flags, fix }) {
+    check(input) {
+      const { launch, parallelism, absent, shown, flags, fix } = input;
       const { replicas, dpAttention } = parallelism;
-      if ((flags.number(replicas.flag) ?? 1) <= 1 || !absent(dpAttention.flag)) return undefined;
+      const size = flags.number(replicas.flag) ?? 1;
+      if (size <= 1 || !absent(dpAttention.flag)) return undefined;
       return {
         at: [replicas.flag],
-        message: `Miles stops on a bare assertion when ${shown(replicas.flag)} comes without DP attention. Add ${name(dpAttention.flag)}, or remove the size.`,
-        fixes: [fix({ [dpAttention.flag]: true }), fix(setParallelism(launch, { attentionDp: 1 }))],
+        message: `Miles stops on a bare assertion when ${shown(replicas.flag)} comes without DP attention. ${switchOn(input)}, or remove the size.`,
+        fixes: [fix(setParallelism(launch, { attentionDp: size })), fix(setParallelism(launch, { attentionDp: 1 }))],
       };
     },
   }),
@@ -109,10 +112,7 @@ export const trainerRules: readonly Rule[] = [
     id: "miles-engine-gpus-not-multiple-of-dp",
     effect: "refuses",
     summary: "Under DP attention, the GPUs of a trainer's engine are not a multiple of the DP size.",
-    example: trained(
-      `${engineGpus} 4 --sglang-dp-size 8 --sglang-enable-dp-attention`,
-      `${engineGpus} 8 --sglang-dp-size 8 --sglang-enable-dp-attention`,
-    ),
+    example: trained(`${engineGpus} 4 --sglang-attn-dp-size 8`, `${engineGpus} 8 --sglang-attn-dp-size 8`),
     check(input) {
       const { launch, parallelism, shown, fix } = input;
       if (!parallelism.dpAttention.value || written(input, "--rollout-external")) return undefined;
