@@ -174,6 +174,9 @@ describe("a duplicate", () => {
   const flag = "--trust-remote-code";
   test.each([
     ["serve.sh", `A=()\n[ -n "$X" ] && A+=(${flag})\n[ -n "$Y" ] && A+=(${flag})\n${serve} "\${A[@]}"\n`],
+    ["serve.sh", `A=(${flag})\nE=\${E:-${flag}}\n${serve} "\${A[@]}" "\${A[@]}" $E\n`],
+    ["serve.sh", `A=(--port 1 "$@")\nA+=(--port 1)\n${serve} "\${A[@]}" "\${A[@]}"\n`],
+    ["serve.sh", `for i in 1 2; do A+=" ${flag}"; done\nE=\${E:-${flag}}\n${serve} $A $E\n`],
     ["serve.sh", `E=\${E:-${flag}}\n${serve} ${flag} $E\n`],
     ["serve.sh", `[ -n "$X" ] && P="--port 2"\n${serve} --port 1 $P\n`],
     ["server.yaml", `model-path: m\n{% if a %}\ntp-size: 8\n{% else %}\ntp-size: 8\n{% endif %}\n`],

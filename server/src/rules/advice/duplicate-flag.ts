@@ -1,6 +1,8 @@
 import type { Fix } from "../../fixes/intent";
 import { type Binding, type FlagUse, placeOfName } from "../../launch/binding";
 import { placeOfWord } from "../../launch/word";
+import { cached } from "../../text/cached";
+import { placeKey } from "../../text/place";
 import { quoted } from "../../text/prose";
 import type { Report, Rule } from "../rule";
 import { areInOtherBranches } from "./template-branches";
@@ -19,14 +21,20 @@ export const duplicateFlag: Rule = {
   },
   check({ binding }, { report }) {
     if (new Set(binding.uses.map(({ flag }) => flag.dest)).size === binding.uses.length) return;
+    // Removing text that an array or a loop gives twice would remove both copies.
+    const byPlace = new Map<string | undefined, FlagUse[]>();
+    for (const use of binding.uses) cached(byPlace, keyOfName(use), (): FlagUse[] => []).push(use);
+    const isExpandedTwice = (use: FlagUse): boolean =>
+      use.word.site?.syntax === "shell" && byPlace.get(keyOfName(use))?.length !== 1;
     const latest = new Map<string, FlagUse>();
     for (const use of binding.uses) {
       if (use.word.addedBy === "launcher" || use.flag.action === "append") continue;
       const key = `${use.option.owner} ${use.flag.dest} ${use.word.addedBy}`;
       const earlier = latest.get(key);
       latest.set(key, use);
-      if (earlier && !areInOtherBranches(earlier.word, placeOfName(use)))
-        report(repeated(earlier, use, binding.lastUnknownWord));
+      if (!earlier || areInOtherBranches(earlier.word, placeOfName(use))) continue;
+      const found = repeated(earlier, use, binding.lastUnknownWord);
+      report(isExpandedTwice(earlier) || isExpandedTwice(use) ? { ...found, fixes: [] } : found);
     }
   },
   checkFile({ reading, report }) {
@@ -51,6 +59,11 @@ export const duplicateFlag: Rule = {
     }
   },
 };
+
+function keyOfName(use: FlagUse): string | undefined {
+  const place = placeOfName(use);
+  return place && placeKey(place);
+}
 
 function repeated(earlier: FlagUse, later: FlagUse, lastUnknownWord: Binding["lastUnknownWord"]): Report {
   const shown = ({ values, spelling }: FlagUse): string => values.map(({ text }) => text).join(" ") || spelling;
