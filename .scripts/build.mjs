@@ -21,10 +21,13 @@ const jsonAsText = {
   },
 };
 
-/** Start-up time grows with a bundle's size, so descriptions, variables and other entry points stay in files of their own. */
+/** Start-up time grows with a bundle's size, so descriptions, variables, the JavaScript parser and other entry points stay in files of their own. */
 const loadedOnUse = {
   name: "loaded-on-use",
   setup(bundler) {
+    bundler.onResolve({ filter: /^@lezer\/javascript$/ }, ({ kind }) =>
+      kind === "require-call" ? { path: "./javascript-parser.js", external: true } : undefined,
+    );
     bundler.onResolve({ filter: /^\./ }, ({ path, resolveDir, kind }) => {
       const source = join(resolveDir, path);
       if (kind === "require-call" && source.startsWith(join(root, "schemas")) && source.endsWith(".json")) {
@@ -46,6 +49,7 @@ const entryPoints = {
   "language-server": "server/src/lsp/start.ts",
   cli: "server/src/cli/main.ts",
   commands: "server/src/cli/run.ts",
+  "javascript-parser": "@lezer/javascript",
 };
 
 const { metafile } = await build({

@@ -18,11 +18,9 @@ const samples = {
   yaml: [`services:\n  llm:\n    image: acme/llm\n    entrypoint: ${list}\n`, "a.yaml", "a.yml"],
   markdown: [`# Serve\n\n\`\`\`bash\n${argv}\n\`\`\`\n`, "a.md", "a.mdx", "a.markdown", "Dockerfile.md"],
   python: [`import subprocess\n\nsubprocess.run(${list})\n`, "a.py"],
+  javascript: [`exec("${argv}");\n`, "a.js", "a.jsx", "a.mjs", "a.cjs", "a.ts", "a.tsx", "a.mts"],
   dockerfile: [`FROM acme/llm\nENTRYPOINT ${list}\n`, "Dockerfile", "Containerfile", "a.dockerfile", "Dockerfile.gpu"],
 };
-
-/** Formats in which the names of flags are checked, and not their values. */
-const namesOnly = ["python"];
 
 const findingsOf = (text: string, file: string) =>
   open(text, { file, release: "0.5.18" }).analysis.findings.map(({ rule, severity, place }) => [
@@ -36,7 +34,7 @@ describe.each(formats)("$id", (format) => {
 
   test("gives the findings that the launch has in any format", () => {
     expect(findingsOf(text, names[0])).toEqual([
-      ...(namesOnly.includes(format.id) ? [] : [["invalid-value", "error", "eight"]]),
+      ["invalid-value", "error", "eight"],
       ["unknown-flag", "error", "--mem-fraction-statik"],
     ]);
   });

@@ -17,7 +17,6 @@ import { AnchorReaders } from "./anchor-readers";
 import type { Change } from "./change";
 import type { Intent } from "./intent";
 import { LaunchText } from "./launch-text";
-import { isInSharedList } from "./python-readers";
 import { offsetIn, placeOfNode } from "./script-tree";
 import { ShellReaders } from "./shell-readers";
 import { keepsStructure } from "./statements";
@@ -175,7 +174,7 @@ class Readers {
     if (!source) return false;
     const keepsWords = /^\S+$/.test(edit.text) && /^\S+$/.test(source.text.slice(edit.start, edit.end));
     if (!this.shell.onlyLaunchesRead(edit, keepsWords)) return false;
-    if (source.file.endsWith(".py") && isInSharedList(source.text, edit.start)) return false;
+    if (this.subject.launches.some(({ written }) => written.builder?.onlyCommandsRead(edit) === false)) return false;
     if (/\.ya?ml$/.test(source.file) && !this.shell.onlyLaunchesLoad(posix.basename(source.file))) return false;
     if (this.scripts.some((script) => script.isFile && offsetIn(script, edit) !== undefined)) return true;
     return this.onlyLaunchesInherit(source, edit) && this.onlyLaunchesInterpolate(edit, keepsWords);

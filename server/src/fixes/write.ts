@@ -3,6 +3,7 @@ import type { BoundLaunch } from "../launch/bound-launch";
 import type { Word } from "../launch/word";
 import { combineEdits, type TextEdit } from "../text/edits";
 import { editAt, originOf } from "../text/source";
+import { commentInCode, gateInCode } from "./builder-writer";
 import type { Change } from "./change";
 import { commentOn } from "./comments";
 import { withDormantKeys } from "./dormant-keys";
@@ -123,8 +124,10 @@ function alternativesFor(
       return [removeWords(wordsOf(intent.argument))];
     case "comment":
       // The change that it explains is still worth making where no comment fits.
+      if (launch?.written.builder) return [commentInCode(launch.written.builder, intent.argument, intent.text), []];
       return [...commentOn(intent.argument, intent.text), []];
     case "gate":
+      if (launch?.written.builder) return gateInCode(launch.written.builder, intent.arguments, intent.branch);
       return [
         ...gateInShell(intent.arguments, intent.branch),
         gateInYaml(intent.arguments, others()),

@@ -19,7 +19,7 @@ export interface Directive {
 export const directiveMarker = "launchlint:";
 
 export interface Comment {
-  /** With its `#` or `<!-- -->`. */
+  /** With its `#`, `//` or `<!-- -->`. */
   readonly origin: Origin;
   /** The statement, key or fence that it stands above, or the line that it ends. */
   readonly subject?: Origin;
@@ -30,7 +30,7 @@ export interface Comment {
 export function directivesIn({ origin, subject, leading }: Comment): Directive[] {
   const { source } = origin;
   const text = source.text.slice(origin.start, origin.end);
-  const opening = /^(?:#+|<!--|\{\/\*)\s*launchlint:/.exec(text);
+  const opening = /^(?:#+|<!--|\{?\/\*+|\/\/+)\s*launchlint:/.exec(text);
   if (!opening) return [];
   // A second `#`, or ` -- `, starts a remark.
   const body = text.slice(opening[0].length).split(/-->|\*\/|#|\s--\s/, 1)[0] ?? "";

@@ -1,4 +1,5 @@
 import type { FlagSet } from "../catalog/flag-set";
+import type { Builder } from "../syntax/builder/readers";
 import type { YamlEntry, YamlNode } from "../syntax/yaml/tree";
 import type { Place } from "../text/place";
 import type { Origin } from "../text/source";
@@ -28,7 +29,7 @@ export interface Launch extends LaunchContext {
   readonly config?: (flags: FlagSet) => ConfigWords;
   /**
    * `flags`: some of a launch's flags (a `--config` file alone, a string of flags), so nothing counts as absent.
-   * `names`: loose flag names (in Python), so nothing but the names is checked, and there is no preview.
+   * `names`: loose flag names (in code that is not followed), so nothing but the names is checked, and there is no preview.
    * `facts`: keys that describe a launch and are not its flags (a master config's row). Few rules see it, and no preview.
    */
   readonly partial?: "flags" | "names" | "facts";
@@ -36,6 +37,8 @@ export interface Launch extends LaunchContext {
   readonly role?: Role;
   /** srt-slurm's suffix, or the name of a cookbook configuration. */
   readonly variant?: string;
+  /** Set where Python or JavaScript puts the command together. */
+  readonly builder?: Builder;
   /** Flags that are written but never sent: `false` keys, or lines past a broken continuation. They have only hovers. */
   readonly unsent?: readonly Word[];
   /**

@@ -67,6 +67,8 @@ export interface DroppedKey {
   readonly kind: "dropped-key";
   readonly key: Word;
   readonly table: Place;
+  /** What the code calls the table, if not `fieldToFlag`. */
+  readonly tableName?: string;
   readonly known: readonly string[];
 }
 

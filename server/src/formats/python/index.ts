@@ -1,11 +1,14 @@
 import { directiveMarker, directivesIn } from "../../launch/directive";
-import { enclosing, isStatement, type PythonNode, PythonTree } from "../../syntax/python/tree";
-import { lineStart, startsLine } from "../../text/lines";
-import { type Origin, originOf } from "../../text/source";
+import { spanOf } from "../../syntax/builder/code";
+import { lowerPython } from "../../syntax/python/lower";
+import { enclosing, isStatement, PythonTree } from "../../syntax/python/tree";
+import type { Span } from "../../text/place";
+import { originOf } from "../../text/source";
+import { subjectOfComment } from "../builder/comments";
+import { builderMarks, readBuilders } from "../builder/index";
 import type { FormatReader } from "../context";
 import { type Format, hashComments } from "../format";
 import { mayHaveLookups, readFieldLookups } from "./field-lookups";
-import { flagMarks, readFlags } from "./flags";
 
 const kinds = [
   "AssignStatement",
@@ -20,18 +23,24 @@ const kinds = [
 
 const readPython: FormatReader = (source, launchContext, context) => {
   const { text } = source;
-  if (!mayHaveLookups(text, context) && !flagMarks.test(text) && !text.includes(directiveMarker)) return;
+  if (!mayHaveLookups(text, context) && !builderMarks.test(text) && !text.includes(directiveMarker)) return;
   const tree = new PythonTree(source, kinds);
   const { reading } = context;
-  reading.syntaxErrors += tree.faults;
+  reading.syntaxErrors += tree.faultOffsets.length;
   for (const comment of tree.all("Comment")) {
     if (!tree.text(comment).includes(directiveMarker)) continue;
     const origin = originOf(source, comment.from, comment.from + tree.text(comment).trimEnd().length);
     const leading = comment.from < firstCode(tree);
-    reading.directives.push(...directivesIn({ origin, subject: subjectOf(tree, comment), leading }));
+    reading.directives.push(
+      ...directivesIn({
+        origin,
+        subject: subjectOfComment(source, spanOf(comment), (start) => statementAt(tree, start)),
+        leading,
+      }),
+    );
   }
   readFieldLookups(tree, launchContext, context);
-  readFlags(tree, launchContext, context);
+  if (builderMarks.test(text)) readBuilders(() => lowerPython(tree), launchContext, context);
 };
 
 /** A module's docstring is not code. */
@@ -41,18 +50,9 @@ function firstCode(tree: PythonTree): number {
   return node?.from ?? tree.source.text.length;
 }
 
-/** The line that a comment ends; else the statement, or the line of a longer expression, that it stands above. */
-function subjectOf(tree: PythonTree, comment: PythonNode): Origin | undefined {
-  const { source } = tree;
-  const { text } = source;
-  if (!startsLine(text, comment.from)) return originOf(source, lineStart(text, comment.from), comment.from);
-  const code = /^[ \t]*(?=[^#\s])(.*)/gm;
-  code.lastIndex = comment.to;
-  const line = code.exec(text)?.[1];
-  if (!line) return undefined;
-  const start = code.lastIndex - line.length;
+function statementAt(tree: PythonTree, start: number): Span | undefined {
   const statement = enclosing(tree.top.resolveInner(start, 1), isStatement);
-  return statement?.from === start ? tree.origin(statement) : originOf(source, start, code.lastIndex);
+  return statement && spanOf(statement);
 }
 
 export const python: Format<"python"> = {

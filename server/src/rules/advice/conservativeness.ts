@@ -1,4 +1,5 @@
 import type { Value } from "../../catalog/format";
+import { hasCommentInCode } from "../../fixes/builder-writer";
 import { commentOn, hasComment } from "../../fixes/comments";
 import type { Intent } from "../../fixes/intent";
 import { type FlagUse, placeOfValue } from "../../launch/binding";
@@ -17,8 +18,9 @@ function writtenUse(launch: BoundLaunch, dpAttention: boolean): FlagUse | undefi
   return use && parallelismOf(launch).dpAttention.value === dpAttention ? use : undefined;
 }
 
-function explanation(argument: FlagUse, value: number): Intent[] {
-  if (hasComment(argument, /conservativ|0\.3|3\.33/i)) return [];
+function explanation({ written: { builder } }: BoundLaunch, argument: FlagUse, value: number): Intent[] {
+  const topic = /conservativ|0\.3|3\.33/i;
+  if (builder ? hasCommentInCode(builder, argument, topic) : hasComment(argument, topic)) return [];
   return [{ kind: "comment", argument, text: `DP attention scales conservativeness by 0.3, so ${value} acts as 1.0` }];
 }
 
@@ -40,7 +42,7 @@ export const roundedConservativeness: Rule = {
   check(launch, { report }) {
     const argument = writtenUse(launch, true);
     if (!argument || !Number.isInteger(argument.value)) return;
-    const intents: Intent[] = [{ kind: "set", argument, values: ["3.33"] }, ...explanation(argument, 3.33)];
+    const intents: Intent[] = [{ kind: "set", argument, values: ["3.33"] }, ...explanation(launch, argument, 3.33)];
     report({
       place: placeOfValue(argument),
       message: `DP attention multiplies conservativeness by 0.3, so ${argument.value} acts as ${effectiveOf(launch).conservativeness()}. Write 3.33 to get the usual 1.0.`,
@@ -59,7 +61,7 @@ export const uncommentedConservativeness: Rule = {
   check(launch, { report }) {
     const argument = writtenUse(launch, true);
     if (!argument || !isCalibrated(argument.value)) return;
-    const intents = explanation(argument, Number(argument.value));
+    const intents = explanation(launch, argument, Number(argument.value));
     // Some formats have no room for a comment.
     if (intents.length === 0 || !commentOn(argument, "note").some((way) => way !== undefined)) return;
     report({

@@ -65,7 +65,14 @@ function sizesOf(launch: BoundLaunch): Size[] {
     const short = long && options.find((option) => option !== long && option.endsWith("-size"));
     const { site, addedBy } = use.word;
     // Field names that a launcher translates are not spellings.
-    if (!long || !short || !site || addedBy || (site.syntax === "pair" && site.keys === "fields")) return [];
+    if (
+      !long ||
+      !short ||
+      (!site && !launch.written.builder) ||
+      addedBy ||
+      (site?.syntax === "pair" && site.keys === "fields")
+    )
+      return [];
     const style = use.option.bare === long ? "long" : "short";
     const other = spellingIn(launch, use.spelling).prefixed(style === "long" ? short : long);
     const place = placeOfName(use);

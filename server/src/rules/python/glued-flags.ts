@@ -7,9 +7,9 @@ export const gluedFlags: Rule = {
   id: "glued-flags",
   category: "syntax",
   severity: "error",
-  summary: "Two Python strings of flags that run together, for lack of a space or a comma.",
+  summary: "Two strings of flags in Python or JavaScript that run together, for lack of a space or a comma.",
   details:
-    "Python joins adjacent strings with nothing between them, so the second flag becomes the end of the word before " +
+    "Strings that stand side by side or are added up are joined with nothing between them, so the second flag becomes the end of the word before " +
     "it. That is an error when it spoils the name of one of SGLang's flags, and a warning when it spoils a value. The " +
     "fix adds the space or the comma.",
   example: {
@@ -31,7 +31,7 @@ export const gluedFlags: Rule = {
       report({
         place: placeOfWord(flag),
         severity: spoilsName ? "error" : "warning",
-        message: `Python joins this to the string before it, which gives the one word ${quoted(before.text + flag.text)}. Add a ${missing} between them.`,
+        message: `This is joined to the string before it, which gives the one word ${quoted(before.text + flag.text)}. Add a ${missing} between them.`,
         fixes: [{ title: `Add the missing ${missing}`, safe: false, intents: [{ kind: "edit", at: gap, text }] }],
       });
     }

@@ -29,13 +29,13 @@ export const droppedKey: Rule = {
   },
 };
 
-function dropped({ key, table, known }: DroppedKey): Report {
+function dropped({ key, table, tableName = "fieldToFlag", known }: DroppedKey): Report {
   const name = key.site?.syntax === "pair" ? key.site.entry.key.text : key.text;
   const meant = nearest(name, known);
   return {
     place: placeOfWord(key),
     message:
-      `The page leaves ${quoted(name)} out of its command, as fieldToFlag lacks it. ` +
+      `The page leaves ${quoted(name)} out of its command, as ${tableName} lacks it. ` +
       (meant ? `Did you mean ${meant}?` : `Add it to the table in ${posix.basename(table.file)}.`),
     related: [{ place: table, message: "The table" }],
   };

@@ -20,7 +20,7 @@ function loadParser(): typeof import("@lezer/python").parser {
 /** Parsed Python. The parser marks some valid code as faulty, so its faults are counted and otherwise ignored. */
 export class PythonTree {
   readonly top: PythonNode;
-  readonly faults: number = 0;
+  readonly faultOffsets: number[] = [];
   private readonly byKind = new Map<string, PythonNode[]>();
 
   /** Only nodes of the given kinds can be asked for later. */
@@ -32,7 +32,7 @@ export class PythonTree {
     this.top = parse(maskedText(source));
     const cursor = this.top.cursor();
     while (cursor.next()) {
-      if (cursor.type.isError) this.faults++;
+      if (cursor.type.isError) this.faultOffsets.push(cursor.from);
       else this.byKind.get(cursor.name)?.push(cursor.node);
     }
   }

@@ -1,0 +1,178 @@
+import type { Decision } from "../../branches/decisions";
+import { type Condition, type Launch, type LaunchContext, within } from "../../launch/launch";
+import { hasTrainerPrefix } from "../../launch/trainer";
+import { launcherWord, placeOfWord, type Word } from "../../launch/word";
+import type { Code } from "../../syntax/builder/code";
+import { type Built, commandsIn, withinNesting } from "../../syntax/builder/index";
+import { Outline, type Seeds } from "../../syntax/builder/outline";
+import { Builder } from "../../syntax/builder/readers";
+import { piecesIn, seedOf, type Text, textOf } from "../../syntax/builder/values";
+import type { Place } from "../../text/place";
+import { isUnknown, originOf, placeIn } from "../../text/source";
+import { launchCommand } from "../commands/command";
+import { addLaunch, type ReadContext } from "../context";
+import { launchMarks, reviseLaunches } from "../nested";
+import { conditionsAfter } from "../shell/conditions";
+import { droppedKeys, gluedFlags } from "./observations";
+import { isProse, variablesOf, withUnknownFields, wordsOfItem, wordsOfText } from "./words";
+
+/** The helpers of `sglang.test`, with the command to which they pass `other_args`. */
+const launchers: ReadonlyMap<string, readonly string[]> = new Map([
+  ["popen_launch_server", ["sglang", "serve"]],
+  ["popen_launch_pd_server", ["python3", "-m", "sglang.launch_server"]],
+]);
+
+const program = /sglang["'`][,\s[]+["'`]serve\b/;
+
+export const builderMarks = new RegExp(`${launchMarks.source}|${program.source}|popen_launch_`);
+
+const seeds: Seeds = {
+  launchers: new Set(launchers.keys()),
+  isEntryPoint: (text, written) =>
+    text.includes("sglang") && (launchMarks.test(text) || (/(?:^|\/)sglang$/.test(text) && program.test(written))),
+};
+
+/** Reads the commands that Python or JavaScript puts together. */
+export function readBuilders(lower: () => Code, outer: LaunchContext, context: ReadContext): void {
+  const { reading } = context;
+  const outline = withinNesting(() => new Outline(lower(), seeds));
+  const { commands, isSampled } = withinNesting(() => commandsIn(outline));
+  const reader = new CommandReader(outline, context);
+  if (isSampled && commands.length > 0) reading.isSampled = true;
+  for (const command of commands) reader.read(command, within(outer, contextOf(command, outline.code)));
+}
+
+function contextOf({ decisions, setting, env, fate, at, seed }: Built, code: Code): LaunchContext {
+  const chosen = new Set(
+    decisions.filter(({ test, holds }) => holds && test.selects).map(({ test }) => test.about?.subject),
+  );
+  const isTelling = ({ test, holds }: Decision): boolean => holds || !test.about || !chosen.has(test.about.subject);
+  const named = [...setting.scenarios].map(([variable, text]): Condition => {
+    const label = `${variable} = ${text}`;
+    return { id: label, label, holds: true, selects: { variable, values: [text] } };
+  });
+  const asked = conditionsAfter({}, decisions.filter(isTelling));
+  const isAsked = ({ selects }: Condition): boolean =>
+    asked.some((each) => each.holds && each.selects?.values[0] === selects?.values[0]);
+  const conditions = [...named.filter((each) => !isAsked(each)), ...asked];
+  const gpu = conditions.find(
+    ({ holds, selects }) => holds && /(?:hardware|\bhw|gpu(?:_?type)?)$/i.test(selects?.variable ?? ""),
+  );
+  const isWhole = fate === "run" || fate === "shown";
+  const { start, end } = at ?? { start: seed, end: seed + 1 };
+  return {
+    conditions,
+    names: setting.titles.map((text) => ({ kind: "title", text })),
+    resources: gpu?.selects?.values[0] === "true" ? undefined : gpu && { gpuType: gpu.selects?.values[0] },
+    env: variablesOf(env, code),
+    unreadEnv: fate !== "shown",
+    unfollowed: isWhole
+      ? undefined
+      : { ...originOf(code.source, start, end), assumption: "other code adds nothing to the command" },
+  };
+}
+
+class CommandReader {
+  private readonly builder: Builder;
+  private readonly code: Code;
+  private readonly ownFlags: ReadonlySet<string>;
+
+  constructor(
+    outline: Outline,
+    private readonly context: ReadContext,
+  ) {
+    this.builder = new Builder(outline);
+    this.code = outline.code;
+    this.ownFlags = outline.declaredFlags;
+  }
+
+  read(command: Built, launchContext: LaunchContext): void {
+    const { context, builder } = this;
+    const { observations, launches } = context.reading;
+    const [observed, launched] = [observations.length, launches.length];
+    const { value, fate, launcher } = command;
+    const isLoose =
+      command.isLoose ||
+      piecesIn(value).some(({ spoils }) => spoils) ||
+      (value.kind === "list" && value.items.some((item) => item.kind === "unknown" && item.spoils));
+    const revise = (launch: Launch): Launch => {
+      const hasModel = launch.words.some(
+        ({ text }, index) => /^--(?:model|config)/.test(text) || (index === 0 && !text.startsWith("-")),
+      );
+      const isStart = fate !== "run" && fate !== "shown" && !hasModel && launch.entry !== "router";
+      const partial = isLoose ? "names" : (launch.partial ?? (launcher || isStart ? "flags" : undefined));
+      return { ...launch, builder, partial, group: undefined };
+    };
+    reviseLaunches(context, () => this.launch(command, launchContext), revise);
+    const added = launches.slice(launched);
+    if (isLoose || added.length === 0) observations.length = observed;
+    for (const launch of added) observations.push(...gluedFlags(command, launch));
+    if (added.length > 0 && !isLoose) observations.push(...droppedKeys(command, this.code.source));
+  }
+
+  private launch(command: Built, launchContext: LaunchContext): void {
+    const { value, launcher, at } = command;
+    const { source } = this.code;
+    const extent = at && placeIn(source, at.start, at.end);
+    if (value.kind === "text") {
+      this.launchText(value, command, launchContext);
+      return;
+    }
+    const [first, second] = value.items;
+    if (!launcher && first?.kind === "text" && /\s/.test(first.text.trim())) {
+      // Whole commands, or the parts of one that other code joins.
+      const texts = value.items.filter((item) => item.kind === "text");
+      const isParts = second?.kind === "text" && second.text.trimStart().startsWith("-");
+      if (command.fate !== "run") {
+        const all = isParts ? [textOf(texts.flatMap(({ fragments }) => [...fragments, { text: " " }]))] : texts;
+        for (const text of all) if (seedOf(text) !== undefined) this.launchText(text, command, launchContext);
+        return;
+      }
+    }
+    const words = value.items.flatMap((item) => wordsOfItem(item, this.code));
+    if (launcher) {
+      const origin = originOf(source, launcher.at.start, launcher.at.end);
+      const start = (launchers.get(launcher.name) ?? []).map((text) => ({
+        ...launcherWord(text, undefined, origin),
+        addedBy: undefined,
+      }));
+      const [model] = launcher.model ? wordsOfItem(launcher.model, this.code) : [];
+      launchCommand(
+        [...start, ...words],
+        { ...launchContext, model: model && !isUnknown(model) ? model.text : undefined },
+        this.context,
+        extent,
+      );
+    } else if (!this.launchTrainer(words, launchContext)) launchCommand(words, launchContext, this.context);
+  }
+
+  private launchText(text: Text, { fate }: Built, launchContext: LaunchContext): void {
+    const words = wordsOfText(text);
+    const isWhole = fate === "run" || fate === "shown";
+    if (!isWhole && isProse(words) && (words.length > 0 || !text.text.includes("--")) && !/^\s*#|[;&|]/.test(text.text))
+      return;
+    if (words.find(({ doubt }) => !doubt)?.text.startsWith("--") && this.launchTrainer(words, launchContext)) return;
+    // Lines with no backslash between them are meant for a function that splits at any white space.
+    if (!isWhole && this.code.isPython && /[^\\\s]\s*\n\s*--/.test(text.text) && !text.text.includes("\\\n"))
+      launchCommand(words, launchContext, this.context);
+    else this.context.read("shell", withUnknownFields(text), launchContext);
+  }
+
+  /** Flags with a trainer's prefix need no entry point. A script's own `--sglang-url` is none of them. */
+  private launchTrainer(all: readonly Word[], launchContext: LaunchContext): boolean {
+    const words = all.filter(({ text }) => !this.ownFlags.has(text.split("=", 1)[0] ?? ""));
+    const first = words.find(({ text }) => text.includes("sglang-") && hasTrainerPrefix(text) && !text.endsWith("-"));
+    const place: Place | undefined = first && placeOfWord(first);
+    if (place)
+      addLaunch(this.context, {
+        ...launchContext,
+        entry: "trainer",
+        command: [],
+        place,
+        extent: place,
+        words,
+        partial: "flags",
+      });
+    return place !== undefined;
+  }
+}

@@ -1,0 +1,28 @@
+import type { Span } from "../../text/place";
+import type { Expression } from "./code";
+import { mergeInto, setMember } from "./members";
+import { itemsOf } from "./operators";
+import type { Run } from "./run";
+import { plain, setField, type Table, type Value } from "./values";
+
+export function evaluateItems(run: Run, parts: readonly Expression[]): { items: Value[]; sources: Value[] } {
+  const sources: Value[] = [];
+  const items = parts.flatMap((part) => {
+    const value = run.evaluate(part.kind === "spread" ? part.parts[0] : part);
+    sources.push(value);
+    if (part.kind === "spread") return itemsOf(run, value, part);
+    return [value.kind === "unknown" ? { ...value, at: part } : value];
+  });
+  return { items, sources };
+}
+
+export function evaluateTable(run: Run, parts: readonly Expression[], at: Span): Table {
+  const table: Table = { kind: "table", entries: new Map(), at, isOpen: false };
+  for (const part of parts) {
+    const first = run.evaluate(part.parts[0]);
+    if (part.kind === "keyword") setField(table, plain(part.name ?? ""), first);
+    else if (part.kind === "pair") setMember(run, table, first, run.evaluate(part.parts[1]), part);
+    else mergeInto(run, table, first, part);
+  }
+  return table;
+}

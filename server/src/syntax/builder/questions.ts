@@ -1,0 +1,95 @@
+import type { Test, ValueTest } from "../../branches/decisions";
+import type { BranchPath } from "../../branches/paths";
+import type { Span } from "../../text/place";
+import type { Source } from "../../text/source";
+import { primitive, type Unknown, type Value } from "./values";
+
+export interface Question extends Test {
+  /** It is the first of this many choices that are still open. */
+  readonly among?: number;
+}
+
+/** Ends a path on which the code would throw, or that no input leads to. */
+export const deadEnd = new Error("No command comes of this path.");
+
+const falsy = ["", "null", "0", "false"];
+
+/** Asks a path about unknown values. Questions about one value get answers that some value would give. */
+export class Questions {
+  /** What an answer has shown a value to be. */
+  readonly pinned = new Map<string, Value>();
+
+  constructor(
+    private readonly path: BranchPath,
+    private readonly source: Source,
+  ) {}
+
+  written({ start, end }: Span): string {
+    return this.source.text.slice(start, Math.min(end, start + 200)).replace(/\s+/g, " ");
+  }
+
+  /** About something that is not followed at all. */
+  opaque(id: string, at: Span, label = this.written(at)): boolean {
+    return this.ask({ id, label, origin: { ...at, source: this.source } });
+  }
+
+  isTruthy(value: Unknown): boolean {
+    const name = this.written(value.at);
+    const about = { accepts: (text: string) => !falsy.includes(text), samples: ["true", ...falsy] };
+    return this.about(value, "is set", about, { label: name, selects: { variable: name, values: ["true"] } });
+  }
+
+  equals(value: Unknown, other: Value, among?: number, isForced = false): boolean {
+    const text = String(primitive(other));
+    const variable = this.written(value.at);
+    const holds = this.about(
+      value,
+      `= ${text}`,
+      { accepts: (given) => given === text, samples: [text] },
+      {
+        label: `${variable} = ${text}`,
+        denial: `${variable} != ${text}`,
+        selects: { variable, values: [text] },
+        among,
+      },
+      isForced,
+    );
+    if (holds) this.pinned.set(value.symbol, other);
+    return holds;
+  }
+
+  /** Which of some values it is. With `isOneOfThem` there is no path on which it is none. */
+  oneOf<Choice extends Value>(value: Unknown, choices: readonly Choice[], isOneOfThem: boolean): Choice | undefined {
+    const count = choices.length + (isOneOfThem ? 0 : 1);
+    return choices.find((choice, index) => this.equals(value, choice, count - index, count - index === 1));
+  }
+
+  satisfies(value: Unknown, relation: string, about: Omit<ValueTest, "subject">): boolean {
+    return this.about(value, relation, about, { label: `${this.written(value.at)} ${relation}` });
+  }
+
+  /** Whether the answers so far leave it free to be this. */
+  mayBe(value: Unknown, other: Value): boolean {
+    return this.path.decided.admits(value.symbol, String(primitive(other)));
+  }
+
+  private about(
+    { symbol, at }: Unknown,
+    key: string,
+    about: Omit<ValueTest, "subject">,
+    wording: Pick<Question, "label" | "denial" | "selects" | "among">,
+    isForced = false,
+  ): boolean {
+    const origin = { start: at.start, end: at.end, source: this.source };
+    const test = { id: `${symbol} ${key}`, origin, about: { ...about, subject: symbol }, ...wording };
+    const { decided } = this.path;
+    if (isForced && decided.answer(test) === undefined) decided.add({ test, holds: true });
+    return this.ask(test);
+  }
+
+  private ask(test: Question): boolean {
+    const holds = this.path.decide(test);
+    if (holds === undefined) throw deadEnd;
+    return holds;
+  }
+}

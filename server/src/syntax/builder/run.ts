@@ -1,0 +1,328 @@
+import type { BranchPath } from "../../branches/paths";
+import type { Span } from "../../text/place";
+import { covers, type Expression, type Routine, type Statement } from "./code";
+import { Commands } from "./commands";
+import { assign, evaluate } from "./expressions";
+import { areEqual, isTruthy, itemsOf, joinTexts } from "./operators";
+import type { Outline, Write } from "./outline";
+import { stateOf } from "./page";
+import { deadEnd, Questions } from "./questions";
+import { defines, type Purpose, sliceOf } from "./slice";
+import {
+  type Closure,
+  field,
+  isMany,
+  listOf,
+  nothing,
+  plain,
+  Scope,
+  seedOf,
+  setField,
+  type Table,
+  type Unknown,
+  type Value,
+} from "./values";
+
+/** How a statement ends, if not by going on to the next. */
+type Exit = "break" | "continue" | { readonly result: Value } | undefined;
+
+/** Told where values go, to find the text that something other than a launch reads. */
+export interface Audit {
+  read(node: Expression): void;
+  holds(name: string, owner: Routine, value: Value): void;
+  escapes(value: Value): void;
+}
+
+const deepestCalls = 12;
+const mostStepsInRun = 100_000;
+
+/** What the runs of one file share. */
+export class Runner {
+  readonly entered = new Set<Routine>();
+  readonly evaluated = new Set<Expression>();
+  steps = 0;
+  private readonly slices = new Map<Routine, Map<Purpose, ReadonlySet<Statement>>>();
+  private readonly writes = new Map<Statement | Routine, readonly Write[]>();
+
+  constructor(
+    readonly outline: Outline,
+    readonly audit?: Audit,
+  ) {}
+
+  slice(routine: Routine, purpose: Purpose): ReadonlySet<Statement> {
+    const known = this.slices.get(routine) ?? new Map<Purpose, ReadonlySet<Statement>>();
+    const slice = known.get(purpose) ?? sliceOf(this.outline, routine, purpose);
+    this.slices.set(routine, known.set(purpose, slice));
+    return slice;
+  }
+
+  /** Those of its blocks too, less the variables of the functions in it. */
+  writesIn(each: Statement, routine: Routine): readonly Write[] {
+    const { outline } = this;
+    const writes = this.writes.get(each) ?? [
+      ...outline
+        .summaryOf(each)
+        .writes.filter(
+          (write) =>
+            write.routine === routine ||
+            (!defines(each) && covers(outline.ownerOf(write.name, write.routine), routine)),
+        ),
+      ...each.blocks.flat().flatMap((inner) => this.writesIn(inner, routine)),
+    ];
+    this.writes.set(each, writes);
+    return writes;
+  }
+
+  effectsOf(routine: Routine): readonly Write[] {
+    const effects = this.writes.get(routine) ?? this.outline.effectsOf(routine);
+    this.writes.set(routine, effects);
+    return effects;
+  }
+}
+
+/** Follows one function down one path. Nothing is executed: what the text does not say is an unknown value. */
+export class Run {
+  readonly questions: Questions;
+  readonly commands: Commands;
+  readonly outline: Outline;
+  readonly isPython: boolean;
+  scope: Scope;
+  /** What has been learnt or set of unknown objects' members, by symbol. */
+  readonly members = new Map<string, Value>();
+  /** The functions that are being followed, the outermost first. */
+  readonly stack: Routine[] = [];
+  private slice: ReadonlySet<Statement> | undefined;
+  private readonly counts = new Map<number, number>();
+  private readonly lastStep: number;
+
+  constructor(
+    readonly runner: Runner,
+    path: BranchPath,
+  ) {
+    this.outline = runner.outline;
+    const { code } = this.outline;
+    this.questions = new Questions(path, code.source);
+    this.commands = new Commands(this);
+    this.isPython = code.isPython;
+    this.scope = new Scope(code.top);
+    this.lastStep = runner.steps + mostStepsInRun;
+  }
+
+  evaluate(node: Expression | undefined): Value {
+    return evaluate(this, node);
+  }
+
+  step(count = 1): void {
+    this.runner.steps += count;
+    if (this.runner.steps > this.lastStep) throw deadEnd;
+  }
+
+  /** A value that is like no other. */
+  unknown({ start, end }: Span): Unknown {
+    const count = this.counts.get(start) ?? 0;
+    this.counts.set(start, count + 1);
+    return { kind: "unknown", symbol: `${start}#${count}`, at: { start, end } };
+  }
+
+  many(at: Span, spoils = false): Unknown {
+    return { ...this.unknown(at), isMany: true, spoils };
+  }
+
+  escape(value: Value): void {
+    this.runner.audit?.escapes(value);
+  }
+
+  /** Follows a function as if something outside the file called it. */
+  start(routine: Routine): void {
+    const { parent, holder, whole } = this.outline.factsOf(routine);
+    let self: Value | undefined;
+    if (parent) {
+      this.commands.quietly(() => {
+        const wanted = holder ? this.outline.factsOf(parent).whole : whole;
+        this.prepare(parent, wanted, routine);
+        if (holder) self = evaluate(this, holder);
+      });
+      this.scope = new Scope(routine, this.scope);
+    }
+    if (self) this.scope.variables.set("this", self);
+    for (const [index, parameter] of routine.parameters.entries()) {
+      const controls = index === 0 ? field(self, "options") : undefined;
+      assign(this, parameter, stateOf(this.unknown(parameter), controls), "declare");
+    }
+    const exit = this.body(routine, this.runner.slice(routine, "commands"));
+    if (typeof exit === "object") this.commands.handOver(exit.result, "returned");
+  }
+
+  /** Gives an enclosing function's variables the values that an inner one finds in them. */
+  prepare(routine: Routine, wanted: Exclude<Purpose, string>, inner: Routine): void {
+    const { parent, whole } = this.outline.factsOf(routine);
+    if (parent) {
+      this.prepare(parent, whole, inner);
+      this.scope = new Scope(routine, this.scope);
+    }
+    for (const parameter of routine.parameters) assign(this, parameter, this.unknown(parameter), "declare");
+    this.slice = this.runner.slice(routine, wanted);
+    this.stack.push(routine);
+    for (const each of routine.body) if (this.slice.has(each) || defines(each)) this.execute(each);
+    for (const name of this.scope.variables.keys()) {
+      if (wanted.reads.has(name) && this.outline.isChangedElsewhere(name, routine, inner))
+        this.scope.variables.delete(name);
+    }
+  }
+
+  call({ routine, scope }: Closure, given: readonly Value[], at: Span, keywords?: Table, self?: Value): Value {
+    if (routine.isClass || this.stack.length > deepestCalls || this.stack.includes(routine) || given.some(isMany)) {
+      for (const value of [...given, ...(keywords ? [keywords] : [])]) this.lose(value, at);
+      this.lose({ kind: "function", routine, scope }, at);
+      return this.unknown(at);
+    }
+    const [outer, slice] = [this.scope, this.slice];
+    this.scope = new Scope(routine, scope);
+    if (self) this.scope.variables.set("this", self);
+    const rest: Table = { kind: "table", entries: new Map(keywords?.entries), at, isOpen: keywords?.isOpen ?? false };
+    let next = 0;
+    for (const parameter of routine.parameters) {
+      const name = (parameter.kind === "default" ? parameter.parts[0] : parameter)?.name ?? "";
+      let value =
+        parameter.kind !== "spread"
+          ? (given[next++] ?? field(rest, name))
+          : name === "**"
+            ? rest
+            : listOf(given.slice(next));
+      if (parameter.kind === "spread") next = given.length;
+      if (rest.isOpen) value ??= this.unknown(parameter);
+      rest.entries.delete(name);
+      assign(this, parameter, value, "declare");
+    }
+    const takesCommand = [...this.scope.variables.values()].some((value) => seedOf(value) !== undefined);
+    const exit = this.commands.aloud(() =>
+      this.body(routine, takesCommand ? undefined : this.runner.slice(routine, "result")),
+    );
+    [this.scope, this.slice] = [outer, slice];
+    return typeof exit === "object" ? exit.result : nothing;
+  }
+
+  /** A value goes to code that is not followed, which may change it. */
+  lose(value: Value, at: Span, spoils = false): void {
+    this.escape(value);
+    if (value.kind === "list") value.items.push(this.many(at, spoils));
+    else if (value.kind === "function") this.forget(this.runner.effectsOf(value.routine), at, value.scope);
+    else if (value.kind === "table") {
+      value.isOpen = true;
+      for (const { key } of value.entries.values()) setField(value, key, this.unknown(at));
+    }
+  }
+
+  private body(routine: Routine, slice: ReadonlySet<Statement> | undefined): Exit {
+    this.runner.entered.add(routine);
+    this.commands.enter(routine);
+    this.slice = slice;
+    this.stack.push(routine);
+    const exit = this.statements(routine.body);
+    this.stack.pop();
+    return exit;
+  }
+
+  private statements(block: readonly Statement[]): Exit {
+    for (const each of block) {
+      const exit = this.execute(each);
+      if (exit) return exit;
+    }
+    return undefined;
+  }
+
+  private block(block: readonly Statement[] = [], bind?: () => void): Exit {
+    const { scope } = this;
+    if (!this.isPython) this.scope = new Scope(scope.routine, scope);
+    bind?.();
+    const exit = this.statements(block);
+    this.scope = scope;
+    return exit;
+  }
+
+  private execute(each: Statement): Exit {
+    this.step();
+    const { kind, parts, blocks } = each;
+    if (this.slice && !this.slice.has(each) && !defines(each) && !this.mayChangeValues(each)) {
+      this.forget(this.runner.writesIn(each, this.scope.routine), each);
+      return undefined;
+    }
+    if (kind === "break" || kind === "continue") return kind;
+    if (kind === "throw") throw deadEnd;
+    if (kind === "return") return { result: evaluate(this, parts[0]) };
+    if (kind === "if") return this.block(blocks[isTruthy(this, evaluate(this, parts[0]), parts[0] ?? each) ? 0 : 1]);
+    if (kind === "switch") return this.choose(each);
+    if (kind === "each" || kind === "loop") return this.loop(each);
+    if (kind === "block") return this.block(blocks[0]);
+    if (kind === "maybe") this.forget(this.runner.writesIn(each, this.scope.routine), each);
+    else for (const part of parts) evaluate(this, part);
+    return undefined;
+  }
+
+  /** What names alone do not show: it hands a list or a table to a call, or calls a function with effects. */
+  private mayChangeValues(each: Statement): boolean {
+    if (each.kind === "return") return false;
+    const { reads, writes } = this.outline.summaryOf(each);
+    if (each.parts[0]?.kind === "call" || each.parts[0]?.parts[1]?.kind === "call") {
+      for (const name of reads) {
+        const value = this.scope.get(name);
+        if (value?.kind === "function" && this.runner.effectsOf(value.routine).length > 0) return true;
+      }
+    }
+    const isPassed = ({ name, kind, routine }: Write): boolean =>
+      kind === "pass" && routine === this.scope.routine && /list|table/.test(this.scope.get(name)?.kind ?? "");
+    return writes.some(isPassed) || each.blocks.some((block) => block.some((inner) => this.mayChangeValues(inner)));
+  }
+
+  private choose({ parts: [subject, ...labels], blocks }: Statement): Exit {
+    const value = evaluate(this, subject);
+    const isDefault = ({ kind, name }: Expression): boolean => kind === "unknown" && name === "default";
+    let first = labels.findIndex((label) => !isDefault(label) && areEqual(this, value, evaluate(this, label), label));
+    if (first < 0) first = labels.findIndex(isDefault);
+    const exit = first < 0 ? undefined : this.block(blocks.slice(first).flat());
+    return exit === "break" ? undefined : exit;
+  }
+
+  private loop(each: Statement): Exit {
+    const [pattern, collection] = each.kind === "each" ? each.parts : [];
+    const items = collection ? itemsOf(this, evaluate(this, collection), collection) : [this.many(each)];
+    const head = { start: each.start, end: each.parts.at(-1)?.end ?? each.start + 1 };
+    const writes = this.runner.writesIn(each, this.scope.routine);
+    for (const item of items) {
+      // Of an unknown number of rounds, one is followed, and what the others do is unknown.
+      const isOpen = isMany(item);
+      if (isOpen)
+        this.forget(
+          writes.filter(({ kind, name }) => kind !== "append" || this.scope.get(name)?.kind === "scalar"),
+          head,
+        );
+      const builds = writes.some(({ kind, name }) => kind === "append" && this.scope.get(name) !== undefined);
+      if (isOpen && builds && !this.questions.opaque(`loop ${this.unknown(each).symbol}`, head)) continue;
+      const exit = this.block(
+        each.blocks[0],
+        () => pattern && assign(this, pattern, isOpen ? this.unknown(pattern) : item, "declare"),
+      );
+      if (typeof exit === "object") return exit;
+      if (exit === "break") break;
+      if (isOpen) this.forget(writes, head);
+    }
+    return undefined;
+  }
+
+  /** Makes unknown what some code that is not followed writes. What is only added to keeps its start. */
+  private forget(writes: readonly Write[], at: Span, from = this.scope): void {
+    this.step(writes.length >> 2);
+    const done = new Set<string>();
+    for (const { name, kind } of writes) {
+      const scope = kind === "declare" ? from : from.holding(name);
+      const value = scope?.variables.get(name);
+      if (!scope || kind === "pass" || done.has(`${kind} ${name}`)) continue;
+      done.add(`${kind} ${name}`);
+      if (value?.kind === "text" && kind === "append") {
+        scope.variables.set(name, joinTexts(this, [value, plain(" "), this.unknown(at)], at));
+      } else if ((value?.kind === "list" || value?.kind === "table") && (kind === "append" || kind === "change")) {
+        this.lose(value, at, kind === "change");
+      } else scope.variables.set(name, this.unknown(at));
+    }
+  }
+}

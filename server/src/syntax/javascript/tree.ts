@@ -1,0 +1,59 @@
+import type { SyntaxNode } from "@lezer/common";
+import { LimitExceeded, limits } from "../../text/limits";
+import { maskedText, type Source } from "../../text/source";
+import { withinNesting } from "../builder/index";
+
+export type JavaScriptNode = SyntaxNode;
+
+/** Parsed JavaScript, TypeScript or JSX. */
+export class JavaScriptTree {
+  readonly top: JavaScriptNode;
+  readonly faultOffsets: number[] = [];
+  readonly comments: JavaScriptNode[] = [];
+
+  /** In a `.ts` file `<T>x` is a cast, and elsewhere it is JSX. */
+  constructor(
+    readonly source: Source,
+    dialect: "ts" | "jsx" | "jsx ts",
+  ) {
+    const text = maskedText(source);
+    for (const [run] of text.matchAll(/[([{]{2,}/g)) {
+      if (run.length > limits.nesting)
+        throw new LimitExceeded(`This file nests more than ${limits.nesting} levels deep`);
+    }
+    // The parser is a file of its own, which is loaded for the first JavaScript text.
+    const { parser } = require("@lezer/javascript") as typeof import("@lezer/javascript");
+    this.top = withinNesting(() => parser.configure({ dialect }).parse(text).topNode);
+    const cursor = this.top.cursor();
+    while (cursor.next()) {
+      if (cursor.name.endsWith("Comment")) this.comments.push(cursor.node);
+      // The grammar wants an expression in `{/* … */}`.
+      else if (cursor.type.isError && !(cursor.from === cursor.to && cursor.node.parent?.name === "JSXEscape"))
+        this.faultOffsets.push(cursor.from);
+    }
+  }
+
+  text(node: JavaScriptNode): string {
+    return this.source.text.slice(node.from, node.to);
+  }
+}
+
+export function childrenOf(node: JavaScriptNode): JavaScriptNode[] {
+  const children: JavaScriptNode[] = [];
+  for (let child = node.firstChild; child; child = child.nextSibling) {
+    if (!/Comment$|^Type(?:Annotation|ArgList|ParamList|Predicate)$|^(?:Optional|Privacy|Decorator)$/.test(child.name))
+      children.push(child);
+  }
+  return children;
+}
+
+/** What stands between the commas, less the brackets around them. */
+export function groupsOf(nodes: readonly JavaScriptNode[]): JavaScriptNode[][] {
+  const groups: JavaScriptNode[][] = [[]];
+  for (const node of nodes) {
+    if (node.name === ",") groups.push([]);
+    else if (!/^[()[\]{};]$/.test(node.name)) groups.at(-1)?.push(node);
+  }
+  if (groups.at(-1)?.length === 0) groups.pop();
+  return groups;
+}
