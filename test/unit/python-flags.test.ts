@@ -22,7 +22,6 @@ test("checks a trainer's prefixed flags, and leaves its own alone", () => {
 });
 
 test.each([
-  '["python3", "-m", "sglang.launch_server", "--tp", "eight", "stray", "--dp"]',
   '["python3", "-m", "sglang.bench_serving", "--num-prompts", "8"]',
   '["sglang", "serve", "--num-gpus", "2", "--ulysses-degree", "2"]',
   '["sglang", "serve", f"--{name}", "--%s" % name, "--enable-" + name, "--{}".format(name)]',
@@ -36,8 +35,10 @@ test.each([
   check(`${code}\n`, { ...given, findings: [] });
 });
 
-test("there is no preview of loose names", () => {
-  expect(previews('["sglang", "serve", "--tp", "2"]\n', given)).toEqual([]);
+test("there is no preview of a command that is changed in a way that is not followed", () => {
+  const code = 'cmd = ["sglang", "serve", "--tp", "2"]\n';
+  expect(previews(code, given).map(({ argv }) => argv)).toEqual([["--tp", "2"]]);
+  expect(previews(`${code}cmd.pop()\n`, given)).toEqual([]);
 });
 
 test.each([

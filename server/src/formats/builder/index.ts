@@ -3,7 +3,8 @@ import { type Condition, type Launch, type LaunchContext, within } from "../../l
 import { hasTrainerPrefix } from "../../launch/trainer";
 import { launcherWord, placeOfWord, type Word } from "../../launch/word";
 import type { Code } from "../../syntax/builder/code";
-import { type Built, commandsIn, withinNesting } from "../../syntax/builder/index";
+import type { Built } from "../../syntax/builder/commands";
+import { commandsIn, withinNesting } from "../../syntax/builder/index";
 import { Outline, type Seeds } from "../../syntax/builder/outline";
 import { Builder } from "../../syntax/builder/readers";
 import { piecesIn, seedOf, type Text, textOf } from "../../syntax/builder/values";

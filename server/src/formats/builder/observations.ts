@@ -1,7 +1,7 @@
 import type { Launch } from "../../launch/launch";
 import type { Observation } from "../../launch/observation";
 import { placeOfWord, wordOf } from "../../launch/word";
-import type { Built } from "../../syntax/builder/index";
+import type { Built } from "../../syntax/builder/commands";
 import { piecesIn, primitive } from "../../syntax/builder/values";
 import { locate, placeIn, type Source } from "../../text/source";
 

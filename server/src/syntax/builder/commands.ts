@@ -1,3 +1,4 @@
+import type { Decision } from "../../branches/decisions";
 import type { Span } from "../../text/place";
 import type { Routine } from "./code";
 import type { Run } from "./run";
@@ -19,6 +20,14 @@ export interface Command {
   readonly launcher?: { readonly name: string; readonly at: Span; readonly model?: Value };
   readonly env?: Table;
   readonly setting: Setting;
+}
+
+/** A command, with the answers that lead to it. */
+export interface Built extends Command {
+  decisions: readonly Decision[];
+  readonly misses: readonly Miss[];
+  /** Its words may not all be passed together. */
+  readonly isLoose: boolean;
 }
 
 /** What was in force where a command was last added to. */

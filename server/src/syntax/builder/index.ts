@@ -1,22 +1,14 @@
-import type { Decision } from "../../branches/decisions";
 import { eachPath } from "../../branches/explore";
 import { BranchPath, Budget } from "../../branches/paths";
 import { LimitExceeded, limits } from "../../text/limits";
 import type { Code, Routine } from "./code";
-import type { Command, Miss } from "./commands";
+import type { Built } from "./commands";
 import { Outline, type Seeds } from "./outline";
 import { deadEnd, type Question } from "./questions";
 import { type Audit, Run, Runner } from "./run";
+import { Covering, Distinct, scenariosOf } from "./selection";
 import { defines } from "./slice";
 import { type Piece, piecesIn, type Value } from "./values";
-
-/** A command, with the answers that lead to it. */
-export interface Built extends Command {
-  decisions: readonly Decision[];
-  readonly misses: readonly Miss[];
-  /** Its words may not all be passed together. */
-  readonly isLoose: boolean;
-}
 
 export interface Builds {
   readonly commands: readonly Built[];
@@ -25,7 +17,8 @@ export interface Builds {
 }
 
 const mostRuns = 2 * limits.paths;
-const mostSamples = limits.paths;
+const mostKeptWhole = 64;
+const mostIdleRounds = 64;
 const mostSteps = 3_000_000;
 
 /** The commands that a file builds, one for each path. */
@@ -107,78 +100,35 @@ function commandsOf(runner: Runner, routine: Routine): Builds {
   let isWhole = true;
   for (const { path, result } of eachPath(new Budget(), once, {})) {
     for (const command of result) found.add(command);
-    // A ladder has many paths with few answers each; this many on one path make a product.
+    // The choices that one path has passed tell how many paths there are.
     const size = path.decided.decisions.reduce(
       (product, { test, holds }) => product * (holds ? ((test as Question).among ?? 2) : 1),
       1,
     );
-    isWhole = ++runs <= mostRuns && found.all.size <= limits.paths && runner.steps < mostSteps && size <= 16 * mostRuns;
+    isWhole = ++runs <= mostRuns && size <= 4 * mostRuns && found.all.size <= limits.paths && runner.steps < mostSteps;
     if (!isWhole) break;
   }
-  if (isWhole) return { commands: [...found.all.values()], isSampled: false };
-  const samples = new Distinct();
-  for (let round = 1; round <= mostSamples && runner.steps < mostSteps; round++) {
+  const all = [...found.all.values()];
+  // Scoping a flag to a scenario is proved on every path.
+  if (isWhole && (all.length <= mostKeptWhole || all.some((command) => scenariosOf(command).length > 0)))
+    return { commands: all, isSampled: false };
+  const covering = new Covering();
+  for (
+    let round = 1, idle = 0;
+    !isWhole && round <= limits.paths && idle < mostIdleRounds && runner.steps < mostSteps;
+    round++
+  ) {
     let seed = (round * 2_654_435_761) % 2_147_483_647;
     const toss = ({ among = 2 }: Question): boolean => {
       seed = (seed * 48_271) % 2_147_483_647;
       return (seed >> 8) % among === 0;
     };
-    for (const command of once(new BranchPath(new Budget(), toss))) samples.add(command);
+    const before = covering.kept.length;
+    for (const command of once(new BranchPath(new Budget(), toss))) covering.add(command);
+    idle = covering.kept.length > before ? 0 : idle + 1;
   }
-  return { commands: covering([...samples.all.values(), ...found.all.values()]), isSampled: true };
-}
-
-/** Commands that differ in their text, in where it is written, or in the scenario that they are for. */
-class Distinct {
-  readonly all = new Map<string, Built>();
-
-  add(command: Built): void {
-    const scenarios = command.decisions
-      .filter(({ test, holds }) => holds && /latency|lowlat|throughput|interactive/i.test(test.label))
-      .map(({ test }) => test.id);
-    const key = [
-      command.fate,
-      command.at?.start,
-      ...partsOf(command),
-      ...scenarios,
-      ...command.setting.scenarios.values(),
-    ].join("\0");
-    const same = this.all.get(key);
-    if (!same) this.all.set(key, command);
-    else
-      same.decisions = same.decisions.filter(({ test, holds }) =>
-        command.decisions.some((other) => other.test.id === test.id && other.holds === holds),
-      );
-  }
-}
-
-function partsOf({ value, env, launcher }: Command): string[] {
-  const values = [value, env, launcher?.model].filter((each) => each !== undefined);
-  const unknown =
-    value.kind === "list"
-      ? value.items.flatMap((item, index) => (item.kind === "unknown" ? [`${index} ${item.at.start}`] : []))
-      : [];
-  return [
-    ...values.flatMap((each) => piecesIn(each)).map(({ origin, text }) => `${origin?.start} ${text}`),
-    ...unknown,
-  ];
-}
-
-/** Enough of the commands to show each literal with each other one that it meets, since most faults lie between two flags. */
-function covering(commands: readonly Built[]): Built[] {
-  const numbers = new Map<string, number>();
-  const pairs = new Set<number>();
-  const kept: Built[] = [];
-  for (const command of commands) {
-    const parts = [...new Set(partsOf(command).filter((part) => / .*\w/s.test(part)))].slice(0, 200).map((part) => {
-      if (!numbers.has(part)) numbers.set(part, numbers.size);
-      return numbers.get(part) ?? 0;
-    });
-    const before = pairs.size;
-    for (const a of parts) for (const b of parts) if (a <= b) pairs.add(a * 32_768 + b);
-    if (pairs.size > before && kept.length < limits.paths) kept.push(command);
-  }
-  return kept;
+  for (const command of all) covering.add(command);
+  return { commands: covering.kept, isSampled: true };
 }
 
 /** The values of a file's top-level variables, as far as they depend on no condition. */

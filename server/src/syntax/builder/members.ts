@@ -1,4 +1,5 @@
 import type { Span } from "../../text/place";
+import { sliceText } from "../../text/source";
 import { computed, joinTexts } from "./operators";
 import { choiceOf } from "./page";
 import { deadEnd } from "./questions";
@@ -14,6 +15,7 @@ import {
   seedOf,
   setField,
   type Table,
+  textOf,
   type Unknown,
   type Value,
 } from "./values";
@@ -57,6 +59,14 @@ export function setMember(run: Run, object: Value, key: Value, value: Value, at:
   else if (object.kind === "unknown" && known !== undefined) {
     run.escape(value);
     run.members.set(`${object.symbol}.${known}`, value);
+  } else if (
+    object.kind === "list" &&
+    typeof known === "number" &&
+    object.items.at(known) &&
+    !object.items.some(isMany)
+  ) {
+    object.items.splice(known, 1, value);
+    run.commands.made(object, [value]);
   } else run.lose(object, at, true);
 }
 
@@ -73,7 +83,8 @@ export function spoil(run: Run, value: Value, at: Span): Value {
   run.escape(value);
   if (seedOf(value) === undefined) return run.unknown(at);
   const mark = run.many(at, true);
-  return value.kind === "list"
-    ? run.commands.made(listOf([...value.items, mark]), [value])
-    : joinTexts(run, [value, plain(" "), mark], at);
+  if (value.kind === "list") return run.commands.made(listOf([...value.items, mark]), [value]);
+  if (value.kind !== "text") return mark;
+  const whole = textOf(sliceText(value, 0, value.text.search(/(?<![\s\\])[\s\\]*$/)).fragments);
+  return run.commands.made(joinTexts(run, [whole, plain(" "), mark], at), [value]);
 }

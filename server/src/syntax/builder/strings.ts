@@ -107,6 +107,15 @@ export function textMethod(
       isOnce && count++ > 0 ? slice(text, index, index + sought.length) : second;
     return replaced(run, text, new RegExp(escaped(sought), "g"), by, at);
   }
+  const bounds = given.map(primitive).filter((bound) => typeof bound === "number");
+  if (name === "slice" && bounds.length === given.length) {
+    const [start = 0, end = text.text.length] = bounds.map((bound) =>
+      bound < 0 ? Math.max(text.text.length + bound, 0) : bound,
+    );
+    const isCutKnown = [slice(text, 0, start), slice(text, end)].every((part) => primitive(part) !== undefined);
+    if (known !== undefined || (isCutKnown && (bounds[0] ?? 0) >= 0 && (bounds[1] ?? -1) < 0))
+      return run.commands.made(slice(text, start, Math.max(start, end)), [text]);
+  }
   if (name === "concat") return joinTexts(run, [text, ...given], at);
   if (name === "toString") return text;
   if (/^(?:starts|ends)with$/i.test(name) && typeof argument === "string") {
