@@ -17,7 +17,6 @@ export interface GoneModule {
   readonly successor?: ModuleSuccessor;
 }
 
-/** Few checks ask about modules, so the file is loaded on first use. */
 function shippedModules(): ModulesFile {
   return require("../../../schemas/catalog/modules.json");
 }
@@ -26,6 +25,16 @@ function shippedModules(): ModulesFile {
 export function releasesWithModule(name: string, { releases, modules }: ModulesFile = shippedModules()): string[] {
   const history = Object.hasOwn(modules, name) ? modules[name] : undefined;
   return history ? releases.filter((version) => factsAt(history, version)) : [];
+}
+
+let ended: readonly string[] | undefined;
+
+/** The modules that some release drops. */
+export function endedModules(): readonly string[] {
+  ended ??= Object.entries(shippedModules().modules).flatMap(([name, history]) =>
+    history.some(({ gone }) => gone) ? name : [],
+  );
+  return ended;
 }
 
 /** Set if an earlier release had the module and this one does not. A release whose source was not seen is as the one before. */

@@ -2,6 +2,7 @@ import type { Place } from "../text/place";
 import type { Origin } from "../text/source";
 import type { Written } from "./launch";
 import type { FieldLookup, GluedFlag } from "./python-observations";
+import type { ReleaseEvidence } from "./release";
 import type { ShellObservation } from "./shell-observations";
 import type { Word } from "./word";
 
@@ -17,6 +18,7 @@ export type Observation =
   | FieldLookup
   | GluedFlag
   | UnquotedItem
+  | ModuleRun
   | ShellObservation;
 
 /** A YAML key of a launch that a later one of the same name replaces before any program sees it. */
@@ -60,6 +62,15 @@ export interface UnquotedItem {
   readonly kind: "unquoted-item";
   readonly item: Origin;
   readonly refusedBy: "Compose" | "Kubernetes";
+}
+
+/** `python -m` with a module that some release drops. */
+export interface ModuleRun {
+  readonly kind: "module-run";
+  readonly name: Word;
+  readonly release: ReleaseEvidence | undefined;
+  /** False where something before it was not followed. */
+  readonly isCertain: boolean;
 }
 
 /** A key of a cookbook configuration that the page's table does not list. */

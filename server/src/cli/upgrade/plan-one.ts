@@ -35,7 +35,9 @@ export function planIfRelevant(
   analysis: Analysis,
   goal: UpgradeGoal,
 ): FileUpgrade | undefined {
-  return analysis.launches.length + analysis.findings.length > 0 ? planOne(inputs, input, analysis, goal) : undefined;
+  const { launches, findings, reading } = analysis;
+  const runsModule = reading.observations.some(({ kind }) => kind === "module-run");
+  return launches.length + findings.length > 0 || runsModule ? planOne(inputs, input, analysis, goal) : undefined;
 }
 
 export function planOne(inputs: Inputs, input: Input, analysis: Analysis, goal: UpgradeGoal): FileUpgrade {

@@ -7,6 +7,7 @@ import { isUnknown, locate, originOf, type Source } from "../../text/source";
 import { addLaunch, type ReadContext } from "../context";
 import { configRenderer } from "../yaml/config-file";
 import { type EntryPoint, isDiffusion } from "./entry-points";
+import { endedModuleIn, observeModule } from "./module-runs";
 import { type Unwrapped, unwrap } from "./wrappers";
 
 /** Finds what argv launches, for callers that have words but no shell. `extent` is the text that writes the command. */
@@ -21,6 +22,8 @@ export function launchCommand(
   const inner = contextInside(unwrapped, launchContext);
   if (target.kind === "launch") launchEntryPoint(target, inner, context, extent);
   else if (target.kind === "code" && target.text) context.read(target.language, target.text, inner);
+  const module = target.kind === "other" && endedModuleIn(target.words);
+  if (module) observeModule(module, inner, context);
 }
 
 export function contextInside({ launchContext, inherits }: Unwrapped, outer: LaunchContext): LaunchContext {

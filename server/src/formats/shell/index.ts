@@ -1,4 +1,5 @@
 import { Budget } from "../../branches/paths";
+import { endedModules } from "../../catalog/modules";
 import { directiveMarker, directivesIn } from "../../launch/directive";
 import { type LaunchContext, within } from "../../launch/launch";
 import type { Reading } from "../../launch/reading";
@@ -23,8 +24,9 @@ import { startAll } from "./starts";
 import { Surroundings } from "./surroundings";
 
 /** One of these is in every command that starts a launch, measures one, or runs Python that a rule reads. */
-const marks =
+const launchMarks =
   /sglang(?:[-_]router\b|[./]launch_server|\.\$|(?![\w./:-]))|-sglang[-_]\w|\b[sa]mg\b|bench(?:mark)?_serving|server_args|router_args|ServerArgs/;
+const marks = new RegExp([launchMarks.source, ...endedModules()].join("|"));
 
 /** Scripts inside one file, at any depth, share its budget. */
 const budgets = new WeakMap<Reading, Budget>();

@@ -13,6 +13,7 @@ import { unfollowedOn } from "../../syntax/shell/unfollowed";
 import { keyOf, knownText } from "../../syntax/shell/value";
 import { fragmentsAt, type MappedText, mappedText, type Origin, verbatim } from "../../text/source";
 import { programName } from "../commands/entry-points";
+import { endedModuleIn } from "../commands/module-runs";
 import { type Unwrapped, unwrap } from "../commands/wrappers";
 import { releaseInstalledBy } from "../releases/pip-install";
 import { workloadOf } from "./benchmarks";
@@ -22,6 +23,7 @@ import { commandKey, isAnotherProgram } from "./other-programs";
 export type Effect =
   | Start
   | { readonly kind: "benchmark"; readonly workload: Workload }
+  | { readonly kind: "module"; readonly name: Word; readonly unwrapped: Unwrapped }
   | { readonly kind: "install"; readonly release: ReleaseEvidence }
   /** `text` is absent where the file gets more than is known. */
   | { readonly kind: "write"; readonly name: string; readonly text?: MappedText };
@@ -112,7 +114,10 @@ export class Runs {
       if (target.kind === "other") {
         if (isAnotherProgram(target.words[0]))
           this.otherPrograms.add(commandKey(invocation.snapshot.script, invocation.command));
-        const effect = sideEffectOf(target.words, command, path);
+        const name = endedModuleIn(target.words);
+        const effect: Effect | undefined = name
+          ? { kind: "module", name, unwrapped }
+          : sideEffectOf(target.words, command, path);
         return effect && (() => effect);
       }
       if (target.kind === "code" && !target.text) {

@@ -5,6 +5,7 @@ import { originIn } from "../../syntax/shell/syntax";
 import { placeKey } from "../../text/place";
 import { locate, locateEnds, originOf, type Source } from "../../text/source";
 import { contextInside, launchEntryPoint } from "../commands/command";
+import { observeModule } from "../commands/module-runs";
 import type { ReadContext } from "../context";
 import { heaviest } from "./benchmarks";
 import { conditionsAfter, sharedWith } from "./conditions";
@@ -32,6 +33,11 @@ export function startAll(runs: readonly Run[], around: Surroundings, outer: Laun
     const benchmarks = round.filter(({ effect }) => effect.kind === "benchmark");
     for (const run of round) {
       if (run.effect.kind === "install" || run.effect.kind === "write") preparations.push(run);
+      if (run.effect.kind === "module") {
+        const release = releaseAt(run, preparations, around, outer);
+        const here = { ...outer, release, unfollowed: run.unfollowed ?? outer.unfollowed };
+        observeModule(run.effect.name, contextInside(run.effect.unwrapped, here), context);
+      }
       if (!isStart(run)) continue;
       const plan = planOf(run, benchmarks, preparations, around, {
         ...outer,
@@ -77,24 +83,18 @@ function planOf(
   const { decided, effect, invocation } = run;
   const { target } = effect.unwrapped;
   const isPossible = (other: Run): boolean => decided.allows(other.decided.decisions);
-  const isCertain = (other: Run): boolean =>
-    other.decided.decisions.every(({ test, holds }) => decided.answer(test) === holds);
   const earlier = preparations.length;
   const latest = (matches: (other: Run) => boolean): Run | undefined =>
     preparations.findLast((other, index) => index < earlier && matches(other) && isPossible(other));
-  const install = latest((other) => other.effect.kind === "install");
-  const installed = install?.effect.kind === "install" ? install.effect.release : undefined;
   const workloads = benchmarks.flatMap((other) =>
     other.effect.kind === "benchmark" && isPossible(other) ? other.effect.workload : [],
   );
-  const release =
-    install && installed ? (isCertain(install) ? installed : { ...installed, kind: "hint" as const }) : outer.release;
   const launchContext: LaunchContext = {
     ...outer,
     env: effect.env,
     names: [...effect.names, ...(outer.names ?? [])],
     workload: heaviest(workloads) ?? outer.workload,
-    release: around.release(release, invocation, install?.invocation),
+    release: releaseAt(run, preparations, around, outer),
     publishedPorts: around.publishedPorts(outer, invocation),
     unfollowed: run.unfollowed ?? outer.unfollowed,
     hasEmptyExpansion: effect.hasEmptyExpansion || outer.hasEmptyExpansion,
@@ -106,10 +106,31 @@ function planOf(
     const key = fileKey(name.fragments);
     const write = latest((other) => other.effect.kind === "write" && other.effect.name === key);
     if (around.changesFile(name, invocation, write?.invocation)) return null;
-    if (write?.effect.kind === "write") return (isCertain(write) && write.effect.text) || null;
+    if (write?.effect.kind === "write") return (isCertainAt(run, write) && write.effect.text) || null;
     return invocation.moves && !inside.elsewhere ? (around.fileAfterMoves(name, invocation) ?? null) : undefined;
   };
   return { run, decisions: decided.decisions, launchContext: inside, written };
+}
+
+/** Whether an earlier command has run on every path that leads to this one. */
+function isCertainAt({ decided }: Run, earlier: Run): boolean {
+  return earlier.decided.decisions.every(({ test, holds }) => decided.answer(test) === holds);
+}
+
+/** What the latest install names, or else the release around the script. */
+function releaseAt(
+  run: Run,
+  preparations: readonly Run[],
+  around: Surroundings,
+  outer: LaunchContext,
+): LaunchContext["release"] {
+  const install = preparations.findLast(
+    ({ effect, decided }) => effect.kind === "install" && run.decided.allows(decided.decisions),
+  );
+  if (install?.effect.kind !== "install") return around.release(outer.release, run.invocation);
+  const { release } = install.effect;
+  const installed = isCertainAt(run, install) ? release : { ...release, kind: "hint" as const };
+  return around.release(installed, run.invocation, install.invocation);
 }
 
 /** The same words may be written in two places, and then each is a launch to check and to fix. */

@@ -4,6 +4,7 @@ import { invalidValue } from "./invalid-value";
 import { missingModel } from "./missing-model";
 import { missingValue } from "./missing-value";
 import { removedFlag } from "./removed-flag";
+import { removedModule } from "./removed-module";
 import { strayArgument } from "./stray-argument";
 import { unknownCommand } from "./unknown-command";
 import { unknownFlag } from "./unknown-flag";
@@ -17,4 +18,5 @@ export const argumentRules: readonly Rule[] = [
   missingModel,
   removedFlag,
   unknownCommand,
+  removedModule,
 ];
