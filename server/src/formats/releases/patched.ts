@@ -10,6 +10,9 @@ const pipInstall = /^(?=(.*?\bpip3?\b))\1.*\sinstall\s(.*)/;
 const edit = /^(?=(.*?\b(?:sed|perl)(?=\s)))\1.*\s(?:-[a-zA-Z]*i|--in-place)/;
 const copy = /^(?=(.*?(?:^|\s)(?:cp|mv|rsync|ln)\s))\1.*\s(\S+)$/;
 
+/** Each command that counts here names one of these. */
+const programs = /\b(?:git|patch|pip3?|sed|perl|cp|mv|rsync|ln|cd|pushd)\b/;
+
 /** Whether shell text may patch SGLang or put another build in its place. The text is searched, not followed. */
 export function changesSglang(text: string): boolean {
   // The official images start in SGLang's checkout.
@@ -19,6 +22,7 @@ export function changesSglang(text: string): boolean {
     .replace(/(?:^|\s)#.*/g, "")
     .replace(/'[^'\n]*'|"[^"\n]*"/g, (quoted) => quoted.replace(/[;|&]/g, " "))
     .split(/[\n;|&]+/)
+    .filter((command) => programs.test(command))
     .map((command) => command.replace(/\s+/g, " ").trimEnd())
     .some((command) => {
       if (/^\s*(?:echo|printf)\s/.test(command)) return false;
