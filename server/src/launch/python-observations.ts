@@ -4,14 +4,22 @@ import type { Program } from "./launch";
 import type { ReleaseEvidence } from "./release";
 import type { Word } from "./word";
 
-/** `getattr` or `hasattr` with a literal name. */
+/** `getattr` or `hasattr` with a literal name, or something that does the same. */
 export interface FieldLookup {
   readonly kind: "field-lookup";
   readonly builtin: "getattr" | "hasattr";
+  /** How it is written: also `vars(x).get(…)`, `"…" in vars(x)`, or a read under `except AttributeError`. */
+  readonly form: "getattr" | "hasattr" | "get" | "in" | "except";
+  /** What a fix replaces: the call, or the whole `try`. */
   readonly call: Origin;
+  /** For a `try`: the text of its one statement before and after the read. */
+  readonly around?: readonly [string, string];
   readonly place: Place;
   /** Whose arguments the object holds. Undefined for any other object. */
   readonly owner: Program | undefined;
+  /** It is what argparse returns, which has each field under its dest alone. */
+  readonly isNamespace: boolean;
+  readonly inOwnPackage: boolean;
   readonly object: Expression;
   readonly field: string;
   readonly fallback?: Expression;

@@ -6,11 +6,13 @@ import {
   hasDescendant,
   isStatement,
   type PythonNode,
-  type PythonTree,
+  PythonTree,
   sameNode,
 } from "../../syntax/python/tree";
-import { fragmentsAt, type Origin, originOf, placeIn } from "../../text/source";
+import { fragmentsAt, type Origin, originOf, placeIn, type Source } from "../../text/source";
 import type { ReadContext } from "../context";
+import { literalName, lookupForms } from "./lookup-forms";
+import { isInOwnPackage, lookupsAlone } from "./own-package";
 
 const classes: ReadonlyMap<string | undefined, Program> = new Map([
   ["ServerArgs", "server"],
@@ -20,59 +22,96 @@ const classes: ReadonlyMap<string | undefined, Program> = new Map([
 /** What `ownerOf` needs: a telling name before a literal or a comment, a trainer's field, a class or a maker. */
 const ownerMarks =
   /(?:server|router)_args[\s\\]*(?:#|,[\s\\]*[ruRU]?["'#])|["'](?:sglang|router)_|(?:Server|Router)Args|_server_args[\s\\]*[(#]/;
+const builtinMarks = /(?:get|has)attr\s*\(/;
+const otherMarks = /(?:\bvars\([^\n]{1,80}\)|__dict__)\s*\.get\(|["']\s+in\s+(?:vars\(|[\w.]+\.__dict__)|(?:except|suppress)\b[^\n]{0,80}AttributeError/;
 
-/** Parsing takes far longer than all else, and most files that use `getattr` use it on other objects. */
-export function mayHaveLookups(text: string, { wantsEveryLookup }: ReadContext): boolean {
-  return /(?:get|has)attr\s*\(/.test(text) && (wantsEveryLookup || ownerMarks.test(text));
+export function hasLookups(text: string): boolean {
+  return builtinMarks.test(text) || otherMarks.test(text);
 }
 
-/** Notes each `getattr` and `hasattr` with a literal name, and whose arguments its object holds. */
+/** Parsing takes far longer than all else, and most files that use `getattr` use it on other objects. */
+export function mayHaveLookups(text: string, { wantsEveryLookup, file, workspace }: ReadContext): boolean {
+  if (builtinMarks.test(text) && (wantsEveryLookup || ownerMarks.test(text))) return true;
+  if (!otherMarks.test(text)) return false;
+  return wantsEveryLookup || /(?:server|router)_args|args\.(?:sglang|router)_/.test(text) || ownerMarks.test(text) || isInOwnPackage(file, workspace);
+}
+
+/** Notes each lookup of a field by a literal name, and whose arguments its object holds. */
 export function readFieldLookups(tree: PythonTree, launchContext: LaunchContext, context: ReadContext): void {
-  if (!mayHaveLookups(tree.source.text, context)) return;
+  if (!mayHaveLookups(tree.source.text, context)) readPlainLookups(tree.source, context);
+  else noteLookups(tree, launchContext, context);
+}
+
+/** For text in which no object holds launch arguments. Only SGLang's own package has anything to report there. */
+export function readPlainLookups(source: Source, context: ReadContext): void {
+  if (!builtinMarks.test(source.text) || !isInOwnPackage(context.file, context.workspace)) return;
+  noteLookups(new PythonTree(lookupsAlone(source), ["CallExpression"]), {}, context);
+}
+
+function noteLookups(tree: PythonTree, { release }: LaunchContext, context: ReadContext): void {
+  const forms = lookupForms(tree);
+  if (forms.length === 0) return;
   const declared = declaredOwners(tree);
+  const parsed = parsedArguments(tree);
   const assigned = assignedFields(tree);
   const isDiffusion = usesDiffusionArguments(tree, context);
-  for (const node of tree.all("CallExpression")) {
-    const builtin = node.firstChild?.name === "VariableName" ? tree.text(node.firstChild) : undefined;
-    if (builtin !== "getattr" && builtin !== "hasattr") continue;
-    // An assertion hides nothing.
-    if (builtin === "hasattr" && isAsserted(tree, node)) continue;
-    const call = tree.call(node);
-    const [object, name, fallback, excess] = call?.positional ?? [];
-    const field = name && literalName(tree, name);
-    if (!call || !object || !field || excess || call.unpacks || call.keywords.size > 0) continue;
-    const owner = ownerOf(tree, object, field, declared);
-    const origin = tree.origin(node);
+  const inOwnPackage = isInOwnPackage(context.file, context.workspace);
+  for (const { node, object, field, fallback, builtin, form, handled } of forms) {
+    const made = ownerOf(tree, object, field, declared);
+    const owner = made ?? parsed.get(tree.text(object));
+    const isForeign = isDiffusion && owner === "server";
+    const replaced = handled?.statement ?? node;
+    const origin = handled ? originOf(tree.source, replaced.from, replaced.from + tree.text(replaced).trimEnd().length) : tree.origin(node);
+    const { text } = tree.source;
     context.reading.observations.push({
       kind: "field-lookup",
       builtin,
+      form,
       call: origin,
+      around: handled?.body && [text.slice(handled.body.from, node.from), text.slice(node.to, handled.body.to)],
       place: placeIn(tree.source, node.from, node.to),
-      owner: isDiffusion && owner === "server" ? undefined : owner,
+      owner: isForeign ? undefined : owner,
+      isNamespace: !made,
+      inOwnPackage: inOwnPackage && !isForeign,
       object: expressionOf(tree, object, /^(?:VariableName|(?:Member|Call|Parenthesized)Expression)$/),
       field,
-      fallback: fallback && expressionOf(tree, fallback, /^(?!NamedExpression|YieldExpression)/),
+      fallback: fallback
+        ? expressionOf(tree, fallback, /^(?!NamedExpression|YieldExpression)/)
+        : form === "get" ? { text: "None", pure: true } : undefined,
       room: roomAt(node),
       rewritable:
-        !hasDescendant(node, (inner) => inner.name === "Comment") &&
+        (!handled || handled.body !== undefined) &&
+        !hasDescendant(replaced, (inner) => inner.name === "Comment") &&
         fragmentsAt(origin, undefined).every(({ doubt, usedAt }) => !doubt && !usedAt),
       assigned: assigned.has(field),
       guard: builtin === "hasattr" ? guardOf(tree, node) : undefined,
-      reads: builtin === "hasattr" ? readsNear(tree, node, `${tree.text(object)}.${field}`) : [],
-      release: launchContext.release,
+      reads: builtin === "hasattr" && owner ? readsNear(tree, node, `${tree.text(object)}.${field}`) : [],
+      release,
     });
   }
 }
 
-function isAsserted(tree: PythonTree, test: PythonNode): boolean {
-  const { parent } = test.parent?.name === "UnaryExpression" ? test.parent : test;
-  const callee = parent?.name === "ArgList" ? tree.lastName(parent.prevSibling) : undefined;
-  return parent?.name === "AssertStatement" || callee === "assertTrue" || callee === "assertFalse";
-}
-
-/** Undefined for a computed name, a private one, and text that cannot be a field's name. */
-function literalName(tree: PythonTree, node: PythonNode): string | undefined {
-  return node.name === "String" ? /^[ru]?(["'])([A-Za-z][\w-]*)\1$/i.exec(tree.text(node))?.[2] : undefined;
+/** The names given to what a parser returns once `add_cli_args` has filled it. Functions pass them on under the same. */
+function parsedArguments(tree: PythonTree): Map<string, Program> {
+  const names = new Map<string, Program>();
+  if (!tree.source.text.includes("add_cli_args")) return names;
+  const filled = tree.all("CallExpression").flatMap((node) => {
+    const call = tree.lastName(node.firstChild) === "add_cli_args" ? tree.call(node) : undefined;
+    const owner = classes.get(tree.lastName(call?.callee.firstChild));
+    const [parser, option] = call?.positional ?? [];
+    // Options give the fields a prefix.
+    return owner && parser && !option && call?.keywords.size === 0 ? [{ owner, parser: tree.text(parser), node }] : [];
+  });
+  for (const { firstChild: target, lastChild: value } of tree.all("AssignStatement")) {
+    const callee = value?.name === "CallExpression" ? value.firstChild : null;
+    if (!target || !callee) continue;
+    const parser = /^(.*)\.parse_(?:known_)?args$/.exec(tree.text(callee))?.[1];
+    const maker = (node: PythonNode): string | undefined =>
+      tree.lastName(enclosing(node, ({ name }) => name === "FunctionDefinition")?.getChild("VariableName"));
+    const from = filled.find((each) => each.parser === parser || (/pars|args/.test(tree.text(callee)) && maker(each.node) === tree.text(callee) && /args$/.test(tree.text(target))));
+    if (from) names.set(tree.text(target), from.owner);
+  }
+  return names;
 }
 
 /** SGLang's diffusion runtime has a `ServerArgs` of its own, with other fields. */
@@ -133,6 +172,8 @@ function assignedFields(tree: PythonTree): Set<string | undefined> {
   for (const node of tree.all("CallExpression")) {
     const name = tree.lastName(node.firstChild) === "setattr" ? tree.call(node)?.positional[1] : undefined;
     if (name) fields.push(literalName(tree, name));
+    const flags = tree.lastName(node.firstChild) === "add_argument" ? tree.call(node)?.positional : undefined;
+    for (const flag of flags ?? []) fields.push(tree.text(flag).replace(/^["']-*|["']$/g, "").replaceAll("-", "_"));
   }
   return new Set(fields);
 }

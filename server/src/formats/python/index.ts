@@ -8,7 +8,8 @@ import { subjectOfComment } from "../builder/comments";
 import { builderMarks, readBuilders } from "../builder/index";
 import type { FormatReader } from "../context";
 import { type Format, hashComments } from "../format";
-import { mayHaveLookups, readFieldLookups } from "./field-lookups";
+import { hasLookups, mayHaveLookups, readFieldLookups, readPlainLookups } from "./field-lookups";
+import { isInOwnPackage } from "./own-package";
 
 const kinds = [
   "AssignStatement",
@@ -17,13 +18,18 @@ const kinds = [
   "FormatString",
   "ImportStatement",
   "String",
+  "TryStatement",
   "TypeDef",
   "UpdateStatement",
+  "WithStatement",
 ];
 
 const readPython: FormatReader = (source, launchContext, context) => {
   const { text } = source;
-  if (!mayHaveLookups(text, context) && !builderMarks.test(text) && !text.includes(directiveMarker)) return;
+  if (!mayHaveLookups(text, context) && !builderMarks.test(text) && !text.includes(directiveMarker)) {
+    readPlainLookups(source, context);
+    return;
+  }
   const tree = new PythonTree(source, kinds);
   const { reading } = context;
   reading.syntaxErrors += tree.faultOffsets.length;
@@ -65,6 +71,7 @@ export const python: Format<"python"> = {
   fenceTags: /^(?:i?python3?|py)$/,
   fenceContent: /^(?:import \w|from [\w.]+ import |def \w+\()|^[^$#\n"']*(?:get|has)attr\(/m,
   guessOrder: 5,
+  mayLaunch: ({ file, text }, workspace) => hasLookups(text) && isInOwnPackage(file, workspace()),
   comments: hashComments,
   completion: { forms: ["string", "word"], needsComma: true },
 };

@@ -6,7 +6,7 @@ import { quoted } from "../../text/prose";
 import { editDistance, nearest } from "../../text/similar";
 import type { Origin } from "../../text/source";
 import type { Report, Rule, RuleContext } from "../rule";
-import { type Field, fieldsOf, isFieldOfSomeRelease } from "./fields";
+import { type Field, fieldsOf, isFieldOfSomeRelease, recentReleasesWith } from "./fields";
 
 export const defensiveGetattr: Rule = {
   id: "defensive-getattr",
@@ -15,8 +15,13 @@ export const defensiveGetattr: Rule = {
   summary: "`getattr` or `hasattr` with a literal name on SGLang's launch arguments.",
   details:
     "A fallback turns a renamed or misspelt field into a wrong value, where plain access would raise at once. The rule " +
-    "looks at `server_args`, `router_args`, any `ServerArgs`, and `args` with a `sglang_` or `router_` field, in Python " +
-    "files and in Python inside scripts and documents. Its option widens it to every object.\n\n" +
+    "looks at `server_args`, `router_args`, any `ServerArgs`, what a parser returns after `add_cli_args`, and `args` " +
+    "with a `sglang_` or `router_` field, in Python files and in Python inside scripts, documents and notebooks. Its " +
+    "option widens it to every object. `vars(args).get(…)`, `args.__dict__.get(…)` and `except AttributeError` around " +
+    "a field count too.\n\n" +
+    "Two cases are info, and get no fix: any other object inside SGLang's own package or a fork's, whose maintainers " +
+    "ban the pattern everywhere; and, where no release is pinned, a field that some release of the catalog's last " +
+    "twelve months lacks, since that is how a library supports several.\n\n" +
     "Where the field always exists, the fix reads it directly. Where the field's own default is `None`, the fallback " +
     "never applies, and the fix tests for `None`. Where the name is close to a field's, the fix uses that field. Any " +
     "other name gets no fix, since the objects also have fields that no flag sets. The fixes are unsafe when they drop " +
@@ -32,40 +37,65 @@ export const defensiveGetattr: Rule = {
       if (lookup.kind !== "field-lookup") continue;
       if (lookup.owner || context.options.getattrObjects === "all") {
         context.report({ place: lookup.place, ...judge(lookup, context) });
+      } else if (lookup.inOwnPackage) {
+        const message = `${subjects[lookup.form]} hides a rename of ${quoted(lookup.field)}, and SGLang's maintainers ban it on every object. Test with isinstance, or always set the field.`;
+        context.report({ place: lookup.place, severity: "info", message });
       }
     }
   },
 };
 
-function judge(lookup: FieldLookup, { reading, options }: RuleContext): Pick<Report, "message" | "fixes"> {
+const subjects: Readonly<Record<FieldLookup["form"], string>> = {
+  getattr: "getattr",
+  hasattr: "hasattr",
+  get: "A lookup with get",
+  in: "A test with in",
+  except: "Catching AttributeError",
+};
+
+function judge(lookup: FieldLookup, { reading, options }: RuleContext): Pick<Report, "message" | "fixes" | "severity"> {
   const { builtin, owner, field: name, fallback, place } = lookup;
-  const general = `${builtin} hides a rename of ${quoted(name)}, or a typo in it. If the field is always there, read it directly.`;
+  const subject = subjects[lookup.form];
+  const general = `${subject} hides a rename of ${quoted(name)}, or a typo in it. If the field is always there, read it directly.`;
   if (!owner) return { message: general };
   const directive = reading.directives.findLast(
     (each) => each.name === "sglang" && each.covers && contains(each.covers, place),
   );
   const { release, catalogs } = chooseRelease(lookup.release, directive, options);
   const fields = fieldsOf(owner, catalogs, release.version);
-  const known = fields.get(name);
+  const mayBeShim = !release.exact && !lookup.release?.version && !lookup.inOwnPackage && !isPlainRead(lookup);
+  const having = mayBeShim ? recentReleasesWith(owner, name, catalogs) : undefined;
+  if (having) {
+    const message = `Only SGLang ${having} has ${name}, so this may be how several releases are supported. If you need just one, pin it and read the field directly.`;
+    return { message, severity: "info" };
+  }
+  const found = fields.get(name);
+  const known = found && lookup.isNamespace ? fields.get(found.dest) : found;
   const isPlausible = lookup.assigned || isFieldOfSomeRelease(owner, name, catalogs);
   const field = known ?? (isPlausible ? undefined : nearMiss(name, fields));
   if (!field) return { message: general };
   const fixes = lookup.rewritable ? fixesFor(lookup, field) : [];
   const access = quoted(`${lookup.object.text}.${field.name}`);
   if (field.name !== name) {
-    const cause = known ? `is an old name of ${field.name}` : `looks like a misspelling of ${field.name}`;
-    const effect = builtin === "hasattr" ? "the test never holds" : fallback ? "the fallback always wins" : "it raises";
+    const relation = found?.name === name ? "is stored by argparse as" : "is an old name of";
+    const cause = known ? `${relation} ${field.name}` : `looks like a misspelling of ${field.name}`;
+    const effect = builtin === "hasattr" ? "the test never holds" : isPlainRead(lookup) ? "it raises" : "the fallback always wins";
     return { message: `${quoted(name)} ${cause}, so ${effect}. Use ${access}.`, fixes };
   }
   const exists = `${name} always exists in SGLang ${release.version}`;
   if (!testsForNone(lookup, field)) {
-    const effect = builtin === "hasattr" ? "the test always holds" : "getattr can only hide a rename";
+    const effect = builtin === "hasattr" ? "the test always holds" : `${subject.replace(/^./, (first) => first.toLowerCase())} can only hide a rename`;
     return { message: `${exists}, so ${effect}. Read ${access} directly.`, fixes };
   }
   const effect = fallback
     ? `the fallback ${quoted(fallback.text)} never applies and None reaches the caller`
     : "the test holds even when it is unset";
   return { message: `${exists} and defaults to None, so ${effect}. Check ${access} for None.`, fixes };
+}
+
+/** `getattr` with two arguments, which raises as direct access does. */
+function isPlainRead({ form, fallback }: FieldLookup): boolean {
+  return form === "getattr" && !fallback;
 }
 
 /** A trainer's prefix is left out, as it would make any two short names look alike. */
@@ -92,19 +122,20 @@ function edit(at: Origin, text: string): Intent {
 
 function fixesFor(lookup: FieldLookup, field: Field): Fix[] {
   if (lookup.builtin === "hasattr") return fixesForTest(lookup, field);
-  const { call, object, fallback, room } = lookup;
+  const { call, object, fallback, room, around: [before, after] = ["", ""] } = lookup;
+  const rewrite = (text: string): Intent[] => [edit(call, before + text + after)];
   const access = `${object.text}.${field.name}`;
   const fixes: Fix[] = [];
   // The check names the object twice.
   if (testsForNone(lookup, field) && object.pure) {
     const check = `${access} if ${access} is not None else ${fallback?.text}`;
-    const intents = [edit(call, room === "any" ? check : `(${check})`)];
+    const intents = rewrite(room === "any" ? check : `(${check})`);
     fixes.push({ title: `Check ${field.name} for None`, safe: false, intents });
   }
   const isSame = field.name === lookup.field;
   const title = isSame ? `Read ${field.name} directly` : `Read ${field.name} instead`;
   // A fallback is evaluated even when it is not needed, so one that does something cannot just go.
-  if (!fallback || fallback.pure) fixes.push({ title, safe: isSame && !fallback, intents: [edit(call, access)] });
+  if (!fallback || fallback.pure) fixes.push({ title, safe: isSame && isPlainRead(lookup), intents: rewrite(access) });
   return fixes;
 }
 

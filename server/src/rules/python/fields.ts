@@ -6,6 +6,8 @@ import type { OptionTable } from "../../launch/option-table";
 
 export interface Field {
   readonly name: string;
+  /** Where argparse stores it. */
+  readonly dest: string;
   readonly defaultsToNone: boolean;
 }
 
@@ -31,8 +33,8 @@ export function fieldsOf(owner: Program, catalogs: Catalogs, version: string): R
     if (flag.action === "boolean_optional" && bare.startsWith("--no-")) continue;
     const dest = destOf(text.slice(0, text.length - bare.length + 2)) + flag.dest;
     const defaultsToNone = flag.default === null && !flag.required && !flag.defaultEnv;
-    if (!fields.has(dest) && !isOldName(flag)) fields.set(dest, { name: dest, defaultsToNone });
-    const field = isOldName(flag) ? fields.get(dest) : { name: destOf(text), defaultsToNone };
+    if (!fields.has(dest) && !isOldName(flag)) fields.set(dest, { name: dest, dest, defaultsToNone });
+    const field = isOldName(flag) ? fields.get(dest) : { name: destOf(text), dest, defaultsToNone };
     if (field && !fields.has(destOf(text))) fields.set(destOf(text), field);
   }
   cache.set(options, fields);
@@ -44,4 +46,19 @@ export function isFieldOfSomeRelease(owner: Program, name: string, catalogs: Cat
   const [, prefix = owner, bare = name] = (owner === "trainer" && /^(sglang|router)_(.*)$/.exec(name)) || [];
   const catalog = prefix === "router" ? catalogs.router : catalogs.server;
   return !bare.includes("-") && catalog.releasesWith(`--${bare.replaceAll("_", "-")}`).length > 0;
+}
+
+const year = 365 * 24 * 60 * 60 * 1000;
+
+/** The releases of the catalog's last twelve months that have a field. Undefined if all or none of them do. */
+export function recentReleasesWith(owner: Program, name: string, catalogs: Catalogs): string | undefined {
+  const { releases } = catalogs.server.file;
+  const since = Date.parse(releases.at(-1)?.date ?? "") - year;
+  const recent = releases.filter(({ date }) => Date.parse(date ?? "") >= since).map(({ version }) => version);
+  const having = recent.filter((version) => fieldsOf(owner, catalogs, version).get(name)?.name === name);
+  const [first, last] = [having[0], having.at(-1)];
+  if (!first || having.length === recent.length) return undefined;
+  if (first === recent[0]) return `up to ${last}`;
+  if (last === recent.at(-1)) return `from ${first} on`;
+  return first === last ? first : `from ${first} to ${last}`;
 }
