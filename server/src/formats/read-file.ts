@@ -1,6 +1,9 @@
 import { posix } from "node:path";
+import type { ScenarioName } from "../launch/launch";
 import { emptyReading, type Reading } from "../launch/reading";
+import { isLatencyAlone, namesThroughput } from "../launch/scenario";
 import { LimitExceeded, limits } from "../text/limits";
+import { foldersAbove } from "../text/paths";
 import type { FileSource } from "../text/source";
 import type { ReadContext, Workspace } from "./context";
 import { formats, type Language } from "./index";
@@ -33,7 +36,12 @@ export function readFile(
   };
   // The file's own name tells more than its folders, and nothing above the workspace counts.
   const titles = posix.relative(workspace.root, source.file).split("/").reverse();
+  const folders = foldersAbove(source.file);
+  const names = titles.map((text, index): ScenarioName => {
+    const beside = isLatencyAlone(text) ? workspace.list(folders[index] ?? "") : [];
+    return { kind: "title", text, isBesideThroughput: beside.some(namesThroughput) };
+  });
   const release = byId.get(language)?.releaseOf?.(context);
-  context.read(language, source, { release, names: titles.map((text) => ({ kind: "title", text })) });
+  context.read(language, source, { release, names });
   return context.reading;
 }

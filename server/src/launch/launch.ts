@@ -118,6 +118,8 @@ export interface ScenarioName {
   /** A `field` is made to hold the scenario (`scenario`, `optimization`, `$SCENARIO`); a `title` names something else. */
   readonly kind: "field" | "title";
   readonly text: string;
+  /** For a file or a folder: one beside it is named for throughput. */
+  readonly isBesideThroughput?: boolean;
 }
 
 /** A fact, with the text that states it. */

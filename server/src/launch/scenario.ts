@@ -1,3 +1,4 @@
+import { cached } from "../text/cached";
 import type { Place } from "../text/place";
 import { quoted } from "../text/prose";
 import type { BoundLaunch } from "./bound-launch";
@@ -18,31 +19,61 @@ const otherScenario = /(?:high|max)[-_ ]?(?:tpt|thr(?:ough|u)put)|throughput|mid
 /** DeepEP's `low_latency` is a kernel mode, and says nothing of the workload. */
 const kernelMode = /deep[-_ ]?ep[-_ ](?:mode|low_latency)|low[-_ ]latency[-_ ](?:kernel|dispatch)/i;
 
+/** These also name benchmarks and terminals, so they count only beside a throughput scenario. */
+const latencyAlone = /(?<![a-z]|(?:high|max|bench|benchmark|measure|test)[-_ ])(?:latency|interactive)(?![a-z])/i;
+
 /** Whether a name stands for low latency, for another scenario, or (undefined) for neither or both. */
-function saysLowLatency(name: string): boolean | undefined {
+function saysLowLatency(name: string, isBesideThroughput: boolean): boolean | undefined {
   if (kernelMode.test(name)) return undefined;
-  const [low, other] = [lowLatency.test(name), otherScenario.test(name)];
+  const other = otherScenario.test(name);
+  const low = lowLatency.test(name) || (isBesideThroughput && !other && isLatencyAlone(name));
   return low === other ? undefined : low;
 }
 
-/** First match wins: a directive, the workload's numbers, a name, and then a low limit on running requests. */
-export function scenarioOf(launch: BoundLaunch): Scenario | undefined {
+export function isLatencyAlone(name: string): boolean {
+  return latencyAlone.test(name.replace(/(?<=[a-z])(?=[A-Z])/g, " "));
+}
+
+export function namesThroughput(name: string): boolean {
+  return otherScenario.test(name) && !lowLatency.test(name) && !isLatencyAlone(name);
+}
+
+const knowingThroughput = new WeakMap<readonly BoundLaunch[], boolean>();
+
+function knowsThroughput(launches: readonly BoundLaunch[]): boolean {
+  return cached(knowingThroughput, launches, () =>
+    launches.some(
+      ({ written: { names = [], conditions = [] } }) =>
+        names.some(({ text, isBesideThroughput }) => isBesideThroughput || namesThroughput(text)) ||
+        conditions.some(({ selects }) => selects && [selects.variable, ...selects.values].some(namesThroughput)),
+    ),
+  );
+}
+
+/**
+ * First match wins: a directive, the workload's numbers, a name, and then a low limit on running requests.
+ * `launches` are all those of its file.
+ */
+export function scenarioOf(launch: BoundLaunch, launches: readonly BoundLaunch[] = [launch]): Scenario | undefined {
+  const isLow = (name: string): boolean | undefined => saysLowLatency(name, knowsThroughput(launches));
   const { workload, names = [], conditions = [] } = launch.written;
   const threshold = launch.options.lowLatencyConcurrency;
   const directive = launch.directive("scenario");
   if (directive) {
     const { value, place } = directive;
-    return { isLowLatency: saysLowLatency(value) === true, evidence: `scenario=${value}`, place };
+    return { isLowLatency: saysLowLatency(value, true) === true, evidence: `scenario=${value}`, place };
   }
-  const selected = conditions.map(selectedBy).findLast((scenario) => scenario !== undefined);
+  const selected = conditions
+    .map((condition) => selectedBy(condition, isLow))
+    .findLast((scenario) => scenario !== undefined);
   if (workload?.concurrency) {
     const { value, place } = workload.concurrency;
     const branch = selected?.isLowLatency ? selected.branch : undefined;
     return { isLowLatency: value <= threshold, evidence: `highest concurrency ${value}`, place, branch };
   }
   const named = (kind: string): Scenario | undefined => {
-    const name = names.find((each) => each.kind === kind && saysLowLatency(each.text) !== undefined);
-    return name && { isLowLatency: saysLowLatency(name.text) === true, evidence: `named ${quoted(name.text)}` };
+    const name = names.find((each) => each.kind === kind && isLow(each.text) !== undefined);
+    return name && { isLowLatency: isLow(name.text) === true, evidence: `named ${quoted(name.text)}` };
   };
   const byName = selected ?? named("field") ?? named("title");
   if (byName) return byName;
@@ -51,12 +82,12 @@ export function scenarioOf(launch: BoundLaunch): Scenario | undefined {
   return { isLowLatency: true, evidence: `at most ${limit.value} running requests` };
 }
 
-function selectedBy(condition: Condition): Scenario | undefined {
+function selectedBy(condition: Condition, isLow: (name: string) => boolean | undefined): Scenario | undefined {
   const { selects, holds, label, place } = condition;
   if (!selects || !holds || /deep_?ep|dispatch/i.test(selects.variable)) return undefined;
   const { variable, values } = selects;
   const isOn = values.every((value) => /^(?:1|true|yes|on)$/i.test(value));
-  const verdicts = new Set(values.map((value) => saysLowLatency(isOn ? variable : value)));
+  const verdicts = new Set(values.map((value) => isLow(isOn ? variable : value)));
   const [isLowLatency] = verdicts;
   if (isLowLatency === undefined || verdicts.size > 1) return undefined;
   return { isLowLatency, evidence: quoted(label), place, branch: condition };

@@ -23,7 +23,8 @@ const classes: ReadonlyMap<string | undefined, Program> = new Map([
 const ownerMarks =
   /(?:server|router)_args[\s\\]*(?:#|,[\s\\]*[ruRU]?["'#])|["'](?:sglang|router)_|(?:Server|Router)Args|_server_args[\s\\]*[(#]/;
 const builtinMarks = /(?:get|has)attr\s*\(/;
-const otherMarks = /(?:\bvars\([^\n]{1,80}\)|__dict__)\s*\.get\(|["']\s+in\s+(?:vars\(|[\w.]+\.__dict__)|(?:except|suppress)\b[^\n]{0,80}AttributeError/;
+const otherMarks =
+  /(?:\bvars\([^\n]{1,80}\)|__dict__)\s*\.get\(|["']\s+in\s+(?:vars\(|[\w.]+\.__dict__)|(?:except|suppress)\b[^\n]{0,80}AttributeError/;
 
 export function hasLookups(text: string): boolean {
   return builtinMarks.test(text) || otherMarks.test(text);
@@ -33,7 +34,12 @@ export function hasLookups(text: string): boolean {
 export function mayHaveLookups(text: string, { wantsEveryLookup, file, workspace }: ReadContext): boolean {
   if (builtinMarks.test(text) && (wantsEveryLookup || ownerMarks.test(text))) return true;
   if (!otherMarks.test(text)) return false;
-  return wantsEveryLookup || /(?:server|router)_args|args\.(?:sglang|router)_/.test(text) || ownerMarks.test(text) || isInOwnPackage(file, workspace);
+  return (
+    wantsEveryLookup ||
+    /(?:server|router)_args|args\.(?:sglang|router)_/.test(text) ||
+    ownerMarks.test(text) ||
+    isInOwnPackage(file, workspace)
+  );
 }
 
 /** Notes each lookup of a field by a literal name, and whose arguments its object holds. */
@@ -61,7 +67,9 @@ function noteLookups(tree: PythonTree, { release }: LaunchContext, context: Read
     const owner = made ?? parsed.get(tree.text(object));
     const isForeign = isDiffusion && owner === "server";
     const replaced = handled?.statement ?? node;
-    const origin = handled ? originOf(tree.source, replaced.from, replaced.from + tree.text(replaced).trimEnd().length) : tree.origin(node);
+    const origin = handled
+      ? originOf(tree.source, replaced.from, replaced.from + tree.text(replaced).trimEnd().length)
+      : tree.origin(node);
     const { text } = tree.source;
     context.reading.observations.push({
       kind: "field-lookup",
@@ -77,7 +85,9 @@ function noteLookups(tree: PythonTree, { release }: LaunchContext, context: Read
       field,
       fallback: fallback
         ? expressionOf(tree, fallback, /^(?!NamedExpression|YieldExpression)/)
-        : form === "get" ? { text: "None", pure: true } : undefined,
+        : form === "get"
+          ? { text: "None", pure: true }
+          : undefined,
       room: roomAt(node),
       rewritable:
         (!handled || handled.body !== undefined) &&
@@ -97,19 +107,20 @@ function parsedArguments(tree: PythonTree): Map<string, Program> {
   if (!tree.source.text.includes("add_cli_args")) return names;
   const filled = tree.all("CallExpression").flatMap((node) => {
     const call = tree.lastName(node.firstChild) === "add_cli_args" ? tree.call(node) : undefined;
-    const owner = classes.get(tree.lastName(call?.callee.firstChild));
-    const [parser, option] = call?.positional ?? [];
+    if (!call) return [];
+    const owner = classes.get(tree.lastName(call.callee.firstChild));
+    const [parser, option] = call.positional;
+    const maker = tree.lastName(enclosing(node, ({ name }) => name === "FunctionDefinition")?.getChild("VariableName"));
     // Options give the fields a prefix.
-    return owner && parser && !option && call?.keywords.size === 0 ? [{ owner, parser: tree.text(parser), node }] : [];
+    return owner && parser && !option && call.keywords.size === 0 ? [{ owner, parser: tree.text(parser), maker }] : [];
   });
-  for (const { firstChild: target, lastChild: value } of tree.all("AssignStatement")) {
-    const callee = value?.name === "CallExpression" ? value.firstChild : null;
-    if (!target || !callee) continue;
-    const parser = /^(.*)\.parse_(?:known_)?args$/.exec(tree.text(callee))?.[1];
-    const maker = (node: PythonNode): string | undefined =>
-      tree.lastName(enclosing(node, ({ name }) => name === "FunctionDefinition")?.getChild("VariableName"));
-    const from = filled.find((each) => each.parser === parser || (/pars|args/.test(tree.text(callee)) && maker(each.node) === tree.text(callee) && /args$/.test(tree.text(target))));
-    if (from) names.set(tree.text(target), from.owner);
+  for (const node of tree.all("CallExpression")) {
+    const callee = node.firstChild ? tree.text(node.firstChild) : "";
+    const parser = /^(.*)\.parse_(?:known_)?args$/.exec(callee)?.[1];
+    const from = filled.find((each) => each.parser === parser || `${each.maker}()` === parser || each.maker === callee);
+    const target = node.parent?.name === "AssignStatement" ? node.parent.firstChild : null;
+    const name = target ? tree.text(target) : "args";
+    if (from && (parser || (target && name === "args"))) names.set(name, from.owner);
   }
   return names;
 }
@@ -173,7 +184,13 @@ function assignedFields(tree: PythonTree): Set<string | undefined> {
     const name = tree.lastName(node.firstChild) === "setattr" ? tree.call(node)?.positional[1] : undefined;
     if (name) fields.push(literalName(tree, name));
     const flags = tree.lastName(node.firstChild) === "add_argument" ? tree.call(node)?.positional : undefined;
-    for (const flag of flags ?? []) fields.push(tree.text(flag).replace(/^["']-*|["']$/g, "").replaceAll("-", "_"));
+    for (const flag of flags ?? [])
+      fields.push(
+        tree
+          .text(flag)
+          .replace(/^["']-*|["']$/g, "")
+          .replaceAll("-", "_"),
+      );
   }
   return new Set(fields);
 }

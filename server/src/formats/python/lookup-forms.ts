@@ -16,7 +16,9 @@ export function lookupForms(tree: PythonTree): LookupForm[] {
   const statements = text.includes("AttributeError") ? [...tree.all("TryStatement"), ...tree.all("WithStatement")] : [];
   return [
     ...tree.all("CallExpression").flatMap((node) => builtinCall(tree, node) ?? dictionaryLookup(tree, node) ?? []),
-    ...(/\bin\s+(?:vars\(|[\w.]+\.__dict__)/.test(text) ? tree.all("String") : []).flatMap((name) => membership(tree, name) ?? []),
+    ...(/\bin\s+(?:vars\(|[\w.]+\.__dict__)/.test(text) ? tree.all("String") : []).flatMap(
+      (name) => membership(tree, name) ?? [],
+    ),
     ...statements.flatMap((node) => handledReads(tree, node)),
   ];
 }

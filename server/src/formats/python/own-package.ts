@@ -1,6 +1,6 @@
+import { stringOrComment } from "../../syntax/python/lexical";
 import { foldersAbove } from "../../text/paths";
 import { type Fragment, fragmentsAt, type MappedText, mappedText, originOf, type Source } from "../../text/source";
-import { stringOrComment } from "../../syntax/python/lexical";
 import type { Workspace } from "../context";
 
 /** Whether a file is part of SGLang's package, under whatever name a fork gives it. */

@@ -33,15 +33,15 @@ export const roundedConservativeness: Rule = {
   id: "rounded-conservativeness",
   category: "advice",
   severity: "warning",
-  summary: "A whole number for `--schedule-conservativeness` under DP attention.",
+  summary: "A whole number from 1 to 4 for `--schedule-conservativeness` under DP attention.",
   details:
     "DP attention multiplies the value by 0.3, so 3.33 is what gives the usual 1.0, and a rounded 3 gives 0.9. " +
     "The fix writes 3.33 with a comment that says why. Silent when the value is unset, and when DP attention is off or " +
-    "has one rank.",
+    "has one rank. Any other number, such as 0, 7 or 10, is taken to be deliberate.",
   example: { bad: `${withDpAttention} --schedule-conservativeness 3\n`, good: commented },
   check(launch, { report }) {
     const argument = writtenUse(launch, true);
-    if (!argument || !Number.isInteger(argument.value)) return;
+    if (!argument || ![1, 2, 3, 4].some((value) => value === argument.value)) return;
     const intents: Intent[] = [{ kind: "set", argument, values: ["3.33"] }, ...explanation(launch, argument, 3.33)];
     report({
       place: placeOfValue(argument),

@@ -19,7 +19,7 @@ The scenario is the first of these that is known:
 
 1. A \`# launchlint: scenario=…\` comment.
 2. The workload's highest concurrency, from a recipe's benchmark, a master config's row or a benchmark command in the same script. Up to 32 is low latency; the threshold is an option.
-3. A \`scenario\` or \`optimization\` field, a shell branch that selects it, or the name of the recipe, function, heading or file.
+3. A \`scenario\` or \`optimization\` field, a shell branch that selects it, or the name of the recipe, function, heading or file. \`latency\` and \`interactive\` count too, beside a throughput scenario.
 4. \`--max-running-requests\` up to the threshold.
 
 The switch is *unscoped* when a shared definition also gives it to the low-latency launches. It is then reported once, at that definition.
@@ -78,7 +78,7 @@ function usersBySwitch(launches: readonly BoundLaunch[]): User[][] {
     const place = use && placeOfName(use);
     if (!use || !place || launch.written.partial === "names" || !parallelismOf(launch).dpAttention.value) continue;
     const group = groups.get(placeKey(place)) ?? [];
-    group.push({ launch, use, scenario: scenarioOf(launch) });
+    group.push({ launch, use, scenario: scenarioOf(launch, launches) });
     groups.set(placeKey(place), group);
   }
   return [...groups.values()];

@@ -9,6 +9,7 @@ import type { Example, Rule } from "../rule";
 import { type Bound, outOfBounds } from "./bounds";
 import { type Constraint, constraint } from "./constraint";
 import type { ConstraintInput } from "./input";
+import { dpAwareWithPd } from "./trainer";
 
 const pd = "--pd-disaggregation";
 const discovery = "--service-discovery";
@@ -259,15 +260,19 @@ export const routerRules: readonly Rule[] = [
       };
     },
   }),
-  routerConstraint({
+  constraint({
     id: "router-dp-aware-with-pd",
+    programs: ["router", "trainer"],
+    precedesServer: true,
     effect: "degrades",
     until: "0.5.15",
     summary: "DP-aware routing is on in prefill/decode mode, where this release's router misaddresses requests.",
-    details: "The router is a package of its own, and the release is that of the SGLang tree it was built from.",
+    details:
+      "The router is a package of its own, and the release is that of the SGLang tree it was built from. Miles turns on both by itself: the routing with DP attention, and the mode with `--prefill-num-servers`.",
     example: routed(`${pd} ${pair} --dp-aware`, `${pd} ${pair}`, "0.5.14"),
     check(input) {
       const { given, absent, name, fix } = input;
+      if (input.launch.program === "trainer") return dpAwareWithPd(input);
       if (!given("--dp-aware") || !given(pd) || !absent("--mini-lb")) return undefined;
       if (usedAddresses(input).some(({ word }) => word.text.startsWith("grpc://"))) return undefined;
       return {

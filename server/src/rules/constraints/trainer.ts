@@ -2,7 +2,7 @@ import { setParallelism } from "../../fixes/parallelism";
 import { type Argument, placeOfName } from "../../launch/binding";
 import { quoted } from "../../text/prose";
 import type { Example, Rule } from "../rule";
-import { type Constraint, constraint } from "./constraint";
+import { type Constraint, constraint, type Violation } from "./constraint";
 import { switchOn } from "./data-parallel";
 import type { ConstraintInput } from "./input";
 
@@ -62,6 +62,20 @@ function gpusPerEngine(input: ConstraintInput): number | undefined {
   if (!lacks(input, engineGpus)) return input.parallelism.tp.value;
   input.launch.doubts.note("This assumes Miles' default of one GPU for each engine.");
   return 1;
+}
+
+/** Miles makes SGLang's router DP-aware under DP attention, and puts it in prefill/decode mode for prefill engines. */
+export function dpAwareWithPd(input: ConstraintInput): Violation | undefined {
+  const prefills = "--prefill-num-servers";
+  if (!written(input, prefills) || written(input, "--use-miles-router") || written(input, "--sglang-router-ip"))
+    return undefined;
+  const cause = input.parallelism.dpAttention.from.at(-1) ?? written(input, "--router-dp-aware");
+  if (!cause) return undefined;
+  return {
+    at: [prefills],
+    place: placeOfName(cause),
+    message: `${cause.word.text} turns on DP-aware routing and ${prefills} prefill/decode mode, in which this release's router mishandles DP ranks. Drop one of them, or use the router of SGLang 0.5.15 or later.`,
+  };
 }
 
 export const trainerRules: readonly Rule[] = [

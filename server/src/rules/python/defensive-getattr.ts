@@ -79,12 +79,16 @@ function judge(lookup: FieldLookup, { reading, options }: RuleContext): Pick<Rep
   if (field.name !== name) {
     const relation = found?.name === name ? "is stored by argparse as" : "is an old name of";
     const cause = known ? `${relation} ${field.name}` : `looks like a misspelling of ${field.name}`;
-    const effect = builtin === "hasattr" ? "the test never holds" : isPlainRead(lookup) ? "it raises" : "the fallback always wins";
+    const effect =
+      builtin === "hasattr" ? "the test never holds" : isPlainRead(lookup) ? "it raises" : "the fallback always wins";
     return { message: `${quoted(name)} ${cause}, so ${effect}. Use ${access}.`, fixes };
   }
   const exists = `${name} always exists in SGLang ${release.version}`;
   if (!testsForNone(lookup, field)) {
-    const effect = builtin === "hasattr" ? "the test always holds" : `${subject.replace(/^./, (first) => first.toLowerCase())} can only hide a rename`;
+    const effect =
+      builtin === "hasattr"
+        ? "the test always holds"
+        : `${subject.replace(/^./, (first) => first.toLowerCase())} can only hide a rename`;
     return { message: `${exists}, so ${effect}. Read ${access} directly.`, fixes };
   }
   const effect = fallback
