@@ -1,6 +1,6 @@
 // Checks LaunchLint against a corpus of real recipes: npm run corpus -- DIR [RULE]
 // DIR holds expected.jsonl (the argv of each launch) and silent.txt (files that must get nothing).
-// With RULE, or a severity, the findings of that kind are listed too.
+// With RULE, or a severity, the findings of that kind are listed too. A copy of DIR is also upgraded to the newest release.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { isDeepStrictEqual } from "node:util";
@@ -11,6 +11,7 @@ import { defaultOptions } from "../../server/src/launch/options";
 import type { Analysis } from "../../server/src/project/analysis";
 import { Service } from "../../server/src/service";
 import { LineIndex } from "../../server/src/text/lines";
+import { upgradeMismatches } from "./upgrade";
 
 interface Expected {
   file: string;
@@ -119,6 +120,7 @@ for (const [key, count] of [...tally].sort(([, a], [, b]) => b.files.size - a.fi
   const [rule, severity] = key.split(" ");
   row(rule, severity, count.findings, count.files.size, `${((100 * count.files.size) / files.length).toFixed(1)}%`);
 }
+problems.push(...upgradeMismatches(folder, files));
 for (const problem of problems) console.error(problem);
 console.log(
   `${files.length} files, ${expected.length} expected launches, ${silent.size} silent files: ${problems.length} mismatches`,

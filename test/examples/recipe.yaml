@@ -2,7 +2,7 @@
 name: large-moe-throughput
 model:
   path: large-moe
-  container: lmsysorg/sglang:v0.5.14
+  container: lmsysorg/sglang:v0.5.23
   precision: fp8
 resources:
   gpu_type: h200
@@ -13,10 +13,9 @@ backend:
   sglang_config:
     aggregated:
       served-model-name: acme/large-moe
-      tp-size: 8
+      tensor-parallel-size: 8
       ep-size: 8
-      data-parallel-size: 8
-      enable-dp-attention: true
+      attn-dp-size: 8
       schedule-conservativeness: 3
       chunked-prefill-size: 32768
 benchmark:

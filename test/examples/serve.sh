@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# launchlint: sglang=0.5.14
+# launchlint: sglang=0.5.23
 # One script for two scenarios. DP attention is switched on by hardware, so it reaches both.
 set -euo pipefail
 
@@ -12,7 +12,7 @@ case "$SCENARIO" in
 esac
 
 if [[ $GPU == b200 ]]; then
-  ARGS+=(--dp 8 --enable-dp-attention)
+  ARGS+=(--attn-dp-size 8)
 fi
 
 python3 -m sglang.launch_server "${ARGS[@]}"

@@ -26,7 +26,7 @@ Examples:
   launchlint check                          every recipe and script below this folder
   launchlint check serve.sh --sglang 0.5.14 --fix
   launchlint preview recipe.yaml
-  launchlint explain --enable-dp-attention
+  launchlint explain --attn-dp-size
 
 Exit status:
   0  nothing reaches --fail-on

@@ -1,4 +1,5 @@
 import type { Argument } from "../launch/binding";
+import type { BoundLaunch } from "../launch/bound-launch";
 import type { Condition, Variable } from "../launch/launch";
 import type { Word } from "../launch/word";
 import type { Origin } from "../text/source";
@@ -45,4 +46,6 @@ export interface Fix {
   /** It says at this release what the old text said at an earlier one, so `upgrade` may apply it. */
   readonly migrates?: boolean;
   readonly intents: readonly Intent[];
+  /** What must happen at the same time to other launches, which share its text and not its finding. */
+  readonly alongWith?: readonly { readonly launch: BoundLaunch; readonly intents: readonly Intent[] }[];
 }

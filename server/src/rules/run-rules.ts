@@ -141,10 +141,10 @@ function findingOf(
     related: [...(report.related ?? []), ...cause].flatMap(({ place, message }) =>
       place ? [{ place, message: worded(message) }] : [],
     ),
-    fixes: (report.fixes ?? []).map(({ intents, ...fix }, index, [first]) => ({
+    fixes: (report.fixes ?? []).map(({ intents, alongWith = [], ...fix }, index, [first]) => ({
       ...fix,
       isAlternative: index > 0 && !(fix.safe && first?.safe),
-      changes: [{ launch, intents }],
+      changes: [{ launch, intents }, ...alongWith],
     })),
     launches: launch ? [launch] : [],
     tag: report.tag,

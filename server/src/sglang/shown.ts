@@ -42,7 +42,8 @@ const dpAttention: Shown = (effective, parallelism) => {
   const [value, flag] = [parallelism.dpAttention.value, parallelism.dpAttention.flag];
   if (value === undefined) return undefined;
   const cleared = !value && effective.flags.use(flag) !== undefined;
-  const off = cleared ? "the switch needs DP above 1" : "not switched on";
+  const needs = parallelism.usesSwitch ? "the switch needs DP above 1" : "it needs a size above 1";
+  const off = cleared ? needs : "not switched on";
   const derivation = value ? `switched on, with DP ${parallelism.attentionDp.value}` : off;
   return { key: "dpAttention", label: "DP attention", value, derivation, flag, hint: cleared ? "off" : undefined };
 };

@@ -1,5 +1,6 @@
 import type { Effective } from "./effective";
 import type { EffectiveValue } from "./effective-value";
+import { dpSwitch } from "./parallelism";
 
 /** What Miles sets, or gives another default, without being asked. */
 export function trainerValues(effective: Effective): EffectiveValue[] {
@@ -10,14 +11,14 @@ export function trainerValues(effective: Effective): EffectiveValue[] {
   const isComplete = !launch.incomplete && !launch.binding.lastUnknownWord;
   const startsRouter = !has("--use-miles-router") && !has("--sglang-router-ip");
   const values: EffectiveValue[] = [];
-  const { dpAttention } = effective.parallelism;
-  if (dpAttention.from.length > 0 && startsRouter) {
+  // Miles looks at the switch alone.
+  if (flags.use(dpSwitch) && startsRouter) {
     values.push({
       key: "routerDpAware",
       label: "DP-aware routing",
       value: true,
       derivation: "Miles turns it on with DP attention",
-      flag: dpAttention.flag,
+      flag: dpSwitch,
       hint: has("--router-dp-aware") ? undefined : "router is DP-aware",
     });
   }

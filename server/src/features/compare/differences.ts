@@ -2,9 +2,10 @@ import { isDeepStrictEqual } from "node:util";
 import type { Value } from "../../catalog/format";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { shownValues } from "../../sglang";
+import { attnDpSize } from "../../sglang/parallelism";
 import { visible } from "../../text/prose";
 import { shownValue } from "../secrets";
-import { defaultSettings, type FlagSetting, flagSettings } from "./settings";
+import { defaultSettings, type FlagSetting, flagSettings, withoutDpSwitch } from "./settings";
 
 export interface Difference {
   readonly kind: "release" | "program" | "flag" | "variable" | "effective";
@@ -54,8 +55,11 @@ function compare(kind: Difference["kind"], a: ReadonlyMap<string, Side>, b: Read
 }
 
 function flagDifferences(a: BoundLaunch, b: BoundLaunch): Difference[] {
-  const all = (launch: BoundLaunch): Map<string, FlagSetting> =>
-    new Map([...defaultSettings(launch), ...flagSettings(launch)]);
+  const hasGroupSize = [a, b].some(({ flags }) => flags.flag(attnDpSize));
+  const all = (launch: BoundLaunch): Map<string, FlagSetting> => {
+    const settings = new Map([...defaultSettings(launch), ...flagSettings(launch)]);
+    return hasGroupSize ? withoutDpSwitch(settings) : settings;
+  };
   const areReleasesKnown = a.release.exact && b.release.exact;
   return compare("flag", all(a), all(b)).filter(({ name, a: first, b: second }) => {
     const sources = [first?.by, second?.by];

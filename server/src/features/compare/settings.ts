@@ -4,6 +4,7 @@ import type { Value } from "../../catalog/format";
 import { successorOf } from "../../catalog/successors";
 import { type FlagUse, wordOfFault, wordsOf } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
+import { attnDpSize, dpSize, dpSwitch } from "../../sglang/parallelism";
 import { isMadeUp } from "../cursor";
 
 export interface FlagSetting {
@@ -69,6 +70,17 @@ export function flagSettings(launch: BoundLaunch): Map<string, FlagSetting> {
   const loose = [...faults.filter(({ kind }) => kind === "stray").map(wordOfFault), lastUnknownWord?.word];
   for (const word of loose) if (word && !bound.has(word)) settings.set(word.text, { value: true, by: "file" });
   return settings;
+}
+
+/** The same settings in the terms of `--attn-dp-size`, into which the switch moves the DP size. */
+export function withoutDpSwitch(settings: ReadonlyMap<string, FlagSetting>): Map<string, FlagSetting> {
+  const one: FlagSetting = { value: 1, by: "default" };
+  const moved = new Map([[attnDpSize, one], ...settings]);
+  const switched = settings.get(dpSwitch)?.value;
+  if (typeof switched === "boolean") moved.delete(dpSwitch);
+  if (switched === true && moved.get(attnDpSize)?.value === 1)
+    moved.set(attnDpSize, settings.get(dpSize) ?? one).set(dpSize, one);
+  return moved;
 }
 
 /** The defaults of a launch's release, under the same names. */

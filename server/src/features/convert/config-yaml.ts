@@ -3,6 +3,7 @@ import { yamlValue } from "../../fixes/yaml-text";
 import { isRefusedKey } from "../../formats/yaml/config-file";
 import type { FlagUse } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
+import { attnDpSize, dpSize, dpSwitch } from "../../sglang/parallelism";
 import { listOf, visible } from "../../text/prose";
 import { type Conversion, isConverted, lastUses, lostFlags, obstacleTo, readBack } from "./read-back";
 
@@ -17,7 +18,10 @@ export function configYamlOf(launch: BoundLaunch): Conversion {
   const obstacle = obstacleTo(launch);
   if (obstacle) return { refusal: obstacle };
   const isKept = (use: FlagUse): boolean => use.option.owner === "server" && isConverted(use);
-  const kept = uses.filter((use) => isKept(use) && use.flag.action !== "deprecated_noop");
+  const kept = withoutDpSwitch(
+    uses.filter((use) => isKept(use) && use.flag.action !== "deprecated_noop"),
+    launch,
+  );
   const lines: string[] = [];
   for (const use of lastUses(kept)) {
     const key = keyFor(use, flags);
@@ -32,6 +36,16 @@ export function configYamlOf(launch: BoundLaunch): Conversion {
   const lost = lostFlags(kept, readBack(launch, "shell", command, text));
   if (lost.length === 0) return { text };
   return { refusal: `SGLang ${flags.version} would not read ${listOf(lost, "or", 3)} back from a --config file.` };
+}
+
+/** The loader refuses the switch once it is deprecated, so the DP size takes the name that says the same. */
+function withoutDpSwitch(uses: FlagUse[], { flags, parser }: BoundLaunch): FlagUse[] {
+  const option = parser.options.find(attnDpSize);
+  if (!option || !flags.use(dpSwitch) || flags.use(attnDpSize)?.value === 1) return uses;
+  const sizes = flags.use(attnDpSize) ? [] : flags.uses(dpSize);
+  return uses
+    .filter(({ flag }) => flag.name !== dpSwitch)
+    .map((use) => (sizes.includes(use) ? { ...use, option, flag: option.flag } : use));
 }
 
 /** The flag's own spelling if the loader takes it, else one that stores the same, such as an old name. */

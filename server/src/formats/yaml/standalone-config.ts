@@ -9,7 +9,7 @@ import { flagWord, isOff, placeOfNode } from "./words";
 
 /** Keys of a `--config` file that other engines do not share. */
 export const sglangOnlyKey =
-  /^["']?(?:model-path|[tdep]p-size|mem-fraction-static|enable-dp-attention|context-length|chunked-prefill-size|max-running-requests|max-total-tokens|disable-radix-cache|speculative-algorithm|(?:schedule|cuda-graph|disaggregation|hicache|deepep|[dn]sa)-[a-z])/m;
+  /^["']?(?:model-path|[tdep]p-size|attn-dp-size|mem-fraction-static|enable-dp-attention|context-length|chunked-prefill-size|max-running-requests|max-total-tokens|disable-radix-cache|speculative-algorithm|(?:schedule|cuda-graph|disaggregation|hicache|deepep|[dn]sa)-[a-z])/m;
 
 /** A file for `--config`, opened by itself. Nothing marks one but its keys. */
 export function readStandaloneConfig(root: YamlNode, launchContext: LaunchContext, context: ReadContext): boolean {

@@ -1,4 +1,5 @@
 import { successorOf } from "../../catalog/successors";
+import { dpRemedy, isOldDpSwitch } from "../../fixes/dp-migration";
 import { migrationOf } from "../../fixes/migration";
 import { placeOfName } from "../../launch/binding";
 import { optionAt, spellingIn } from "../../launch/spellings";
@@ -19,12 +20,15 @@ export const deprecatedFlag: Rule = {
     good: "sglang serve --model-path acme/moe --tp 8 --attn-dp-size 8\n",
   },
   checksNames: true,
-  check(launch, { report }) {
+  check(launch, { launches, report }) {
     for (const argument of launch.binding.uses) {
       const { flag, option, spelling, word } = argument;
       if (!flag.deprecated || flag.action === "deprecated_error" || launch.refusedKeys.includes(word)) continue;
       // Nobody can change what a launcher adds by itself.
       if (word.addedBy === "launcher" && !word.site) continue;
+      const dp = isOldDpSwitch(launch, argument) ? dpRemedy(launch, argument, launches) : undefined;
+      // A format that builds the switch from a field of its own has no field for the new size.
+      if (dp && word.site?.syntax === "pair" && word.site.keys === "fields") continue;
       const { catalog, prefixed } = spellingIn(launch, spelling);
       const successor = successorOf(catalog, option.bare, catalog.nearest(launch.release.version));
       const migration = successor && migrationOf(launch, argument, option.bare, successor);
@@ -37,11 +41,11 @@ export const deprecatedFlag: Rule = {
         : migration && whatNow(migration);
       report({
         place: placeOfName(argument),
-        message: `${spelling} is deprecated in SGLang ${launch.release.version}. ${remedy ?? "A later release may remove it."}`,
+        message: `${spelling} is deprecated in SGLang ${launch.release.version}. ${dp?.advice ?? remedy ?? "A later release may remove it."}`,
         severity: isOnlyName || flag.uncertain ? "info" : undefined,
         dependsOnRelease: true,
         tag: "deprecated",
-        fixes: migration ? migrationFixes(launch, argument, migration, keepsMeaning) : [],
+        fixes: dp?.fixes ?? (migration ? migrationFixes(launch, argument, migration, keepsMeaning) : []),
       });
     }
   },

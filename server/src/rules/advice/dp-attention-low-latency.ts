@@ -22,7 +22,7 @@ The scenario is the first of these that is known:
 3. A \`scenario\` or \`optimization\` field, a shell branch that selects it, or the name of the recipe, function, heading or file. \`latency\` and \`interactive\` count too, beside a throughput scenario.
 4. \`--max-running-requests\` up to the threshold.
 
-The switch is *unscoped* when a shared definition also gives it to the low-latency launches. It is then reported once, at that definition.
+It is *unscoped* when a shared definition also gives it to the low-latency launches. It is then reported once, at that definition.
 
 The fixes scope it to the other scenarios, or remove it. The DP size, the DP LM head, the local control broadcast and a calibrated conservativeness go with it.`,
   example: {

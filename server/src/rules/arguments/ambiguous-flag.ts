@@ -4,6 +4,7 @@ import type { DeclaredFlag } from "../../launch/option-table";
 import { optionAt, spellingIn } from "../../launch/spellings";
 import { listOf, quoted } from "../../text/prose";
 import type { Rule } from "../rule";
+import { whatBecameOf } from "./remedies";
 
 export const ambiguousFlag: Rule = {
   id: "ambiguous-flag",
@@ -12,7 +13,8 @@ export const ambiguousFlag: Rule = {
   summary: "An abbreviation that fits several flags.",
   details:
     "The parser takes any unique prefix of a flag, which is why `--tp` works. A prefix stops working when a release " +
-    "adds a second flag that starts the same way. The first fix writes out what it meant in earlier releases.",
+    "adds a second flag that starts the same way. The first fix writes out what it meant in earlier releases. " +
+    "A removed flag whose name starts several others fails in the same way.",
   example: {
     bad: "sglang serve --model-path acme/large --tp 4 --pp 2\n",
     good: "sglang serve --model-path acme/large --tp 4 --pp-size 2\n",
@@ -23,6 +25,11 @@ export const ambiguousFlag: Rule = {
       if (fault.kind !== "ambiguous") continue;
       const { argument } = fault;
       const { bare, catalog } = spellingIn(launch, argument.spelling);
+      const gone = whatBecameOf(launch, argument);
+      if (gone) {
+        report({ ...gone, place: placeOfName(argument), dependsOnRelease: true, restsOn: [argument.word] });
+        continue;
+      }
       const rivals = catalog.options().filter((option) => option.startsWith(bare));
       const accepted = catalog.versions.findLast((version) => {
         const present = rivals.filter((option) => catalog.declaring(option, version));

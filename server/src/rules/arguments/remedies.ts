@@ -1,11 +1,11 @@
-import type { Successor } from "../../catalog/successors";
+import { type Successor, successorOf } from "../../catalog/successors";
 import { compareVersions } from "../../catalog/versions";
 import type { Fix } from "../../fixes/intent";
 import { type Migration, migrationOf } from "../../fixes/migration";
 import type { Argument } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { spellingIn } from "../../launch/spellings";
-import { listOf, visible } from "../../text/prose";
+import { listOf, quoted, visible } from "../../text/prose";
 
 export function removal(argument: Argument, safe = false): Fix {
   return { title: `Remove ${visible(argument.spelling)}`, safe, intents: [{ kind: "remove", argument }] };
@@ -14,6 +14,24 @@ export function removal(argument: Argument, safe = false): Fix {
 /** The parser refuses the flag whatever its replacement has to read. */
 export function migrationFor(launch: BoundLaunch, argument: Argument, from: string, successor: Successor): Migration {
   return launch.doubts.withoutDoubts(() => migrationOf(launch, argument, from, successor));
+}
+
+/** About a flag that an earlier release had. */
+export function whatBecameOf(launch: BoundLaunch, argument: Argument): { message: string; fixes: Fix[] } | undefined {
+  const { bare, catalog } = spellingIn(launch, argument.spelling);
+  const { version } = launch.release;
+  const last = catalog.releasesWith(bare).findLast((each) => compareVersions(each, version) < 0);
+  if (!last) return undefined;
+  const next = catalog.versions[catalog.versions.indexOf(last) + 1];
+  const successor = successorOf(catalog, bare, version);
+  const migration = successor && migrationFor(launch, argument, bare, successor);
+  const known = catalog.declaring(bare, last)?.uncertain?.includes(bare) ? "by" : "in";
+  // The catalog has gaps, so the next release in it need not be the one that removed the flag.
+  const when = compareVersions(last, "0.5.1") < 0 ? `after SGLang ${last}` : `${known} SGLang ${next}`;
+  return {
+    message: `${quoted(argument.spelling)} was removed ${when}. ${whatNow(migration)}`,
+    fixes: migration ? migrationFixes(launch, argument, migration, false) : [removal(argument)],
+  };
 }
 
 /** The second sentence about a flag that is gone or going. */

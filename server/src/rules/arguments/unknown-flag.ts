@@ -1,6 +1,7 @@
 import { destOf, fieldOptionOf, isSwitch } from "../../catalog/flag-set";
-import { foreignFlag, successorOf } from "../../catalog/successors";
+import { foreignFlag } from "../../catalog/successors";
 import { compareVersions } from "../../catalog/versions";
+import { olderDpSpelling } from "../../fixes/dp-migration";
 import type { Fix } from "../../fixes/intent";
 import { type Argument, placeOfName } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
@@ -13,7 +14,7 @@ import { nearest } from "../../text/similar";
 import type { Report, Rule } from "../rule";
 import { isTypoOf, someReleaseTakes } from "./certainty";
 import { polarityOf } from "./polarity";
-import { migrationFixes, migrationFor, removal, whatNow } from "./remedies";
+import { migrationFixes, migrationFor, removal, whatBecameOf, whatNow } from "./remedies";
 
 export const unknownFlag: Rule = {
   id: "unknown-flag",
@@ -114,24 +115,16 @@ function ofAnotherRelease(launch: BoundLaunch, argument: Argument): Verdict | un
   const name = quoted(argument.spelling);
   if (later && !earlier) {
     const older = olderName(launch, argument, bare, later);
-    const remedy = older ? `Write ${older} for this release` : "Remove it";
+    const instead = older ? { text: older, fixes: [renaming(argument, older)] } : olderDpSpelling(launch, argument);
+    const remedy = instead ? `Write ${instead.text} for this release` : "Remove it";
     return {
       message: `${name} was added in SGLang ${later}, after ${version}. ${remedy}, or run ${later} or later.`,
       dependsOnRelease: true,
-      fixes: [older ? renaming(argument, older) : removal(argument)],
+      fixes: instead?.fixes ?? [removal(argument)],
     };
   }
-  if (!earlier) return undefined;
-  const removedIn = catalog.versions[catalog.versions.indexOf(earlier) + 1];
-  const successor = successorOf(catalog, bare, version);
-  const migration = successor && migrationFor(launch, argument, bare, successor);
-  // The catalog has gaps, so the next release in it need not be the one that removed the flag.
-  const when = compareVersions(earlier, "0.5.1") < 0 ? `after SGLang ${earlier}` : `in SGLang ${removedIn}`;
-  return {
-    message: `${name} was removed ${when}. ${whatNow(migration)}`,
-    dependsOnRelease: true,
-    fixes: migration ? migrationFixes(launch, argument, migration, false) : [removal(argument)],
-  };
+  const gone = whatBecameOf(launch, argument);
+  return gone && { ...gone, dependsOnRelease: true };
 }
 
 /** What a flag was called before the release that brought its present name. */

@@ -105,7 +105,7 @@ export const dataParallelRules: readonly Rule[] = [
     example: served("--tp 8 --attn-dp-size 3", "--tp 8 --attn-dp-size 4"),
     check({ launch, given, parallelism, effective, shown, fix }) {
       if (!given(parallelism.dpAttention.flag) || (effective.isRewrittenByCp() && effective.mla())) return undefined;
-      const [tp, dp] = [parallelism.tp.value, parallelism.dpRanks.value];
+      const [tp, dp] = [parallelism.tp.value, parallelism[parallelism.usesSwitch ? "dpRanks" : "attentionDp"].value];
       if (!tp || !dp || tp % dp === 0) return undefined;
       const nearest = divisorsOf(tp).find((size) => size > dp) ?? tp;
       return {

@@ -9,6 +9,26 @@ const withDp = `--tp 8 --dp 8 ${dpAttention}`;
 /** These are about the switch itself, so they alone spell it. Other rules read the layout. */
 export const dpSwitchRules: readonly Rule[] = [
   constraint({
+    id: "attn-dp-size-with-replicas",
+    effect: "refuses",
+    since: "0.5.22",
+    onAnyDevice: true,
+    skippedBy: ["router-and-servers"],
+    summary: "Attention groups are combined with data-parallel replicas.",
+    details: "Beside `--attn-dp-size` above 1, `--dp-size` counts replicas even with `--enable-dp-attention`.",
+    example: served("--tp 8 --dp 8 --attn-dp-size 8", "--tp 8 --attn-dp-size 8"),
+    check({ flags, effective, name, shown, fix }) {
+      const [groups, replicas] = ["--attn-dp-size", "--dp-size"];
+      const isAboveOne = (flag: string): boolean => flags.use(flag) !== undefined && (flags.number(flag) ?? 1) > 1;
+      if (!isAboveOne(groups) || !isAboveOne(replicas) || effective.isRewrittenByCp()) return undefined;
+      return {
+        at: [replicas, groups],
+        message: `${shown(replicas)} asks for replicas, which SGLang refuses beside ${shown(groups)}. Remove ${name(replicas)}, or start each replica by itself behind a router.`,
+        fixes: [fix({ [replicas]: null }), fix({ [groups]: null })],
+      };
+    },
+  }),
+  constraint({
     id: "dp-attention-with-dp-size-one",
     effect: "ignored",
     since: "0.5.2",

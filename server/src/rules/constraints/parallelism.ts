@@ -85,14 +85,16 @@ export const parallelismRules: readonly Rule[] = [
     since: "0.5.9",
     summary: "The TP size is not a multiple of the DP size times the attention CP size.",
     example: served("--tp 8 --attn-cp-size 3", "--tp 8 --attn-cp-size 2", qwen),
-    check({ parallelism, shown, fix }) {
+    check({ parallelism, since, shown, fix }) {
       const flag = "--attn-cp-size";
       const cp = parallelism.attentionCp.value ?? 1;
       if (cp === 1) return undefined;
-      const [tp, dp] = [parallelism.tp.value, parallelism.dpRanks.value];
+      // Earlier releases count replicas here too.
+      const ranks = since("0.5.22") ? parallelism.attentionDp : parallelism.dpRanks;
+      const [tp, dp] = [parallelism.tp.value, ranks.value];
       if (!tp || !dp || tp % (dp * cp) === 0) return undefined;
       return {
-        at: [flag, "--tp-size", parallelism.dpRanks.flag],
+        at: [flag, "--tp-size", ranks.flag],
         message: `${shown(flag)}${dp > 1 ? ` × DP ${dp}` : ""} does not divide TP ${tp}. Make TP a multiple of ${dp * cp}, or change the CP size.`,
         fixes: [tp % dp === 0 ? fix({ [flag]: divisorUpTo(tp / dp, cp) }) : undefined],
       };

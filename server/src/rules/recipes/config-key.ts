@@ -1,4 +1,5 @@
 import type { Flag, FlagSet } from "../../catalog/flag-set";
+import { dpRemedy, isOldDpSwitch } from "../../fixes/dp-migration";
 import type { Fix } from "../../fixes/intent";
 import { isRefusedKey } from "../../formats/yaml/config-file";
 import { placeOfWord } from "../../launch/word";
@@ -20,12 +21,13 @@ export const configKey: Rule = {
     bad: "model-path: acme/small\ncuda-graph-max-bs-decode: 8\n",
     good: "model-path: acme/small\ncuda-graph-max-bs: 8\n",
   },
-  check(launch, { report }) {
+  check(launch, { launches, report }) {
     const { flags } = launch.parser;
     for (const word of launch.refusedKeys) {
       const argument = launch.binding.uses.find((use) => use.word === word);
       const key = word.text.slice(2);
       const old = workingName(flags.find(word.text.replaceAll("_", "-")), flags);
+      const dp = argument && isOldDpSwitch(launch, argument) ? dpRemedy(launch, argument, launches) : undefined;
       const fixes: Fix[] =
         argument && old
           ? [
@@ -41,9 +43,13 @@ export const configKey: Rule = {
         place: placeOfWord(word),
         message:
           `SGLang ${launch.release.version} refuses the key ${quoted(key)} in a --config file. ` +
-          (old ? `Write ${old.slice(2)}, or pass the flag on the command line.` : "Pass the flag on the command line."),
+          (dp
+            ? dp.advice
+            : old
+              ? `Write ${old.slice(2)}, or pass the flag on the command line.`
+              : "Pass the flag on the command line."),
         dependsOnRelease: true,
-        fixes,
+        fixes: dp?.fixes ?? fixes,
       });
     }
   },

@@ -31,13 +31,17 @@ function figuresOf(recipe: YamlNode, role: Role): [Role, Figures][] {
   // With one rank SGLang turns DP attention off again, so either word for it is right.
   const isTold =
     attention && !isUnknownNode(attention.value) && (!isTruthy(attention.value) || (ranks?.value ?? 1) > 1);
+  const groups = size(/^(?:attn-dp-size|attention-data-parallel-size)$/);
   const figures: Figures = {
     "num-worker": workersOf(recipe, role),
     tp: size(/^(?:tp|tp-size|tensor-parallel-size)$/),
     ep: size(/^(?:ep|ep-size|expert-parallel-size)$/),
-    "dp-attn": isTold
-      ? { value: isTruthy(attention.value), place: placeOfNode(attention.value), label: attention.key.text }
-      : undefined,
+    "dp-attn":
+      groups && groups.value > 1
+        ? { ...groups, value: true }
+        : isTold
+          ? { value: isTruthy(attention.value), place: placeOfNode(attention.value), label: attention.key.text }
+          : undefined,
   };
   return [[role, figures]];
 }

@@ -1,0 +1,184 @@
+import { type Argument, type FlagUse, placeOfName } from "../launch/binding";
+import type { BoundLaunch } from "../launch/bound-launch";
+import { optionAt, spellingIn } from "../launch/spellings";
+import { attnDpSize, dpSize, dpSwitch } from "../sglang/parallelism";
+import { cached } from "../text/cached";
+import { placeKey } from "../text/place";
+import { listOf } from "../text/prose";
+import { expressionOf } from "./followed-value";
+import type { Fix, Intent } from "./intent";
+import { shellSite } from "./shell-writer";
+
+// The switch goes, and the DP size takes the new name where it stands, so that a variable or a list of sizes stays.
+// The two flags are often written apart, so all launches that share either must change at once.
+
+const longSize = "--attention-data-parallel-size";
+
+/** How the launches that share their DP flags lose the switch. */
+interface Plan {
+  readonly intents: ReadonlyMap<BoundLaunch, readonly Intent[]>;
+  /** The new names of the sizes; none if the switch does nothing. */
+  readonly names: readonly string[];
+  /** Whether `upgrade` may make the change unasked. */
+  readonly migrates: boolean;
+}
+
+export interface DpRemedy {
+  /** The second sentence of a message. */
+  readonly advice: string;
+  readonly fixes: Fix[];
+}
+
+/** Whether this is the DP switch, at a release that has the size which replaces it. */
+export function isOldDpSwitch(launch: BoundLaunch, use: FlagUse): boolean {
+  return use.flag.name === dpSwitch && launch.flags.flag(attnDpSize) !== undefined;
+}
+
+const plans = new WeakMap<readonly BoundLaunch[], ReadonlyMap<BoundLaunch, Plan | undefined>>();
+
+/** `launches` are all those of the file. */
+export function dpRemedy(launch: BoundLaunch, use: FlagUse, launches: readonly BoundLaunch[]): DpRemedy {
+  const plan = launch.doubts.withoutDoubts(() => cached(plans, launches, () => plansOf(launches))).get(launch);
+  const { prefixed } = spellingIn(launch, use.spelling);
+  const size = launch.flags.use(dpSize)?.spelling ?? prefixed(dpSize);
+  const advice =
+    plan?.names.length === 0
+      ? "It does nothing here, so remove it."
+      : `Replace it and \`${size} N\` together with \`${prefixed(attnDpSize)} N\`.`;
+  if (!plan) return { advice, fixes: [] };
+  const [since] = launch.catalogs.server.releasesWith(attnDpSize);
+  const needs = launch.release.exact ? "" : ` (needs SGLang ${since} or later)`;
+  const title = plan.names.length > 0 ? `Change to ${listOf(plan.names)}${needs}` : `Remove ${use.spelling}`;
+  const intents = plan.intents.get(launch) ?? [];
+  return {
+    advice,
+    fixes: [{ title, safe: false, migrates: plan.migrates, intents, alongWith: others(plan, launch, use) }],
+  };
+}
+
+/** What says the same as `--attn-dp-size` at a release that lacks it. Undefined for any other flag. */
+export function olderDpSpelling(launch: BoundLaunch, argument: Argument): { text: string; fixes: Fix[] } | undefined {
+  const { bare, prefixed } = spellingIn(launch, argument.spelling);
+  if (bare !== attnDpSize && bare !== longSize) return undefined;
+  const [size, on] = [prefixed(bare === longSize ? "--data-parallel-size" : dpSize), prefixed(dpSwitch)];
+  const text = `${size} with ${on}`;
+  const intents: Intent[] = [{ kind: "rename", argument, to: size }];
+  if (!launch.flags.use(dpSwitch)) intents.push({ kind: "add", added: [on], after: argument });
+  return { text, fixes: launch.flags.use(dpSize) ? [] : [{ title: `Change to ${text}`, safe: false, intents }] };
+}
+
+/** The launches that pass through one switch get one merged fix, so the first of them brings in the rest. */
+function others({ intents }: Plan, launch: BoundLaunch, use: FlagUse): Fix["alongWith"] {
+  const key = keyOf(use);
+  const passes = ({ flags }: BoundLaunch): boolean => flags.uses(dpSwitch).some((each) => keyOf(each) === key);
+  for (const each of intents.keys()) {
+    if (each === launch) break;
+    if (passes(each)) return [];
+  }
+  return [...intents].flatMap(([other, own]) =>
+    passes(other) || own.length === 0 ? [] : { launch: other, intents: own },
+  );
+}
+
+function keyOf(use: FlagUse): string | undefined {
+  const place = placeOfName(use);
+  return place && placeKey(place);
+}
+
+function plansOf(launches: readonly BoundLaunch[]): Map<BoundLaunch, Plan | undefined> {
+  const groups = new Map<string, BoundLaunch[]>();
+  const keysOf = ({ flags, written: { dormantKeys, role } }: BoundLaunch): string[] => [
+    ...[dpSize, dpSwitch].flatMap((name) => flags.uses(name)).flatMap((use) => keyOf(use) ?? []),
+    // A variant overrides a key of the base by its name.
+    ...(dormantKeys ? [`role ${role}`] : []),
+  ];
+  for (const launch of launches) {
+    for (const key of keysOf(launch)) if (!groups.get(key)?.push(launch)) groups.set(key, [launch]);
+  }
+  const result = new Map<BoundLaunch, Plan | undefined>();
+  for (const first of launches) {
+    if (result.has(first) || !first.flags.use(dpSwitch)) continue;
+    const linked = new Set([first]);
+    for (const launch of linked) {
+      for (const key of keysOf(launch)) {
+        for (const other of groups.get(key) ?? []) linked.add(other);
+        groups.delete(key);
+      }
+    }
+    const plan = planOf([...linked]);
+    for (const launch of linked) result.set(launch, plan);
+  }
+  return result;
+}
+
+function planOf(launches: readonly BoundLaunch[]): Plan | undefined {
+  const switched = launches.filter(({ flags }) => flags.use(dpSwitch));
+  if (!switched.every(mayLoseSwitch)) return undefined;
+  const counting = switched.filter((launch) => !hasOneRank(launch));
+  const renamedPlaces = new Set(counting.flatMap(({ flags }) => flags.uses(dpSize).map(keyOf)));
+  const sharesSize = ({ flags }: BoundLaunch): boolean =>
+    flags.uses(dpSize).some((use) => renamedPlaces.has(keyOf(use)));
+  const plain = launches.filter((launch) => !launch.flags.use(dpSwitch) && sharesSize(launch));
+  // At 1 both sizes mean the same. Any other size without the switch counts replicas.
+  if (!plain.every(isOne)) return undefined;
+  const names = new Set<string>();
+  const intents = new Map<BoundLaunch, Intent[]>();
+  for (const launch of launches) {
+    const { flags, written } = launch;
+    const follows = counting.length > 0 && written.dormantKeys !== undefined && isOne(launch);
+    const renames: Intent[] = [];
+    for (const argument of follows || sharesSize(launch) ? flags.uses(dpSize) : []) {
+      const isLong = argument.option.bare === "--data-parallel-size";
+      const to = spellingIn(launch, argument.spelling).prefixed(isLong ? longSize : attnDpSize);
+      if (flags.use(attnDpSize) || !isWritable(argument) || !optionAt(launch, argument, to)) return undefined;
+      names.add(to);
+      renames.push({ kind: "rename", argument, to });
+    }
+    intents.set(launch, [
+      ...renames,
+      ...flags.uses(dpSwitch).map((argument): Intent => ({ kind: "remove", argument })),
+    ]);
+  }
+  // A key that the loader refuses has no meaning to keep.
+  const isRefused = switched.every(({ flags, refusedKeys }) =>
+    flags.uses(dpSwitch).every(({ word }) => refusedKeys.includes(word)),
+  );
+  const isCertain = [...switched, ...plain].every(isWhollyRead) && (plain.length > 0 || !counting.some(hasOwnGuard));
+  return { intents, names: [...names], migrates: isRefused || isCertain };
+}
+
+/** Whether the name is the author's own text. A value in the same word may be in doubt. */
+function isWritable({ word: { fragments, site } }: FlagUse): boolean {
+  return !fragments[0]?.doubt && site !== undefined && !(site.syntax === "pair" && site.keys === "fields");
+}
+
+function mayLoseSwitch(launch: BoundLaunch): boolean {
+  const { flags } = launch;
+  // A template may turn the key off.
+  if (!flags.uses(dpSwitch).every((use) => isWritable(use) && use.values.length === 0)) return false;
+  return flags.presence(dpSize) !== "maybe" && flags.flag(attnDpSize) !== undefined;
+}
+
+/** A size that follows a variable is meant to change, so it takes the new name even while it is 1. */
+function hasOneRank(launch: BoundLaunch): boolean {
+  return isOne(launch) && !launch.flags.use(dpSize)?.values.some(expressionOf);
+}
+
+function isOne({ flags }: BoundLaunch): boolean {
+  const use = flags.use(dpSize);
+  return !use || (use.value === 1 && use.values.every(({ doubt }) => !doubt));
+}
+
+/**
+ * Words that were not read may set the DP size again, which the new size is refused beside. Miles reads both old flags
+ * for its router and its ports, and not the new one.
+ */
+function isWhollyRead({ incomplete, binding, written, program }: BoundLaunch): boolean {
+  return !incomplete && !binding.lastUnknownWord && !written.unfollowed && program !== "trainer";
+}
+
+/** Where the switch's condition is false the size counts replicas, even if the script as it stands never gets there. */
+function hasOwnGuard({ flags }: BoundLaunch): boolean {
+  const [own, ofSize] = [dpSwitch, dpSize].map((name) => shellSite(flags.use(name)?.word)?.guard?.start);
+  return own !== undefined && own !== ofSize;
+}
