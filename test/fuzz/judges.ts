@@ -3,10 +3,11 @@ import { spawnSync } from "node:child_process";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { transformSync } from "esbuild";
 import { parseAllDocuments, visit } from "yaml";
 import { formatOf } from "../../server/src/formats/index";
 
-export type Judge = "bash" | "python" | "yaml";
+export type Judge = "bash" | "python" | "javascript" | "yaml";
 export type Part = readonly [judge: Judge, text: string];
 
 /** A file, and the scripts and documents that it plainly holds. */
@@ -15,6 +16,7 @@ export function partsOf(file: string, text: string): Part[] {
   // With CRLF, bash sees no keyword at the end of a line, and its verdict is an accident.
   if (language === "shell") return [["bash", text.replaceAll("\r\n", "\n")]];
   if (language === "python") return [["python", text]];
+  if (language === "javascript") return [["javascript", text]];
   if (language === "yaml") return [["yaml", text], ...scriptsInYaml(text)];
   if (language !== "markdown") return [];
   return [...text.matchAll(/^```(bash|yaml)\n(.*?)^```$/gms)].flatMap(([, kind, body]) => partsOf(`a.${kind}`, body));
@@ -32,6 +34,15 @@ function scriptsInYaml(text: string): Part[] {
     });
   }
   return parts;
+}
+
+function isJavaScript(text: string): boolean {
+  try {
+    transformSync(text, { loader: "tsx" });
+    return true;
+  } catch {
+    return false;
+  }
 }
 
 function isYaml(text: string): boolean {
@@ -79,6 +90,7 @@ const judges: Record<Judge, (texts: string[]) => boolean[]> = {
         env,
       });
     }),
+  javascript: (texts) => texts.map(isJavaScript),
   python: (texts) =>
     verdictsOf("python3", ["-I", "-W", "ignore", "-c", parseEachModule], texts.length, {
       input: JSON.stringify(texts),

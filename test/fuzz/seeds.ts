@@ -37,6 +37,10 @@ export function loadSeeds(tests: string, folders: readonly string[] = []): Seeds
     ...lines("shell.jsonl").map(({ text }) => ({ file: "serve.sh", text })),
     ...lines("reports.jsonl").map(({ file, bad, sglang }) => ({ file, text: bad, release: sglang ?? undefined })),
     ...filesUnder(join(tests, "examples")),
+    ...readdirSync(join(tests, "data/builders")).map((name) => ({
+      file: basename(name, ".txt"),
+      text: data(`builders/${name}`),
+    })),
   ];
   const constraints = JSON.parse(data("constraints.json")).filter(({ program }) => program === "server");
   const words = [

@@ -28,6 +28,7 @@ const of =
   (file: string) =>
   (text: LimitCase["text"], outcome = found, heavy = false) => ({ file, text, outcome, heavy });
 const [shell, yaml, python, markdown, dockerfile] = ["a.sh", "a.yaml", "a.py", "a.md", "Dockerfile"].map(of);
+const javascript = of("a.jsx");
 const config = "model-path: acme/small\ntp-size: eight\n";
 const base = (keys = "") => `base:
   name: a
@@ -217,6 +218,44 @@ export const limitCases: Record<string, LimitCase> = {
     () => `a = ["--tp", "8"]\n${"a = a + a\n".repeat(100)}run(["python3", "-m", "sglang.launch_server"] + a)\n`,
     /^Checked/m,
   ),
+  "a Python list that extends itself": python(
+    () => `a = ["--port", "8"]\n${"a.extend(a)\na += a\n".repeat(100)}run(["sglang", "serve"] + a)\n`,
+    /^Checked/m,
+  ),
+  "Python calls that double": python(
+    () =>
+      `def f0():\n  return " "\n${times(60, (n) => `def f${n + 1}():\n  return f${n}() + f${n}() + f${n}()\n`)}run("${serve} --tp eight " + f60())\n`,
+    either(found, /^Checked/m),
+  ),
+  "a ladder of 5,000 elifs": python(
+    () =>
+      `c = "${serve} --tp eight"\nif a == 0:\n  pass\n${times(5_000, (n) => `elif a == ${n + 1}:\n  c += " --port ${n}"\n`)}os.system(c)\n`,
+    either(found, tooDeep),
+  ),
+  "a JavaScript string that doubles": javascript(
+    () => `let a = "x";\n${"a += a;\n".repeat(100)}exec("${serve} --tp eight --host " + a);\n`,
+  ),
+  "40 independent ifs in JavaScript": javascript(
+    () => `let c = "${serve} --tp eight";\n${times(40, (n) => `if (v${n}) c += " --port ${n}";\n`)}exec(c);\n`,
+  ),
+  "40 checks ahead of 40 ifs": javascript(
+    () =>
+      `export function f(v) {\n${times(40, (n) => `if (v.bad${n}) throw 1;\n`)}let c = "${serve} --tp eight";\n${times(40, (n) => `if (v.on${n}) c += " --port ${n}";\n`)}exec(c);\n}\n`,
+  ),
+  "nested JavaScript loops": javascript(
+    () =>
+      `const a = [1, 2, 3, 4, 5, 6, 7, 8];\n${times(12, (n) => `for (const v${n} of a)\n`)}exec("${serve} --tp eight");\n`,
+  ),
+  "endless JavaScript": javascript(() => `function f() { while (true) { f(); exec("${serve} --tp eight"); } }\nf();\n`),
+  "a sum of 20,000 strings": javascript(
+    () => `exec("${serve} --tp eight"${' + " "'.repeat(20_000)});\n`,
+    either(found, tooDeep, /^Checked/m),
+  ),
+  "nested JSX": javascript(
+    () => `x = ${around(5_000, "<a>", `{"${serve} --tp eight"}`, "</a>")};\n`,
+    either(found, tooDeep),
+  ),
+  "nested JavaScript brackets": javascript(() => `exec(${around(50_000, "(", `"${serve}"`, ")")});\n`, tooDeep),
   "a huge brace range": shell(() => `${serve} --tp eight --cuda-graph-bs {1..999999999999}\n`),
   "a product of braces": shell(() => `${serve} --tp eight --lora-paths ${"{a,b}".repeat(60)}\n`),
   "a huge seq and printf": shell(

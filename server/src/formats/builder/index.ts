@@ -43,7 +43,7 @@ export function readBuilders(lower: () => Code, outer: LaunchContext, context: R
   for (const command of commands) reader.read(command, within(outer, contextOf(command, outline.code)));
 }
 
-function contextOf({ decisions, setting, env, fate, at, seed }: Built, code: Code): LaunchContext {
+function contextOf({ decisions, setting, env, fate, at, seed, value }: Built, code: Code): LaunchContext {
   const chosen = new Set(
     decisions.filter(({ test, holds }) => holds && test.selects).map(({ test }) => test.about?.subject),
   );
@@ -59,16 +59,18 @@ function contextOf({ decisions, setting, env, fate, at, seed }: Built, code: Cod
   const gpu = conditions.find(
     ({ holds, selects }) => holds && /(?:hardware|\bhw|gpu(?:_?type)?)$/i.test(selects?.variable ?? ""),
   );
+  const isKernelMode = piecesIn(value).some(({ text }) => /(?:^|[ =])low_latency\b/.test(text));
   const isWhole = fate === "run" || fate === "shown";
   const { start, end } = at ?? { start: seed, end: seed + 1 };
   return {
     conditions,
-    names: setting.titles.map((text) => ({ kind: "title", text })),
+    // Beside DeepEP's kernel mode of that name, `TestLowLatency` tells nothing of the workload.
+    names: (isKernelMode ? [] : setting.titles).map((text) => ({ kind: "title", text })),
     resources: gpu?.selects?.values[0] === "true" ? undefined : gpu && { gpuType: gpu.selects?.values[0] },
     env: variablesOf(env, code),
     unreadEnv: fate !== "shown",
     unfollowed: isWhole
-      ? undefined
+      ? decisions.find(({ test }) => test.isUnfollowed)?.test.origin
       : { ...originOf(code.source, start, end), assumption: "other code adds nothing to the command" },
   };
 }
@@ -100,7 +102,8 @@ class CommandReader {
       const hasModel = launch.words.some(
         ({ text }, index) => /^--(?:model|config)/.test(text) || (index === 0 && !text.startsWith("-")),
       );
-      const isStart = fate !== "run" && fate !== "shown" && !hasModel && launch.entry !== "router";
+      const isOpen = (fate !== "run" && fate !== "shown") || launch.words.at(-1)?.doubt === "words";
+      const isStart = isOpen && !hasModel && launch.entry !== "router";
       const partial = isLoose ? "names" : (launch.partial ?? (launcher || isStart ? "flags" : undefined));
       return { ...launch, builder, partial, group: undefined };
     };
@@ -119,16 +122,19 @@ class CommandReader {
       this.launchText(value, command, launchContext);
       return;
     }
-    const [first, second] = value.items;
-    if (!launcher && first?.kind === "text" && /\s/.test(first.text.trim())) {
-      // Whole commands, or the parts of one that other code joins.
-      const texts = value.items.filter((item) => item.kind === "text");
-      const isParts = second?.kind === "text" && second.text.trimStart().startsWith("-");
-      if (command.fate !== "run") {
-        const all = isParts ? [textOf(texts.flatMap(({ fragments }) => [...fragments, { text: " " }]))] : texts;
-        for (const text of all) if (seedOf(text) !== undefined) this.launchText(text, command, launchContext);
-        return;
-      }
+    const texts = value.items.filter((item) => item.kind === "text");
+    const parts = texts.filter(({ text }) => /^\s*--[\w-]+\s+\S/.test(text));
+    const startsWhole = /\s/.test(value.items[0]?.kind === "text" ? value.items[0].text.trim() : "");
+    if (!launcher && command.fate !== "run" && (startsWhole || parts.length > 1)) {
+      // The parts of a command that other code joins, or several whole commands.
+      const isParts = !startsWhole || texts[1]?.text.trimStart().startsWith("-");
+      const joined = value.items.flatMap((item) => [
+        ...(item.kind === "text" ? item.fragments : (wordsOfItem(item, this.code)[0]?.fragments ?? [])),
+        { text: " " },
+      ]);
+      for (const text of isParts ? [textOf(joined)] : texts)
+        if (seedOf(text) !== undefined) this.launchText(text, command, launchContext);
+      return;
     }
     const words = value.items.flatMap((item) => wordsOfItem(item, this.code));
     if (launcher) {

@@ -22,6 +22,7 @@ const runners =
   /^(?:subprocess\.\w+|os\.(?:system|popen|exec\w+)|(?:.*\.)?(?:Popen|check_call|check_output|create_subprocess_\w+|(?:spawn|exec|execFile|execa)(?:Sync)?))$/;
 /** These probably do, and leave a list as it was. */
 const probableRunners = /run|exec|launch|start|spawn|popen|call|submit|serve|shell|process/i;
+const rewriters = /^(?:subn?|Template|expandvars)$|substitute|replace|format|render|fill|interpolate/i;
 const exits = /^(?:sys\.exit|os\._exit|exit|process\.exit|parser\.error)$/;
 
 export function evaluateCall(run: Run, node: Expression): Value {
@@ -65,6 +66,7 @@ export function evaluateCall(run: Run, node: Expression): Value {
   );
   const call: Call = { at: node, name, given, keywords: evaluateTable(run, parts.filter(isKeyword), node) };
   if (run.outline.marks.launchers.has(lastName(name)) && target?.kind !== "function") return launch(run, call, callee);
+  if (target?.kind === "unknown" && target.setsControls) throw deadEnd;
   if (target?.kind === "function") return run.call(target, given, node, call.keywords, receiver);
   if (exits.test(name)) throw deadEnd;
   const result = receiver && method ? callMethod(run, receiver, method, call, node) : undefined;
@@ -123,6 +125,8 @@ function callUnknown(
   receiver: Value | undefined,
   callee: Expression,
 ): Value {
+  const rewritten = rewriters.test(lastName(name)) ? given.find((value) => seedOf(value) !== undefined) : undefined;
+  if (rewritten) return spoil(run, rewritten, at);
   const isRunner = runners.test(name);
   const isProbable = isRunner || probableRunners.test(lastName(name));
   const env = tableIn(field(keywords, "env") ?? field(given.at(-1), "env"));

@@ -4,11 +4,13 @@ import { dottedName, type Expression, isOptional } from "./code";
 import { evaluateItems, evaluateTable } from "./collections";
 import { memberOf, mergeInto, setMember, spoil } from "./members";
 import { add, areEqual, arithmetic, contains, isLess, isTruthy, itemsOf, joinTexts, piecesOf } from "./operators";
+import { deadEnd } from "./questions";
 import type { Run } from "./run";
 import { formatted } from "./strings";
 import {
   isNull,
   listOf,
+  missing,
   nothing,
   plain,
   primitive,
@@ -52,7 +54,9 @@ export function evaluate(run: Run, node: Expression | undefined): Value {
     case "member": {
       const object = evaluate(run, parts[0]);
       if (isNull(object) && isOptional(node)) return nothing;
-      return memberOf(run, object, evaluate(run, parts[1]), node, dottedName(parts[0]));
+      const value = memberOf(run, object, evaluate(run, parts[1]), node, dottedName(parts[0]));
+      if (value === missing && run.isPython) throw deadEnd;
+      return value;
     }
     case "call":
       return evaluateCall(run, node);
@@ -90,7 +94,7 @@ function variable(run: Run, node: Expression): Value {
 function operate(run: Run, node: Expression): Value {
   const { name = "", parts } = node;
   const [first = node, second = node, third] = parts;
-  let left = evaluate(run, parts[0]);
+  const left = evaluate(run, parts[0]);
   switch (name) {
     case "?:":
       return evaluate(run, isTruthy(run, left, first) ? second : third);
@@ -110,18 +114,19 @@ function operate(run: Run, node: Expression): Value {
       return scalar(!isTruthy(run, left, first));
     case "typeof": {
       const type = left.kind === "scalar" ? (left.value === null ? "undefined" : typeof left.value) : left.kind;
+      if (left.kind === "unknown" && left.isEntry) return plain("string");
       if (left.kind === "unknown") return { kind: "unknown", symbol: `typeof ${left.symbol}`, at: node };
       return plain(type === "text" ? "string" : type === "list" || type === "table" ? "object" : type);
     }
     case "+":
     case "adjacent":
-      for (const [index, part] of parts.slice(1).entries()) {
-        left = add(run, left, evaluate(run, part), [parts[index] ?? part, part], name === "adjacent");
-      }
-      return left;
+      return add(run, [left, ...parts.slice(1).map((part) => evaluate(run, part))], parts, node, name === "adjacent");
   }
   const right = evaluate(run, parts[1]);
   if (name === "==") return scalar(areEqual(run, left, right, node));
+  if (name === "in" && right.kind === "table" && !right.isOpen && primitive(left) !== undefined) {
+    return scalar(memberOf(run, right, left, node, dottedName(second)) !== missing);
+  }
   if (name === "in") return scalar(contains(run, right, left, node));
   if (name === "<" || name === ">=") return scalar(isLess(run, left, right, node) === (name === "<"));
   if (name === ">" || name === "<=") return scalar(isLess(run, right, left, node) === (name === ">"));
@@ -156,7 +161,8 @@ function update(run: Run, node: Expression): Value {
   if (name === "+" && old.kind === "list" && run.isPython) {
     old.items.push(...itemsOf(run, operand, given));
     run.commands.made(old, [operand]);
-  } else value = name === "+" ? add(run, old, operand, [target, given]) : arithmetic(run, name, old, operand, node);
+  } else
+    value = name === "+" ? add(run, [old, operand], [target, given], node) : arithmetic(run, name, old, operand, node);
   assign(run, target, value, "=");
   return value;
 }

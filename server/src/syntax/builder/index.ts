@@ -18,7 +18,8 @@ export interface Builds {
 
 const mostRuns = 2 * limits.paths;
 const mostKeptWhole = 64;
-const mostIdleRounds = 64;
+const mostIdleRounds = 32;
+const mostStepsToExplore = 300_000;
 const mostSteps = 3_000_000;
 
 /** The commands that a file builds, one for each path. */
@@ -96,6 +97,7 @@ function commandsOf(runner: Runner, routine: Routine): Builds {
     }));
   };
   const found = new Distinct();
+  const deadline = Math.min(runner.steps + mostStepsToExplore, mostSteps);
   let runs = 0;
   let isWhole = true;
   for (const { path, result } of eachPath(new Budget(), once, {})) {
@@ -105,7 +107,8 @@ function commandsOf(runner: Runner, routine: Routine): Builds {
       (product, { test, holds }) => product * (holds ? ((test as Question).among ?? 2) : 1),
       1,
     );
-    isWhole = ++runs <= mostRuns && size <= 4 * mostRuns && found.all.size <= limits.paths && runner.steps < mostSteps;
+    const isProduct = result.length > 0 && size > mostRuns;
+    isWhole = ++runs <= mostRuns && !isProduct && found.all.size <= limits.paths && runner.steps < deadline;
     if (!isWhole) break;
   }
   const all = [...found.all.values()];
@@ -113,22 +116,31 @@ function commandsOf(runner: Runner, routine: Routine): Builds {
   if (isWhole && (all.length <= mostKeptWhole || all.some((command) => scenariosOf(command).length > 0)))
     return { commands: all, isSampled: false };
   const covering = new Covering();
-  for (
-    let round = 1, idle = 0;
-    !isWhole && round <= limits.paths && idle < mostIdleRounds && runner.steps < mostSteps;
-    round++
-  ) {
-    let seed = (round * 2_654_435_761) % 2_147_483_647;
-    const toss = ({ among = 2 }: Question): boolean => {
-      seed = (seed * 48_271) % 2_147_483_647;
-      return (seed >> 8) % among === 0;
-    };
-    const before = covering.kept.length;
-    for (const command of once(new BranchPath(new Budget(), toss))) covering.add(command);
-    idle = covering.kept.length > before ? 0 : idle + 1;
-  }
+  if (!isWhole) sample(runner, once, covering);
   for (const command of all) covering.add(command);
   return { commands: covering.kept, isSampled: true };
+}
+
+/** Takes paths as by a coin, the same ones each time, until they bring nothing new. */
+function sample(runner: Runner, once: (path: BranchPath) => readonly Built[], covering: Covering): void {
+  const deadline = Math.min(runner.steps + mostStepsToExplore / 2, mostSteps);
+  // The answers that have ended a path early, or else few would get past a row of checks.
+  const fatal = new Map<string, boolean>();
+  let idle = 0;
+  for (let round = 1; round <= limits.paths && idle < mostIdleRounds && runner.steps < deadline; round++) {
+    let seed = (round * 2_654_435_761) % 2_147_483_647;
+    const path = new BranchPath(new Budget(), ({ id, among }: Question): boolean => {
+      seed = (seed * 48_271) % 2_147_483_647;
+      const isAvoided = among === undefined && fatal.has(id) && (seed >> 4) % 16 > 0;
+      return isAvoided ? !fatal.get(id) : (seed >> 8) % (among ?? 2) === 0;
+    });
+    const before = covering.kept.length;
+    const commands = once(path);
+    for (const command of commands) covering.add(command);
+    const last = path.decided.decisions.at(-1);
+    if (commands.length > 0) idle = covering.kept.length > before ? 0 : idle + 1;
+    else if (last) fatal.set(last.test.id, last.holds);
+  }
 }
 
 /** The values of a file's top-level variables, as far as they depend on no condition. */

@@ -1,7 +1,7 @@
 import type { Call } from "./calls";
 import { memberOf, mergeInto, setMember, spoil } from "./members";
 import { computed, isTruthy, itemsOf, joinTexts, keysOf, piecesOf } from "./operators";
-import { stateOf } from "./page";
+import { controlsName, correctsState, stateOf } from "./page";
 import { deadEnd } from "./questions";
 import type { Run } from "./run";
 import { shellSplit } from "./strings";
@@ -10,6 +10,7 @@ import {
   isNull,
   type List,
   listOf,
+  missing,
   nothing,
   plain,
   primitive,
@@ -103,32 +104,22 @@ export function libraryCall(run: Run, call: Call): Value | undefined {
     case "React.useMemo":
       return first.kind === "function" ? run.call(first, [], at) : undefined;
     case "useState":
-    case "React.useState":
-      return listOf([
-        stateOf(run.unknown(at), first.kind === "scalar" ? undefined : run.scope.get("options")),
-        run.unknown(at),
-      ]);
+    case "React.useState": {
+      const state = stateOf(run.input(at), first.kind === "scalar" ? undefined : run.scope.get(controlsName));
+      return listOf([state, { ...run.unknown(at), setsControls: state.controls !== undefined }]);
+    }
+    case "useEffect":
+    case "React.useEffect":
+      if (first.kind !== "function" || !correctsState(run, first.routine)) return undefined;
+      return run.call(first, [], at, undefined, undefined, "whole");
     case "Array.isArray":
       return first.kind === "unknown" ? undefined : scalar(first.kind === "list");
     case "isinstance": {
-      const type = {
-        text: "str",
-        list: "list|tuple",
-        table: "dict",
-        scalar:
-          typeof known === "boolean"
-            ? "bool|int"
-            : Number.isInteger(known)
-              ? "int"
-              : known === null
-                ? "NoneType"
-                : "float",
-      };
-      if (first.kind === "unknown" || first.kind === "function" || !second) return undefined;
-      const names = (second.kind === "list" ? second.items : [second]).map((each) =>
-        each.kind === "unknown" ? each.symbol : "",
+      const names = (second?.kind === "list" ? second.items : [second]).map((each) =>
+        each?.kind === "unknown" ? each.symbol : "",
       );
-      return scalar(names.some((each) => type[first.kind].split("|").includes(each)));
+      const isBuiltin = names.every((each) => /^(?:str|int|float|bool|list|tuple|set|dict)$/.test(each));
+      return isBuiltin ? scalar(typesOf(first).some((type) => names.includes(type))) : undefined;
     }
     case "shlex.split":
       return first.kind === "text" ? shellSplit(run, first) : run.unknown(at);
@@ -164,6 +155,15 @@ export function libraryCall(run: Run, call: Call): Value | undefined {
   for (const value of given) run.escape(value);
   const result = numbers.length === given.length && numbers.length > 0 ? roundings[name]?.(...numbers) : undefined;
   return result === undefined ? run.unknown(at) : computed(run, result, at);
+}
+
+/** An unknown value is taken for text. Taken for a switch, it would leave a flag without the value that it has. */
+function typesOf(value: Value): readonly string[] {
+  if (value.kind === "unknown") return value.fallback ? typesOf(value.fallback) : ["str"];
+  if (value.kind !== "scalar")
+    return { text: ["str"], list: ["list", "tuple", "set"], table: ["dict"], function: [] }[value.kind];
+  if (typeof value.value === "boolean") return ["bool", "int"];
+  return value.value === null ? [] : [value.printed?.text.includes(".") ? "float" : "int"];
 }
 
 export function listMethod(run: Run, list: List, method: string, { given, at }: Call): Value {
@@ -253,6 +253,10 @@ export function listMethod(run: Run, list: List, method: string, { given, at }: 
   return method === "sort" || method === "reverse" ? list : run.unknown(at);
 }
 
+function asEntry(value: Value): Value {
+  return value.kind === "unknown" ? { ...value, isEntry: true } : value;
+}
+
 /** `name` is what the code calls the table. */
 export function tableMethod(
   run: Run,
@@ -263,7 +267,7 @@ export function tableMethod(
 ): Value | undefined {
   const [first = nothing, second = nothing] = given;
   const each = (make: (key: Value, value: Value) => Value): Value =>
-    listOf(keysOf(run, table, at).map((key) => (key.kind === "text" ? make(key, key.keyOf ?? nothing) : key)));
+    listOf(keysOf(run, table, at).map((key) => (key.kind === "text" ? make(key, asEntry(key.keyOf ?? nothing)) : key)));
   switch (method) {
     case "items":
     case "entries":
@@ -274,7 +278,7 @@ export function tableMethod(
       return each((_, value) => value);
     case "get": {
       const value = memberOf(run, table, first, at, name);
-      return value === nothing ? second : value;
+      return value === missing ? second : value;
     }
     case "copy":
       return { ...table, entries: new Map(table.entries) };

@@ -9,6 +9,7 @@ import {
   isMany,
   isNull,
   listOf,
+  missing,
   nothing,
   plain,
   primitive,
@@ -25,13 +26,16 @@ export function memberOf(run: Run, object: Value, key: Value, at: Span, name = "
   if (isNull(object)) throw deadEnd;
   const known = primitive(key);
   if (object.kind === "table") {
-    const keys = key.kind === "unknown" ? [...object.entries.values()].map((entry) => entry.key) : [];
+    const entries = key.kind === "unknown" ? [...object.entries.values()] : [];
+    // Beside rows that are tables, a plain field is a property of them all: `{ name, h100: {…}, h200: {…} }`.
+    const rows = entries.filter(({ value }) => value.kind === "table");
+    const keys = (rows.length > 0 ? rows : entries).map((entry) => entry.key);
     const chosen = key.kind === "unknown" ? run.questions.oneOf(key, keys, false)?.text : known;
     const value = chosen === undefined ? undefined : field(object, String(chosen));
     if (value) return value;
     if (object.isOpen || (known === undefined && key.kind !== "unknown")) return run.unknown(at);
     if (key.kind === "text" && key.keyOf) run.commands.misses.push({ key, table: object, name });
-    return nothing;
+    return missing;
   }
   if (object.kind === "unknown") {
     const part = known ?? (key.kind === "unknown" ? `[${key.symbol}]` : undefined);

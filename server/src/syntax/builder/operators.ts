@@ -31,34 +31,53 @@ export function piecesOf(run: Run, value: Value, at: Span): readonly Piece[] {
 }
 
 export function joinTexts(run: Run, values: readonly Value[], at: Span, spans: readonly Span[] = []): Value {
-  const pieces = values.flatMap((value, index) =>
-    piecesOf(run, value, spans[index] ?? (value.kind === "unknown" ? value.at : at)),
-  );
+  const pieces: Piece[] = [];
+  for (const [index, value] of values.entries()) {
+    for (const piece of piecesOf(run, value, spans[index] ?? (value.kind === "unknown" ? value.at : at)))
+      pieces.push(piece);
+    if (pieces.length > mostPieces) break;
+  }
   run.step(pieces.length >> 4);
   const text = pieces.length > mostPieces ? undefined : textOf(pieces);
   return text && text.text.length <= longestText ? run.commands.made(text, values) : run.unknown(at);
 }
 
-/** `a + b`, or two literals side by side. */
-export function add(run: Run, left: Value, right: Value, spans: readonly [Span, Span], isAdjacent = false): Value {
-  const at = { start: spans[0].start, end: spans[1].end };
-  if (run.isPython && (left.kind === "list" || right.kind === "list")) {
-    const items = [...itemsOf(run, left, spans[0]), ...itemsOf(run, right, spans[1])];
-    return run.commands.made(listOf(items), [left, right]);
+/** `a + b + c`, or literals side by side. */
+export function add(run: Run, values: readonly Value[], spans: readonly Span[], at: Span, isAdjacent = false): Value {
+  if (run.isPython && values.some(({ kind }) => kind === "list")) {
+    const items = values.flatMap((value, index) => itemsOf(run, value, spans[index] ?? at));
+    return items.length > mostPieces ? run.unknown(at) : run.commands.made(listOf(items), values);
   }
-  if (left.kind !== "text" && right.kind !== "text") return arithmetic(run, "+", left, right, at);
-  const isGlued =
-    left.kind === "text" && right.kind === "text" && /^--[a-z]/.test(right.text) && /[^\s=\\"'([|,-]$/.test(left.text);
-  if (!isGlued) return joinTexts(run, [left, right], at, spans);
+  const firstText = values.findIndex(({ kind }) => kind === "text");
+  if (firstText < 0) return values.reduce((sum, value) => arithmetic(run, "+", sum, value, at));
+  const [parts, places]: [Value[], Span[]] = [[], []];
+  for (const [index, value] of values.entries()) {
+    const [before, span] = [values[index - 1], spans[index] ?? at];
+    if (before && isGlued(before, value)) {
+      parts.push(gapBetween(run, spans[index - 1] ?? at, span, isAdjacent));
+      places.push(span);
+    }
+    // Numbers ahead of the first text are added up, unless they are text themselves.
+    parts.push(firstText > 1 && index < firstText && value.kind === "scalar" ? run.unknown(span) : value);
+    places.push(span);
+  }
+  return joinTexts(run, parts, at, places);
+}
+
+function isGlued(left: Value, right: Value): boolean {
+  if (left.kind !== "text" || right.kind !== "text" || !/^--[a-z]/.test(right.fragments[0]?.text ?? "")) return false;
+  return /[^\s=\\"'([|,-]/.test(left.fragments.findLast(({ text }) => text !== "")?.text.at(-1) ?? "");
+}
+
+function gapBetween(run: Run, left: Span, right: Span, isAdjacent: boolean): Text {
   const { source } = run.outline.code;
-  const quote = /(?:"""|'''|["'`])$/.exec(source.text.slice(spans[0].start, spans[0].end))?.[0];
-  const opening = /^[A-Za-z]*(?:"""|'''|["'`])(?=--)/.exec(source.text.slice(spans[1].start, spans[1].end))?.[0];
-  const place = quote ? spans[0].end - quote.length : opening && spans[1].start + opening.length;
-  const gap = {
-    space: place ? originOf(source, place, place) : undefined,
-    comma: isAdjacent && quote ? originOf(source, spans[0].end, spans[0].end) : undefined,
-  };
-  return joinTexts(run, [left, textOf([{ text: " ", gap }]), right], at);
+  const quote = /(?:"""|'''|["'`])$/.exec(source.text.slice(left.start, left.end))?.[0];
+  const opening = /^[A-Za-z]*(?:"""|'''|["'`])(?=--)/.exec(source.text.slice(right.start, right.end))?.[0];
+  const place = quote ? left.end - quote.length : opening && right.start + opening.length;
+  const space = place ? originOf(source, place, place) : undefined;
+  return textOf([
+    { text: " ", gap: { space, comma: isAdjacent && quote ? originOf(source, left.end, left.end) : undefined } },
+  ]);
 }
 
 const operations: Readonly<Record<string, (a: number, b: number) => number>> = {
@@ -104,6 +123,7 @@ export function areEqual(run: Run, left: Value, right: Value, at: Span): boolean
   const [a, b] = [primitive(left), primitive(right)];
   if (!isNull(left) && !isNull(right)) for (const each of [left, right]) run.escape(each);
   if (a !== undefined && b !== undefined) return a === b;
+  if (left.kind === "unknown" && left.isEntry && typeof b === "boolean") return false;
   if (left.kind === "unknown" && b !== undefined) return run.questions.equals(left, right);
   if (right.kind === "unknown" && a !== undefined) return run.questions.equals(right, left);
   if (isNull(left) || isNull(right)) return false;
@@ -157,5 +177,5 @@ export function keysOf(run: Run, table: Value, at: Span): Value[] {
 export function itemsOf(run: Run, value: Value, at: Span): Value[] {
   if (value.kind !== "list") return keysOf(run, value, at);
   run.step(value.items.length >> 2);
-  return [...value.items];
+  return value.items.length > mostPieces ? [run.many(at, true)] : [...value.items];
 }

@@ -9,6 +9,7 @@ import {
   type Routine,
   type Statement,
 } from "./code";
+import { controlsName } from "./page";
 import { type Text, textOf } from "./values";
 
 /** What marks the start of a command. */
@@ -239,6 +240,7 @@ export class Outline {
     const appends = appending.test(name);
     if (receiver && (appends || changing.test(name)))
       this.write(receiver, appends ? "append" : "change", routine, summary);
+    if (name === "useState") summary.reads.add(controlsName);
     if (this.marks.launchers.has(name)) summary.hasSeed = true;
     this.add(callee, routine, summary, isMention || (appends && receiver?.kind === "name"));
     for (const argument of node.parts.slice(1)) {

@@ -1,3 +1,4 @@
+import type { Routine, Statement } from "./code";
 import { isTruthy } from "./operators";
 import { deadEnd } from "./questions";
 import type { Run } from "./run";
@@ -6,12 +7,24 @@ import { field, listOf, primitive, type Unknown, type Value } from "./values";
 // A page's generator gets its input from controls, which a table describes: `{ hardware: { items: [{ id }] } }`.
 // What the controls do not offer, or disable, makes no launch.
 
+export const controlsName = "options";
+
 /** The state of a page, if `controls` is such a table. */
 export function stateOf(state: Unknown, controls: Value | undefined): Unknown {
   if (controls?.kind !== "table") return state;
   const isControl = ({ value }: { value: Value }): boolean =>
     (field(value, "items") ?? field(value, "getDynamicItems")) !== undefined;
   return [...controls.entries.values()].some(isControl) ? { ...state, controls } : state;
+}
+
+/** Whether an effect sets the controls under a condition. A state for which it does so is never left on the page. */
+export function correctsState(run: Run, effect: Routine): boolean {
+  const sets = (each: Statement): boolean =>
+    [...run.outline.summaryOf(each).reads].some((name) => {
+      const value = run.scope.get(name);
+      return value?.kind === "unknown" && value.setsControls;
+    });
+  return !effect.body.some(sets) && run.outline.factsOf(effect).statements.some(sets);
 }
 
 /** What the reader has chosen for one control. */

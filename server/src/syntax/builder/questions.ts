@@ -14,6 +14,9 @@ export const deadEnd = new Error("No command comes of this path.");
 
 const falsy = ["", "null", "0", "false"];
 
+/** The result of code that is not followed, as against an input. */
+const isMadeUp = (symbol: string): boolean => /^\d+#\d+$/.test(symbol);
+
 /** Asks a path about unknown values. Questions about one value get answers that some value would give. */
 export class Questions {
   /** What an answer has shown a value to be. */
@@ -30,7 +33,7 @@ export class Questions {
 
   /** About something that is not followed at all. */
   opaque(id: string, at: Span, label = this.written(at)): boolean {
-    return this.ask({ id, label, origin: { ...at, source: this.source } });
+    return this.ask({ id, label, isUnfollowed: isMadeUp(id), origin: { ...at, source: this.source } });
   }
 
   isTruthy(value: Unknown): boolean {
@@ -81,7 +84,13 @@ export class Questions {
     isForced = false,
   ): boolean {
     const origin = { start: at.start, end: at.end, source: this.source };
-    const test = { id: `${symbol} ${key}`, origin, about: { ...about, subject: symbol }, ...wording };
+    const test = {
+      id: `${symbol} ${key}`,
+      origin,
+      isUnfollowed: isMadeUp(symbol),
+      about: { ...about, subject: symbol },
+      ...wording,
+    };
     const { decided } = this.path;
     if (isForced && decided.answer(test) === undefined) decided.add({ test, holds: true });
     return this.ask(test);

@@ -5,7 +5,7 @@ import { Commands } from "./commands";
 import { assign, evaluate } from "./expressions";
 import { areEqual, isTruthy, itemsOf, joinTexts } from "./operators";
 import type { Outline, Write } from "./outline";
-import { stateOf } from "./page";
+import { controlsName, correctsState, stateOf } from "./page";
 import { deadEnd, Questions } from "./questions";
 import { defines, type Purpose, sliceOf } from "./slice";
 import {
@@ -124,6 +124,12 @@ export class Run {
     return { kind: "unknown", symbol: `${start}#${count}`, at: { start, end } };
   }
 
+  /** One that comes from outside, so that any answer about it may occur. */
+  input(at: Span): Unknown {
+    const value = this.unknown(at);
+    return { ...value, symbol: `${value.symbol} given` };
+  }
+
   many(at: Span, spoils = false): Unknown {
     return { ...this.unknown(at), isMany: true, spoils };
   }
@@ -146,11 +152,11 @@ export class Run {
     }
     if (self) this.scope.variables.set("this", self);
     for (const [index, parameter] of routine.parameters.entries()) {
-      const controls = index === 0 ? field(self, "options") : undefined;
-      assign(this, parameter, stateOf(this.unknown(parameter), controls), "declare");
+      const controls = index === 0 ? field(self, controlsName) : undefined;
+      assign(this, parameter, stateOf(this.input(parameter), controls), "declare");
     }
     const exit = this.body(routine, this.runner.slice(routine, "commands"));
-    if (typeof exit === "object") this.commands.handOver(exit.result, "returned");
+    if (typeof exit === "object") this.commands.handOver(exit.result, field(self, controlsName) ? "shown" : "returned");
   }
 
   /** Gives an enclosing function's variables the values that an inner one finds in them. */
@@ -160,7 +166,7 @@ export class Run {
       this.prepare(parent, whole, inner);
       this.scope = new Scope(routine, this.scope);
     }
-    for (const parameter of routine.parameters) assign(this, parameter, this.unknown(parameter), "declare");
+    for (const parameter of routine.parameters) assign(this, parameter, this.input(parameter), "declare");
     this.slice = this.runner.slice(routine, wanted);
     this.stack.push(routine);
     for (const each of routine.body) if (this.slice.has(each) || defines(each)) this.execute(each);
@@ -170,7 +176,14 @@ export class Run {
     }
   }
 
-  call({ routine, scope }: Closure, given: readonly Value[], at: Span, keywords?: Table, self?: Value): Value {
+  call(
+    { routine, scope }: Closure,
+    given: readonly Value[],
+    at: Span,
+    keywords?: Table,
+    self?: Value,
+    extent?: "whole",
+  ): Value {
     if (routine.isClass || this.stack.length > deepestCalls || this.stack.includes(routine) || given.some(isMany)) {
       for (const value of [...given, ...(keywords ? [keywords] : [])]) this.lose(value, at);
       this.lose({ kind: "function", routine, scope }, at);
@@ -196,7 +209,7 @@ export class Run {
     }
     const takesCommand = [...this.scope.variables.values()].some((value) => seedOf(value) !== undefined);
     const exit = this.commands.aloud(() =>
-      this.body(routine, takesCommand ? undefined : this.runner.slice(routine, "result")),
+      this.body(routine, takesCommand || extent ? undefined : this.runner.slice(routine, "result")),
     );
     [this.scope, this.slice] = [outer, slice];
     return typeof exit === "object" ? exit.result : nothing;
@@ -209,7 +222,12 @@ export class Run {
     else if (value.kind === "function") this.forget(this.runner.effectsOf(value.routine), at, value.scope);
     else if (value.kind === "table") {
       value.isOpen = true;
-      for (const { key } of value.entries.values()) setField(value, key, this.unknown(at));
+      for (const { key, value: old } of value.entries.values()) {
+        setField(value, key, {
+          ...this.unknown(at),
+          fallback: old.kind === "text" || old.kind === "scalar" ? old : undefined,
+        });
+      }
     }
   }
 
@@ -263,6 +281,8 @@ export class Run {
   private mayChangeValues(each: Statement): boolean {
     if (each.kind === "return") return false;
     const { reads, writes } = this.outline.summaryOf(each);
+    const effect = reads.has("useEffect") ? each.parts[0]?.parts[1]?.routine : undefined;
+    if (effect && correctsState(this, effect)) return true;
     if (each.parts[0]?.kind === "call" || each.parts[0]?.parts[1]?.kind === "call") {
       for (const name of reads) {
         const value = this.scope.get(name);

@@ -17,6 +17,8 @@ export interface Text {
   readonly kind: "text";
   readonly text: string;
   readonly fragments: readonly Piece[];
+  /** The first among its pieces. */
+  readonly seed: number | undefined;
   /** For a table's key: its value. */
   readonly keyOf?: Value;
   /** It comes of splitting a string, so an unknown part of it may be several items. */
@@ -62,6 +64,10 @@ export interface Unknown {
   readonly fallback?: Value;
   /** For the state of a page: the controls that set it. */
   readonly controls?: Table;
+  /** The function that changes such a state. */
+  readonly setsControls?: boolean;
+  /** A loop over a table has met it, which cannot tell a switch from a value. */
+  readonly isEntry?: boolean;
 }
 
 export class Scope {
@@ -85,14 +91,21 @@ export class Scope {
 
 export const nothing: Scalar = { kind: "scalar", value: null };
 
+/** What a table gives for a key that it lacks. */
+export const missing: Scalar = { kind: "scalar", value: null };
+
 export function scalar(value: Scalar["value"], printed?: Piece): Scalar {
   return { kind: "scalar", value, printed };
 }
 
 export function textOf(fragments: readonly Piece[]): Text {
   let text = "";
-  for (const fragment of fragments) text += fragment.text;
-  return { kind: "text", text, fragments };
+  let seed: number | undefined;
+  for (const fragment of fragments) {
+    text += fragment.text;
+    seed ??= fragment.seed;
+  }
+  return { kind: "text", text, fragments, seed };
 }
 
 export function plain(text: string): Text {
@@ -132,7 +145,7 @@ export function setField(table: Table, key: Text, value: Value): void {
 
 /** Set for a command: a text that names an entry point, or a list with such a text in it. */
 export function seedOf(value: Value): number | undefined {
-  if (value.kind === "text") return value.fragments.find(({ seed }) => seed !== undefined)?.seed;
+  if (value.kind === "text") return value.seed;
   if (value.kind !== "list") return undefined;
   for (const item of value.items) {
     const seed = item.kind === "text" ? seedOf(item) : undefined;

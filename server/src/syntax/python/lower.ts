@@ -16,6 +16,15 @@ import { childrenOf, itemsOf, type PythonNode, type PythonTree } from "./tree";
 
 const isToken = ({ name }: PythonNode): boolean => !/^[A-Z]/.test(name) || /Op$|^(?:TypeDef|At)$/.test(name);
 
+function isLogic(node: PythonNode): boolean {
+  if (node.name === "UnaryExpression") return node.firstChild?.name === "not";
+  return node.name === "BinaryExpression" && (node.getChild("and") ?? node.getChild("or")) !== null;
+}
+
+function logicTokens(node: PythonNode): PythonNode[] {
+  return isLogic(node) ? childrenOf(node).flatMap(logicTokens) : [node];
+}
+
 export function lowerPython(tree: PythonTree): Code {
   const lowering = new Lowering(tree);
   const top = { start: 0, end: tree.source.text.length, parameters: [], body: lowering.block(tree.top) };
@@ -328,13 +337,34 @@ class Lowering {
       case "LambdaExpression":
         return functionOf(this.routine(node, undefined, () => [statement("return", span, [lower(children.at(-1))])]));
       case "UnaryExpression":
-        if (first?.name === "not") return expression("operator", span, [lower(second)], "!");
+        if (isLogic(node)) return this.logic(logicTokens(node), node);
         return second?.name === "Number" ? this.number(node) : expression("unknown", span, [lower(second)]);
       case "BinaryExpression":
-        return this.binary(node, children);
+        return isLogic(node) ? this.logic(logicTokens(node), node) : this.binary(node, children);
       default:
         return expression("unknown", span, children.filter((child) => !isToken(child)).map(lower));
     }
+  }
+
+  /** The parser lets `not` take all that follows it, so the operators are grouped anew. */
+  private logic(tokens: readonly PythonNode[], parent: PythonNode): Expression {
+    const span = { start: tokens[0]?.from ?? parent.from, end: tokens.at(-1)?.to ?? parent.to };
+    for (const [keyword, name] of [
+      ["or", "||"],
+      ["and", "&&"],
+    ]) {
+      const at = tokens.findLastIndex((token) => token.name === keyword);
+      if (at >= 0)
+        return expression(
+          "operator",
+          span,
+          [this.logic(tokens.slice(0, at), parent), this.logic(tokens.slice(at + 1), parent)],
+          name,
+        );
+    }
+    return tokens[0]?.name === "not"
+      ? expression("operator", span, [this.logic(tokens.slice(1), parent)], "!")
+      : this.expression(tokens[0], parent);
   }
 
   private binary(node: PythonNode, children: readonly PythonNode[]): Expression {
@@ -354,7 +384,7 @@ class Lowering {
     }
     const isChain = /^[<>=!]/.test(written) && left?.name === "BinaryExpression" && left.getChild("CompareOp") !== null;
     if (isChain) return expression("unknown", span);
-    const name = { and: "&&", or: "||", is: "==", "is not": "==", "!=": "==", "not in": "in" }[written] ?? written;
+    const name = { is: "==", "is not": "==", "!=": "==", "not in": "in" }[written] ?? written;
     const result = expression(
       "operator",
       span,

@@ -100,12 +100,12 @@ export function childrenOf(node: PythonNode): PythonNode[] {
   return children;
 }
 
-/** What stands between the commas of a list, a tuple or a call. */
+/** What stands between the commas of a list, a tuple, a dict or a call. */
 export function itemsOf(node: PythonNode): PythonNode[][] {
   const items: PythonNode[][] = [[]];
   for (const child of childrenOf(node)) {
     if (child.name === ",") items.push([]);
-    else if (!/^[()[\]]$/.test(child.name)) items.at(-1)?.push(child);
+    else if (!/^[()[\]{}]$/.test(child.name)) items.at(-1)?.push(child);
   }
   return items.filter((item) => item.length > 0);
 }
