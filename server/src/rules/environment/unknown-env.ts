@@ -21,6 +21,8 @@ export const unknownEnv: Rule = {
 
 Without an exact release, the rule is silent about a name that any release reads. On a nightly, a custom image or a trainer, which may read names of its own, it only informs, unless the name looks like a typo. It is also silent about a script's own variables: those that the file uses, and names such as \`SGLANG_IMAGE\` or \`SGLANG_EXTRA_ARGS\`. List a fork's variables under \`extraVariables\`, or import its catalog.
 
+A release that is known only from a capture may read names that nobody has seen, so there too it only informs about a new name that is no typo.
+
 The fixes rename or remove the variable. Removal is safe only at an exact release, for a variable that SGLang has retired.`,
   example: {
     bad: "export SGLANG_ENABLE_JIT_DEEPGEM=0\npython3 -m sglang.launch_server --model-path Qwen/Qwen3-8B\n",
@@ -62,18 +64,28 @@ function reportOf(launch: BoundLaunch, variable: Variable): Report | undefined {
     safe: exact && retired && !meant,
     intents: [{ kind: "remove-variable", variable }],
   };
-  const cause = exact ? `SGLang ${version} never reads ${name}` : `No known release of SGLang reads ${name}`;
+  const seen = lastSeenRelease(launch);
+  const isCertain = exact && (seen === version || retired);
+  const cause = isCertain ? `SGLang ${seen} never reads ${name}` : `No known release of SGLang reads ${name}`;
   return {
     place: placeOfWord(variable.name),
     message: `${cause}${successor ? "" : whenRead(readers, version)}. ${remedy(launch, name, meant, meant === successor)}`,
-    severity: !meant && mayBeUnknownBuild(launch) ? "info" : undefined,
+    severity: !meant && !isCertain && (exact || mayBeUnknownBuild(launch)) ? "info" : undefined,
     fixes: [
       ...(intents ? [{ title: `Rename to ${meant.name}`, safe: false, migrates: meant === successor, intents }] : []),
       removal,
     ],
     dependsOnRelease: true,
-    tag: exact ? "unnecessary" : undefined,
+    tag: isCertain ? "unnecessary" : undefined,
   };
+}
+
+/** The launch's release, or the last one before it whose source was searched for variables. */
+function lastSeenRelease({ catalogs, release }: BoundLaunch): string {
+  const seen = catalogs.server.file.releases.findLast(
+    ({ version, capture }) => !capture && compareVersions(version, release.version) <= 0,
+  );
+  return seen?.version ?? release.version;
 }
 
 function whenRead(readers: readonly string[], version: string): string {
