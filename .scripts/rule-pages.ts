@@ -4,6 +4,7 @@ import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync
 import { join, posix } from "node:path";
 import picocolors from "picocolors";
 import { shipped } from "../server/src/catalog/catalog";
+import { compareVersions } from "../server/src/catalog/versions";
 import { Locator } from "../server/src/cli/locations";
 import { reportedOf } from "../server/src/cli/reports/reported";
 import { textReport } from "../server/src/cli/reports/text";
@@ -12,7 +13,7 @@ import { formatOf } from "../server/src/formats/index";
 import { defaultOptions } from "../server/src/launch/options";
 import { memoryHost } from "../server/src/project/memory-host";
 import { ownFaults } from "../server/src/rules/own-faults";
-import { allRules } from "../server/src/rules/registry";
+import { allRules, ruleById } from "../server/src/rules/registry";
 import type { Category, Example } from "../server/src/rules/rule";
 import { Service } from "../server/src/service";
 
@@ -48,13 +49,20 @@ function outputOf(id: string, file: string, release: string, { bad, beside = {} 
   return textReport(reported, picocolors.createColors(false));
 }
 
+/** Start-up examples run here, or adding a release would turn the error on each of their pages into a warning. */
+const lastVerified = allRules
+  .flatMap(({ verified }) => verified ?? [])
+  .sort(compareVersions)
+  .at(-1);
+
 function exampleSection(id: string, example: Example): string[] {
   const { file = "serve.sh", bad, good, beside = {} } = example;
-  const release = example.release?.replace(/^v/, "") ?? shipped.server.newest;
+  const named = example.release?.replace(/^v/, "") ?? (ruleById(id)?.verified && lastVerified);
+  const release = named ?? shipped.server.newest;
   return [
     "## Example",
     // Naming the newest release would change every page whenever one is added.
-    example.release ? `\`${file}\`, on SGLang ${release}:` : `\`${file}\`, on the newest SGLang in the catalog:`,
+    named ? `\`${file}\`, on SGLang ${release}:` : `\`${file}\`, on the newest SGLang in the catalog:`,
     listing(file, bad),
     ...Object.entries(beside).flatMap(([name, text]) => [`\`${name}\`, beside it:`, listing(name, text)]),
     "This rule reports:",
@@ -87,7 +95,8 @@ function indexOf(rules: readonly RuleDescription[]): string[] {
   });
   const opening =
     "An error means that the launch is certain to fail. The tables give each rule's highest severity: " +
-    "a finding that rests on an assumed release or value is at most a warning.";
+    "a finding that rests on an assumed release or value is at most a warning, " +
+    "as is a start-up check after the release at which it was last verified.";
   return ["# Rules", opening, ...tables];
 }
 

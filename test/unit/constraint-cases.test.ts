@@ -15,6 +15,11 @@ const corrected = {
   // Older releases do not compare the two, and copy a cache that does not fit.
   "pd-page-size-mismatch": { since: "<=v0.5.8" },
   "pd-kv-cache-dtype-mismatch": { since: "<=v0.5.10" },
+  // Later source allows the algorithm or the kernel of these lines.
+  "flashinfer-a2a-runner": { until: "v0.5.19" },
+  "speculation-disables-mixed-chunk": { until: "v0.5.19" },
+  "lora-with-speculation": { until: "v0.5.19" },
+  "decode-radix-cache-with-speculation": { until: "v0.5.19" },
 };
 
 function run(row, side, release = row.release) {

@@ -224,7 +224,10 @@ export function describeVariable(
 export function describeRule(id: string): RuleDescription | undefined {
   const rule = ruleById(id);
   if (rule) {
-    const { category, severity, summary, details, example } = rule;
+    const { category, severity, summary, verified, example } = rule;
+    const later = severity === "error" ? " At a later release it is at most a warning." : "";
+    const verification = verified && `Last verified at SGLang ${verified}.${later}`;
+    const details = [rule.details, verification].filter(Boolean).join("\n\n") || undefined;
     return { id, category, severity, summary, details, example };
   }
   const summary = Object.entries(ownFaults).find(([fault]) => fault === id)?.[1];

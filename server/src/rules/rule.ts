@@ -16,6 +16,8 @@ export interface Rule {
   readonly summary: string;
   /** For its page and `explain`, in Markdown: why it matters, when it is silent, and what its fixes do. */
   readonly details?: string;
+  /** For a start-up check of SGLang's: the last release at which it was seen in the source. */
+  readonly verified?: string;
   /** The tests check that `bad` has this finding and `good` has not. */
   readonly example: Example;
   /** Whether it also runs on loose flag names, of which nothing else is known. */

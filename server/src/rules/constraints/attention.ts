@@ -4,6 +4,7 @@ import type { Rule } from "../rule";
 import { constraint, type Violation } from "./constraint";
 import { onGpu, served } from "./examples";
 import type { ConstraintInput } from "./input";
+import { relaxed } from "./verification";
 
 const both = "--attention-backend";
 const prefill = "--prefill-attention-backend";
@@ -63,6 +64,7 @@ export const attentionRules: readonly Rule[] = [
   constraint({
     id: "trtllm-mla-kv-cache-dtype",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "The trtllm_mla backend is used with a KV cache type that it refuses.",
     details: "SGLang compares spellings, so `bfloat16` fails where `bf16` passes. Before 0.5.7 both fail.",
     example: served(`--tp 8 ${both} trtllm_mla ${kvFlag} fp8_e5m2`, `--tp 8 ${both} trtllm_mla ${kvFlag} fp8_e4m3`),
@@ -90,8 +92,13 @@ export const attentionRules: readonly Rule[] = [
   constraint({
     id: "tokenspeed-mla-kv-cache-dtype",
     effect: "refuses",
+    until: relaxed,
     summary: "The tokenspeed_mla backend is used with another KV cache type than fp8_e4m3.",
-    example: served(`--tp 8 ${both} tokenspeed_mla ${kvFlag} bf16`, `--tp 8 ${both} tokenspeed_mla ${kvFlag} fp8_e4m3`),
+    example: served(
+      `--tp 8 ${both} tokenspeed_mla ${kvFlag} bf16`,
+      `--tp 8 ${both} tokenspeed_mla ${kvFlag} fp8_e4m3`,
+      { release: "0.5.18" },
+    ),
     check(input) {
       const { effective, name, fix } = input;
       const chooser = flagFor(input, "tokenspeed_mla");
@@ -108,9 +115,10 @@ export const attentionRules: readonly Rule[] = [
   constraint({
     id: "trtllm-attention-needs-blackwell",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "An attention backend that needs Blackwell is used on another GPU.",
     details:
-      "These are trtllm_mla, tokenspeed_mla, cutedsl_mla and trtllm_mha. From SGLang 0.5.10 on, trtllm_mha can decode on Hopper.",
+      "These are trtllm_mla, tokenspeed_mla, cutedsl_mla and trtllm_mha. From SGLang 0.5.10 on, trtllm_mha can decode on Hopper, and after 0.5.18 it can prefill there too.",
     example: onGpu("h200", "trtllm_mla", "fa3"),
     check(input) {
       const { launch, flags, effective, since, fix } = input;
@@ -118,7 +126,7 @@ export const attentionRules: readonly Rule[] = [
       if (gpu === undefined || gpu === "blackwell") return undefined;
       const mayDecode = gpu === "hopper" && since("0.5.10");
       const mla = ["trtllm_mla", "tokenspeed_mla", "cutedsl_mla"].find((backend) => flagFor(input, backend));
-      const prefills = effective.prefillBackend() === "trtllm_mha";
+      const prefills = effective.prefillBackend() === "trtllm_mha" && !(gpu === "hopper" && since(relaxed));
       if (!mla && !prefills && (mayDecode || effective.decodeBackend() !== "trtllm_mha")) return undefined;
       const backend = mla ?? "trtllm_mha";
       const at = [both, prefill, decode].filter((flag) => flags.use(flag)?.value === backend);
@@ -126,7 +134,7 @@ export const attentionRules: readonly Rule[] = [
         at,
         message: `The ${backend} backend needs a Blackwell GPU${!mla && mayDecode ? " for prefill" : ""}, and this runs on ${launch.written.resources?.gpuType}. Choose another backend, or let SGLang choose.`,
         fixes: [fix(Object.fromEntries(at.map((flag) => [flag, null])))],
-        dependsOnRelease: !mla && !prefills,
+        dependsOnRelease: !mla && (!prefills || gpu === "hopper"),
       };
     },
   }),
@@ -147,6 +155,7 @@ export const attentionRules: readonly Rule[] = [
   constraint({
     id: "deterministic-attention-backend",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "Deterministic inference is used with an attention backend that has no such mode.",
     details: "It has fa3 and triton, flashinfer except for DeepSeek-V3 and R1, and fa4 from SGLang 0.5.16 on.",
     example: served(`--tp 8 ${deterministic} ${both} flashmla`, `--tp 8 ${deterministic} ${both} fa3`),
@@ -155,6 +164,7 @@ export const attentionRules: readonly Rule[] = [
       const backend = given(deterministic) && given(both) && effective.backend();
       if (!backend || ["fa3", "triton", "ascend"].includes(backend)) return undefined;
       if ((backend === "fa4" && since("0.5.16")) || (backend === "flashinfer" && !isDeepSeek(input))) return undefined;
+      if (backend === "intel_xpu" && since(relaxed)) return undefined;
       const better = input.withoutDoubts(() => effective.gpu() === undefined || effective.gpu() === "hopper")
         ? ["fa3", "triton"]
         : ["triton"];

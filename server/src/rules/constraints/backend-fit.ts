@@ -4,6 +4,7 @@ import { constraint } from "./constraint";
 import { eagle, onGpu, served } from "./examples";
 import { backendFlags } from "./hardware";
 import type { ConstraintInput } from "./input";
+import { relaxed } from "./verification";
 
 const [both, prefill, decode] = ["--attention-backend", "--prefill-attention-backend", "--decode-attention-backend"];
 const kvFlag = "--kv-cache-dtype";
@@ -25,6 +26,7 @@ export const backendFitRules: readonly Rule[] = [
   constraint({
     id: "attention-backend-for-other-architecture",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "trtllm_mla is chosen for a model without MLA, or trtllm_mha for one with it.",
     example: served(`${both} trtllm_mla`, `${both} trtllm_mha`, qwen),
     check(input) {
@@ -47,7 +49,8 @@ export const backendFitRules: readonly Rule[] = [
   constraint({
     id: "fa3-on-blackwell",
     effect: "refuses",
-    since: "0.4.10",
+    since: "0.4.6.post2",
+    verified: "0.5.23",
     summary: "FlashAttention 3 is chosen for a Blackwell GPU.",
     example: onGpu("b200", "fa3", "trtllm_mla"),
     check(input) {
@@ -99,7 +102,8 @@ export const backendFitRules: readonly Rule[] = [
   constraint({
     id: "llama4-attention-backend",
     effect: "refuses",
-    since: "0.4.10",
+    since: "0.4.9.post4",
+    verified: "0.5.23",
     summary: "Llama 4 is given an attention backend that it does not accept, or none where one is required.",
     details: "SGLang chooses one for it from 0.5.6 on.",
     example: served(`--tp 8 ${both} flashinfer`, `--tp 8 ${both} fa3`, {
@@ -129,12 +133,13 @@ export const backendFitRules: readonly Rule[] = [
       if (!given(kvFlag) || !types.includes(flags.text(kvFlag) ?? "")) return undefined;
       const backend = given(both) && absent(prefill) && absent(decode) && effective.backend();
       const readers = {
-        mla: ["trtllm_mla", "flashinfer", "cutlass_mla"],
+        mla: ["trtllm_mla", "flashinfer", ...(since("0.5.20") ? [] : ["cutlass_mla"])],
         other: ["trtllm_mha", "triton", "torch_native", "flex_attention"],
       };
       const suitsSomeModel = [...readers.mla, ...readers.other, "flashmla"].includes(backend || "");
       const mla = suitsSomeModel ? effective.mla() : effective.doubts.withoutDoubts(() => effective.mla());
       const allowed = [...(mla === false ? [] : readers.mla), ...(mla ? [] : readers.other)];
+      if (backend === "flashinfer" && since(relaxed) && flags.text(kvFlag) === "nvfp4") return undefined;
       // Some releases take FlashMLA as well.
       if (!backend || allowed.includes(backend) || (backend === "flashmla" && mla !== false)) return undefined;
       return {

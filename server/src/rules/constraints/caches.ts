@@ -27,6 +27,7 @@ export const cacheRules: readonly Rule[] = [
     effect: "refuses",
     onAnyDevice: true,
     since: "0.5.1",
+    verified: "0.5.23",
     summary: "The hierarchical cache is on while the radix cache is off.",
     example: served(`${hierarchical} ${noRadix}`, hierarchical),
     check(input) {
@@ -47,6 +48,7 @@ export const cacheRules: readonly Rule[] = [
     id: "hierarchical-cache-on-decode-server",
     effect: "refuses",
     since: "0.5.1",
+    verified: "0.5.23",
     summary: "A decode server has the hierarchical cache but no radix cache.",
     details: `SGLang's own error names \`${noRadix}\`, which it sets itself on a decode server.`,
     example: served(`--disaggregation-mode decode ${hierarchical}`, `--disaggregation-mode prefill ${hierarchical}`),
@@ -157,6 +159,7 @@ export const cacheRules: readonly Rule[] = [
     id: "swa-full-tokens-ratio-range",
     effect: "refuses",
     since: "0.5.7",
+    verified: "0.5.23",
     summary: "The share of sliding-window tokens is not above 0 and at most 1.",
     example: served("--swa-full-tokens-ratio 1.5", "--swa-full-tokens-ratio 1.0", { model: "openai/gpt-oss-120b" }),
     check({ given, shown, flags, fix }) {

@@ -6,8 +6,10 @@ import type { Severity } from "../../launch/options";
 import { effectiveOf } from "../../sglang";
 import { runsCheckServerArgs } from "../../sglang/coverage";
 import type { Place } from "../../text/place";
+import { atMost } from "../finding";
 import type { Category, Example, Related, Report, Rule, RuleContext } from "../rule";
 import { type ConstraintInput, inputOf } from "./input";
+import { isPastVerified, lastTag } from "./verification";
 
 /** `refuses` also covers a launch that starts and can never serve. */
 export type Effect = "refuses" | "ignored" | "overridden" | "degrades";
@@ -29,6 +31,8 @@ export interface Constraint extends CheckSite {
   readonly since?: string;
   /** The first release in which it no longer holds. */
   readonly until?: string;
+  /** The last release at which a refusal was seen in the source, if after 0.5.18. Later it is at most a warning. */
+  readonly verified?: string;
   /** The server and a trainer's engines, if absent. */
   readonly programs?: readonly Program[];
   /** Entry points that never come to this check. */
@@ -52,6 +56,10 @@ export interface Violation extends Partial<Omit<Report, "fixes">> {
    */
   readonly at: readonly string[];
   readonly message: string;
+  /** For a case that was verified less far than its rule. */
+  readonly verified?: string;
+  /** For a case that was first seen at this release, and may be older. Before it, it is a warning. */
+  readonly confirmedFrom?: string;
   /** Undefined ones are left out. */
   readonly fixes?: readonly (Fix | undefined)[];
 }
@@ -71,13 +79,16 @@ export function constraint(given: Constraint): Rule {
   const since = given.since?.startsWith("<=") ? undefined : checkedFrom;
   const [first, end] = [since ? rankOf(since) : 0, until ? rankOf(until) : Infinity];
   const holdsAt = (version: string): boolean => first <= rankOf(version) && rankOf(version) < end;
+  const severity = given.severity ?? (effect === "refuses" ? "error" : "warning");
+  const verified = effect === "refuses" && !until && !given.precedesServer ? (given.verified ?? lastTag) : undefined;
   return {
     id,
     category: categories[effect],
-    severity: given.severity ?? (effect === "refuses" ? "error" : "warning"),
+    severity,
     summary,
     details:
       [given.details, given.checkedIn && encoderNote, rangeOf(since, until)].filter(Boolean).join("\n\n") || undefined,
+    verified,
     example,
     check(launch: BoundLaunch, context: RuleContext): void {
       if (launch.rank < first || launch.rank >= end || !programs.includes(launch.program)) return;
@@ -87,14 +98,19 @@ export function constraint(given: Constraint): Rule {
       if (!alternatives.every(holdsAt)) return;
       const isReached = given.onAnyDevice ? effectiveOf(launch).takesUsualSteps() : effectiveOf(launch).isModelled();
       if (launch.program !== "router" && !given.precedesServer && !isReached) return;
-      const isUnchecked = effect === "refuses" && checkedFrom && compareVersions(version, checkedFrom) < 0;
-      const start = effect === "refuses" ? checkedFrom : since;
+      const start = effect === "refuses" ? (violation.confirmedFrom ?? checkedFrom) : since;
+      const isUnchecked = effect === "refuses" && start && compareVersions(version, start) < 0;
+      const lastSeen = violation.verified ?? verified;
+      const isUnverified = (violation.severity ?? severity) === "error" && lastSeen && isPastVerified(launch, lastSeen);
+      const caveat =
+        (isUnchecked && ` This is confirmed from SGLang ${start} on.`) ||
+        (isUnverified && ` This was last verified at SGLang ${lastSeen}.`);
       const variesByRelease = until !== undefined || (start !== undefined && !isNewSince(start, violation, launch));
       context.report({
         ...violation,
         ...placesOf(violation, launch),
-        message: violation.message + (isUnchecked ? ` This is confirmed from SGLang ${checkedFrom} on.` : ""),
-        severity: violation.severity ?? (isUnchecked ? "warning" : undefined),
+        message: violation.message + (caveat || ""),
+        severity: caveat ? atMost(violation.severity ?? severity, "warning") : violation.severity,
         dependsOnRelease: violation.dependsOnRelease || variesByRelease,
         fixes: violation.fixes?.filter((fix) => fix !== undefined),
       });

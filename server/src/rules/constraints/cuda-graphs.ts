@@ -57,6 +57,7 @@ export const cudaGraphRules: readonly Rule[] = [
     effect: "refuses",
     checkedIn: "check_server_args",
     since: "0.5.12",
+    verified: "0.5.23",
     summary: "torch.compile is combined with CUDA graphs that are not padded.",
     example: served("--enable-torch-compile --disable-cuda-graph-padding", "--enable-torch-compile", llama),
     check({ given, name, fix }) {

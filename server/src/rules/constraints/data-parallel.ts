@@ -42,6 +42,7 @@ export const dataParallelRules: readonly Rule[] = [
   constraint({
     id: "dp-lm-head-needs-dp-attention",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "The DP LM head is switched on without DP attention.",
     details: "From SGLang 0.5.3 on this is refused only with DP above 1.",
     example: served(`--tp 4 --dp 2 ${lmHead}`, `--tp 4 --attn-dp-size 2 ${lmHead}`),
@@ -62,6 +63,7 @@ export const dataParallelRules: readonly Rule[] = [
     id: "tp-lm-head-all-to-all-layout",
     effect: "refuses",
     since: "0.5.18",
+    verified: "0.5.23",
     summary: "The all-to-all LM head is switched on without one DP-attention rank per GPU, or beside the DP LM head.",
     example: served("--tp 8 --enable-tp-lm-head-all-to-all", `${withDp} --enable-tp-lm-head-all-to-all`),
     check({ flags, given, parallelism, name, fix }) {
@@ -100,6 +102,7 @@ export const dataParallelRules: readonly Rule[] = [
     effect: "refuses",
     onAnyDevice: true,
     programs: ["server"],
+    verified: "0.5.23",
     summary: "Under DP attention, the TP size is not a multiple of the DP size.",
     details: "The TP size counts all GPUs of the server here, and each DP rank takes an equal share of them.",
     example: served("--tp 8 --attn-dp-size 3", "--tp 8 --attn-dp-size 4"),

@@ -4,6 +4,7 @@ import { constraint } from "./constraint";
 import { served } from "./examples";
 import type { ConstraintInput } from "./input";
 import { modeOf } from "./mode";
+import { relaxed } from "./verification";
 
 const algorithm = "--speculative-algorithm";
 const topk = "--speculative-eagle-topk";
@@ -34,6 +35,7 @@ export const deepSeekV4Rules: readonly Rule[] = [
     id: "deepseek-v4-speculative-algorithm",
     effect: "refuses",
     since: "0.5.12",
+    verified: "0.5.23",
     summary: "DeepSeek-V4 is given a speculative algorithm that it does not take.",
     details: "The check sees the word as typed, so `NEXTN` and `eagle` fail too. `DSPARK` works from SGLang 0.5.16 on.",
     example: example(`${algorithm} NEXTN ${sizes}`, eagle),
@@ -54,6 +56,7 @@ export const deepSeekV4Rules: readonly Rule[] = [
     id: "deepseek-v4-needs-explicit-topk-one",
     effect: "refuses",
     since: "0.5.12",
+    verified: "0.5.23",
     summary: "DeepSeek-V4 has EAGLE without a written top-k of 1.",
     example: example(`${algorithm} EAGLE`, eagle),
     check(input) {
@@ -76,6 +79,7 @@ export const deepSeekV4Rules: readonly Rule[] = [
     id: "deepseek-v4-kv-cache-dtype",
     effect: "refuses",
     since: "0.5.12",
+    verified: "0.5.23",
     summary: "DeepSeek-V4 is given a cache type that it does not have.",
     example: example("--kv-cache-dtype fp8_e5m2", "--kv-cache-dtype fp8_e4m3"),
     check(input) {
@@ -112,6 +116,7 @@ export const deepSeekV4Rules: readonly Rule[] = [
     id: "deepseek-v4-context-parallel-layout",
     effect: "refuses",
     since: "0.5.12",
+    verified: "0.5.23",
     summary: "Context parallelism for DeepSeek-V4 needs the interleaved split, DP 1 and at most TP 8.",
     example: example("--enable-prefill-cp --cp-strategy zigzag", interleaved),
     check(input) {
@@ -142,12 +147,14 @@ export const deepSeekV4Rules: readonly Rule[] = [
     id: "deepseek-v4-context-parallel-a2a-backend",
     effect: "refuses",
     since: "0.5.17",
+    verified: "0.5.23",
     summary: "Context parallelism for DeepSeek-V4 is combined with an all-to-all backend that it does not support.",
     example: example(`${interleaved} --moe-a2a-backend mooncake`, `${interleaved} --moe-a2a-backend deepep`),
     check(input) {
       const cp = cpSwitchOf(input);
       const backend = cp && input.flags.text("--moe-a2a-backend");
       if (!cp || !backend || ["none", "deepep", "megamoe"].includes(backend) || !isV4(input)) return undefined;
+      if (backend === "mori" && input.since(relaxed)) return undefined;
       return {
         at: ["--moe-a2a-backend", cp],
         message: `Context parallelism for DeepSeek-V4 fails to start with ${input.shown("--moe-a2a-backend")}. Use deepep, megamoe or none.`,

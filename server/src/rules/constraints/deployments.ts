@@ -110,7 +110,7 @@ function hasWindowPool({ effective, absent, since }: ConstraintInput): boolean {
 }
 
 function refusesReslicing({ effective, since }: ConstraintInput): boolean {
-  return since("0.4.10") && !since("0.5.3") && effective.transport() === "nixl";
+  return since("0.4.7") && !since("0.5.3") && effective.transport() === "nixl";
 }
 
 function scattersPrefixes({ parallelism, effective }: ConstraintInput): boolean {
@@ -129,6 +129,7 @@ export const deploymentRules: readonly Rule[] = [
     id: "pd-page-size-mismatch",
     effect: "refuses",
     since: "<=0.5.8",
+    verified: "0.5.23",
     summary: "The prefill and decode servers have different page sizes.",
     example: paired("--page-size 64", "--page-size 16", "--page-size 64"),
     compare(decode, prefill) {
@@ -146,6 +147,7 @@ export const deploymentRules: readonly Rule[] = [
     id: "pd-kv-cache-dtype-mismatch",
     effect: "refuses",
     since: "<=0.5.10",
+    verified: "0.5.23",
     summary: "The prefill and decode servers have different cache types.",
     example: paired("--kv-cache-dtype fp8_e4m3", "--kv-cache-dtype bf16", "--kv-cache-dtype fp8_e4m3"),
     compare(decode, prefill) {
@@ -179,6 +181,7 @@ export const deploymentRules: readonly Rule[] = [
     id: "pd-pipeline-size-mismatch",
     effect: "refuses",
     since: "0.5.7",
+    verified: "0.5.23",
     summary: "A decode server has neither one pipeline stage nor as many as the prefill server.",
     example: paired("--pp-size 4", "--pp-size 2", "--pp-size 1"),
     compare(decode, prefill) {
@@ -227,7 +230,7 @@ export const deploymentRules: readonly Rule[] = [
   pairConstraint({
     id: "pd-attention-tp-mismatch-nixl",
     effect: "refuses",
-    since: "0.4.10",
+    since: "0.4.7",
     until: "0.5.3",
     summary: "The prefill and decode servers of a non-MLA model have different attention TP sizes over NIXL.",
     example: {

@@ -2,6 +2,7 @@ import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
 import { modeOf } from "./mode";
+import { relaxed } from "./verification";
 
 const mode = "--disaggregation-mode";
 const transfer = "--disaggregation-transfer-backend";
@@ -11,7 +12,6 @@ const roundRobin = "--prefill-round-robin-balance";
 const staging = "SGLANG_DISAGG_STAGING_BUFFER";
 const [prefill, decode] = [`${mode} prefill`, `${mode} decode`];
 const dflash = "--speculative-algorithm DFLASH --speculative-draft-model-path /models/draft --max-running-requests 64";
-const eagle = "--speculative-algorithm EAGLE --max-running-requests 64";
 
 /** One prefill or decode server, taken alone. */
 export const disaggregationRules: readonly Rule[] = [
@@ -19,11 +19,14 @@ export const disaggregationRules: readonly Rule[] = [
     id: "decode-radix-cache-with-speculation",
     effect: "refuses",
     since: "0.5.11",
+    verified: "0.5.23",
     summary: "A decode server has both a radix cache and speculative decoding.",
-    example: served(`${decode} ${eagle} ${decodeRadix}`, `${decode} ${eagle}`),
+    details: "EAGLE, EAGLE3 and DSPARK are allowed after SGLang 0.5.18.",
+    example: served(`${decode} ${dflash} ${decodeRadix}`, `${decode} ${dflash}`, { model: "Qwen/Qwen3-8B" }),
     check(input) {
-      const { given, name, shown, effective, fix } = input;
+      const { given, name, shown, effective, since, fix } = input;
       if (!given(decodeRadix) || modeOf(input) !== "decode" || !effective.algorithm()) return undefined;
+      if (since(relaxed) && ["EAGLE", "EAGLE3", "DSPARK"].includes(effective.algorithm() ?? "")) return undefined;
       return {
         at: [decodeRadix, "--speculative-algorithm"],
         message: `A decode server cannot keep a radix cache with ${shown("--speculative-algorithm")}, so start-up fails. Remove ${name(decodeRadix)}.`,
@@ -35,6 +38,7 @@ export const disaggregationRules: readonly Rule[] = [
     id: "decode-radix-cache-transfer-backend",
     effect: "refuses",
     since: "0.5.11",
+    verified: "0.5.23",
     summary: "A decode server has a radix cache and a transfer backend that cannot fill it.",
     details: "SGLang 0.5.11 takes nixl alone, 0.5.12 adds mooncake, and 0.5.14 takes all but `fake`.",
     example: served(`${decode} ${transfer} fake ${decodeRadix}`, `${decode} ${transfer} nixl ${decodeRadix}`),
@@ -54,6 +58,7 @@ export const disaggregationRules: readonly Rule[] = [
   constraint({
     id: "decode-kv-offload-requirements",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "KV offloading is on outside a decode server, or has nowhere to store.",
     details: "The storage backend is required from SGLang 0.5.10 on.",
     example: served(`${prefill} ${offload}`, `${decode} ${offload} --hicache-storage-backend file`),
@@ -75,6 +80,7 @@ export const disaggregationRules: readonly Rule[] = [
     id: "prefill-server-with-fake-transfer",
     effect: "refuses",
     since: "0.5.10",
+    verified: "0.5.23",
     summary: "A prefill server has the `fake` transfer backend.",
     example: served(`${prefill} ${transfer} fake`, `${decode} ${transfer} fake`),
     check(input) {
@@ -127,6 +133,7 @@ export const disaggregationRules: readonly Rule[] = [
     id: "context-parallel-on-decode-server",
     effect: "refuses",
     since: "0.5.10",
+    verified: "0.5.23",
     summary: "A decode server has attention context parallelism.",
     example: served(`--tp 4 --attn-cp-size 2 ${decode}`, `--tp 4 --attn-cp-size 2 ${prefill}`, {
       model: "Qwen/Qwen3-30B-A3B",
@@ -147,6 +154,7 @@ export const disaggregationRules: readonly Rule[] = [
     id: "sparse-prefill-cp-on-decode-server",
     effect: "refuses",
     since: "0.5.8",
+    verified: "0.5.23",
     summary: "A decode server for DeepSeek-V3.2 or GLM-5 has prefill context parallelism.",
     example: served(
       `--tp 8 --enable-prefill-cp --cp-strategy interleave ${decode}`,
@@ -168,8 +176,11 @@ export const disaggregationRules: readonly Rule[] = [
     id: "decode-context-parallel-requirements",
     effect: "refuses",
     since: "0.5.17",
+    until: relaxed,
     summary: "A decode server combines `--dcp-size` with a prefix cache or an unsupported transfer backend.",
-    example: served(`--tp 8 --dcp-size 2 ${decode} ${decodeRadix}`, `--tp 8 --dcp-size 2 ${decode}`),
+    example: served(`--tp 8 --dcp-size 2 ${decode} ${decodeRadix}`, `--tp 8 --dcp-size 2 ${decode}`, {
+      release: "0.5.18",
+    }),
     check(input) {
       const { given, shown, flags, effective, fix } = input;
       if (!given("--dcp-size") || (flags.number("--dcp-size") ?? 1) <= 1 || modeOf(input) !== "decode")
@@ -188,6 +199,7 @@ export const disaggregationRules: readonly Rule[] = [
     id: "staging-buffer-transfer-backend",
     effect: "refuses",
     since: "0.5.10",
+    verified: "0.5.23",
     summary: "The staging buffer is on with a transfer backend that has none.",
     example: served(`${staging}=1 ${prefill} ${transfer} mori`, `${staging}=1 ${prefill} ${transfer} mooncake`),
     check(input) {
@@ -206,6 +218,7 @@ export const disaggregationRules: readonly Rule[] = [
     id: "encoder-only-conflict",
     effect: "refuses",
     since: "0.5.7",
+    verified: "0.5.23",
     summary: "An encoder server is also given another role.",
     example: served(`--encoder-only ${prefill}`, "--encoder-only", { model: "Qwen/Qwen3-VL-8B-Instruct" }),
     check(input) {
@@ -224,9 +237,10 @@ export const disaggregationRules: readonly Rule[] = [
     id: "dflash-on-decode-server",
     effect: "refuses",
     since: "0.5.15",
+    until: relaxed,
     summary: "A decode server speculates with DFLASH.",
     details: "Nothing builds DFLASH's draft state for a request that arrives from a prefill server.",
-    example: served(`${decode} ${dflash}`, dflash, { model: "Qwen/Qwen3-8B" }),
+    example: served(`${decode} ${dflash}`, dflash, { model: "Qwen/Qwen3-8B", release: "0.5.18" }),
     check(input) {
       if (input.effective.algorithm() !== "DFLASH" || modeOf(input) !== "decode") return undefined;
       return {

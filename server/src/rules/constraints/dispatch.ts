@@ -39,7 +39,7 @@ export const dispatchRules: readonly Rule[] = [
   constraint({
     id: "deepep-normal-disables-cuda-graph",
     effect: "degrades",
-    since: "0.4.10",
+    since: "0.4.6.post3",
     summary: "DeepEP's normal mode turns CUDA graphs off on a server that decodes.",
     example: served(`${deepEp} --deepep-mode normal`, `${deepEp} --deepep-mode auto`),
     check({ launch, flags, effective, shown, fix }) {
@@ -96,7 +96,7 @@ export const dispatchRules: readonly Rule[] = [
   constraint({
     id: "deepep-graph-batch-above-dispatch-tokens",
     effect: "refuses",
-    since: "0.4.10",
+    since: "0.4.7",
     summary: "A decode CUDA graph sends more tokens per rank through DeepEP than its limit allows.",
     details:
       "The tokens of a rank are the largest captured batch, times the draft tokens under speculation, divided by the attention TP size and halved by two-batch overlap. The limit is 128 unless the variable sets it; this is a warning where the file does not set it, and where only the draft tokens exceed it.",
@@ -133,6 +133,7 @@ export const dispatchRules: readonly Rule[] = [
     id: "flashinfer-a2a-needs-full-dp-attention",
     effect: "refuses",
     since: "0.5.13",
+    verified: "0.5.21",
     summary: "FlashInfer's all-to-all backend is used without one DP-attention rank per GPU.",
     example: served(
       `--tp 8 --attn-dp-size 4 ${a2aFlag} flashinfer --moe-runner-backend flashinfer_cutlass`,
@@ -154,6 +155,7 @@ export const dispatchRules: readonly Rule[] = [
     id: "pplx-a2a-requirements",
     effect: "refuses",
     since: "0.5.17",
+    verified: "0.5.21",
     summary:
       "The pplx all-to-all backend is used without DP attention, in normal mode, or with another runner than DeepGEMM.",
     example: served(
@@ -180,6 +182,7 @@ export const dispatchRules: readonly Rule[] = [
     id: "mori-chunk-above-dispatch-tokens",
     effect: "refuses",
     since: "0.5.9",
+    verified: "0.5.21",
     summary: "The prefill chunk of one rank does not fit MoRI's dispatch buffer.",
     example: served(
       `--tp 8 ${a2aFlag} mori --chunked-prefill-size 16384`,

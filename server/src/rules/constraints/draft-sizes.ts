@@ -36,6 +36,7 @@ export const draftSizeRules: readonly Rule[] = [
     id: "speculative-sizes-without-num-steps",
     effect: "refuses",
     onAnyDevice: true,
+    verified: "0.5.23",
     summary: "The draft's top-k or token count is written without its step count.",
     details: "SGLang chooses the three sizes only when none of them is written.",
     example: served(`${eagle} ${topKFlag} 1 ${tokensFlag} 4`, `${eagle} ${sizes(3, 1, 4)}`),
@@ -60,6 +61,7 @@ export const draftSizeRules: readonly Rule[] = [
   constraint({
     id: "speculative-num-steps-without-topk",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "The draft's step count is written without its top-k.",
     details: "Writing the step count turns off the automatic choice of the other two sizes.",
     example: served(`${eagle} ${stepsFlag} 3`, `${eagle} ${sizes(3, 1, 4)}`),
@@ -152,6 +154,7 @@ export const draftSizeRules: readonly Rule[] = [
   constraint({
     id: "block-size-conflicts-with-draft-tokens",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "The draft token count contradicts the block size of DFLASH or DSPARK.",
     details: "DFLASH verifies as many tokens as a block has, and DSPARK one more.",
     example: served(

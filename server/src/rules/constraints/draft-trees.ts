@@ -34,6 +34,7 @@ export const draftTreeRules: readonly Rule[] = [
   constraint({
     id: "trtllm-mha-tree-speculation",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "The trtllm_mha attention backend is used with a draft top-k above 1.",
     example: served(
       `${eagle3} --attention-backend trtllm_mha ${sizes(3, 4, 4)}`,
@@ -55,6 +56,7 @@ export const draftTreeRules: readonly Rule[] = [
     id: "tree-speculation-with-paged-backend",
     effect: "refuses",
     since: "0.5.2",
+    verified: "0.5.23",
     summary: "A draft top-k above 1 is used with a backend that cannot follow a tree across pages of several tokens.",
     details: "flashinfer can, as can fa3 from SGLang 0.5.6 on and triton from 0.5.13 on.",
     example: served(
@@ -132,6 +134,7 @@ export const draftTreeRules: readonly Rule[] = [
     id: "rejection-sampling-needs-topk-one",
     effect: "refuses",
     since: "0.5.14",
+    verified: "0.5.23",
     summary: "Rejection sampling is used with a draft top-k above 1.",
     example: served(
       `${eagle3} ${sizes(3, 4, 4)} --speculative-use-rejection-sampling`,
@@ -152,6 +155,7 @@ export const draftTreeRules: readonly Rule[] = [
   constraint({
     id: "ngram-with-paged-backend",
     effect: "refuses",
+    verified: "0.5.23",
     summary:
       "N-gram drafts, which branch by default, are used on pages of several tokens with a backend other than flashinfer.",
     example: served(`${ngram} --attention-backend fa3`, `${ngram} --attention-backend flashinfer`, llama),

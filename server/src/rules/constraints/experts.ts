@@ -19,6 +19,7 @@ export const expertRules: readonly Rule[] = [
     id: "ep-size-must-divide-tp",
     effect: "refuses",
     since: "0.4.10",
+    verified: "0.5.23",
     summary: "The EP size does not divide the TP size.",
     details: "Expert groups are cut from the TP group, and add no GPUs.",
     example: served("--tp 4 --ep 8", "--tp 8 --ep 8"),
@@ -54,6 +55,8 @@ export const expertRules: readonly Rule[] = [
   constraint({
     id: "eplb-needs-expert-parallelism",
     effect: "refuses",
+    since: "0.4.9.post5",
+    verified: "0.5.23",
     summary: "Expert load balancing is switched on without expert parallelism.",
     example: served("--tp 8 --enable-eplb", "--tp 8 --ep 8 --enable-eplb"),
     check({ withoutDoubts, given, parallelism, effective, name, fix }) {
@@ -71,6 +74,7 @@ export const expertRules: readonly Rule[] = [
     id: "static-ep-dispatch-needs-a2a",
     effect: "refuses",
     since: "0.5.17",
+    verified: "0.5.23",
     summary: "A per-rank expert dispatch algorithm is chosen without an all-to-all backend.",
     example: served("--tp 8 --ep 8 --ep-dispatch-algorithm static", "--tp 8 --ep 8 --ep-dispatch-algorithm dynamic"),
     check({ flags, effective, name, shown, fix }) {
@@ -89,6 +93,7 @@ export const expertRules: readonly Rule[] = [
     effect: "refuses",
     checkedIn: "check_server_args",
     since: "0.5.7",
+    verified: "0.5.23",
     summary: "Two-batch overlap is switched on with no communication to overlap.",
     details: "It needs an all-to-all backend. From SGLang 0.5.15 on, DP attention will do as well.",
     example: served("--tp 8 --enable-two-batch-overlap", `--tp 8 --enable-two-batch-overlap ${deepEp}`),

@@ -89,6 +89,7 @@ export const linearAttentionRules: readonly Rule[] = [
     id: "no-buffer-strategy-requirements",
     effect: "refuses",
     since: "0.5.14",
+    verified: "0.5.23",
     summary:
       "A linear-attention model has the `no_buffer` strategy with overlap scheduling or pages of several tokens.",
     example: served("--mamba-radix-cache-strategy no_buffer", `--mamba-radix-cache-strategy no_buffer ${noOverlap}`, {
@@ -131,6 +132,7 @@ export const linearAttentionRules: readonly Rule[] = [
     id: "mamba-track-interval-not-multiple-of-page",
     effect: "refuses",
     since: "0.5.9",
+    verified: "0.5.23",
     summary: "The interval at which a linear-attention model saves its state is not a whole number of pages.",
     example: served(`--attention-backend fa3 ${page} 512`, `--attention-backend fa3 ${page} 64`, { model }),
     check(input) {

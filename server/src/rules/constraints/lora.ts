@@ -16,6 +16,7 @@ export const loraRules: readonly Rule[] = [
     effect: "refuses",
     checkedIn: "check_server_args",
     programs: ["server"],
+    verified: "0.5.23",
     summary: "LoRA is on with neither an adapter nor both a rank and target modules.",
     example: served(`--enable-lora ${rank} 64`, `--enable-lora ${rank} 64 ${modules} all`, llama),
     check({ withoutDoubts, given, absent, name, fix }) {
@@ -34,6 +35,7 @@ export const loraRules: readonly Rule[] = [
     effect: "refuses",
     checkedIn: "check_server_args",
     programs: ["server"],
+    verified: "0.5.23",
     summary: "Fewer adapters may be loaded than one batch may use.",
     example: served(`${adapter} ${loaded} 4`, `${adapter} ${loaded} 8`, llama),
     check({ given, name, shown, flags, effective, fix }) {
@@ -52,6 +54,7 @@ export const loraRules: readonly Rule[] = [
     effect: "refuses",
     checkedIn: "check_server_args",
     programs: ["server"],
+    verified: "0.5.23",
     summary: "More adapters are listed than may be loaded.",
     example: served(
       `${paths} a=/a b=/b ${perBatch} 1 ${loaded} 1`,
@@ -75,6 +78,7 @@ export const loraRules: readonly Rule[] = [
     effect: "refuses",
     checkedIn: "check_server_args",
     programs: ["server"],
+    verified: "0.5.23",
     summary: "Overlapped LoRA loading lacks a low enough limit on loaded adapters.",
     example: served(`${adapter} ${overlap}`, `${adapter} ${overlap} ${loaded} 16`, llama),
     check({ given, name, flags, effective, fix }) {
@@ -93,6 +97,7 @@ export const loraRules: readonly Rule[] = [
     effect: "refuses",
     checkedIn: "check_server_args",
     programs: ["server"],
+    verified: "0.5.23",
     summary: "The LoRA target `all` is listed beside other modules.",
     example: served(`${adapter} ${modules} all q_proj`, `${adapter} ${modules} all`, llama),
     check({ given, name, flags, effective, launch }) {

@@ -2,6 +2,7 @@ import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
 import { modeOf } from "./mode";
+import { relaxed } from "./verification";
 
 const gptOss = { model: "openai/gpt-oss-120b" };
 const hybrid = { model: "Qwen/Qwen3.5-397B-A17B" };
@@ -32,6 +33,7 @@ export const modelRules: readonly Rule[] = [
     id: "gpt-oss-attention-backend",
     effect: "refuses",
     since: "0.5.1",
+    verified: "0.5.23",
     summary: "gpt-oss is given an attention backend that it does not accept.",
     example: served("--attention-backend flashinfer", "--attention-backend fa3", gptOss),
     check({ given, absent, shown, flags, effective, fix }) {
@@ -49,6 +51,7 @@ export const modelRules: readonly Rule[] = [
     id: "gpt-oss-triton-kernel-with-ep",
     effect: "refuses",
     since: "0.5.1",
+    verified: "0.5.23",
     summary: "gpt-oss has the `triton_kernel` MoE runner together with expert parallelism.",
     example: served("--tp 4 --ep-size 4 --moe-runner-backend triton_kernel", "--tp 4 --ep-size 4", gptOss),
     check({ given, shown, flags, effective, since, fix }) {
@@ -72,9 +75,11 @@ export const modelRules: readonly Rule[] = [
     details: "Unlike vLLM's flag of that name, it covers Muse Glimmer alone.",
     example: served("--tp 8 --language-model-only", "--tp 8", hybrid),
     check(input) {
-      const { given, name, effective, fix } = input;
+      const { given, name, effective, since, fix } = input;
       const flag = "--language-model-only";
       if (!given(flag)) return undefined;
+      // DeepSeek-V4.1 takes it, in any role.
+      if (since(relaxed) && (effective.model() ?? "deepseek-v4") === "deepseek-v4") return undefined;
       const mode = modeOf(input) ?? "off";
       if (mode === "off" && (effective.model() ?? "muse-glimmer") === "muse-glimmer") return undefined;
       const limit = mode === "off" ? "works for Muse Glimmer alone" : `does not work on a ${mode} server`;

@@ -4,6 +4,7 @@ import { constraint } from "./constraint";
 import { served } from "./examples";
 import { a2aFlag } from "./experts";
 import type { ConstraintInput } from "./input";
+import { relaxed } from "./verification";
 
 const runnerFlag = "--moe-runner-backend";
 const flashInferCap = "SGLANG_FLASHINFER_NUM_MAX_DISPATCH_TOKENS_PER_RANK";
@@ -41,12 +42,9 @@ export const moeRunnerRules: readonly Rule[] = [
     id: "flashinfer-a2a-runner",
     effect: "refuses",
     since: "0.5.9",
+    verified: "0.5.21",
     summary: "FlashInfer's all-to-all backend is paired with an expert kernel that it cannot feed.",
-    example: served(
-      `${flashInfer} ${runnerFlag} flashinfer_trtllm`,
-      `${flashInfer} ${runnerFlag} flashinfer_cutlass`,
-      fp4,
-    ),
+    example: served(`${flashInfer} ${runnerFlag} triton`, `${flashInfer} ${runnerFlag} flashinfer_cutlass`, fp4),
     check({ flags, effective, since, shown, fix }) {
       const runner = flags.use(runnerFlag) && flags.text(runnerFlag);
       if (!runner || runner === "auto" || effective.a2a() !== "flashinfer") return undefined;
@@ -54,6 +52,7 @@ export const moeRunnerRules: readonly Rule[] = [
         "flashinfer_cutlass",
         ...(since("0.5.13") ? ["flashinfer_cutedsl"] : []),
         ...(since("0.5.15") ? ["flashinfer_trtllm_routed"] : []),
+        ...(since(relaxed) ? ["flashinfer_trtllm", "deep_gemm"] : []),
       ];
       if (allowed.includes(runner)) return undefined;
       const nearest = allowed.find((each) => each.startsWith(`${runner}_`)) ?? "flashinfer_cutlass";
@@ -68,6 +67,7 @@ export const moeRunnerRules: readonly Rule[] = [
     id: "flashinfer-runner-ep-size",
     effect: "refuses",
     since: "0.5.1",
+    verified: "0.5.21",
     summary: "A FlashInfer expert kernel is used with an EP size that is neither 1 nor the TP size.",
     details: "SGLang checks the written size, before an all-to-all backend would raise it.",
     example: served(`${cuteDsl} --ep 4`, `${cuteDsl} --ep 8`, fp4),
@@ -90,6 +90,7 @@ export const moeRunnerRules: readonly Rule[] = [
     id: "flashinfer-cutlass-quantization",
     effect: "refuses",
     since: "0.5.1",
+    verified: "0.5.21",
     summary: "FlashInfer's CUTLASS expert kernel is used with weights that are neither ModelOpt nor unquantized.",
     example: served(
       `--tp 8 --quantization fp8 ${runnerFlag} flashinfer_cutlass`,
@@ -110,6 +111,7 @@ export const moeRunnerRules: readonly Rule[] = [
     id: "flashinfer-trtllm-quantization",
     effect: "refuses",
     since: "0.5.2",
+    verified: "0.5.21",
     summary: "A TensorRT-LLM expert kernel is used with a quantization that it does not have.",
     example: served(
       `--tp 8 --quantization awq ${runnerFlag} flashinfer_trtllm`,
@@ -132,6 +134,7 @@ export const moeRunnerRules: readonly Rule[] = [
     id: "cutlass-fp8-with-expert-parallelism",
     effect: "refuses",
     since: "0.5.4.post3",
+    verified: "0.5.21",
     summary: "The CUTLASS expert kernel is used for FP8 weights with an EP size above 1.",
     example: served(
       `--tp 8 --ep 8 --quantization fp8 ${runnerFlag} cutlass`,
@@ -152,6 +155,7 @@ export const moeRunnerRules: readonly Rule[] = [
     id: "cutedsl-a2a-backend",
     effect: "refuses",
     since: "0.5.11",
+    verified: "0.5.21",
     summary: "The CuteDSL expert kernel is paired with an all-to-all backend that cannot feed it.",
     example: served(`${cuteDsl} ${a2aFlag} mooncake`, `${cuteDsl} ${a2aFlag} deepep`, fp4),
     check(input) {
@@ -169,6 +173,7 @@ export const moeRunnerRules: readonly Rule[] = [
     id: "cutedsl-with-deepep-normal",
     effect: "refuses",
     since: "0.5.17",
+    verified: "0.5.21",
     summary: "The CuteDSL expert kernel is paired with DeepEP's normal mode.",
     example: served(
       `${cuteDsl} ${a2aFlag} deepep --deepep-mode normal`,
@@ -191,6 +196,7 @@ export const moeRunnerRules: readonly Rule[] = [
     id: "cutedsl-flashinfer-a2a-token-budget",
     effect: "refuses",
     since: "0.5.13",
+    verified: "0.5.21",
     summary: "FlashInfer's dispatch buffers together are smaller than one prefill batch of the CuteDSL expert kernel.",
     details: "With the defaults, 1024 tokens a rank against a batch of 16384, this happens below 16 ranks.",
     example: served(

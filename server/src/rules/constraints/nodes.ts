@@ -13,6 +13,7 @@ export const nodeRules: readonly Rule[] = [
     effect: "refuses",
     checkedIn: "check_server_args",
     onAnyDevice: true,
+    verified: "0.5.23",
     summary: "The TP and PP ranks cannot be spread evenly over the nodes.",
     details: "The TP size counts the GPUs of all nodes together, not those of one node.",
     example: served(`--tp 16 --nnodes 3 --node-rank 0 ${meeting}`, `--tp 16 ${twoNodes}`),
@@ -35,6 +36,7 @@ export const nodeRules: readonly Rule[] = [
     checkedIn: "check_server_args",
     onAnyDevice: true,
     skippedBy: ["router-and-servers"],
+    verified: "0.5.23",
     summary: "Plain data-parallel replicas are spread over several nodes.",
     example: served(`--tp 16 --dp 2 ${twoNodes}`, `--tp 16 --attn-dp-size 2 ${twoNodes}`),
     check(input) {
@@ -55,6 +57,7 @@ export const nodeRules: readonly Rule[] = [
     id: "multi-node-needs-dist-init-addr",
     effect: "refuses",
     onAnyDevice: true,
+    verified: "0.5.23",
     summary: "A launch over several nodes does not say where the nodes meet.",
     example: served("--tp 16 --nnodes 2 --node-rank 0", `--tp 16 ${twoNodes}`),
     check({ parallelism, env, absent, name }) {
@@ -71,6 +74,7 @@ export const nodeRules: readonly Rule[] = [
     id: "dist-init-addr-needs-port",
     effect: "refuses",
     onAnyDevice: true,
+    verified: "0.5.23",
     summary: "The address at which the nodes meet has no port.",
     example: served("--tp 16 --nnodes 2 --node-rank 0 --dist-init-addr node-0", `--tp 16 ${twoNodes}`),
     check({ launch, flags, env, shown, fix }) {
@@ -91,6 +95,7 @@ export const nodeRules: readonly Rule[] = [
   constraint({
     id: "node-rank-out-of-range",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "The node's rank is not below the number of nodes.",
     example: served(`--tp 16 --nnodes 2 --node-rank 2 ${meeting}`, `--tp 16 --nnodes 2 --node-rank 1 ${meeting}`),
     check({ flags, parallelism, shown, name, fix }) {

@@ -1,9 +1,11 @@
+import { attnDpSize } from "../../sglang/parallelism";
 import type { Rule } from "../rule";
 import { type CheckSite, constraint, reachesCheck, type Violation } from "./constraint";
 import { served } from "./examples";
 import { mayBeAmd } from "./hardware";
 import type { ConstraintInput } from "./input";
 import { modeOf } from "./mode";
+import { relaxed } from "./verification";
 
 /** A state of a launch, named by the flag or variable that brings it about. */
 interface Term {
@@ -18,6 +20,8 @@ interface Pair extends CheckSite {
   /** Where the switch is older than the check. */
   readonly since?: string;
   readonly until?: string;
+  /** Where the first source that shows the check is later than the switch, and earlier releases may make it too. */
+  readonly confirmedFrom?: string;
 }
 
 const on = (name: string): Term => ({
@@ -48,6 +52,18 @@ const specV2: Term = { name: "SGLANG_ENABLE_SPEC_V2", holds: ({ env }) => env.is
 const dcp = several("--dcp-size");
 const dcpOnNvidia: Term = { ...dcp, holds: (input) => dcp.holds(input) && !mayBeAmd(input) };
 const [hierarchical, unified] = [on("--enable-hierarchical-cache"), on("--enable-unified-memory")];
+const [lmcache, linker] = [on("--enable-lmcache"), on("--enable-unified-cache-external-linker")];
+const [watermark, overlap] = [on("--enable-watermark"), on("--enable-two-batch-overlap")];
+const attentionDp: Term = {
+  name: attnDpSize,
+  holds: ({ parallelism }) => parallelism.dpAttention.value === true,
+};
+const publishesLoad: Term = {
+  name: "--load-publish-endpoint",
+  holds: ({ flags }) => !/^\s*(?:off)?\s*$/i.test(flags.text(publishesLoad.name) ?? ""),
+};
+const late = { confirmedFrom: "0.5.23" } as const;
+const lateCheck = { ...late, checkedIn: "check_server_args" } as const;
 const workers = several("--tokenizer-worker-num");
 
 const conflicts: readonly Pair[] = [
@@ -55,10 +71,10 @@ const conflicts: readonly Pair[] = [
   { one: on("--disaggregation-decode-dp"), other: decoding },
   { one: on("--disaggregation-decode-enable-offload-kvcache"), other: specV2, since: "0.5.5.post3", until: "0.5.10" },
   { one: attentionCp, other: several("--pp-size"), until: "0.5.10" },
-  { one: on("--enable-prefill-context-parallel"), other: on("--enable-dsa-prefill-context-parallel") },
+  { one: on("--enable-prefill-context-parallel"), other: on("--enable-dsa-prefill-context-parallel"), until: relaxed },
   {
     one: on("--enforce-shared-experts-fusion"),
-    other: on("--enable-two-batch-overlap"),
+    other: overlap,
     since: "0.5.12",
     until: "0.5.14",
     checkedIn: "check_server_args",
@@ -68,11 +84,29 @@ const conflicts: readonly Pair[] = [
   { one: on("--enable-http2"), other: on("--enable-ssl-refresh") },
   { one: on("--enable-int8-mamba-checkpoint"), other: hierarchical },
   { one: on("--enable-linear-replayssm"), other: disaggregated },
-  { one: unified, other: hierarchical },
-  { one: unified, other: on("--enable-lmcache") },
+  { one: unified, other: hierarchical, until: relaxed },
+  { one: unified, other: lmcache },
   { one: unified, other: speculation, until: "0.5.18" },
   { one: unified, other: disaggregated, until: "0.5.18" },
   { one: on("--min-free-slots-delay"), other: several("--pp-size"), since: "0.5.18", checkedIn: "check_server_args" },
+  { one: on("--enable-response-store"), other: disaggregated },
+  ...[hierarchical, on("--hicache-storage-backend"), lmcache, unified].map((other) => ({
+    one: linker,
+    other,
+    ...late,
+  })),
+  ...[
+    disaggregated,
+    on("--enable-custom-logit-processor"),
+    on("--dllm-algorithm"),
+    on("--speculative-use-rejection-sampling"),
+  ].map((other) => ({ one: watermark, other, ...lateCheck })),
+  ...[hierarchical, on("--disable-radix-cache"), speculation, attentionDp, disaggregated].map((other) => ({
+    one: lmcache,
+    other,
+    since: "0.5.23",
+  })),
+  { one: unified, other: overlap, since: "0.5.23" },
 ];
 
 const companions: readonly Pair[] = [
@@ -89,6 +123,10 @@ const companions: readonly Pair[] = [
   { one: on("--language-only"), other: lacking("--encoder-urls"), until: "0.5.13" },
   { one: on("--enable-flashinfer-trtllm-moe"), other: lacking("--enable-ep-moe"), until: "0.4.10.post1" },
   { one: on("--prefill-only-disable-kv-cache"), other: lacking("--is-embedding") },
+  { one: publishesLoad, other: lacking("--kv-events-config"), ...lateCheck },
+  { one: on("--watermark-config"), other: lacking("--enable-watermark"), ...lateCheck },
+  { one: on("--enable-linker-mla-dedup"), other: lacking(linker.name), ...late },
+  { one: on("--speculative-draft-sink-size"), other: lacking("--speculative-draft-window-size"), ...late },
 ];
 
 function firstOf(pairs: readonly Pair[], input: ConstraintInput): Pair | undefined {
@@ -103,8 +141,9 @@ function firstOf(pairs: readonly Pair[], input: ConstraintInput): Pair | undefin
   );
 }
 
-function violationOf({ one, other, since, until }: Pair, message: string): Violation {
-  return { at: [one.name, other.name], message, dependsOnRelease: since !== undefined || until !== undefined };
+function violationOf({ one, other, since, until, confirmedFrom }: Pair, message: string): Violation {
+  const dependsOnRelease = since !== undefined || until !== undefined;
+  return { at: [one.name, other.name], message, dependsOnRelease, confirmedFrom };
 }
 
 function listed(pairs: readonly Pair[], joint: string): string {
@@ -118,20 +157,23 @@ export const pairRules: readonly Rule[] = [
   constraint({
     id: "conflicting-flags",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "Two features are on that SGLang refuses to combine.",
     details: listed(conflicts, "excludes some or all values of"),
-    example: served("--enable-unified-memory --enable-hierarchical-cache", "--enable-hierarchical-cache"),
+    example: served("--enable-unified-memory --enable-lmcache", "--enable-lmcache"),
     check(input) {
-      const { shown, fix } = input;
+      const { parallelism, shown, fix } = input;
       const pair = firstOf(conflicts, input);
       if (!pair) return undefined;
-      const message = `${shown(pair.one.name)} fails to start together with ${shown(pair.other.name)}. Drop one of the two.`;
+      const other = pair.other === attentionDp ? parallelism.dpAttention.flag : pair.other.name;
+      const message = `${shown(pair.one.name)} fails to start together with ${shown(other)}. Drop one of the two.`;
       return { ...violationOf(pair, message), fixes: [fix({ [pair.one.name]: null })] };
     },
   }),
   constraint({
     id: "missing-companion-flag",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "A flag lacks another that it needs.",
     details: listed(companions, "needs"),
     example: served("--ssl-keyfile key.pem", "--ssl-keyfile key.pem --ssl-certfile cert.pem"),

@@ -3,6 +3,7 @@ import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { eagle, served } from "./examples";
 import { divisorUpTo } from "./sizes";
+import { relaxed } from "./verification";
 
 const qwen = { model: "Qwen/Qwen3-30B-A3B" };
 
@@ -11,6 +12,7 @@ export const parallelismRules: readonly Rule[] = [
     id: "moe-dense-tp-size-value",
     effect: "refuses",
     checkedIn: "check_server_args",
+    verified: "0.5.23",
     summary: "The TP size of the dense layers is neither 1 nor, from SGLang 0.5.13 on, the whole TP size.",
     example: served("--tp 8 --moe-dense-tp-size 2", "--tp 8 --moe-dense-tp-size 1"),
     check({ flags, parallelism, effective, since, shown, fix }) {
@@ -34,13 +36,23 @@ export const parallelismRules: readonly Rule[] = [
     effect: "refuses",
     checkedIn: "check_server_args",
     onAnyDevice: true,
+    verified: "0.5.23",
     summary: "Speculative decoding is combined with pipeline parallelism.",
+    details:
+      "After SGLang 0.5.18, a prefill server may use DSPARK or single-layer EAGLE. So may another use EAGLE, with `SGLANG_ENABLE_PP_SPEC=1`.",
     example: served(`--tp 4 --pp-size 2 ${eagle}`, `--tp 8 ${eagle}`),
-    check({ parallelism, effective, shown }) {
-      if ((parallelism.pp.value ?? 1) === 1 || !effective.algorithm()) return undefined;
+    check({ launch, given, parallelism, effective, env, since, shown }) {
+      const algorithm = (parallelism.pp.value ?? 1) > 1 && effective.algorithm();
+      if (!algorithm) return undefined;
+      const isEagle = algorithm === "EAGLE" && !given("--enable-multi-layer-eagle");
+      const mayPrefill = launch.role === undefined || launch.role === "prefill";
+      const isAllowed = (): boolean =>
+        ((isEagle || algorithm === "DSPARK") && mayPrefill) || (isEagle && env.isOn("SGLANG_ENABLE_PP_SPEC") !== false);
+      if (since(relaxed) && isAllowed()) return undefined;
       return {
         at: ["--speculative-algorithm", "--pp-size"],
         message: `Speculative decoding does not run across the pipeline stages of ${shown("--pp-size")}. Drop the speculation, or use TP in place of PP.`,
+        dependsOnRelease: launch.doubts.withoutDoubts(isAllowed),
       };
     },
   }),
@@ -83,6 +95,7 @@ export const parallelismRules: readonly Rule[] = [
     id: "attn-cp-size-must-divide-tp",
     effect: "refuses",
     since: "0.5.9",
+    verified: "0.5.23",
     summary: "The TP size is not a multiple of the DP size times the attention CP size.",
     example: served("--tp 8 --attn-cp-size 3", "--tp 8 --attn-cp-size 2", qwen),
     check({ parallelism, since, shown, fix }) {
@@ -104,6 +117,7 @@ export const parallelismRules: readonly Rule[] = [
     id: "moe-dp-size-layout",
     effect: "refuses",
     since: "0.5.9",
+    verified: "0.5.23",
     summary: "The MoE DP size does not fit the TP, EP, PP or attention CP size.",
     example: served("--tp 8 --attn-cp-size 2 --moe-dp-size 3", "--tp 8 --attn-cp-size 2 --moe-dp-size 2", qwen),
     check({ flags, parallelism, effective, since, shown, withoutDoubts }) {
@@ -133,6 +147,7 @@ export const parallelismRules: readonly Rule[] = [
     id: "prefill-cp-needs-strategy",
     effect: "refuses",
     since: "0.5.14",
+    verified: "0.5.23",
     summary: "Prefill context parallelism is switched on without a strategy.",
     details: "The older switches come with a default strategy, and `--enable-prefill-cp` does not.",
     example: served(
@@ -157,6 +172,7 @@ export const parallelismRules: readonly Rule[] = [
     id: "dcp-comm-backend-needs-dcp",
     effect: "refuses",
     since: "0.5.17",
+    verified: "0.5.23",
     summary: "An all-to-all backend is chosen for decode context parallelism, which is off.",
     example: served("--tp 8 --dcp-comm-backend a2a", "--tp 8 --dcp-size 2 --dcp-comm-backend a2a"),
     check({ flags, name, shown, fix }) {
@@ -174,6 +190,7 @@ export const parallelismRules: readonly Rule[] = [
     id: "pd-multiplexing-requirements",
     effect: "refuses",
     since: "0.5.3.post2",
+    verified: "0.5.23",
     summary:
       "Prefill/decode multiplexing is combined with chunking, overlap scheduling, pipeline stages or disaggregation.",
     example: served("--enable-pdmux", "--enable-pdmux --chunked-prefill-size -1 --disable-overlap-schedule", qwen),

@@ -3,10 +3,15 @@ import type { Rule } from "../rule";
 import { type CheckSite, constraint, reachesCheck } from "./constraint";
 import { served } from "./examples";
 import type { ConstraintInput } from "./input";
+import { lastTag } from "./verification";
 
 interface Bound extends CheckSite {
   readonly least: number;
   readonly since?: string;
+  /** Where it was verified less far than the rest. */
+  readonly verified?: string;
+  /** Where the flag is older than the first source that shows the check. */
+  readonly confirmedFrom?: string;
   /** False where something may replace the value before it does harm. */
   isCertain?(input: ConstraintInput): boolean;
 }
@@ -24,7 +29,7 @@ const bounds: readonly (readonly [flag: string, bound: Bound])[] = Object.entrie
   "--attn-cp-size": { least: 1, isCertain: ({ effective }) => !effective.isRewrittenByCp() },
   "--dcp-size": positive,
   "--page-size": { least: 1, isCertain: ({ effective }) => (effective.page() ?? 1) < 1 },
-  "--max-running-requests": positive,
+  "--max-running-requests": { least: 1, verified: lastTag },
   "--pp-max-micro-batch-size": { ...checked, since: "0.5.11" },
   "--gpu-id-step": checked,
   "--tokenizer-worker-num": checked,
@@ -32,18 +37,24 @@ const bounds: readonly (readonly [flag: string, bound: Bound])[] = Object.entrie
   "--max-loras-per-batch": { ...checked, isCertain: ({ launch }) => launch.program === "server" },
   "--base-gpu-id": { ...checked, least: 0 },
   "--schedule-conservativeness": { ...checked, least: 0, since: "0.5.5" },
+  "--mm-processor-worker-num": { ...checked, least: 0, confirmedFrom: lastTag },
+  "--mm-io-worker-num": { ...checked, least: 0, confirmedFrom: lastTag },
+  "--sampling-mask-max-tokens": { least: 1, confirmedFrom: "0.5.23" },
+  "--prefill-decode-interval": { least: 0, confirmedFrom: "0.5.23" },
+  "--prefill-decode-interval-min-bs": { least: 0 },
 } satisfies Record<string, Bound>);
 
 export const rangeRules: readonly Rule[] = [
   constraint({
     id: "value-out-of-range",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "A size or a count is zero or negative, which the parser accepts and start-up does not.",
     example: served("--tp 0", "--tp 8"),
     check(input) {
       const { launch, flags, since, shown, fix } = input;
       for (const [flag, bound] of bounds) {
-        const { least, since: first, isCertain } = bound;
+        const { least, since: first, verified, confirmedFrom, isCertain } = bound;
         const written = flags.use(flag)?.value;
         if (typeof written !== "number" || written >= least || (first && !since(first)) || !reachesCheck(bound, launch))
           continue;
@@ -54,6 +65,8 @@ export const rangeRules: readonly Rule[] = [
           fixes: [fix({ [flag]: null })],
           severity: isCertain?.(input) === false ? "warning" : undefined,
           dependsOnRelease: first !== undefined,
+          verified,
+          confirmedFrom,
         };
       }
       return undefined;
@@ -62,6 +75,7 @@ export const rangeRules: readonly Rule[] = [
   constraint({
     id: "mem-fraction-out-of-range",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "The static share of GPU memory is not between 0 and 1.",
     details:
       "A value just above 1 is a warning, as is any where `--max-total-tokens` may keep the cache within bounds.",
@@ -84,6 +98,7 @@ export const rangeRules: readonly Rule[] = [
     id: "chunked-prefill-not-multiple-of-page",
     effect: "refuses",
     checkedIn: "check_server_args",
+    verified: "0.5.23",
     summary: "The prefill chunk of one rank is not a whole number of pages.",
     details: "DP attention divides the chunk first, and the model or the attention backend may choose the page size.",
     example: served("--page-size 64 --chunked-prefill-size 5000", "--page-size 64 --chunked-prefill-size 4096"),
@@ -96,9 +111,9 @@ export const rangeRules: readonly Rule[] = [
       const { size = 0, forcedBy } = effective.resolvedPage() ?? {};
       if (size < 1 || chunk % size === 0) return undefined;
       const [whole = chunk, ranks = 1] = [effective.wholeChunk(), parallelism.attentionDp.value];
-      // The oldest release compares the two as they are written.
+      // The oldest releases compare the two as they are written.
       const failsAsWritten = whole % (flags.number("--page-size") ?? 1) !== 0;
-      if (!since("0.4.10") && !failsAsWritten) return undefined;
+      if (!since("0.4.9.post4") && !failsAsWritten) return undefined;
       const step = size * ranks;
       const share = ranks > 1 ? `${chunk} (${whole} ÷ DP ${ranks})` : `${chunk}`;
       return {

@@ -19,11 +19,11 @@ const worker = "--worker-urls http://worker-0:30000";
 const retries = ({ absent }: ConstraintInput): boolean => absent("--disable-retries");
 const isCacheAware = ({ flags }: ConstraintInput): boolean => flags.text("--policy") === "cache_aware";
 const bounds: readonly Bound[] = [
-  { flag: "--cache-threshold", least: 0, most: 1, since: "0.4.10", applies: isCacheAware },
-  { flag: "--balance-rel-threshold", least: 1, since: "0.4.10", applies: isCacheAware },
+  { flag: "--cache-threshold", least: 0, most: 1, since: "0.4.9", applies: isCacheAware },
+  { flag: "--balance-rel-threshold", least: 1, since: "0.4.9", applies: isCacheAware },
   { flag: "--request-timeout-secs", least: 1 },
-  { flag: "--worker-startup-timeout-secs", least: 1, since: "0.4.10" },
-  { flag: "--max-payload-size", least: 1, since: "0.4.10" },
+  { flag: "--worker-startup-timeout-secs", least: 1, since: "0.4.9" },
+  { flag: "--max-payload-size", least: 1, since: "0.4.9" },
   { flag: "--retry-max-retries", least: 1, applies: retries },
   { flag: "--retry-jitter-factor", least: 0, most: 1 },
   { flag: "--cb-failure-threshold", least: 1, applies: ({ absent }) => absent("--disable-circuit-breaker") },
@@ -196,7 +196,7 @@ export const routerRules: readonly Rule[] = [
   routerConstraint({
     id: "router-pd-needs-workers",
     effect: "refuses",
-    since: "0.4.10",
+    since: "0.4.9",
     until: "0.5.5.post3",
     summary: "A prefill/decode router lists no server for one of its sides.",
     details: "Later releases start empty, and take servers that are registered afterwards.",
@@ -229,7 +229,7 @@ export const routerRules: readonly Rule[] = [
   routerConstraint({
     id: "router-service-discovery-needs-selector",
     effect: "refuses",
-    since: "0.4.10",
+    since: "0.4.9",
     summary: "Service discovery has no label to find pods by.",
     example: routed(discovery, `${discovery} --selector app=sglang`),
     check({ given, absent, name, flags }) {

@@ -5,7 +5,9 @@ import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
 import type { ConstraintInput } from "./input";
+import { lastTag } from "./verification";
 
+const maskLimit = "SGLANG_DISAGGREGATION_SAMPLING_MASK_MAX_TOKENS";
 const logLevels = ["debug", "info", "warning", "error", "critical"];
 /** Python's logging knows these too, and the HTTP server does not. */
 const levelAliases: Readonly<Record<string, string>> = { warn: "warning", fatal: "critical", notset: "debug" };
@@ -37,6 +39,7 @@ export const servingRules: readonly Rule[] = [
     checkedIn: "check_server_args",
     onAnyDevice: true,
     since: "0.5.5.post1",
+    verified: "0.5.23",
     summary: "The served model name has a colon.",
     example: served("--served-model-name llama3:8b", "--served-model-name llama3-8b"),
     check({ given, shown, flags, fix }) {
@@ -55,6 +58,7 @@ export const servingRules: readonly Rule[] = [
     effect: "refuses",
     programs: ["server"],
     skippedBy: ["dynamo"],
+    verified: "0.5.23",
     summary: "An API key is combined with several tokenizer workers.",
     example: served("--api-key example --tokenizer-worker-num 4", "--api-key example"),
     check({ given, name, shown, flags, fix }) {
@@ -74,6 +78,7 @@ export const servingRules: readonly Rule[] = [
     id: "priority-scheduling-policy",
     effect: "refuses",
     checkedIn: "check_server_args",
+    verified: "0.5.23",
     summary: "Priority scheduling is combined with a policy other than `fcfs` or `lof`.",
     example: served("--enable-priority-scheduling --schedule-policy lpm", "--enable-priority-scheduling"),
     check({ given, name, shown, flags, fix }) {
@@ -90,6 +95,7 @@ export const servingRules: readonly Rule[] = [
     id: "priority-retraction-without-priorities",
     effect: "refuses",
     checkedIn: "check_server_args",
+    verified: "0.5.23",
     summary: "Requests are retracted by priority, and priority scheduling is off.",
     example: served("--retraction-policy priority", "--retraction-policy priority --enable-priority-scheduling"),
     check({ given, absent, name, shown, flags, fix }) {
@@ -106,6 +112,7 @@ export const servingRules: readonly Rule[] = [
     id: "tokenizer-batching-conflict",
     effect: "refuses",
     since: "0.5.3",
+    verified: "0.5.23",
     summary: "Both ways of batching the tokenizer are on.",
     example: served(
       "--enable-tokenizer-batch-encode --enable-dynamic-batch-tokenizer",
@@ -124,6 +131,7 @@ export const servingRules: readonly Rule[] = [
   constraint({
     id: "unknown-log-level",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "The log level is not one that the server knows.",
     details:
       "`warn`, `fatal` and `notset` get a warning: Python's logging takes them, but the HTTP server inherits the level and does not.",
@@ -147,6 +155,7 @@ export const servingRules: readonly Rule[] = [
     id: "invalid-json-text",
     effect: "refuses",
     onAnyDevice: true,
+    verified: "0.5.23",
     summary: "A flag that SGLang reads as JSON after parsing holds something else.",
     details: `The parser takes any text for ${Object.keys(jsonTexts)
       .map((flag) => `\`${flag}\``)
@@ -164,12 +173,32 @@ export const servingRules: readonly Rule[] = [
         return {
           at: [],
           place: placeOfValue(use),
+          verified: flag === "--json-model-override-args" ? undefined : lastTag,
           dependsOnRelease: flag.startsWith("--hicache"),
           message: `The value in ${input.shown(flag)} is not JSON, so start-up fails. Pass one object, with its keys in double quotes.`,
           fixes: [repaired === undefined ? undefined : input.fix({ [flag]: repaired }, "Make the value JSON")],
         };
       }
       return undefined;
+    },
+  }),
+  constraint({
+    id: "sampling-mask-variable-removed",
+    effect: "refuses",
+    since: "0.5.20",
+    verified: "0.5.23",
+    onAnyDevice: true,
+    summary: `\`${maskLimit}\` is set, which stops start-up whatever its value.`,
+    details:
+      "Prefill and decode servers also need `SGLANG_ENABLE_DISAGG_SAMPLING_MASK=1`, and the same limit on both sides.",
+    example: served(`${maskLimit}=2048 --tp 8`, "--tp 8 --sampling-mask-max-tokens 2048"),
+    check({ launch, name, fix }) {
+      if (!launch.variable(maskLimit)) return undefined;
+      return {
+        at: [maskLimit],
+        message: `SGLang fails to start whenever ${maskLimit} is set. Remove it, and give the limit with ${name("--sampling-mask-max-tokens")}.`,
+        fixes: [fix({ [maskLimit]: null })],
+      };
     },
   }),
   constraint({

@@ -3,6 +3,7 @@ import { prefillCpSwitches } from "../../sglang";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
+import { relaxed } from "./verification";
 
 const sparse = { model: "deepseek-ai/DeepSeek-V3.2" };
 const kvFlag = "--kv-cache-dtype";
@@ -14,6 +15,7 @@ export const sparseAttentionRules: readonly Rule[] = [
     id: "sparse-attention-kv-cache-dtype",
     effect: "refuses",
     since: "0.5.4.post2",
+    verified: "0.5.23",
     summary: "DeepSeek-V3.2 or GLM-5 has a cache type other than bfloat16 or fp8_e4m3.",
     example: served(`--tp 8 ${kvFlag} fp8_e5m2`, `--tp 8 ${kvFlag} fp8_e4m3`, sparse),
     check({ given, shown, effective, fix }) {
@@ -31,9 +33,10 @@ export const sparseAttentionRules: readonly Rule[] = [
     id: "sparse-attention-context-parallel-layout",
     effect: "refuses",
     since: "0.5.6",
+    verified: "0.5.23",
     summary: "Context parallelism for DeepSeek-V3.2 or GLM-5 spans more than 8 ranks, or interleaves under DP.",
-    details: "Before SGLang 0.5.12 the TP size must be exactly 8.",
-    example: served(`--tp 8 --dp 2 ${interleaved}`, `--tp 8 ${interleaved}`, sparse),
+    details: "Before SGLang 0.5.12 the TP size must be exactly 8. Interleaving under DP is allowed after 0.5.18.",
+    example: served(`--tp 8 --dp 2 ${interleaved}`, `--tp 8 ${interleaved}`, { ...sparse, release: "0.5.18" }),
     check({ launch, withoutDoubts, given, shown, name, parallelism, effective, since, fix }) {
       const cp = (since("0.5.14") ? prefillCpSwitches : ["--enable-nsa-prefill-context-parallel"]).find(given);
       if (!cp || effective.model() !== "dsa") return undefined;
@@ -45,7 +48,12 @@ export const sparseAttentionRules: readonly Rule[] = [
           dependsOnRelease: tp < 8,
         };
       }
-      if (!since("0.5.8") || effective.cpMode() !== "interleave" || (parallelism.dpRanks.value ?? 1) === 1)
+      if (
+        !since("0.5.8") ||
+        since(relaxed) ||
+        effective.cpMode() !== "interleave" ||
+        (parallelism.dpRanks.value ?? 1) === 1
+      )
         return undefined;
       return {
         at: [parallelism.dpRanks.flag, cp],

@@ -6,6 +6,7 @@ import { constraint } from "./constraint";
 import { algorithmFlag, draftFlag, sizes, topKFlag } from "./draft-sizes";
 import { eagle, served } from "./examples";
 import { a2aFlag } from "./experts";
+import { relaxed } from "./verification";
 
 const limit = "--max-running-requests";
 const draftRunner = "--speculative-moe-runner-backend";
@@ -25,12 +26,16 @@ const otherNames: readonly (readonly [RegExp, string])[] = [
   [/FLASH/, "DFLASH"],
 ];
 
+/** After 0.5.18 these work with LoRA adapters and with mixed batches. */
+const versatile = ["EAGLE", "EAGLE3", "DFLASH", "DSPARK"];
+
 /** Which algorithms exist, and what they can be combined with. */
 export const speculationRules: readonly Rule[] = [
   constraint({
     id: "unknown-speculative-algorithm",
     effect: "refuses",
     since: "0.5.12",
+    verified: "0.5.23",
     summary: "The speculative algorithm is none that the release has.",
     details:
       "The parser takes any word here. Configuration can add the name that a plug-in registers as an extra choice.",
@@ -73,12 +78,14 @@ export const speculationRules: readonly Rule[] = [
   constraint({
     id: "speculation-disables-mixed-chunk",
     effect: "ignored",
-    since: "0.4.10",
+    since: "0.4.7",
     summary: "Speculation switches mixed prefill and decode batches off again.",
-    example: served(`--tp 8 ${eagle} --enable-mixed-chunk`, `--tp 8 ${eagle}`),
-    check({ given, effective, name, fix }) {
+    details: `After SGLang 0.5.18, ${listOf(versatile)} keep them.`,
+    example: served(`--tp 8 ${capped} NGRAM --enable-mixed-chunk`, `--tp 8 ${capped} NGRAM`),
+    check({ given, effective, since, name, fix }) {
       const flag = "--enable-mixed-chunk";
       if (!given(flag) || !effective.speculates()) return undefined;
+      if (since(relaxed) && versatile.includes(effective.algorithm() ?? "")) return undefined;
       return {
         at: [flag, algorithmFlag],
         message: `${name(flag)} has no effect with speculative decoding. Remove it.`,
@@ -90,22 +97,27 @@ export const speculationRules: readonly Rule[] = [
   constraint({
     id: "speculative-algorithm-rejects-dp-attention",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "STANDALONE, NGRAM or DFLASH speculation is combined with DP attention.",
+    details: "DFLASH is allowed after SGLang 0.5.18.",
     example: served(`--tp 4 --attn-dp-size 4 ${capped} NGRAM`, `--tp 4 ${capped} NGRAM`, qwen),
-    check({ launch, parallelism, effective, fix }) {
+    check({ launch, parallelism, effective, since, fix }) {
       const algorithm = effective.algorithm() ?? "";
       if (!["STANDALONE", "NGRAM", "DFLASH"].includes(algorithm) || !parallelism.dpAttention.value) return undefined;
+      if (algorithm === "DFLASH" && since(relaxed)) return undefined;
       const off = { ...setParallelism(launch, { attentionDp: 1 }), "--enable-dp-lm-head": null };
       return {
         at: [algorithmFlag, parallelism.dpAttention.flag, parallelism.attentionDp.flag],
         message: `${algorithm} speculation does not run under DP attention. Turn DP attention off, or use EAGLE.`,
         fixes: [fix(off, "Turn DP attention off")],
+        dependsOnRelease: algorithm === "DFLASH",
       };
     },
   }),
   constraint({
     id: "dflash-needs-draft-model",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "DFLASH speculation has no draft model.",
     example: served(`${capped} DFLASH`, `${capped} DFLASH ${draftFlag} /models/draft`, qwen),
     check({ absent, effective, name }) {
@@ -120,14 +132,18 @@ export const speculationRules: readonly Rule[] = [
     id: "dspark-dp-attention-needs-dp-lm-head",
     effect: "refuses",
     since: "0.5.16",
+    verified: "0.5.23",
     summary: "DSPARK speculation runs under DP attention without the DP LM head.",
+    details: "After SGLang 0.5.18 this holds for DFLASH too.",
     example: served(dspark, `${dspark} --enable-dp-lm-head`, v4),
-    check({ absent, parallelism, effective, name, fix }) {
+    check({ absent, parallelism, effective, since, name, fix }) {
       const flag = "--enable-dp-lm-head";
-      if (effective.algorithm() !== "DSPARK" || !parallelism.dpAttention.value || !absent(flag)) return undefined;
+      const algorithm = effective.algorithm();
+      const needsHead = algorithm === "DSPARK" || (algorithm === "DFLASH" && since(relaxed));
+      if (!needsHead || !parallelism.dpAttention.value || !absent(flag)) return undefined;
       return {
         at: [algorithmFlag, parallelism.dpAttention.flag],
-        message: `Under DP attention, DSPARK needs the data-parallel LM head. Add ${name(flag)}.`,
+        message: `Under DP attention, ${algorithm} needs the data-parallel LM head. Add ${name(flag)}.`,
         fixes: [fix({ [flag]: true })],
       };
     },
@@ -136,13 +152,14 @@ export const speculationRules: readonly Rule[] = [
     id: "dspark-dp-attention-a2a-backend",
     effect: "refuses",
     since: "0.5.16",
+    verified: "0.5.23",
     summary: "DSPARK speculation runs under DP attention with an all-to-all backend that it cannot use.",
-    details: "It takes none, or megamoe from SGLang 0.5.18 on.",
+    details: "It takes none, megamoe from SGLang 0.5.18 on, and mori after that release.",
     example: served(`${dspark} --enable-dp-lm-head ${a2aFlag} deepep`, `${dspark} --enable-dp-lm-head`, v4),
     check({ flags, parallelism, effective, since, shown, fix }) {
       if (effective.algorithm() !== "DSPARK" || !parallelism.dpAttention.value) return undefined;
       const a2a = effective.a2a();
-      if (!a2a || a2a === "none" || a2a === "ascend_tp") return undefined;
+      if (!a2a || a2a === "none" || a2a === "ascend_tp" || (a2a === "mori" && since(relaxed))) return undefined;
       if (a2a === "megamoe" && (since("0.5.18") || flags.text(a2aFlag) !== "megamoe")) return undefined;
       return {
         at: [a2aFlag, algorithmFlag, parallelism.dpAttention.flag],
@@ -156,15 +173,18 @@ export const speculationRules: readonly Rule[] = [
     effect: "refuses",
     checkedIn: "check_server_args",
     since: "0.5.5.post3",
-    summary: "LoRA adapters are combined with a speculative algorithm other than NGRAM.",
+    verified: "0.5.23",
+    summary: "LoRA adapters are combined with a speculative algorithm that cannot use them.",
+    details: `NGRAM can, and after SGLang 0.5.18 so can ${listOf(versatile)}.`,
     example: served(
-      `--lora-paths sql=/adapters/sql ${eagle3}`,
+      `--lora-paths sql=/adapters/sql ${capped} STANDALONE ${draftFlag} /models/draft`,
       `--lora-paths sql=/adapters/sql ${capped} NGRAM`,
       llama,
     ),
-    check({ effective, shown }) {
+    check({ effective, since, shown }) {
       const algorithm = effective.algorithm();
       if (!algorithm || algorithm === "NGRAM" || !effective.lora()) return undefined;
+      if (since(relaxed) && versatile.includes(algorithm)) return undefined;
       return {
         at: [algorithmFlag, "--enable-lora", "--lora-paths"],
         message: `LoRA adapters do not work with ${shown(algorithmFlag)}. Use NGRAM, or drop one of the two.`,
@@ -174,6 +194,7 @@ export const speculationRules: readonly Rule[] = [
   constraint({
     id: "flex-attention-with-speculation",
     effect: "refuses",
+    verified: "0.5.23",
     summary: "The flex_attention backend is combined with speculative decoding.",
     example: served(`${eagle3} --attention-backend flex_attention`, `${eagle3} --attention-backend fa3`, llama),
     check({ effective, fix }) {
