@@ -19,6 +19,13 @@ const samples = {
   markdown: [`# Serve\n\n\`\`\`bash\n${argv}\n\`\`\`\n`, "a.md", "a.mdx", "a.markdown", "Dockerfile.md"],
   python: [`import subprocess\n\nsubprocess.run(${list})\n`, "a.py"],
   javascript: [`exec("${argv}");\n`, "a.js", "a.jsx", "a.mjs", "a.cjs", "a.ts", "a.tsx", "a.mts"],
+  json: [`{"image": "acme/llm", "command": ${list}}\n`, "a.json"],
+  jsonc: [
+    `// Serve\n{"image": "acme/llm", "command": ${list},}\n`,
+    "a.jsonc",
+    ".vscode/launch.json",
+    "a.code-workspace",
+  ],
   dockerfile: [`FROM acme/llm\nENTRYPOINT ${list}\n`, "Dockerfile", "Containerfile", "a.dockerfile", "Dockerfile.gpu"],
 };
 
@@ -62,12 +69,13 @@ test("the extension wakes for the languages that the server reads, and sends the
 });
 
 test("the client's copy of the list is current (`npx vitest run -u test/unit/formats.test.ts` writes it)", async () => {
-  const signs = formats.map(({ files, editorIds, editorExtensions, shebang, marks }) => ({
+  const signs = formats.map(({ files, editorIds, editorExtensions, shebang, marks, dataMarks }) => ({
     files,
     editorIds,
     editorExtensions,
     shebang,
     marks,
+    dataMarks,
   }));
   const plain = (_, value) => (value instanceof RegExp ? { source: value.source, flags: value.flags } : value);
   await expect(`${JSON.stringify(signs, plain, 2)}\n`).toMatchFileSnapshot("../../client/src/formats.json");

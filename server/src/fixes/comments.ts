@@ -1,5 +1,5 @@
 import { type Argument, wordsOf } from "../launch/binding";
-import type { Word } from "../launch/word";
+import { placeOfWord, type Word } from "../launch/word";
 import { lineEnd, lineStart, startsLine } from "../text/lines";
 import { type Origin, originOf, traceTo } from "../text/source";
 import { type Edits, insertAt } from "./edits";
@@ -10,6 +10,10 @@ function writtenAt({ site }: Word): Origin | undefined {
   if (site?.syntax === "pair") return entryOrigin(site.entry);
   if (site?.syntax !== "shell") return site?.node;
   return (site.statement && traceTo(site.at, site.statement.source, "use")) ?? site.at;
+}
+
+function isInJson({ word }: Argument): boolean {
+  return /\.(?:jsonc?|code-workspace)$/i.test(placeOfWord(word)?.file ?? "");
 }
 
 function restOfLine({ source, end }: Origin): string {
@@ -29,6 +33,8 @@ export function commentAbove(text: string, start: number): string {
  * matches `topic` at a shared line or above the whole statement.
  */
 export function hasComment(argument: Argument, topic: RegExp): boolean {
+  // There is no asking for one where none can be written.
+  if (isInJson(argument)) return true;
   const statement = shellSite(argument.word)?.statement;
   const definitions = argument.values.flatMap(
     (value) => (statement && traceTo(originOf(value), statement.source, "definition")) ?? [],
@@ -51,7 +57,7 @@ export function hasComment(argument: Argument, topic: RegExp): boolean {
 export function commentOn(argument: Argument, text: string): Edits[] {
   const last = wordsOf(argument).at(-1);
   const end = last && writtenAt(last);
-  if (!end) return [];
+  if (!end || isInJson(argument)) return [];
   const site = shellSite(argument.word);
   const isFree = /^\s*[,}\]]*\s*$/.test(restOfLine(end));
   const trailing = isFree ? insertAt(end, lineEnd(end.source.text, end.end), `  # ${text}`) : undefined;

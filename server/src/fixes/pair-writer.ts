@@ -5,7 +5,7 @@ import type { YamlEntry, YamlMap } from "../syntax/yaml/tree";
 import { indentationAt, lineEnd, lineStart, nextLineStart, startsLine } from "../text/lines";
 import { editAt, type Origin } from "../text/source";
 import { type Edits, insertAt, joinNeighbours, together } from "./edits";
-import { yamlValue } from "./yaml-text";
+import { isJson, writtenLike, yamlValue } from "./yaml-text";
 
 export function pairSite(word: Word | undefined): PairSite | undefined {
   return word?.site?.syntax === "pair" ? word.site : undefined;
@@ -23,8 +23,9 @@ export function renameKey({ key }: YamlEntry, name: string): Edits {
 }
 
 /** Replaces all that follows the colon. An anchored value is declined: others may read it. */
-export function setEntryValue(entry: YamlEntry, text: string): Edits {
+export function setEntryValue(entry: YamlEntry, yaml: string): Edits {
   const { key, value, alias } = entry;
+  const text = writtenLike(entry, yaml);
   if (alias) return editAt({ source: key.source, ...alias }, text);
   if (value.anchor !== undefined) return undefined;
   const isInline = value.kind === "scalar" ? !["literal", "folded"].includes(value.style) : value.flow;
@@ -45,7 +46,7 @@ export function setPairValues(argument: Argument, values: readonly string[]): Ed
     values.map((text, index) => {
       const node = nodes[index];
       if (argument.values[index]?.text === text) return [];
-      return node && node.anchor === undefined ? editAt(node, yamlValue([text])) : undefined;
+      return node && node.anchor === undefined ? editAt(node, writtenLike(site.entry, yamlValue([text]))) : undefined;
     }),
   );
 }
@@ -58,7 +59,11 @@ function columnOf(entry: YamlEntry): string {
 /** `pairs` are whole `key: value` texts of one line each. */
 export function insertEntries(after: YamlEntry, pairs: readonly string[]): Edits {
   const at = entryOrigin(after);
-  if (after.parent.flow) return insertAt(at, at.end, pairs.map((pair) => `, ${pair}`).join(""));
+  if (after.parent.flow) {
+    const { text } = at.source;
+    const gap = isJson(after) && startsLine(text, at.start) ? `\n${indentationAt(text, at.start)}` : " ";
+    return insertAt(at, at.end, pairs.map((pair) => `,${gap}${writtenLike(after, pair)}`).join(""));
+  }
   return insertAt(at, lineEnd(at.source.text, at.end), pairs.map((pair) => `\n${columnOf(after)}${pair}`).join(""));
 }
 
@@ -84,7 +89,8 @@ export function insertInOwnBlock({ ownBlock }: Launch, pairs: readonly string[])
   if (last) return insertEntries(last, last.parent.flow ? inFlow(pairs) : inBlock);
   const whole = entryOrigin(entry);
   const merge = alias ? [`<<: ${key.source.text.slice(alias.start, alias.end)}`] : [];
-  if (entry.parent.flow) return editAt({ ...whole, start: key.end }, `: {${[...merge, ...inFlow(pairs)].join(", ")}}`);
+  if (entry.parent.flow)
+    return editAt({ ...whole, start: key.end }, writtenLike(entry, `: {${[...merge, ...inFlow(pairs)].join(", ")}}`));
   const lines = [...merge, ...inBlock].map((line) => `\n${columnOf(entry)}  ${line}`);
   return editAt({ ...whole, start: key.end }, `:${lines.join("")}`);
 }

@@ -10,6 +10,7 @@ import { withDormantKeys } from "./dormant-keys";
 import { type Edits, together } from "./edits";
 import { expressionOf, placeholder, withExpression } from "./followed-value";
 import { gateByDroppingMerge, gateByOwnList, gateInShell, gateInYaml } from "./gate";
+import { copyToOwnLists } from "./gate-lists";
 import type { Intent, NewArgument } from "./intent";
 import { addItems, itemSite, removeItems, replaceItemArgument, replaceItems } from "./item-writer";
 import {
@@ -131,6 +132,7 @@ function alternativesFor(
       return [
         ...gateInShell(intent.arguments, intent.branch),
         gateInYaml(intent.arguments, others()),
+        together([copyToOwnLists(intent.arguments, others()), removeWords(intent.arguments.flatMap(wordsOf))]),
         launch && gateByDroppingMerge(intent.arguments, launch),
         launch && gateByOwnList(intent.arguments, launch, others()),
         launch?.written.sharedList

@@ -1,4 +1,5 @@
 import type { PairSite } from "../launch/word";
+import type { YamlEntry } from "../syntax/yaml/tree";
 
 /** A scalar that PyYAML reads as this very string. */
 export function yamlString(text: string): string {
@@ -34,5 +35,19 @@ export function yamlKey(flag: string, { keys, entry }: Pick<PairSite, "keys" | "
   const others = entry.parent.entries.map((each) => each.key.text);
   const habit = /[-_]/.test(entry.key.text) ? [entry.key.text] : others;
   const underscores = habit.some((text) => text.includes("_")) && !habit.some((text) => text.includes("-"));
-  return keys === "fields" || (keys === "recipe" && underscores) ? key.replaceAll("-", "_") : key;
+  const dashes = keys !== "config" && entry.key.text.startsWith("--") ? "--" : "";
+  return dashes + (keys === "fields" || (keys === "recipe" && underscores) ? key.replaceAll("-", "_") : key);
+}
+
+/** It may be JSON, and what JSON takes, YAML takes too. */
+export function isJson({ key, parent }: YamlEntry): boolean {
+  return parent.flow && key.style === "double";
+}
+
+/** A line of our own YAML, with the quotes that JSON needs if it goes beside such an entry. */
+export function writtenLike(entry: YamlEntry, text: string): string {
+  if (!isJson(entry)) return text;
+  return text.replace(/"(?:[^"\\]|\\.)*"|[^\s,:[\]{}"]+/g, (word) =>
+    /^(?:"|(?:true|false|null|-?\d[\d.eE+-]*)$)/.test(word) ? word : doubleQuoted(word),
+  );
 }

@@ -1,4 +1,5 @@
 import type { Launch, LaunchContext } from "../launch/launch";
+import type { Layout } from "../launch/options";
 import type { Reading } from "../launch/reading";
 import { LimitExceeded, limits } from "../text/limits";
 import type { FileSource, Source } from "../text/source";
@@ -22,6 +23,8 @@ export interface ReadContext {
   readonly reading: Reading;
   /** Whether `getattr` matters on any object, and not only on launch arguments. */
   readonly wantsEveryLookup: boolean;
+  /** What configuration declares about the file being read. */
+  readonly layouts: readonly Layout[];
   /** For telling the format of embedded text. A reader that imported the list would import itself. */
   readonly formats: readonly Format[];
   /** Reads embedded text. Readers call each other through this, so any nesting works. */

@@ -11,12 +11,15 @@ export interface Signs {
   readonly shebang?: RegExp;
   /** Text that makes a file worth parsing although it does not name SGLang. */
   readonly marks?: RegExp;
+  /** Text that shows a file to be data. Where a format has this, SGLang's name is not enough, and only `marks` count. */
+  readonly dataMarks?: RegExp;
 }
 
 /** Every file that can hold a launch or a launch-argument object has one of these; all others are never parsed. */
 const marks = /sglang|server_args|router_args|ServerArgs|launchlint:/i;
 
 export function concernsSglang(text: string, format?: Signs): boolean {
+  if (format?.dataMarks) return format.marks?.test(text) === true && !format.dataMarks.test(text);
   return marks.test(text) || format?.marks?.test(text) === true;
 }
 

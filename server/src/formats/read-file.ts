@@ -1,5 +1,6 @@
 import { posix } from "node:path";
 import type { ScenarioName } from "../launch/launch";
+import type { CheckOptions } from "../launch/options";
 import { emptyReading, type Reading } from "../launch/reading";
 import { isLatencyAlone, namesThroughput } from "../launch/scenario";
 import { LimitExceeded, limits } from "../text/limits";
@@ -15,14 +16,15 @@ export function readFile(
   source: FileSource,
   language: Language,
   workspace: Workspace,
-  wantsEveryLookup = false,
+  { getattrObjects, layouts = [] }: Partial<CheckOptions> = {},
 ): Reading {
   let depth = 0;
   const context: ReadContext = {
     file: source.file,
     workspace,
     formats,
-    wantsEveryLookup,
+    wantsEveryLookup: getattrObjects === "all",
+    layouts,
     reading: emptyReading(),
     read(innerLanguage, innerSource, launchContext) {
       if (depth >= limits.nesting) throw new LimitExceeded(`This file nests more than ${limits.nesting} levels deep`);

@@ -33,6 +33,8 @@ export interface Launch extends LaunchContext {
    * `facts`: keys that describe a launch and are not its flags (a master config's row). Few rules see it, and no preview.
    */
   readonly partial?: "flags" | "names" | "facts";
+  /** Completes "This assumes that", where it is a guess that the text is this launch. No finding is an error, and no fix safe. */
+  readonly guess?: string;
   /** The role that a launcher gives. Otherwise it follows from `--disaggregation-mode`. */
   readonly role?: Role;
   /** srt-slurm's suffix, or the name of a cookbook configuration. */

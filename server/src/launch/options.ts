@@ -20,6 +20,16 @@ export interface CheckOptions {
   /** The highest concurrency that still counts as low latency. */
   readonly lowLatencyConcurrency: number;
   readonly getattrObjects: "launch-arguments" | "all";
+  readonly layouts?: readonly Layout[];
+}
+
+/** Where a team's own recipe keeps its flags. A path is keys with dots between them, and `*` is any key or item. */
+export interface Layout {
+  readonly launches: string;
+  /** The weakest first. Each `*` stands for the launch's own key at that `*`. */
+  readonly defaults?: readonly string[];
+  /** Keys among the flags that are the launcher's. */
+  readonly ownKeys?: readonly string[];
 }
 
 export interface LocalCatalog {

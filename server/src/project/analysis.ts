@@ -45,10 +45,10 @@ export function analyze(document: Document, options: CheckOptions, host: FileHos
   const files = new Map<string, FileSource | undefined>([[path, source]]);
   const format = formatOf(path, text, document.languageId);
   const nothing: Analysis = { document, format, options, reading: emptyReading(), launches: [], findings: [], files };
-  if (!format || !mayLaunch(source, format, () => workspaceOf(path, host, files))) return nothing;
+  if (!format || !mayLaunch(source, format, options, () => workspaceOf(path, host, files))) return nothing;
   if (text.length > limits.fileBytes) return analysisPastSizeLimit(document, options);
   try {
-    const reading = readFile(source, format.id, workspaceOf(path, host, files), options.getattrObjects === "all");
+    const reading = readFile(source, format.id, workspaceOf(path, host, files), options);
     return withOptions({ ...nothing, reading }, options);
   } catch (error) {
     const place = { file: path, start: 0, end: 0 };
@@ -57,7 +57,8 @@ export function analyze(document: Document, options: CheckOptions, host: FileHos
   }
 }
 
-function mayLaunch(source: FileSource, format: Format, workspace: () => Workspace): boolean {
+function mayLaunch(source: FileSource, format: Format, options: CheckOptions, workspace: () => Workspace): boolean {
+  if (options.layouts?.length) return true;
   return concernsSglang(source.text, format) || format.mayLaunch?.(source, workspace) === true;
 }
 
@@ -78,9 +79,9 @@ export function launchesWith(analysis: Analysis, changed: FileSource, host: File
   const files = new Map(analysis.files).set(changed.file, changed);
   const source = files.get(document.path);
   if (!source || !format || source.text.length > limits.fileBytes) return [];
-  if (!mayLaunch(source, format, () => workspaceOf(document.path, host, files))) return [];
+  if (!mayLaunch(source, format, options, () => workspaceOf(document.path, host, files))) return [];
   try {
-    const { launches, directives } = readFile(source, format.id, workspaceOf(document.path, host, files));
+    const { launches, directives } = readFile(source, format.id, workspaceOf(document.path, host, files), options);
     return launches.map((launch) => new BoundLaunch(launch, directives, options));
   } catch (error) {
     if (error instanceof LimitExceeded) return [];

@@ -3,7 +3,7 @@ import { type Alias, type Document, isAlias, isMap, isNode, isScalar, parseDocum
 import { validateConfiguration } from "../../../schemas/generated/launchlint";
 import schema from "../../../schemas/launchlint.schema.json";
 import { requestedRelease } from "../catalog/requested-release";
-import type { LocalCatalog } from "../launch/options";
+import type { Layout, LocalCatalog } from "../launch/options";
 import { allRules } from "../rules/registry";
 import type { Place, Span } from "../text/place";
 import { listOf, quoted, visible } from "../text/prose";
@@ -17,6 +17,7 @@ export const configurationName = ".launchlint.yaml";
 /** As schemas/launchlint.schema.json describes it. Paths and globs start at the file's folder. */
 export interface Configuration extends Partial<UserConfig> {
   readonly catalogs?: readonly CatalogEntry[];
+  readonly layouts?: readonly (Layout & { readonly files: readonly string[] })[];
   readonly overrides?: readonly Override[];
 }
 
@@ -161,7 +162,7 @@ function mistakeOf({ instancePath, keyword, params, message }: ErrorObject): Mis
 
 function keysAllowedIn(section: string | undefined): string[] {
   const { properties } = schema;
-  const isList = section === "catalogs" || section === "overrides";
+  const isList = section === "catalogs" || section === "layouts" || section === "overrides";
   return Object.keys(isList ? properties[section].items.properties : properties);
 }
 

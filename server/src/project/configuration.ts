@@ -35,7 +35,11 @@ export class Configurations {
     const overrides = file.content.overrides?.filter(({ files }) => matchesGlobs(path, folder, files)) ?? [];
     return [file.content, ...overrides].reduce<CheckOptions>(
       (merged, layer) => withSettings(merged, layer, configurationName),
-      { ...options, localCatalog: (image) => catalogFor(file.catalogs, folder, path, image) },
+      {
+        ...options,
+        layouts: file.content.layouts?.filter(({ files }) => matchesGlobs(path, folder, files)),
+        localCatalog: (image) => catalogFor(file.catalogs, folder, path, image),
+      },
     );
   }
 

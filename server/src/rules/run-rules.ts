@@ -121,7 +121,8 @@ function findingOf(
   const own = atMost(report.severity ?? rule.severity, rule.severity);
   const release = report.dependsOnRelease ? launch?.assumptionAbout(report.restsOn ?? []) : undefined;
   const unfollowed = launch?.written.unfollowed;
-  const doubt = doubts.about(report.restsOn ?? [], unfollowed);
+  const guess = launch?.written.guess;
+  const doubt = doubts.about(report.restsOn ?? [], unfollowed) ?? (guess && `This assumes that ${guess}.`);
   const isLoweredByUnfollowed = unfollowed && own === "error" && doubt === doubtFrom(unfollowed);
   const cause = isLoweredByUnfollowed ? [{ place: locate(unfollowed), message: "This was not followed." }] : [];
   const caveat = release ? ` Assuming SGLang ${release.version}: ${release.evidence}.` : "";
@@ -143,6 +144,7 @@ function findingOf(
     ),
     fixes: (report.fixes ?? []).map(({ intents, alongWith = [], ...fix }, index, [first]) => ({
       ...fix,
+      safe: fix.safe && !guess,
       isAlternative: index > 0 && !(fix.safe && first?.safe),
       changes: [{ launch, intents }, ...alongWith],
     })),

@@ -5,6 +5,7 @@ import { locatedText } from "../../syntax/shell/value";
 import type { Place } from "../../text/place";
 import { isUnknown, locate, originOf, type Source } from "../../text/source";
 import { addLaunch, type ReadContext } from "../context";
+import { launchesOfOverrides } from "../trainers/overrides";
 import { configRenderer } from "../yaml/config-file";
 import { type EntryPoint, isDiffusion } from "./entry-points";
 import { endedModuleIn, observeModule } from "./module-runs";
@@ -42,6 +43,12 @@ export function launchEntryPoint(
   const { entry, command, nameLength, words } = entryPoint;
   const place = placeOfWords(command.slice(-nameLength)) ?? extent;
   if (!place || isDiffusion(entryPoint, context.file.slice(context.workspace.root.length))) return;
+  const whole = extent ?? placeOfWords([...command, ...words]) ?? place;
+  if (entryPoint.hasOverrides) {
+    for (const { key: _, model, ...launch } of launchesOfOverrides(words))
+      addLaunch(context, { ...within(launchContext, { model }), ...launch, place, extent: whole });
+    return;
+  }
   addLaunch(context, {
     ...launchContext,
     entry,
@@ -51,7 +58,7 @@ export function launchEntryPoint(
     ),
     commandWords: command,
     place,
-    extent: extent ?? placeOfWords([...command, ...words]) ?? place,
+    extent: whole,
     words,
     config:
       entry === "router" || entry === "router-and-servers" || entry === "trainer"

@@ -2,6 +2,7 @@ import { posix } from "node:path";
 import type { Entry } from "../../launch/launch";
 import type { Word } from "../../launch/word";
 import { isUnknown } from "../../text/source";
+import { overridesSglang } from "../trainers/overrides";
 
 export interface EntryPoint {
   readonly entry: Entry;
@@ -10,6 +11,8 @@ export interface EntryPoint {
   /** How many of those name it: two for `sglang serve`. */
   readonly nameLength: number;
   readonly words: readonly Word[];
+  /** The words are a trainer's `key.path=value` overrides, of which it makes the server's fields. */
+  readonly hasOverrides?: boolean;
 }
 
 const modules = new Map<string, Entry>([
@@ -62,6 +65,7 @@ export function entryPointAt(words: readonly Word[], start: number): EntryPoint 
   if (/(?:^|\/)sglang\/launch_server\.py$/.test(script)) return found("launch_server", at + 1);
   const isScript = script.endsWith(".py") || (isPython(first) && script !== "-c");
   const end = script === "-m" ? at + 2 : at + 1;
+  if (isScript && words.slice(end).some(overridesSglang)) return { ...found("launch_server", end), hasOverrides: true };
   // A benchmark that compares engines has `--sglang-` flags of its own.
   const isTrainer =
     isScript &&
@@ -76,7 +80,7 @@ const diffusionModels =
   /diffus|(?<![a-z])(?:flux|wan-?\d|wan-ai|ltx|sana|mova|sd3|sdxl|helios|cosmos|ideogram|krea|lingbot|[ti]i?2[vi])(?![a-z])|-image|hunyuan-?(?:video|3d)|fastwan|fasthunyuan/i;
 
 /** `sglang serve` hands image and video models to another parser. `path` is that of the file, within its workspace. */
-export function isDiffusion({ entry, words }: EntryPoint, path: string): boolean {
+export function isDiffusion({ entry, words }: Pick<EntryPoint, "entry" | "words">, path: string): boolean {
   if (entry !== "serve") return false;
   const given = (flag: RegExp): string | undefined => {
     const at = words.findIndex(({ text }) => flag.test(text));

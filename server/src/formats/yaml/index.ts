@@ -1,7 +1,7 @@
 import snippets from "../../../../syntaxes/snippets/recipes.json";
 import { directiveMarker, directivesIn } from "../../launch/directive";
 import type { LaunchContext } from "../../launch/launch";
-import { parseYaml } from "../../syntax/yaml/parse";
+import { type ParsedYaml, parseJson, parseYaml } from "../../syntax/yaml/parse";
 import type { YamlNode } from "../../syntax/yaml/tree";
 import type { FormatReader, ReadContext } from "../context";
 import { type Format, hashComments } from "../format";
@@ -9,18 +9,25 @@ import { readCiRecipe } from "./ci-recipe";
 import { readCompose } from "./compose";
 import { readModelFile } from "./cookbook/model-file";
 import { readOptimalConfigs } from "./cookbook/optimal-configs";
+import { readDebugConfigurations } from "./debug-configurations";
 import { readEmbedded } from "./embedded";
 import { readFlagStrings } from "./inferencex/flag-strings";
 import { readMasterConfig } from "./inferencex/master-config";
 import { readServerGroups } from "./miles-groups";
 import { readRecipe } from "./srt-slurm/recipe";
 import { readStandaloneConfig, sglangOnlyKey } from "./standalone-config";
+import { readDeclaredLayout } from "./team/declared";
+import { readTeamRecipe } from "./team/guessed";
+import { sglangOnlyName } from "./team/keys";
+import { readTrainerConfig } from "./trainers";
 
 /** Reads one document if it is of its format, and says whether it was. */
 export type Recogniser = (root: YamlNode, launchContext: LaunchContext, context: ReadContext) => boolean;
 
 /** The first that knows a document has it. */
 const recognisers: readonly Recogniser[] = [
+  readDeclaredLayout,
+  readDebugConfigurations,
   readCiRecipe,
   readRecipe,
   readOptimalConfigs,
@@ -30,20 +37,36 @@ const recognisers: readonly Recogniser[] = [
   readServerGroups,
   readCompose,
   readEmbedded,
+  readTrainerConfig,
   readStandaloneConfig,
+  readTeamRecipe,
 ];
 
-const readYaml: FormatReader = (source, launchContext, context) => {
-  const { documents, errors, repeatedKeys, comments, noBreakSpaces = [] } = parseYaml(source, directiveMarker);
+const readYaml: FormatReader = (source, launchContext, context) =>
+  readDocuments(parseYaml(source, directiveMarker), recognisers, launchContext, context);
+
+/** `--config` takes no JSON. */
+const jsonRecognisers = recognisers.filter((recognise) => recognise !== readStandaloneConfig);
+
+export const readJson: FormatReader = (source, launchContext, context) =>
+  readDocuments(parseJson(source, directiveMarker), jsonRecognisers, launchContext, context);
+
+function readDocuments(
+  parsed: ParsedYaml,
+  among: readonly Recogniser[],
+  launchContext: LaunchContext,
+  context: ReadContext,
+): void {
+  const { documents, errors, repeatedKeys, comments, noBreakSpaces = [] } = parsed;
   const { reading } = context;
   reading.syntaxErrors += errors;
   reading.repeatedKeys += repeatedKeys;
   for (const comment of comments) reading.directives.push(...directivesIn(comment));
   const before = reading.launches.length;
-  for (const root of documents) recognisers.some((recognise) => recognise(root, launchContext, context));
+  for (const root of documents) among.some((recognise) => recognise(root, launchContext, context));
   if (reading.launches.length === before) return;
   for (const word of noBreakSpaces) reading.observations.push({ kind: "pasted-program", word });
-};
+}
 
 /** Files that need not name SGLang: `--config` files and the cookbook's. */
 const marks = /model[-_]path|(?:tp|dp|ep|parallel)[-_]size|mem[-_]fraction|enable[-_]dp[-_]attention|^families:/m;
@@ -55,7 +78,7 @@ export const yaml: Format<"yaml"> = {
   files: /\.ya?ml$/i,
   editorIds: ["yaml", "dockercompose", "github-actions-workflow"],
   editorExtensions: ["yaml", "yml"],
-  marks: new RegExp(`${marks.source}|${sglangOnlyKey.source}`, "m"),
+  marks: new RegExp(`${marks.source}|${sglangOnlyKey.source}|${sglangOnlyName.source}`, "m"),
   fenceTags: /^ya?ml$/,
   fenceContent: /^\s*(?:apiVersion|services|sglang_config|containers):/m,
   guessOrder: 1,

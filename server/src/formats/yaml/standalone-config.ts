@@ -1,10 +1,11 @@
 import { shipped } from "../../catalog/catalog";
 import type { LaunchContext } from "../../launch/launch";
-import type { YamlMap, YamlNode } from "../../syntax/yaml/tree";
+import type { YamlEntry, YamlMap, YamlNode } from "../../syntax/yaml/tree";
 import { markerWord } from "../../text/marker";
 import { nearest } from "../../text/similar";
 import { addLaunch, type ReadContext } from "../context";
 import { mappingRenderer } from "./config-file";
+import { engineKey, isKnownOption, namesSglang, optionOfKey, variantKey, variantsKey } from "./team/keys";
 import { flagWord, isOff, placeOfNode } from "./words";
 
 /** Keys of a `--config` file that other engines do not share. */
@@ -31,6 +32,7 @@ export function readStandaloneConfig(root: YamlNode, launchContext: LaunchContex
 
 /** Some key is SGLang's alone, with its dashes, and most keys are flags. Other tools share names, with underscores. */
 function isConfigFile({ entries }: YamlMap): boolean {
+  if (entries.some(isOfRecipe)) return false;
   const keys = entries.map(({ key }) => key.text).filter((key) => key !== markerWord);
   const isFlag = (key: string): boolean =>
     /^(?:[td]p|model)$/.test(key) || shipped.server.releasesWith(`--${key.replaceAll("_", "-")}`).length > 0;
@@ -38,6 +40,13 @@ function isConfigFile({ entries }: YamlMap): boolean {
   if (sglangOnly.length === 0) return false;
   const flags = keys.filter((key) => isFlag(key) || sglangOnlyKey.test(key) || isNearFlag(key)).length;
   return flags >= keys.length * (sglangOnly.length > 1 ? 1 / 2 : 2 / 3);
+}
+
+/** A key that arranges launches, which the loader would refuse. */
+function isOfRecipe({ key, value }: YamlEntry): boolean {
+  if (isKnownOption(optionOfKey(key.text))) return false;
+  if (value.kind === "scalar") return engineKey.test(key.text) && namesSglang.test(value.text);
+  return [variantsKey, variantKey].some((pattern) => pattern.test(key.text));
 }
 
 function isNearFlag(key: string): boolean {

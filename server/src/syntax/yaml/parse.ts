@@ -3,6 +3,7 @@ import { lineStart, startsLine } from "../../text/lines";
 import type { Span } from "../../text/place";
 import { type Origin, originOf, type Source } from "../../text/source";
 import { type BadSpan, TreeBuilder } from "./build";
+import { jsonAsYaml } from "./json";
 import {
   alignKeys,
   closeBrackets,
@@ -16,7 +17,7 @@ import { type Masked, maskTemplates } from "./templates";
 import { commentTokens, type Section, sectionsOf } from "./tokens";
 import type { YamlNode } from "./tree";
 
-interface ParsedYaml {
+export interface ParsedYaml {
   /** The root of each document that has one. Where there are templates, the nodes' `source` wraps the one given. */
   readonly documents: readonly YamlNode[];
   readonly errors: number;
@@ -37,7 +38,11 @@ interface YamlComment {
 
 /** Reads what it can of broken YAML. Of comments, it gives those that hold `marker`. Throws `LimitExceeded`. */
 export function parseYaml(source: Source, marker?: string): ParsedYaml {
-  let best = attempt(maskTemplates(source), marker);
+  return parseMasked(maskTemplates(source), marker);
+}
+
+function parseMasked(masked: Masked, marker: string | undefined): ParsedYaml {
+  let best = attempt(masked, marker);
   const improves = (repair: Repair): boolean => {
     const repaired = best.parsed.errors > 0 ? repair(best.masked) : undefined;
     const next = repaired && attempt(repaired, marker);
@@ -59,6 +64,13 @@ export function parseYaml(source: Source, marker?: string): ParsedYaml {
     best = attempt({ ...best.masked, text: blanked(best.masked.text, best.badSpans) }, marker, starts);
   }
   return { ...best.parsed, errors, noBreakSpaces };
+}
+
+/** The same for JSON, which may have comments. */
+export function parseJson(source: Source, marker?: string): ParsedYaml {
+  const { masked, errors } = jsonAsYaml(maskTemplates(source));
+  const parsed = parseMasked(masked, marker);
+  return { ...parsed, errors: parsed.errors + errors };
 }
 
 /** One fault may hide the next. */
