@@ -48,6 +48,7 @@ const cases = {
     [`${decode} --disaggregation-decode-enable-radix-cache ${using("EAGLE")}`, relaxed],
     [`${decode} --disaggregation-decode-enable-radix-cache ${using("STANDALONE")}`, stands],
   ],
+  "attn-dp-size-with-replicas": [["--tp 8 --dp 2 --attn-dp-size 4", { "0.5.22": "error", "0.5.23": "error" }]],
   "dflash-on-decode-server": [[`${decode} ${using("DFLASH")}`, relaxed]],
   "trtllm-attention-needs-blackwell": [
     [`${qwen} --attention-backend trtllm_mha`, relaxed, { gpu: "h100" }],

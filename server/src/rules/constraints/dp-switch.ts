@@ -12,6 +12,7 @@ export const dpSwitchRules: readonly Rule[] = [
     id: "attn-dp-size-with-replicas",
     effect: "refuses",
     since: "0.5.22",
+    verified: "0.5.23",
     onAnyDevice: true,
     skippedBy: ["router-and-servers"],
     summary: "Attention groups are combined with data-parallel replicas.",
