@@ -26,6 +26,7 @@ const samples = {
     ".vscode/launch.json",
     "a.code-workspace",
   ],
+  notebook: [JSON.stringify({ cells: [{ cell_type: "code", source: [`!${argv}`] }] }), "a.ipynb"],
   dockerfile: [`FROM acme/llm\nENTRYPOINT ${list}\n`, "Dockerfile", "Containerfile", "a.dockerfile", "Dockerfile.gpu"],
 };
 

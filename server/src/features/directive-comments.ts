@@ -1,15 +1,18 @@
 import { type Comments, hashComments } from "../formats/format";
 import type { TextEdit } from "../text/edits";
 import { indentationAt, lineEnd, lineStart } from "../text/lines";
-import { editAt, type FileSource, originOf } from "../text/source";
+import { editAt, type FileSource, originOf, type Source } from "../text/source";
 
 // Ways to write a `launchlint:` comment, the most natural first. They are guesses: only reading the result proves one.
 
 const fence = /^\s*(?:```|~~~)/;
 
 /** Above the line of an offset, and then above each of the lines that enclose it. */
-export function commentsAbove(file: FileSource, comments: Comments, offset: number, directive: string): TextEdit[][] {
-  const { text } = file;
+export function commentsAbove(file: FileSource, comments: Comments, inFile: number, directive: string): TextEdit[][] {
+  const source = comments.textAround ? comments.textAround(file, inFile) : file;
+  if (!source) return [];
+  const { text } = source;
+  const offset = offsetIn(source, inFile);
   const lines: number[] = [];
   let depth = Number.POSITIVE_INFINITY;
   let opening: number | undefined;
@@ -29,22 +32,32 @@ export function commentsAbove(file: FileSource, comments: Comments, offset: numb
   }
   const inCode = lines
     .slice(0, 6)
-    .map((at) => insertion(file, at, comments.hasFences ? hashComments : comments, directive));
+    .map((at) => insertion(source, file.file, at, comments.hasFences ? hashComments : comments, directive));
   // Above the fence, the comment stays out of what readers of the page copy.
-  return opening === undefined ? inCode : [insertion(file, opening, comments, directive), ...inCode];
+  return opening === undefined ? inCode : [insertion(source, file.file, opening, comments, directive), ...inCode];
 }
 
 /** Ahead of all code, but after the lines that other tools need to find first. */
 export function commentAtTop(file: FileSource, comments: Comments, directive: string): TextEdit[] {
-  return insertion(file, comments.preamble?.exec(file.text)?.[0].length ?? 0, comments, directive, "");
+  const source = comments.textAround ? comments.textAround(file, undefined) : file;
+  if (!source) return [];
+  return insertion(source, file.file, comments.preamble?.exec(source.text)?.[0].length ?? 0, comments, directive, "");
+}
+
+/** The start of the fragment that holds a file's offset, which is on the same line. */
+function offsetIn(source: Source, inFile: number): number {
+  if ("file" in source) return inFile;
+  const before = source.fragments.filter(({ origin }) => origin && origin.end <= inFile);
+  return before.reduce((length, { text }) => length + text.length, 0);
 }
 
 function insertion(
-  file: FileSource,
+  source: Source,
+  path: string,
   at: number,
   comments: Comments,
   directive: string,
-  indent = indentationAt(file.text, at),
+  indent = indentationAt(source.text, at),
 ): TextEdit[] {
-  return editAt(originOf(file, at, at), `${indent}${comments.write(`launchlint: ${directive}`, file.file)}\n`) ?? [];
+  return editAt(originOf(source, at, at), `${indent}${comments.write(`launchlint: ${directive}`, path)}\n`) ?? [];
 }

@@ -1,5 +1,5 @@
 import type { ReleaseEvidence } from "../launch/release";
-import type { FileSource } from "../text/source";
+import type { FileSource, Source } from "../text/source";
 import type { FormatReader, ReadContext, Workspace } from "./context";
 import type { Signs } from "./detect";
 import type { Language } from "./index";
@@ -34,6 +34,8 @@ export interface Comments {
   write(text: string, path: string): string;
   /** The start of a file that other tools need to find first. */
   readonly preamble?: RegExp;
+  /** Where comments go into embedded text: that around an offset, or (without one) the first. */
+  textAround?(file: FileSource, offset: number | undefined): Source | undefined;
   /** Its code stands in fences, and has `#` comments of its own. */
   readonly hasFences?: boolean;
 }

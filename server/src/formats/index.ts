@@ -4,12 +4,13 @@ import type { Format } from "./format";
 import { javascript } from "./javascript/index";
 import { json, jsonWithComments } from "./json";
 import { markdown } from "./markdown";
+import { notebook } from "./notebook/index";
 import { python } from "./python/index";
 import { shell } from "./shell/format";
 import { yaml } from "./yaml/index";
 
 /** The first whose name fits has a file: `Dockerfile.md` is Markdown. */
-export const formats = [shell, yaml, markdown, python, javascript, jsonWithComments, json, dockerfile] as const;
+export const formats = [shell, yaml, markdown, python, javascript, jsonWithComments, json, dockerfile, notebook] as const;
 
 export type Language = (typeof formats)[number]["id"];
 

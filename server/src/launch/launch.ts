@@ -89,6 +89,8 @@ export interface LaunchContext {
   readonly group?: string;
   /** Set in a container that has a network of its own: the ports that it publishes. */
   readonly publishedPorts?: readonly Written<number>[];
+  /** Python that has run before the code that is read next: the cells of a notebook that import SGLang. */
+  readonly prelude?: string;
   /** `$0` and the positional parameters of the script that is read next. They reach no further. */
   readonly scriptArguments?: readonly Word[];
 }

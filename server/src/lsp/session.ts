@@ -7,11 +7,12 @@ import {
   TextDocuments,
 } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
+import { cellAt, pathOfCell, setsUp, setupListOf } from "../formats/notebook/cell-paths";
 import type { Analysis } from "../project/analysis";
 import { fitHeapTo } from "./heap";
 import { Locator } from "./locator";
 import { Project } from "./project";
-import { nameOfVirtual, pathOfUri, uriOfPath } from "./uris";
+import { cellOfUri, nameOfVirtual, pathOfUri, uriOfPath } from "./uris";
 
 /** An open document as a request sees it. */
 export interface View {
@@ -40,6 +41,7 @@ export class Session {
   private readonly documents = new TextDocuments(TextDocument);
   private readonly open = new Map<string, TextDocument>();
   private readonly paths = new Map<string, string>();
+  private readonly setupLists = new Map<string, string>();
   private readonly analyses = new Map<string, Analysis>();
   private readonly stale = new Set<string>();
   private readonly listeners: SessionListener[] = [];
@@ -47,11 +49,15 @@ export class Session {
   private isWorking = false;
 
   constructor(readonly connection: Connection) {
-    this.project = new Project((path) => this.open.get(path)?.getText());
+    this.project = new Project((path) => this.open.get(path)?.getText() ?? this.setupLists.get(path));
     this.documents.onDidChangeContent(({ document }) => {
-      const path = this.pathOf(document.uri);
+      const cell = cellOfUri(document.uri);
+      const path = cell
+        ? pathOfCell(this.pathOf(cell.notebook), document.languageId, cell.id)
+        : this.pathOf(document.uri);
       this.paths.set(document.uri, path);
       this.open.set(path, document);
+      this.listSetup(path, setsUp(cell ? document.getText() : ""));
       this.fileChanged(path);
     });
     this.documents.onDidClose(({ document }) => this.close(document.uri));
@@ -140,7 +146,21 @@ export class Session {
     for (const listener of this.listeners) listener.closed?.(path);
     this.open.delete(path);
     this.paths.delete(uri);
+    this.listSetup(path, false);
     this.fileChanged(path);
+  }
+
+  /** Keeps the list through which a notebook's cells find those that install and import SGLang. */
+  private listSetup(path: string, isListed: boolean): void {
+    const cell = cellAt(path);
+    if (!cell) return;
+    const list = setupListOf(cell.notebook);
+    const before = this.setupLists.get(list)?.split("\n") ?? [];
+    if (before.includes(path) === isListed) return;
+    const after = isListed ? [...before, path] : before.filter((other) => other !== path);
+    if (after.length > 0) this.setupLists.set(list, after.join("\n"));
+    else this.setupLists.delete(list);
+    this.fileChanged(list);
   }
 
   private work(): void {

@@ -22,6 +22,16 @@ export function nameOfVirtual(uri: string): string {
   return encodeURIComponent(`${scheme}:${query}${fragment}:${path}`);
 }
 
+/** For a cell of VS Code's notebook editor: the notebook's URI, and what tells the cell from the others. */
+export function cellOfUri(uri: string): { notebook: string; id: string } | undefined {
+  const cell = parsed(uri);
+  if (cell.scheme !== "vscode-notebook-cell") return undefined;
+  // On a remote machine the authority names that machine, on which the server runs too.
+  const authority = cell.authority.includes("+") ? "" : cell.authority;
+  const scheme = cell.path.startsWith("/") ? "file" : "untitled";
+  return { notebook: URI.from({ scheme, authority, path: cell.path }).toString(), id: cell.fragment };
+}
+
 /** Some clients write a network path as `file:////host/share`, which the parser refuses. */
 function parsed(uri: string): URI {
   return URI.parse(uri.replace(/^([^:/]+):\/{4,}/, "$1://"));
