@@ -49,7 +49,7 @@ interface Setup {
 /** Plays an editor against the built server, in a temporary folder whose name has a space. Both go when the test ends. */
 export async function startEditor({ files = {}, folders = [""], settings = {}, ...setup }: Setup = {}) {
   const root = realpathSync.native(mkdtempSync(join(tmpdir(), "launch lint-")));
-  const uriOf = (name: string) => (/^\w+:/.test(name) ? name : pathToFileURL(join(root, name)).href);
+  const uriOf = (name: string) => (/^[\w-]+:/.test(name) ? name : pathToFileURL(join(root, name)).href);
   const write = (name: string, text: string) => {
     mkdirSync(dirname(join(root, name)), { recursive: true });
     writeFileSync(join(root, name), text);

@@ -19,6 +19,12 @@ export function fieldOptionOf({ options, name }: Flag): string {
   return options.find((option) => !option.endsWith("-parallel-size")) ?? name;
 }
 
+/** Whether `ServerArgs` has a field that is spelled like an option. An old name lives on in the parser alone. */
+export function isFieldOption(flag: Flag, option: string): boolean {
+  if (/^deprecated_(?:noop|error)$/.test(flag.action) || /^--(?:help|config)$/.test(option)) return false;
+  return flag.action.startsWith("deprecated_") ? destOf(option) === flag.dest : fieldOptionOf(flag) === option;
+}
+
 /** Fills in what the catalog leaves out. */
 export function flagOf(name: string, facts: FlagFacts): Flag {
   return {

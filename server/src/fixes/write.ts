@@ -72,6 +72,8 @@ export function removedBy(intent: Intent): readonly Word[] | undefined {
 }
 
 function removeWords(words: readonly Word[]): Edits {
+  const keywords = words.filter(({ isField, site }) => isField && !site);
+  if (keywords.length > 0) return together(keywords.map(({ removal }) => removal && editAt(removal, "")));
   if (!words.every(({ site }) => site)) return undefined;
   return together([
     removeShellWords(words.flatMap((word) => shellSite(word)?.at ?? [])),

@@ -2,7 +2,7 @@ import { shipped } from "../catalog/catalog";
 import type { Flag } from "../catalog/flag-set";
 import type { Launch } from "../launch/launch";
 import { type Site, type Word, wordOf } from "../launch/word";
-import { type Fragment, isUnknown, type MappedText, originOf } from "../text/source";
+import { type Fragment, isUnknown, type MappedText, type Origin, originOf } from "../text/source";
 
 /** A name with its value: a keyword of `Engine(...)`, a key of a mapping, an override. */
 export interface Field {
@@ -14,6 +14,8 @@ export interface Field {
   readonly flag?: string;
   /** Without one, the name is not a spelling, and fixes only change text in place. */
   readonly site?: Site;
+  /** Without a site: the text whose deletion takes the name out, with its value. */
+  readonly removal?: Origin;
 }
 
 /**
@@ -69,13 +71,13 @@ export function flagNamed(option: string): Flag | undefined {
   return version === undefined ? undefined : shipped.server.declaring(option, version);
 }
 
-function flagWordOf({ name, flag, site }: Field, reader: FieldReader): Word {
+function flagWordOf({ name, flag, site, removal }: Field, reader: FieldReader): Word {
   const text = flag ?? flagOfField(name.text).slice(2);
   const origin = originOf(name);
   const encode = flag === undefined && !name.text.includes("-") ? withUnderscores : undefined;
   const fragments: readonly Fragment[] = name.fragments.some(isUnknown) ? name.fragments : [{ text, origin, encode }];
   const word = wordOf([{ text: "--" }, ...fragments], site);
-  return reader === "ServerArgs" && flag === undefined ? { ...word, isField: true } : word;
+  return reader === "ServerArgs" && flag === undefined ? { ...word, isField: true, removal } : word;
 }
 
 function withUnderscores(text: string): string {

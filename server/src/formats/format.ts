@@ -42,7 +42,7 @@ export interface Comments {
 
 export interface CompletionSyntax {
   /** What may be written at the cursor, the likeliest first. */
-  readonly forms: readonly ("word" | "key" | "string")[];
+  readonly forms: readonly ("word" | "key" | "string" | "keyword")[];
   /** Only a file that has this text holds keys. */
   readonly keysNeed?: string;
   /** A new string in a list needs a comma after it. */

@@ -10,7 +10,17 @@ import { shell } from "./shell/format";
 import { yaml } from "./yaml/index";
 
 /** The first whose name fits has a file: `Dockerfile.md` is Markdown. */
-export const formats = [shell, yaml, markdown, python, javascript, jsonWithComments, json, dockerfile, notebook] as const;
+export const formats = [
+  shell,
+  yaml,
+  markdown,
+  python,
+  javascript,
+  jsonWithComments,
+  json,
+  dockerfile,
+  notebook,
+] as const;
 
 export type Language = (typeof formats)[number]["id"];
 

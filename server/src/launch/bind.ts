@@ -1,4 +1,4 @@
-import { allowsChoice, type Flag, fieldOptionOf, isSwitch } from "../catalog/flag-set";
+import { allowsChoice, type Flag, isFieldOption, isSwitch } from "../catalog/flag-set";
 import type { Value } from "../catalog/format";
 import { isUnknown, sliceText } from "../text/source";
 import type { Argument, Binding, Fault, FlagUse } from "./binding";
@@ -42,7 +42,7 @@ function tokenOf(word: Word, { options }: Parser): Token {
   if (text === "-") return { kind: "value" };
   if (text === "--") return { kind: "terminator" };
   const spelling = equals < 0 ? text : text.slice(0, equals);
-  const matches = options.match(spelling).filter(({ flag }) => !word.isField || fieldOptionOf(flag) === spelling);
+  const matches = options.match(spelling).filter(({ flag }) => !word.isField || isFieldOption(flag, spelling));
   const isValue = matches.length === 0 && (/^-(?:\p{Nd}+|\p{Nd}*\.\p{Nd}+)\n?$/u.test(text) || text.includes(" "));
   return isValue ? { kind: "value" } : { kind: "flag", spelling, matches };
 }
@@ -81,7 +81,11 @@ class Binder {
         else this.open(word, index);
       }
     }
-    const { uses, faults, foreign, lastUnknownWord } = this;
+    const { uses, foreign, lastUnknownWord } = this;
+    // No parser converts or checks a field's value.
+    const faults = this.faults.filter(
+      (fault) => fault.kind === "unknown" || !(fault.kind === "stray" ? fault.after : fault.argument)?.word.isField,
+    );
     return { uses, faults, foreign, lastUnknownWord, asksForHelp: uses.some((use) => use.flag === helpFlag) };
   }
 

@@ -1,5 +1,7 @@
 import type { Catalog } from "../catalog/catalog";
-import { fieldOptionOf } from "../catalog/flag-set";
+
+import { isFieldOption } from "../catalog/flag-set";
+
 import type { Argument } from "./binding";
 import type { BoundLaunch } from "./bound-launch";
 import type { DeclaredFlag } from "./option-table";
@@ -28,7 +30,7 @@ export function optionAt(launch: BoundLaunch, argument: Argument, spelling: stri
   const option = launch.parser.options.resolve(spelling);
   const { site } = argument.word;
   if (!option || option.flag.action === "deprecated_error") return undefined;
-  if (argument.word.isField && fieldOptionOf(option.flag) !== spelling) return undefined;
+  if (argument.word.isField && !isFieldOption(option.flag, spelling)) return undefined;
   if (site?.syntax !== "pair" || site.keys !== "config") return option;
   // The loader of `--config` judges a key by its own name, so it takes a switch by that name alone.
   const byName = spelling === `--${option.flag.dest.replaceAll("_", "-")}`;

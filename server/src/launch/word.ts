@@ -13,6 +13,8 @@ export interface Word extends MappedText {
   readonly addedBy?: "launcher" | "config";
   /** It stands for a field of `ServerArgs`, which has no abbreviations and no long spellings of the parallel sizes. */
   readonly isField?: boolean;
+  /** For a keyword: the text whose deletion takes it out, with its value. */
+  readonly removal?: Origin;
 }
 
 export type Site = ShellSite | PairSite | ItemSite;

@@ -92,6 +92,7 @@ function preferred(options: readonly DeclaredFlag[], style: SpellingStyle, isFie
 /** What follows the name, up to where the value goes. */
 function endingOf(flag: Flag, word: Word, typed: TypedWord, style: SpellingStyle): string {
   if (keySiteOf(word)) return isFollowedByColon(typed) ? "" : isSwitch(flag) ? ": true" : ": ";
+  if (word.isField) return /^(?:\s*=|["'])/.test(typed.after) ? "" : isSwitch(flag) ? "=True" : "=";
   if (isSwitch(flag) || /^(?:=|["']?,? +["']?[\w$/])/.test(typed.after)) return "";
   if (style.inline && flag.nargs === undefined) return "=";
   return word.site?.syntax === "shell" && !/^["']/.test(typed.after) ? " " : "";
@@ -118,6 +119,7 @@ export function flagSuggestions(
   const site = keySiteOf(word);
   const spelt = ({ text }: DeclaredFlag): string => {
     const key = text.slice(2);
+    if (word.isField) return destOf(text);
     return site ? (style.underscores ? key.replaceAll("-", "_") : key) : text;
   };
   return rankedFlags(launch.parser).flatMap((spellings): Suggestion[] => {

@@ -70,6 +70,7 @@ export function markersFor(typed: TypedWord, { completion }: Format, fileText: s
   const needsQuotes = text === "" && /(?:^|[[(,])\s*$/.test(before);
   const comma = needsComma && !/^\s*,/.test(after) ? "," : "";
   const string = marker("string", `"${markerWord}"${comma}`, needsQuotes);
+  const keyword = marker("assignment", `${markerWord}=1`, /(?:^|[(,])\s*$/.test(before));
   const words = text === "" ? [...word, ...assignment] : [...assignment, ...word];
-  return forms.flatMap((form) => ({ word: words, key, string })[form]);
+  return forms.flatMap((form) => ({ word: words, key, string, keyword })[form]);
 }

@@ -43,7 +43,7 @@ export function readBuilders(lower: () => Code, outer: LaunchContext, context: R
   for (const command of commands) reader.read(command, within(outer, contextOf(command, outline.code)));
 }
 
-function contextOf({ decisions, setting, env, fate, at, seed, value }: Built, code: Code): LaunchContext {
+export function contextOf({ decisions, setting, env, fate, at, seed, value }: Built, code: Code): LaunchContext {
   const chosen = new Set(
     decisions.filter(({ test, holds }) => holds && test.selects).map(({ test }) => test.about?.subject),
   );

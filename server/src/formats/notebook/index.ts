@@ -97,5 +97,5 @@ export const notebook: Format<"notebook"> = {
     preamble: /^(?:%%.*\n(?:#!.*\n)?)?/,
     textAround: cellAround,
   },
-  completion: { forms: ["word", "string", "key"], keysNeed: "%%", needsComma: true },
+  completion: { forms: ["keyword", "string", "word", "key"], keysNeed: "%%", needsComma: true },
 };

@@ -8,7 +8,10 @@ import { subjectOfComment } from "../builder/comments";
 import { builderMarks, readBuilders } from "../builder/index";
 import type { FormatReader } from "../context";
 import { type Format, hashComments } from "../format";
+import { mayConstruct } from "./constructors";
+import { readEngines } from "./engine";
 import { hasLookups, mayHaveLookups, readFieldLookups, readPlainLookups } from "./field-lookups";
+import { releaseOfModalImage } from "./modal";
 import { isInOwnPackage } from "./own-package";
 
 const kinds = [
@@ -24,9 +27,10 @@ const kinds = [
   "WithStatement",
 ];
 
-const readPython: FormatReader = (source, launchContext, context) => {
+const readPython: FormatReader = (source, outer, context) => {
+  const constructs = mayConstruct(source.text, outer.prelude);
   const { text } = source;
-  if (!mayHaveLookups(text, context) && !builderMarks.test(text) && !text.includes(directiveMarker)) {
+  if (!constructs && !mayHaveLookups(text, context) && !builderMarks.test(text) && !text.includes(directiveMarker)) {
     readPlainLookups(source, context);
     return;
   }
@@ -45,6 +49,9 @@ const readPython: FormatReader = (source, launchContext, context) => {
       }),
     );
   }
+  const image = releaseOfModalImage(tree);
+  const launchContext = image ? { ...outer, release: image } : outer;
+  if (constructs) readEngines(tree, launchContext, context);
   readFieldLookups(tree, launchContext, context);
   if (builderMarks.test(text)) readBuilders(() => lowerPython(tree), launchContext, context);
 };
@@ -71,7 +78,9 @@ export const python: Format<"python"> = {
   fenceTags: /^(?:i?python3?|py)$/,
   fenceContent: /^(?:import \w|from [\w.]+ import |def \w+\()|^[^$#\n"']*(?:get|has)attr\(/m,
   guessOrder: 5,
+  // A page's snippet leaves its imports out.
+  marks: /\bsgl\.(?:Engine|Runtime)\(/,
   mayLaunch: ({ file, text }, workspace) => hasLookups(text) && isInOwnPackage(file, workspace()),
   comments: hashComments,
-  completion: { forms: ["string", "word"], needsComma: true },
+  completion: { forms: ["keyword", "string", "word"], needsComma: true },
 };

@@ -7,6 +7,7 @@ import { type Argument, placeOfName } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { soundsLikeDynamo } from "../../launch/dynamo";
 import type { DeclaredFlag, OptionTable } from "../../launch/option-table";
+import { matchesAny } from "../../launch/options";
 import { optionAt, spellingIn } from "../../launch/spellings";
 import { unregisteredFlags } from "../../launch/trainer";
 import { listOf, quoted } from "../../text/prose";
@@ -33,11 +34,12 @@ export const unknownFlag: Rule = {
   },
   checksNames: true,
   check(launch, { report }) {
-    for (const fault of launch.binding.faults) {
-      if (fault.kind !== "unknown" || launch.refusedKeys.includes(fault.argument.word)) continue;
-      const { argument } = fault;
+    const refused = launch.binding.faults.flatMap((fault) => (fault.kind === "unknown" ? [fault.argument] : []));
+    for (const argument of [...refused, ...unsetNonFields(launch)]) {
+      if (launch.refusedKeys.includes(argument.word)) continue;
       const verdict = judge(launch, argument);
-      if (verdict) report({ place: placeOfName(argument), restsOn: [argument.word], ...verdict });
+      const worded = verdict && argument.word.isField ? aboutFields(verdict) : verdict;
+      if (worded) report({ place: placeOfName(argument), restsOn: [argument.word], ...worded });
     }
   },
 };
@@ -60,13 +62,40 @@ function renaming(argument: Argument, to: string): Fix {
   return { title: `Change to ${to}`, safe: false, intents: [{ kind: "rename", argument, to }] };
 }
 
+/** `ServerArgs` refuses an unknown name even where its value is `False` or `None`. */
+function unsetNonFields(launch: BoundLaunch): Argument[] {
+  return (launch.written.unsent ?? [])
+    .filter(({ isField, doubt, text }) => isField && !doubt && !matchesAny(text, launch.options.extraFlags))
+    .map((word): Argument => ({ word, spelling: word.text, values: [], inline: false }))
+    .filter((argument) => !optionAt(launch, argument, argument.spelling));
+}
+
+function aboutFields(verdict: Verdict): Verdict {
+  const reword = (text: string): string =>
+    text
+      .replace(/--[\w-]+/g, destOf)
+      .replace("has no flag", "has no field")
+      .replace("vLLM flag", "vLLM argument");
+  const fixes = verdict.fixes?.map((fix) => ({ ...fix, title: reword(fix.title) }));
+  return { ...verdict, message: reword(verdict.message), fixes };
+}
+
 /** A name that works on the command line alone. */
 function notAField(launch: BoundLaunch, argument: Argument): Verdict | undefined {
-  const flag = argument.word.isField ? launch.parser.options.resolve(argument.spelling)?.flag : undefined;
+  const { word, spelling } = argument;
+  const flag = word.isField ? launch.parser.options.resolve(spelling)?.flag : undefined;
   if (!flag) return undefined;
-  const field = fieldOptionOf(flag);
+  const isOld = flag.action.startsWith("deprecated_");
+  const current = isOld ? launch.parser.options.resolve(`--${flag.dest.replaceAll("_", "-")}`)?.flag : flag;
+  const field = current && fieldOptionOf(current);
+  const cause = `${isOld ? `SGLang ${launch.release.version}'s` : "SGLang's"} ServerArgs has no field ${destOf(spelling)}.`;
+  if (!field || !optionAt(launch, argument, field)) return { message: `${cause} Remove it.`, dependsOnRelease: isOld };
+  if (flag.const !== undefined && flag.const !== true) {
+    return { message: `${cause} Set ${destOf(field)} to ${flag.const}.`, dependsOnRelease: true };
+  }
   return {
-    message: `SGLang's ServerArgs has no field ${destOf(argument.spelling)}. Write ${destOf(field)}.`,
+    message: `${cause} Write ${destOf(field)}.`,
+    dependsOnRelease: isOld,
     fixes: [{ ...renaming(argument, field), title: `Change to ${destOf(field)}` }],
   };
 }

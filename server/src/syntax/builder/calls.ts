@@ -65,6 +65,7 @@ export function evaluateCall(run: Run, node: Expression): Value {
     parts.filter((part) => !isKeyword(part)),
   );
   const call: Call = { at: node, name, given, keywords: evaluateTable(run, parts.filter(isKeyword), node) };
+  if (run.outline.marks.constructors?.has(name)) return construct(run, call, callee);
   if (run.outline.marks.launchers.has(lastName(name)) && target?.kind !== "function") return launch(run, call, callee);
   if (target?.kind === "unknown" && target.setsControls) throw deadEnd;
   if (target?.kind === "function") return run.call(target, given, node, call.keywords, receiver);
@@ -112,6 +113,17 @@ function launch(run: Run, { at, name, given, keywords }: Call, callee: Expressio
   const launcher = { name: lastName(name), at: callee, model: field(keywords, "model") ?? given[0] };
   if (flags?.kind === "list")
     run.commands.handOver(flags, "passed", { at, launcher, env: tableIn(field(keywords, "env")) });
+  return run.unknown(at);
+}
+
+/** Its command is a list of pairs of name and value, which ends in an unknown item if there may be more. */
+function construct(run: Run, { at, name, given, keywords }: Call, callee: Expression): Value {
+  const pairs = [...keywords.entries.values()].map(({ key, value }) => listOf([key, value]));
+  const more = keywords.isOpen || given.length > 0 ? [run.many(at)] : [];
+  run.commands.handOver(listOf([...pairs, ...more]), "run", {
+    at,
+    launcher: { name, at: callee, positional: listOf([...given]) },
+  });
   return run.unknown(at);
 }
 

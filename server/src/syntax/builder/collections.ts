@@ -1,9 +1,10 @@
 import type { Span } from "../../text/place";
+import { originOf } from "../../text/source";
 import type { Expression } from "./code";
 import { mergeInto, setMember } from "./members";
 import { itemsOf } from "./operators";
 import type { Run } from "./run";
-import { plain, setField, type Table, type Value } from "./values";
+import { setField, type Table, type Text, textOf, type Value } from "./values";
 
 export function evaluateItems(run: Run, parts: readonly Expression[]): { items: Value[]; sources: Value[] } {
   const sources: Value[] = [];
@@ -18,11 +19,22 @@ export function evaluateItems(run: Run, parts: readonly Expression[]): { items: 
 
 export function evaluateTable(run: Run, parts: readonly Expression[], at: Span): Table {
   const table: Table = { kind: "table", entries: new Map(), at, isOpen: false };
+  const keywords: [Text, Value][] = [];
   for (const part of parts) {
     const first = run.evaluate(part.parts[0]);
-    if (part.kind === "keyword") setField(table, plain(part.name ?? ""), first);
-    else if (part.kind === "pair") setMember(run, table, first, run.evaluate(part.parts[1]), part);
+    if (part.kind === "keyword") {
+      const name = nameOf(run, part);
+      keywords.push([name, first]);
+      setField(table, name, first);
+    } else if (part.kind === "pair") setMember(run, table, first, run.evaluate(part.parts[1]), part);
     else mergeInto(run, table, first, part);
   }
+  // Nothing that is unpacked can replace a keyword.
+  for (const [name, value] of keywords) setField(table, name, value);
   return table;
+}
+
+function nameOf(run: Run, { name = "", start }: Expression): Text {
+  const origin = originOf(run.outline.code.source, start, start + name.length);
+  return textOf([{ text: name, origin, encode: (text) => (/^\w+$/.test(text) ? text : undefined) }]);
 }

@@ -17,7 +17,7 @@ export interface Command {
   /** The call that takes it. */
   readonly at?: Span;
   /** Set where the flags go to one of the `launchers`, with the model that it is given. */
-  readonly launcher?: { readonly name: string; readonly at: Span; readonly model?: Value };
+  readonly launcher?: { readonly name: string; readonly at: Span; readonly model?: Value; readonly positional?: List };
   readonly env?: Table;
   readonly setting: Setting;
 }

@@ -18,6 +18,8 @@ export interface Seeds {
   isEntryPoint(text: string, written: string): boolean;
   /** Functions that start a server themselves. */
   readonly launchers: ReadonlySet<string>;
+  /** Calls, by their dotted names, whose arguments are wanted: `sgl.Engine`, or a step of an image. */
+  readonly constructors?: { has(name: string): boolean };
 }
 
 export interface Write extends Span {
@@ -241,7 +243,7 @@ export class Outline {
     if (receiver && (appends || changing.test(name)))
       this.write(receiver, appends ? "append" : "change", routine, summary);
     if (name === "useState") summary.reads.add(controlsName);
-    if (this.marks.launchers.has(name)) summary.hasSeed = true;
+    if (this.marks.launchers.has(name) || this.marks.constructors?.has(dottedName(callee))) summary.hasSeed = true;
     this.add(callee, routine, summary, isMention || (appends && receiver?.kind === "name"));
     for (const argument of node.parts.slice(1)) {
       const passed = argument.kind === "keyword" ? argument.parts[0] : argument;

@@ -16,7 +16,7 @@ export function scenariosOf({ decisions, setting }: Built): string[] {
 
 /** Its text, piece by piece, each with the place where it is written. */
 function partsOf({ value, env, launcher }: Built): string[] {
-  const pieces = [value, env, launcher?.model].flatMap((each) => (each ? piecesIn(each) : []));
+  const pieces = [value, env, launcher?.model, launcher?.positional].flatMap((each) => (each ? piecesIn(each) : []));
   const items = value.kind === "list" ? value.items : [];
   const unknown = items.flatMap((item) => (item.kind === "unknown" ? [`${item.at.start} unknown`] : []));
   return [...pieces.map(({ origin, text }) => `${origin?.start} ${text}`), ...unknown];
