@@ -99,6 +99,11 @@ export function textMethod(
     const kept = argument ? parts : parts.filter((part) => part.text !== "");
     return run.commands.made(listOf(kept.map(asWords)), [text]);
   }
+  if (name === "split" && !second && known !== undefined && /^\/\[(?:\\s|[=,:| ])+\]\/$/.test(pattern ?? "")) {
+    const { parts } = cut(text, new RegExp(pattern?.slice(1, -1) ?? "", "g"));
+    run.step(parts.length);
+    return run.commands.made(listOf(parts), [text]);
+  }
   const sought = typeof argument === "string" ? argument : /^\/([\w -]+)\/g$/.exec(pattern ?? "")?.[1];
   if (/^replace(?:All)?$/.test(name) && sought && second && second.kind !== "function" && given.length === 2) {
     const isOnce = name === "replace" && !run.isPython && !pattern;

@@ -178,6 +178,10 @@ class Lowering {
     const span = spanOf(node);
     const children = childrenOf(node).filter(({ name }) => !/^(?:async|Star)$/.test(name));
     const [first, second] = children;
+    if (/^[gs]et$/.test(first?.name ?? "") && second?.name === "PropertyDefinition") {
+      const value = expression("unknown", span, [this.function(node, undefined, false)]);
+      return expression("pair", span, [literal(spanOf(second), plain(this.tree.text(second))), value]);
+    }
     if (!first || first.name === "Spread" || /^[gs]et$/.test(first.name))
       return expression("spread", span, [this.expression(second, node)]);
     const name = this.tree.text(first);
