@@ -1,3 +1,4 @@
+import { compareVersions } from "../../catalog/versions";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
@@ -101,7 +102,9 @@ export const expertRules: readonly Rule[] = [
       const { given, parallelism, effective, since, name, fix } = input;
       const flag = "--enable-two-batch-overlap";
       if (!given(flag) || effective.a2a() !== "none") return undefined;
-      if (since("0.5.15") && parallelism.dpAttention.value !== false) return undefined;
+      // A dated build of an earlier release may have the change.
+      const mayTakeDp = input.launch.release.alternatives.some((other) => compareVersions(other, "0.5.15") >= 0);
+      if ((since("0.5.15") || mayTakeDp) && parallelism.dpAttention.value !== false) return undefined;
       return {
         at: [flag, a2aFlag],
         message: `${name(flag)} needs an all-to-all backend${since("0.5.15") ? " or DP attention" : ""}. Set ${name(a2aFlag)}, or remove the switch.`,
