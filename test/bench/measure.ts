@@ -13,6 +13,10 @@ export interface Bench {
   readonly corpus: string;
   readonly masterConfig: string;
   readonly scripts: readonly string[];
+  /** A checkout of SGLang. */
+  readonly sglang?: string;
+  /** A built copy of another commit. */
+  readonly otherBuild?: string;
   readonly withPeers: boolean;
 }
 

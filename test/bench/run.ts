@@ -3,6 +3,7 @@ import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from "nod
 import { availableParallelism, cpus, loadavg, tmpdir } from "node:os";
 import { basename, join } from "node:path";
 import { Argument, program } from "commander";
+import { checkout, page } from "./checkout";
 import { check, scripts, upgrade, vsix } from "./commands";
 import { rules, scaling, unrelated } from "./core";
 import { edits, master, memory, requests, start } from "./editor";
@@ -12,11 +13,14 @@ import { type Bench, type Row, root } from "./measure";
 const benchmarks: Record<string, (bench: Bench) => Row[] | Promise<Row[]>> = {
   ...{ start, edits, requests, master, memory },
   ...{ check, upgrade, scripts, rules, scaling, unrelated, vsix },
+  ...{ page, checkout },
 };
 
 interface Options {
   corpus?: string;
   scripts?: string;
+  sglang?: string;
+  otherBuild?: string;
   peers: boolean;
 }
 
@@ -43,6 +47,8 @@ function prepare(folder: string, options: Options): { bench: Bench; inputs: stri
     corpus,
     masterConfig: existsSync(realMaster) ? realMaster : write(join(folder, "configs/master.yaml"), masterConfig()),
     scripts: options.scripts ? listedScripts(corpus, options.scripts) : writeScripts(join(folder, "scripts")),
+    sglang: options.sglang && existing(options.sglang),
+    otherBuild: options.otherBuild && existing(options.otherBuild),
     withPeers: options.peers,
   };
   const kind = (isReal: unknown) => (isReal ? "real" : "generated");
@@ -70,6 +76,8 @@ program
   .addArgument(new Argument("[name...]", "the benchmarks to run (default: all)").choices(Object.keys(benchmarks)))
   .option("--corpus <dir>", 'a folder of recipes, or "generated" (default: ../shared/corpus if it exists)')
   .option("--scripts <dir>", "a folder with checkouts of the repositories in the corpus's scripts.tsv")
+  .option("--sglang <dir>", "a checkout of SGLang, for `page` and `checkout`")
+  .option("--other-build <dir>", "a built copy of another commit of LaunchLint, for `checkout`")
   .option("--no-peers", "install and run no other tool")
   .action(run)
   .parseAsync()
