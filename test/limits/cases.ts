@@ -29,6 +29,8 @@ const of =
   (text: LimitCase["text"], outcome = found, heavy = false) => ({ file, text, outcome, heavy });
 const [shell, yaml, python, markdown, dockerfile] = ["a.sh", "a.yaml", "a.py", "a.md", "Dockerfile"].map(of);
 const javascript = of("a.jsx");
+const cells = (count: number, more = "") =>
+  `export const config = { ${more} cells: [\n${times(count, (n) => `{ match: { hw: "h${n}" }, flags: ["--model-path {{MODEL_NAME}}", "--tp eight"] },\n`)}] };\n`;
 const config = "model-path: acme/small\ntp-size: eight\n";
 const base = (keys = "") => `base:
   name: a
@@ -250,6 +252,12 @@ export const limitCases: Record<string, LimitCase> = {
   "a sum of 20,000 strings": javascript(
     () => `exec("${serve} --tp eight"${' + " "'.repeat(20_000)});\n`,
     either(found, tooDeep, /^Checked/m),
+  ),
+  "a page of 500 cells": javascript(() => cells(500)),
+  "a page of 12,000 cells": javascript(() => cells(12_000), /more than 100,000 values/, true),
+  "an overlay that doubles its work": javascript(
+    () =>
+      `const f0 = () => [];\n${times(40, (n) => `const f${n + 1} = () => [...f${n}(), ...f${n}(), ...f${n}()];\n`)}${cells(200, 'overlayDims: [{ id: "a", options: [{ id: "b", flags: f40 }] }],')}`,
   ),
   "nested JSX": javascript(
     () => `x = ${around(5_000, "<a>", `{"${serve} --tp eight"}`, "</a>")};\n`,

@@ -2,6 +2,7 @@ import { type Argument, type FlagUse, placeOfName } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
 import { optionAt, spellingIn } from "../launch/spellings";
 import { attnDpSize, dpSize, dpSwitch } from "../sglang/parallelism";
+import { StringLists } from "../syntax/javascript/string-lists";
 import { cached } from "../text/cached";
 import { placeKey } from "../text/place";
 import { listOf } from "../text/prose";
@@ -130,7 +131,7 @@ function planOf(launches: readonly BoundLaunch[]): Plan | undefined {
     for (const argument of follows || sharesSize(launch) ? flags.uses(dpSize) : []) {
       const isLong = argument.option.bare === "--data-parallel-size";
       const to = spellingIn(launch, argument.spelling).prefixed(isLong ? longSize : attnDpSize);
-      if (flags.use(attnDpSize) || !isWritable(argument) || !optionAt(launch, argument, to)) return undefined;
+      if (flags.use(attnDpSize) || !isWritable(launch, argument) || !optionAt(launch, argument, to)) return undefined;
       names.add(to);
       renames.push({ kind: "rename", argument, to });
     }
@@ -148,14 +149,15 @@ function planOf(launches: readonly BoundLaunch[]): Plan | undefined {
 }
 
 /** Whether the name is the author's own text. A value in the same word may be in doubt. */
-function isWritable({ word: { fragments, site } }: FlagUse): boolean {
-  return !fragments[0]?.doubt && site !== undefined && !(site.syntax === "pair" && site.keys === "fields");
+function isWritable({ written }: BoundLaunch, { word: { fragments, site } }: FlagUse): boolean {
+  if (fragments[0]?.doubt) return false;
+  return site ? !(site.syntax === "pair" && site.keys === "fields") : written.builder instanceof StringLists;
 }
 
 function mayLoseSwitch(launch: BoundLaunch): boolean {
   const { flags } = launch;
   // A template may turn the key off.
-  if (!flags.uses(dpSwitch).every((use) => isWritable(use) && use.values.length === 0)) return false;
+  if (!flags.uses(dpSwitch).every((use) => isWritable(launch, use) && use.values.length === 0)) return false;
   return flags.presence(dpSize) !== "maybe" && flags.flag(attnDpSize) !== undefined;
 }
 

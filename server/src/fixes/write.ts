@@ -31,6 +31,7 @@ import {
   replaceShellWords,
   shellSite,
 } from "./shell-writer";
+import { removeFromStringLists, writeInStringLists } from "./string-list-writer";
 import { removeVariable, renameVariable, setVariable } from "./variable-writer";
 import { yamlKey, yamlValue } from "./yaml-text";
 
@@ -51,7 +52,11 @@ export function writeChanges(changes: readonly Change[], launches: readonly Boun
   }
   // Neighbours share their spacing, so all removals are written as one.
   if (removals.length > 0)
-    choices.push([removeWords(removals.flatMap(({ words }) => words)), removeForOwnLaunch(removals)]);
+    choices.push([
+      removeWords(removals.flatMap(({ words }) => words)),
+      removeForOwnLaunch(removals),
+      removeFromStringLists(removals),
+    ]);
   const possible = choices.map((ways) => ways.filter((way) => way !== undefined));
   if (possible.some((ways) => ways.length === 0)) return [];
   const most = possible.reduce((count, ways) => Math.max(count, ways.length), 0);
@@ -110,6 +115,8 @@ function alternativesFor(
   launch: BoundLaunch | undefined,
   others: () => readonly BoundLaunch[],
 ): Edits[] {
+  const inLists = writeInStringLists(intent, launch);
+  if (inLists) return inLists;
   switch (intent.kind) {
     case "edit":
       return [editAt(intent.at, intent.text)];

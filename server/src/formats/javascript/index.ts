@@ -7,15 +7,17 @@ import { originOf } from "../../text/source";
 import { subjectOfComment } from "../builder/comments";
 import { builderMarks, readBuilders } from "../builder/index";
 import type { FormatReader, ReadContext } from "../context";
+import { mayHaveCells, readCells } from "../cookbook-page/index";
 import type { Format } from "../format";
 
 const readJavaScript: FormatReader = (source, launchContext, context) => {
   const { text } = source;
-  if (!builderMarks.test(text) && !text.includes(directiveMarker)) return;
+  if (!builderMarks.test(text) && !text.includes(directiveMarker) && !mayHaveCells(text)) return;
   const dialect = /\.[cm]?ts$/i.test(context.file) ? "ts" : /\.(?:[cm]?js|jsx)$/i.test(context.file) ? "jsx" : "jsx ts";
   const tree = new JavaScriptTree(source, dialect);
   context.reading.syntaxErrors += tree.faultOffsets.length;
   readDirectives(tree, context);
+  if (mayHaveCells(text) && readCells(() => lowerJavaScript(tree), launchContext, context)) return;
   readBuilders(() => lowerJavaScript(tree), launchContext, context);
 };
 
@@ -44,6 +46,7 @@ export const javascript: Format<"javascript"> = {
   read: readJavaScript,
   files: /\.(?:[cm]?[jt]s|[jt]sx)$/i,
   editorIds: ["javascript", "javascriptreact", "typescript", "typescriptreact"],
+  marks: /--model-path \{\{MODEL_NAME\}\}/,
   shebang: /^#![^\n]*\b(?:node|deno|bun|tsx)\b/,
   fenceTags: /^(?:javascript|typescript|[cm]?[jt]s|[jt]sx)$/,
   comments: { write: (text) => `// ${text}`, preamble: /^(?:#![^\n]*\n)?/ },
