@@ -124,6 +124,8 @@ describe("upgrade", () => {
     `X=1 A=()\nif [ "$X" = 1 ]; then A+=(${on} --port 1); fi\n${serve} --dp 8 "\${A[@]}"\n`,
     `${serve} --dp 8 ${on} "$@"\n`,
     `${serve} ${on} $MORE\n`,
+    `M=a\ncase $M in a) A="${on} --port 1";; b) A="--port 2";; esac\n${serve} --dp 8 $A\n`,
+    `X=1 A=(--dp 8)\nif [ $X = 0 ]; then :; else A+=(${on} --port 1); fi\n${serve} "\${A[@]}"\n`,
     `D="--dp 8"\n${serve} $D ${on} &\n${serve} $D --port 1\n`,
     `python3 train.py --rollout-num-gpus-per-engine 8 --sglang-dp-size 8 --sglang-enable-dp-attention\n`,
   ])("leaves %j", (text) => expect(upgraded(text)).toBe(text));
@@ -155,6 +157,11 @@ describe("upgrade", () => {
     [[`dp-size: 8, ${key}: true`, "port: 1", `dp-size: 2, ${key}: false`], undefined],
   ])("of a recipe with %j", (before, after) => {
     expect(upgraded(recipe(before), "recipe.yaml")).toBe(recipe(after ?? before));
+  });
+
+  test("of a recipe with more switches than offer the fix", () => {
+    const variants = (keys) => recipe(["port: 1", ...Array(20).fill(keys)]);
+    expect(upgraded(variants(`dp-size: 8, ${key}: true`), "recipe.yaml")).toBe(variants("attn-dp-size: 8"));
   });
 
   test("of a --config file", () => {

@@ -14,10 +14,14 @@ import { shellSite } from "./shell-writer";
 // The two flags are often written apart, so all launches that share either must change at once.
 
 const longSize = "--attention-data-parallel-size";
+/** Each offer holds the whole plan, so one at every switch would take quadratic time. */
+const mostOffers = 16;
 
 /** How the launches that share their DP flags lose the switch. */
 interface Plan {
   readonly intents: ReadonlyMap<BoundLaunch, readonly Intent[]>;
+  /** For each switch that offers the fix, the first launch that passes through it. */
+  readonly firstAt: ReadonlyMap<string | undefined, BoundLaunch>;
   /** The new names of the sizes; none if the switch does nothing. */
   readonly names: readonly string[];
   /** Whether `upgrade` may make the change unasked. */
@@ -46,7 +50,7 @@ export function dpRemedy(launch: BoundLaunch, use: FlagUse, launches: readonly B
     plan?.names.length === 0
       ? "It does nothing here, so remove it."
       : `Replace it and \`${size} N\` together with \`${prefixed(attnDpSize)} N\`.`;
-  if (!plan) return { advice, fixes: [] };
+  if (!plan?.firstAt.has(keyOf(use))) return { advice, fixes: [] };
   const [since] = launch.catalogs.server.releasesWith(attnDpSize);
   const needs = launch.release.exact ? "" : ` (needs SGLang ${since} or later)`;
   const title = plan.names.length > 0 ? `Change to ${listOf(plan.names)}${needs}` : `Remove ${use.spelling}`;
@@ -69,13 +73,10 @@ export function olderDpSpelling(launch: BoundLaunch, argument: Argument): { text
 }
 
 /** The launches that pass through one switch get one merged fix, so the first of them brings in the rest. */
-function others({ intents }: Plan, launch: BoundLaunch, use: FlagUse): Fix["alongWith"] {
+function others({ intents, firstAt }: Plan, launch: BoundLaunch, use: FlagUse): Fix["alongWith"] {
   const key = keyOf(use);
+  if (firstAt.get(key) !== launch) return [];
   const passes = ({ flags }: BoundLaunch): boolean => flags.uses(dpSwitch).some((each) => keyOf(each) === key);
-  for (const each of intents.keys()) {
-    if (each === launch) break;
-    if (passes(each)) return [];
-  }
   return [...intents].flatMap(([other, own]) =>
     passes(other) || own.length === 0 ? [] : { launch: other, intents: own },
   );
@@ -144,8 +145,18 @@ function planOf(launches: readonly BoundLaunch[]): Plan | undefined {
   const isRefused = switched.every(({ flags, refusedKeys }) =>
     flags.uses(dpSwitch).every(({ word }) => refusedKeys.includes(word)),
   );
-  const isCertain = [...switched, ...plain].every(isWhollyRead) && (plain.length > 0 || !counting.some(hasOwnGuard));
-  return { intents, names: [...names], migrates: isRefused || isCertain };
+  const isCertain =
+    [...switched, ...plain].every(isWhollyRead) && (plain.length > 0 || !counting.some(hasOwnCondition));
+  return { intents, firstAt: firstAtEachSwitch(switched), names: [...names], migrates: isRefused || isCertain };
+}
+
+function firstAtEachSwitch(launches: readonly BoundLaunch[]): Plan["firstAt"] {
+  const found = new Map<string | undefined, BoundLaunch>();
+  for (const launch of launches) {
+    for (const key of launch.flags.uses(dpSwitch).map(keyOf))
+      if (!found.has(key) && found.size < mostOffers) found.set(key, launch);
+  }
+  return found;
 }
 
 /** Whether the name is the author's own text. A value in the same word may be in doubt. */
@@ -180,7 +191,23 @@ function isWhollyRead({ incomplete, binding, written, program }: BoundLaunch): b
 }
 
 /** Where the switch's condition is false the size counts replicas, even if the script as it stands never gets there. */
-function hasOwnGuard({ flags }: BoundLaunch): boolean {
-  const [own, ofSize] = [dpSwitch, dpSize].map((name) => shellSite(flags.use(name)?.word)?.guard?.start);
-  return own !== undefined && own !== ofSize;
+function hasOwnCondition({ flags }: BoundLaunch): boolean {
+  const [own, ofSize] = [dpSwitch, dpSize].map((name) => shellSite(flags.use(name)?.word));
+  if (!own?.statement || !ofSize?.statement) return false;
+  if (own.guard && own.guard.start !== ofSize.guard?.start) return true;
+  const { source, start } = own.statement;
+  if (source !== ofSize.statement.source) return false;
+  const [first, last] = [start, ofSize.statement.start].sort((a, b) => a - b);
+  return leavesBranch(source.text.slice(first, last).replace(/(?:^|\s)#.*/g, ""));
+}
+
+/** Whether a stretch of a script ends in another branch than it starts in. */
+function leavesBranch(text: string): boolean {
+  let depth = 0;
+  for (const [keyword] of text.matchAll(/(?<![^\s;])(?:if|case|fi|esac|else|elif)(?![^\s;])|;;/g)) {
+    if (keyword === "if" || keyword === "case") depth++;
+    else if (depth === 0) return true;
+    else if (keyword === "fi" || keyword === "esac") depth--;
+  }
+  return depth > 0;
 }
