@@ -55,6 +55,7 @@ describe("Python", () => {
     [`await asyncio.create_subprocess_exec(${list}, "--tp", "2")`, "--tp 2"],
     [`c = [${list}]\nprint(" ".join(c))\nc += ["--tp", "2"]\nsubprocess.run(c)`, "--tp 2"],
     [`run([${list}, "--tp", os.environ.get("TP", "2")])`, "--tp 2"],
+    [`args = ["-m", "sglang.launch_server", "--model-path", "m", "--tp", "2"]`, "--tp 2"],
     [`for tp in (1, 2):\n    run([${list}, "--tp", f"{tp}"])`, "--tp 1", "--tp 2"],
     [`def f():\n    return ["${serve}", "--tp 2"]`, "--tp 2"],
   ])("%s", (code, ...expected) => {
@@ -74,6 +75,7 @@ describe("Python", () => {
     `o = {"tp": "2"}\nfill(o)\nsubprocess.run([${list}, "--tp", o["tp"]])`,
     `launch("""\n${serve}\n  --tp 2\n""")`,
     `c = [${list}]\nif a\n    c += ["--tp"]\nsubprocess.run(c)`,
+    `if sys.argv[1:] == ["sglang", "serve", "--tp_size"]:\n    pass`,
     `subprocess.run(["pkill", "-f", "sglang.launch_server"])`,
     `hint = "Start it with python -m sglang.launch_server --model-path and then try again."`,
     `class A:\n    tp = "unset"\n    def go(self):\n        subprocess.run([${list}, "--tp", self.tp])\nclass B(A):\n    tp = "2"`,
@@ -87,6 +89,8 @@ describe("Python", () => {
       findings: ["dp-attention-tp-not-multiple-of-dp:error"],
     });
     expect(previews(`subprocess.run([${list}], env={**os.environ, "A": "1"})\n`, py)[0].env).toEqual({ A: "1" });
+    const copied = `env = os.environ.copy()\nenv["A"] = "1"\nsubprocess.run([${list}], env=env)\n`;
+    expect(previews(copied, py)[0].env).toEqual({ A: "1" });
   });
 
   test("checks the names on a branch that the file's own call does not take", () => {

@@ -45,7 +45,7 @@ export function mayEdit(subject: Subject, changes: readonly Change[], edits: rea
 
 /** Whether no other program, service or script that the file shows gets the edited text. */
 export function onlyLaunchesRead(subject: Subject, edits: readonly TextEdit[]): boolean {
-  return readersIn(subject).allow(edits.filter(({ text }) => !/^\s*# /.test(text)));
+  return readersIn(subject).allow(edits.filter(({ text }) => !/^\s*(?:#|\/\/) /.test(text)));
 }
 
 /** Whether an edit touches a word or a variable of one of the file's launches. */

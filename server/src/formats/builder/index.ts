@@ -137,6 +137,8 @@ class CommandReader {
       return;
     }
     const words = value.items.flatMap((item) => wordsOfItem(item, this.code));
+    // The interpreter is named elsewhere.
+    if (words[0]?.text === "-m") words.unshift({ ...launcherWord("python3"), addedBy: undefined });
     if (launcher) {
       const origin = originOf(source, launcher.at.start, launcher.at.end);
       const start = (launchers.get(launcher.name) ?? []).map((text) => ({

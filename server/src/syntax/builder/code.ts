@@ -114,11 +114,13 @@ export function lastName(name: string): string {
   return name.slice(name.lastIndexOf(".") + 1);
 }
 
+const mentioning =
+  /^(?:p?print\w*|log|debug|info|warn(?:ing)?|error|exception|critical|echo|len|add_argument|expect|to(?:Be|Equal|StrictEqual|Contain|Match|Have)\w*|(?:assert|raises|skip|fail)\w*|\w*(?:Error|Exception))$/;
+
 /** Calls that talk about what they are given, and neither run nor change it. */
 export function onlyMentions(call: Expression): boolean {
-  return /^(?:p?print\w*|log|debug|info|warn(?:ing)?|error|exception|critical|echo|len|add_argument|expect|describe|(?:assert|raises|skip|fail)\w*|\w*(?:Error|Exception))$/.test(
-    lastName(dottedName(call.parts[0])),
-  );
+  const name = dottedName(call.parts[0]);
+  return name.startsWith("assert.") || mentioning.test(lastName(name));
 }
 
 export function isOptional(node: Expression | undefined): boolean {

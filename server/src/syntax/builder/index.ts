@@ -6,7 +6,7 @@ import type { Built } from "./commands";
 import { Outline, type Seeds } from "./outline";
 import { deadEnd, type Question } from "./questions";
 import { type Audit, Run, Runner } from "./run";
-import { Covering, Distinct, scenariosOf } from "./selection";
+import { Covering, Distinct, scenarioName, scenariosOf } from "./selection";
 import { defines } from "./slice";
 import { type Piece, piecesIn, type Value } from "./values";
 
@@ -16,9 +16,8 @@ export interface Builds {
   readonly isSampled: boolean;
 }
 
-const mostRuns = 2 * limits.paths;
 const mostKeptWhole = 64;
-const mostIdleRounds = 32;
+const mostIdleRounds = 24;
 const mostStepsToExplore = 300_000;
 const mostSteps = 3_000_000;
 
@@ -98,6 +97,8 @@ function commandsOf(runner: Runner, routine: Routine): Builds {
   };
   const found = new Distinct();
   const deadline = Math.min(runner.steps + mostStepsToExplore, mostSteps);
+  // Scoping a flag to a scenario is proved on every path, so more of them are worth following.
+  const mostRuns = scenarioName.test(runner.outline.code.source.text) ? 2 * limits.paths : 2 * mostKeptWhole;
   let runs = 0;
   let isWhole = true;
   for (const { path, result } of eachPath(new Budget(), once, {})) {
@@ -112,7 +113,6 @@ function commandsOf(runner: Runner, routine: Routine): Builds {
     if (!isWhole) break;
   }
   const all = [...found.all.values()];
-  // Scoping a flag to a scenario is proved on every path.
   if (isWhole && (all.length <= mostKeptWhole || all.some((command) => scenariosOf(command).length > 0)))
     return { commands: all, isSampled: false };
   const covering = new Covering();

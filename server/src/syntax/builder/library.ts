@@ -132,6 +132,8 @@ export function libraryCall(run: Run, call: Call): Value | undefined {
     case "shlex.join":
     case "subprocess.list2cmdline":
       return first;
+    case "os.environ.copy":
+      return { kind: "table", entries: new Map(), at, isOpen: true };
     case "os.getenv":
       return {
         kind: "unknown",
@@ -143,6 +145,12 @@ export function libraryCall(run: Run, call: Call): Value | undefined {
       return second?.kind === "list" ? listMethod(run, second, "map", { ...call, given: [first] }) : undefined;
     case "filter":
       return second?.kind === "list" ? listMethod(run, second, "filter", { ...call, given: [first] }) : undefined;
+    case "sorted": {
+      const items = itemsOf(run, first, at);
+      const keyOf = (item: Value): unknown => primitive(item.kind === "list" ? item.items[0] : item);
+      if (call.keywords.entries.size > 0 || !items.every((item) => typeof keyOf(item) === "string")) return undefined;
+      return listOf(items.sort((a, b) => (String(keyOf(a)) < String(keyOf(b)) ? -1 : 1)));
+    }
     case "enumerate":
       if (first.kind !== "list" || second || first.items.some(isMany)) return run.unknown(at);
       return listOf(first.items.map((item, index) => listOf([computed(run, index, at), item])));
@@ -166,7 +174,7 @@ function typesOf(value: Value): readonly string[] {
   return value.value === null ? [] : [value.printed?.text.includes(".") ? "float" : "int"];
 }
 
-export function listMethod(run: Run, list: List, method: string, { given, at }: Call): Value {
+export function listMethod(run: Run, list: List, method: string, { given, keywords, at }: Call): Value {
   const [first = nothing, second] = given;
   const { items } = list;
   const grown = (index: number, added: readonly Value[]): Value => {
@@ -242,6 +250,21 @@ export function listMethod(run: Run, list: List, method: string, { given, at }: 
       return isOpen ? run.unknown(at) : scalar(items.some(passes));
     case "every":
       return isOpen ? run.unknown(at) : scalar(items.every(passes));
+    case "sort": {
+      const numbers = items.map(primitive);
+      if (
+        !numbers.every((each) => typeof each === "number") ||
+        (first.kind !== "function" && !run.isPython) ||
+        keywords.entries.size > 0
+      )
+        break;
+      const order = (a: Value, b: Value): number =>
+        first.kind === "function"
+          ? Number(primitive(run.call(first, [a, b], at)))
+          : Number(primitive(a)) - Number(primitive(b));
+      items.sort(order);
+      return list;
+    }
     case "index":
     case "indexOf":
     case "findIndex":

@@ -219,7 +219,7 @@ export class Outline {
       const inner = node.kind === "table" ? node : node.kind === "pair" ? holder : undefined;
       for (const [index, part] of node.parts.entries()) {
         const isKey = node.kind === "member" ? index === 1 : node.kind === "pair" && index === 0;
-        this.add(part, routine, summary, isMention || ((compares || isKey) && part.kind === "literal"), inner);
+        this.add(part, routine, summary, isMention || ((compares || isKey) && isConstant(part)), inner);
       }
     }
   }
@@ -270,6 +270,10 @@ export class Outline {
     }
     return hasGrown;
   }
+}
+
+function isConstant({ kind, parts }: Expression): boolean {
+  return kind === "literal" || (kind === "list" && parts.every(isConstant));
 }
 
 function emptySummary(): Summary {

@@ -4,13 +4,14 @@ import { piecesIn } from "./values";
 
 const mostParts = 200;
 
+/** As the value of a variable or a key, and not in a label. */
+export const scenarioName = /[Ll]ow[-_]?[Ll]at|LOW_LAT|\b(?:latency|throughput|interactive)(?:["']|$)/;
+
 export function scenariosOf({ decisions, setting }: Built): string[] {
-  const named = decisions.filter(
-    ({ test, holds }) => holds && /latency|lowlat|throughput|interactive/i.test(test.label),
-  );
+  const named = decisions.filter(({ test, holds }) => holds && scenarioName.test(test.label));
   return [
     ...named.map(({ test }) => test.id),
-    ...[...setting.scenarios.values()].filter((name) => /latency|lowlat|throughput|interactive/i.test(name)),
+    ...[...setting.scenarios.values()].filter((name) => scenarioName.test(name)),
   ];
 }
 
