@@ -93,6 +93,18 @@ describe("Python", () => {
     expect(previews(copied, py)[0].env).toEqual({ A: "1" });
   });
 
+  test("follows a command from a constructor into the methods", () => {
+    const start = `class S:\n    def __init__(self):\n        self.c = [${list}, "--tp", "8"]\n    def go(self):\n`;
+    check(`${start}        subprocess.run(self.c + ["«--dp»", "3", "--enable-dp-attention"])\n`, {
+      ...py,
+      findings: ["dp-attention-tp-not-multiple-of-dp:error"],
+    });
+    check(`${start}        subprocess.run(self.c)\n    def more(self):\n        self.c += ["«--dp_size»", "2"]\n`, {
+      ...py,
+      findings: ["unknown-flag"],
+    });
+  });
+
   test("checks the names on a branch that the file's own call does not take", () => {
     const code = `def f(big):\n    c = [${list}]\n    if big:\n        c += ["«--tp_size»", "8"]\n    return c\nrun(f(False))\n`;
     check(code, { ...py, findings: ["unknown-flag"] });
@@ -244,6 +256,10 @@ ${lines}
 
   test.each([
     [`    if gpu == "b200":\n        ${dp}`, `    if gpu == "b200" and scenario != "low-latency":\n        ${dp}`],
+    [
+      '    dp = ["--dp", "8", "--enable-dp-attention"]\n    cmd += dp if gpu else []',
+      '    dp = ["--dp", "8", "--enable-dp-attention"]\n    cmd += dp if gpu and scenario != "low-latency" else []',
+    ],
     [`    ${dp}`, `    if scenario != "low-latency":\n        ${dp}`],
     [
       `    if gpu:\n        cmd += ["--ep", "8"]\n        ${dp}`,

@@ -29,11 +29,13 @@ export function gateInCode(builder: Builder, gated: readonly Argument[], branch:
   const { code, guards, routines } = builder.outline;
   const { source, isPython } = code;
   const [value] = branch?.selects?.values ?? [];
-  const spans = gated.flatMap(({ word }) => writtenAt(builder, word) ?? []);
+  const all = [...routines.values()].flatMap(({ statements }) => statements);
+  const spans = gated
+    .flatMap(({ word }) => writtenAt(builder, word) ?? [])
+    .map((span) => placeOfUse(builder, all, span));
   const [first] = spans;
   if (!branch?.selects || !value || !/^[\w. -]+$/.test(value) || !first || spans.length < gated.length) return [];
   const tests = new Set(spans.map((span) => innermost(guards, ({ body }) => body, span)?.test));
-  const all = [...routines.values()].flatMap(({ statements }) => statements);
   const statements = new Set(spans.map((span) => innermost(all, (each) => each, span)));
   const line = source.text.slice(lineStart(source.text, [...tests][0]?.start ?? first.start), first.end);
   const quote = /["']/.exec(line)?.[0] ?? '"';
@@ -47,6 +49,14 @@ export function gateInCode(builder: Builder, gated: readonly Argument[], branch:
       together([...statements].map((each) => each && guarded(builder, each, exclusion))),
     ];
   });
+}
+
+/** A constant under no test, which is read once, counts as written where it is read. */
+function placeOfUse({ outline }: Builder, statements: readonly Statement[], span: Span): Span {
+  const definition = innermost(statements, (each) => each, span);
+  const [write] = definition ? outline.summaryOf(definition).writes : [];
+  const [read, other] = (write?.kind === "declare" && outline.reads.get(write.name)) || [];
+  return read && !other && !outline.guards.some(({ body }) => covers(body, span)) ? read.node : span;
 }
 
 /** `vals.scenario` may be `scenario` or `values.scenario` in another function. The nearest come first. */

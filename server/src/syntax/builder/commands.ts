@@ -103,6 +103,12 @@ export class Commands {
     });
   }
 
+  /** Drops what other functions have built on the way to this one. They are followed in their own turn. */
+  clear(): void {
+    this.open.clear();
+    this.finished.length = 0;
+  }
+
   close(): void {
     for (const value of [...this.open.keys()]) this.handOver(value, "left");
   }

@@ -48,10 +48,19 @@ export function commandsIn(outline: Outline, audit?: Audit): Builds {
     for (const command of follow(routine))
       if (piecesIn(command.value).some(isNew)) commands.push({ ...command, isLoose: true });
   }
-  const used = new Set(
-    commands.filter(({ fate }) => fate !== "left").flatMap(({ value }) => piecesIn(value).map(({ seed }) => seed)),
-  );
-  return { commands: commands.filter(({ fate, seed }) => fate !== "left" || !used.has(seed)), isSampled };
+  return { commands: withoutParts(commands), isSampled };
+}
+
+/** What is left in a variable, and is also used, is a mere part. Only a flag that no whole command has keeps it. */
+function withoutParts(commands: readonly Built[]): Built[] {
+  const used = commands.filter(({ fate }) => fate !== "left").flatMap(({ value }) => piecesIn(value));
+  const seeds = new Set(used.map(({ seed }) => seed));
+  const flagsIn = (pieces: readonly Piece[]): string[] => pieces.flatMap(({ text }) => text.match(/--[\w-]+/g) ?? []);
+  const flags = new Set(flagsIn(used));
+  return commands.flatMap((command) => {
+    if (command.fate !== "left" || !seeds.has(command.seed)) return [command];
+    return flagsIn(piecesIn(command.value)).some((flag) => !flags.has(flag)) ? [{ ...command, isLoose: true }] : [];
+  });
 }
 
 /** The functions that handle a command, callers ahead of those that they call. */

@@ -109,9 +109,9 @@ export class Outline {
     return isOwn || !parent ? routine : this.ownerOf(name, parent);
   }
 
-  /** Whether code that runs at some other time changes a variable: another function, or a subclass. */
-  isChangedElsewhere(name: string, owner: Routine, running: Routine): boolean {
-    return (this.writes.get(name) ?? []).some(
+  /** How code that runs at some other time changes a variable: another function, or a subclass. */
+  changesElsewhere(name: string, owner: Routine, running: Routine): Write[] {
+    return (this.writes.get(name) ?? []).filter(
       ({ kind, routine }) =>
         kind !== "pass" &&
         routine !== owner &&

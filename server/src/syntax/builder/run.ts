@@ -4,7 +4,7 @@ import { covers, type Expression, type Routine, type Statement } from "./code";
 import { Commands } from "./commands";
 import { assign, evaluate } from "./expressions";
 import { areEqual, isTruthy, itemsOf, joinTexts } from "./operators";
-import type { Outline, Write } from "./outline";
+import type { Outline, Summary, Write } from "./outline";
 import { controlsName, correctsState, stateOf } from "./page";
 import { deadEnd, Questions } from "./questions";
 import { defines, type Purpose, sliceOf } from "./slice";
@@ -148,6 +148,7 @@ export class Run {
         this.prepare(parent, wanted, routine);
         if (holder) self = evaluate(this, holder);
       });
+      this.commands.clear();
       this.scope = new Scope(routine, this.scope);
     }
     if (self) this.scope.variables.set("this", self);
@@ -160,7 +161,7 @@ export class Run {
   }
 
   /** Gives an enclosing function's variables the values that an inner one finds in them. */
-  prepare(routine: Routine, wanted: Exclude<Purpose, string>, inner: Routine): void {
+  prepare(routine: Routine, wanted: Summary, inner: Routine): void {
     const { parent, whole } = this.outline.factsOf(routine);
     if (parent) {
       this.prepare(parent, whole, inner);
@@ -170,10 +171,27 @@ export class Run {
     this.slice = this.runner.slice(routine, wanted);
     this.stack.push(routine);
     for (const each of routine.body) if (this.slice.has(each) || defines(each)) this.execute(each);
-    for (const name of this.scope.variables.keys()) {
-      if (wanted.reads.has(name) && this.outline.isChangedElsewhere(name, routine, inner))
-        this.scope.variables.delete(name);
+    const maker = routine.isClass ? this.construct(wanted, inner) : undefined;
+    for (const name of [...this.scope.variables.keys()]) {
+      if (!wanted.reads.has(name)) continue;
+      const changes = this.outline.changesElsewhere(name, routine, inner).filter((write) => write.routine !== maker);
+      if (changes.some(({ kind }) => kind !== "append")) this.scope.variables.delete(name);
+      else if (changes[0]) this.forget(changes, changes[0]);
     }
+  }
+
+  /** Follows a class's constructor, if a method reads what it sets. */
+  private construct({ reads }: Summary, method: Routine): Routine | undefined {
+    const maker = this.scope.variables.get("self.__init__") ?? this.scope.variables.get("self.constructor");
+    if (maker?.kind !== "function" || covers(maker.routine, method)) return undefined;
+    const { routine } = maker;
+    if (!this.runner.effectsOf(routine).some(({ name }) => reads.has(name))) return undefined;
+    this.call(
+      maker,
+      routine.parameters.map((parameter) => this.input(parameter)),
+      routine,
+    );
+    return routine;
   }
 
   call(
