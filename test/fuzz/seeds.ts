@@ -4,6 +4,7 @@ import { concernsSglang } from "../../server/src/formats/detect";
 import { formatOf } from "../../server/src/formats/index";
 import { textIfReadable } from "../../server/src/host/text-file";
 import { allRules } from "../../server/src/rules/registry";
+import { formSeeds } from "../support/forms";
 import type { Given } from "../support/project";
 
 export interface Input extends Given {
@@ -37,6 +38,7 @@ export function loadSeeds(tests: string, folders: readonly string[] = []): Seeds
     ...lines("shell.jsonl").map(({ text }) => ({ file: "serve.sh", text })),
     ...lines("reports.jsonl").map(({ file, bad, sglang }) => ({ file, text: bad, release: sglang ?? undefined })),
     ...filesUnder(join(tests, "examples")),
+    ...formSeeds,
     ...readdirSync(join(tests, "data/builders")).map((name) => ({
       file: basename(name, ".txt"),
       text: data(`builders/${name}`),

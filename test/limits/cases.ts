@@ -71,6 +71,19 @@ const longRuns = Object.entries(runs).flatMap(([name, character]) => {
 });
 
 export const limitCases: Record<string, LimitCase> = {
+  "make: a variable that doubles": of("Makefile")(
+    () => `A0 = x\n${times(60, (i) => `A${i + 1} = $(A${i}) $(A${i})\n`)}a:\n\t${serve} $(A60) --tp eight\n`,
+    /too many steps/,
+  ),
+  "make: 2,000 conditionals": of("Makefile")(
+    () => `${times(2000, (i) => `ifdef V${i}\nA += --log-requests\nendif\n`)}a:\n\t${serve} $(A) --tp eight\n`,
+    either(found, /too many steps/),
+  ),
+  "make: deep conditionals": of("Makefile")(() => `${"ifdef V\n".repeat(5000)}a:\n\t${broken}`, tooDeep),
+  "make: open references": of("Makefile")(() => `a:\n\t${broken}\techo ${"$(".repeat(100_000)}\n`),
+  "unit: 20,000 continued lines": of("a.service")(
+    () => `[Service]\nExecStart=${broken}ExecStop=a${" b \\\n# c\n".repeat(20_000)}\n`,
+  ),
   "comments just under 5 MB": shell(() => broken + "# padding\n".repeat(megabytes5 / 10 - 10), found, true),
   "commands just under 5 MB": shell(
     () => broken + "echo a bc\n".repeat(megabytes5 / 10 - 10),

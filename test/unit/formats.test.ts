@@ -27,6 +27,8 @@ const samples = {
     "a.code-workspace",
   ],
   notebook: [JSON.stringify({ cells: [{ cell_type: "code", source: [`!${argv}`] }] }), "a.ipynb"],
+  makefile: [`serve:\n\t@${argv}\n`, "Makefile", "GNUmakefile", "Makefile.gpu", "a.mk"],
+  systemd: [`[Service]\nExecStart=${argv}\n`, "a.service", "a.service.in", "a.service.d/override.conf"],
   dockerfile: [`FROM acme/llm\nENTRYPOINT ${list}\n`, "Dockerfile", "Containerfile", "a.dockerfile", "Dockerfile.gpu"],
 };
 

@@ -17,6 +17,7 @@ export async function checkAll(inputs: Inputs, found: readonly Input[]): Promise
   const included = new Set(results.flatMap(({ configFiles }) => configFiles));
   const candidates = results.flatMap(({ findings }) => findings);
   const findings = mergeFindings(candidates, (file) => included.has(file));
+  const wholes = [...new Map(results.map((result) => [result.whole, result])).values()];
   findings.sort((a, b) => comparePlaces(a.place, b.place));
-  return { findings, files: results.length, launches: results.reduce((sum, { launches }) => sum + launches, 0) };
+  return { findings, files: results.length, launches: wholes.reduce((sum, { launches }) => sum + launches, 0) };
 }

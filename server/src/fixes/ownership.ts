@@ -40,6 +40,12 @@ export function mayEdit(subject: Subject, changes: readonly Change[], edits: rea
   if (intents.some(takesOthersWords)) return false;
   if (intents.some((intent) => breaksEvaluatedText(intent, edits))) return false;
   if (subject.reading.isSampled && intents.some(restsOnOtherWords)) return false;
+  const isTemplate = edits.some(({ file }) => subject.reading.templates?.includes(file));
+  if (
+    isTemplate &&
+    intents.some((each) => restsOnOtherWords(each) && each.kind !== "set" && each.kind !== "replace-words")
+  )
+    return false;
   return allReadersAsk(subject, changes, edits) && onlyLaunchesRead(subject, edits);
 }
 
@@ -172,6 +178,7 @@ class Readers {
   private allowsOne(edit: TextEdit): boolean {
     const source = this.subject.files.get(edit.file);
     if (!source) return false;
+    if (this.subject.reading.otherReaders?.some((reads) => reads(edit, (use) => this.text.takes(use)))) return false;
     const keepsWords = /^\S+$/.test(edit.text) && /^\S+$/.test(source.text.slice(edit.start, edit.end));
     if (!this.shell.onlyLaunchesRead(edit, keepsWords)) return false;
     if (this.subject.launches.some(({ written }) => written.builder?.onlyCommandsRead(edit) === false)) return false;

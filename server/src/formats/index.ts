@@ -3,10 +3,12 @@ import { dockerfile } from "./dockerfile/index";
 import type { Format } from "./format";
 import { javascript } from "./javascript/index";
 import { json, jsonWithComments } from "./json";
+import { makefile } from "./makefile";
 import { markdown } from "./markdown";
 import { notebook } from "./notebook/index";
 import { python } from "./python/index";
 import { shell } from "./shell/format";
+import { systemd } from "./systemd";
 import { yaml } from "./yaml/index";
 
 /** The first whose name fits has a file: `Dockerfile.md` is Markdown. */
@@ -19,6 +21,8 @@ export const formats = [
   jsonWithComments,
   json,
   dockerfile,
+  makefile,
+  systemd,
   notebook,
 ] as const;
 

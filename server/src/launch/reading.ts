@@ -21,6 +21,12 @@ export interface Reading {
   scripts?: Script[];
   /** The shell commands, by `commandKey`, that run something other than a launch on some path. */
   otherPrograms?: Set<string>;
+  /** Each says whether something but a launch reads the text at a place. `isTaken` tells the expansions that launches get. */
+  otherReaders?: ((place: Place, isTaken: (expansion: Place) => boolean) => boolean)[];
+  /** The files that make one whole with this one, as those of a chart do. Each gives the same launches. */
+  parts?: readonly string[];
+  /** Those of the parts that are also filled with other values than the ones that were read. */
+  templates?: readonly string[];
   /** A script has so many paths that only some were read. */
   isSampled?: boolean;
 }

@@ -138,7 +138,8 @@ function withMigrations(
   });
 }
 
-function sourcesOf({ document, files, launches }: Analysis): Set<string> {
+function sourcesOf({ document, files, launches, reading }: Analysis): Set<string> {
+  if (reading.parts) return new Set(reading.parts);
   if (files.size === 1) return new Set([document.path]);
   const words = launches.flatMap((launch) => [...launch.words, ...launch.variables().map(({ name }) => name)]);
   const elsewhere = words.filter(({ site, addedBy }) => site?.syntax === "shell" || addedBy === "config");

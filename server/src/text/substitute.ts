@@ -53,3 +53,14 @@ export function valueAt(value: MappedText, usedAt: Origin): Fragment[] | undefin
 export function unknownAt(origin: Origin, doubt: "word" | "words"): Fragment {
   return { text: origin.source.text.slice(origin.start, origin.end), origin, doubt };
 }
+
+/** The same text at the same places, which no edit can change. */
+export function readOnly(origin: Origin): Origin {
+  return originOf(mappedText(fragmentsAt(origin, undefined)));
+}
+
+/** A value where it is referred to. Unlike `valueAt`, it keeps the references within the value. */
+export function nestedAt(value: MappedText, usedAt: Origin, doubt?: "assumed"): Fragment[] {
+  if (value.text === "") return [];
+  return fragmentsAt(originOf(value), verbatim).map((part) => ({ ...part, usedAt, doubt: part.doubt ?? doubt }));
+}

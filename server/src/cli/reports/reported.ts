@@ -28,6 +28,8 @@ export interface Reported extends Location {
 export interface CheckedFile {
   readonly configFiles: readonly string[];
   readonly launches: number;
+  /** Equal for the files of one chart, which all give the same launches. */
+  readonly whole: string;
   readonly findings: readonly Candidate<Reported>[];
 }
 
@@ -36,6 +38,7 @@ export function checkOne(inputs: Inputs, { path }: Input, analysis: Analysis, _:
   return {
     configFiles: configFilesOf(analysis),
     launches: analysis.launches.filter(hasPreview).length,
+    whole: analysis.reading.parts?.join("\n") ?? path,
     findings: analysis.findings
       .filter(({ place }) => place.file === path || !inputs.configurations.isIgnored(place.file))
       .map((finding) => ({

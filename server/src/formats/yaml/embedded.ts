@@ -23,6 +23,7 @@ import { installedRelease } from "../releases/nearby";
 import { changesSglang } from "../releases/patched";
 import type { Recogniser } from "./index";
 import { readContainer } from "./kubernetes";
+import { readOperatorFlags } from "./operators";
 import { placeOfNode } from "./words";
 
 /** Keys whose text is run as it stands. */
@@ -43,6 +44,7 @@ export const readEmbedded: Recogniser = (root, outer, context) => {
     else if (node.kind === "list") for (const item of node.items) visit(item, key, around, launchContext);
     else {
       const isContainer = hasArgv(node);
+      const before = context.reading.launches.length;
       if (isContainer) readContainer(node, around, within(launchContext(), { names: namesOf(node, key) }), context);
       let own: LaunchContext | undefined;
       const inner = (): LaunchContext => {
@@ -50,7 +52,10 @@ export const readEmbedded: Recogniser = (root, outer, context) => {
         return own;
       };
       const path = [node, ...around];
-      for (const { key, value } of node.entries) {
+      const isStarted = context.reading.launches.length > before;
+      for (const entry of node.entries) {
+        const { key, value } = entry;
+        if (!isStarted && !seen.has(value)) readOperatorFlags(entry, path, inner, context);
         const isRead = isContainer && value.kind === "list" && /^(?:command|args)$/.test(key.text);
         if (!isRead) visit(value, key.text, path, inner);
       }

@@ -5,6 +5,8 @@ import { type ParsedYaml, parseJson, parseYaml } from "../../syntax/yaml/parse";
 import type { YamlNode } from "../../syntax/yaml/tree";
 import type { FormatReader, ReadContext } from "../context";
 import { type Format, hashComments } from "../format";
+import { chartOf } from "../helm/chart";
+import { readChart } from "../helm/index";
 import { readCiRecipe } from "./ci-recipe";
 import { readCompose } from "./compose";
 import { readModelFile } from "./cookbook/model-file";
@@ -42,8 +44,10 @@ const recognisers: readonly Recogniser[] = [
   readTeamRecipe,
 ];
 
-const readYaml: FormatReader = (source, launchContext, context) =>
+const readYaml: FormatReader = (source, launchContext, context) => {
+  if (readChart(source, launchContext, context)) return;
   readDocuments(parseYaml(source, directiveMarker), recognisers, launchContext, context);
+};
 
 /** `--config` takes no JSON. */
 const jsonRecognisers = recognisers.filter((recognise) => recognise !== readStandaloneConfig);
@@ -82,6 +86,7 @@ export const yaml: Format<"yaml"> = {
   fenceTags: /^ya?ml$/,
   fenceContent: /^\s*(?:apiVersion|services|sglang_config|containers):/m,
   guessOrder: 1,
+  mayLaunch: (source, workspace) => chartOf(source, workspace) !== undefined,
   loadsFiles: true,
   comments: hashComments,
   completion: { forms: ["key", "word"], snippets },
