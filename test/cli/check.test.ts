@@ -40,7 +40,10 @@ describe("exit status", () => {
 test("a release newer than the catalog softens what depends on the release", () => {
   const { findings } = folderWith({ "serve.sh": `${serve} --brand-new-flag\n` });
   expect(findings(["--sglang", "v0.5.14"])).toMatchObject([{ rule: "unknown-flag", severity: "error" }]);
-  expect(findings(["--sglang", "0.9.0"])).toMatchObject([{ rule: "unknown-flag", severity: "warning" }]);
+  expect(findings(["--sglang", "0.9.0"])).toMatchObject([
+    { rule: "release-past-catalog", severity: "info" },
+    { rule: "unknown-flag", severity: "info" },
+  ]);
 });
 
 describe("files", () => {

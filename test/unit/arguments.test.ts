@@ -58,14 +58,14 @@ describe("when the release is assumed", () => {
   );
 
   test.each([
-    "--enable-ep-moe",
-    "--brand-new-feature",
-    "--fp6-gemm-backend x",
-    "--pp 2",
-    "--tool-call-parser deepseekv9",
-  ])("%s may work in another", (words) => {
+    ["--enable-ep-moe", "info"],
+    ["--brand-new-feature", "info"],
+    ["--fp6-gemm-backend x", "info"],
+    ["--pp 2", "warning"],
+    ["--tool-call-parser deepseekv9", "info"],
+  ])("%s may work in another", (words, expected) => {
     const { findings } = open(`${serve} ${words}`);
-    expect(findings.map(({ severity }) => severity)).toEqual(["warning"]);
+    expect(findings.map(({ severity }) => severity)).toEqual([expected]);
     expect(findings[0].message).toContain("Assuming SGLang 0.5.23");
   });
 });

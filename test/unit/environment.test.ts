@@ -32,7 +32,8 @@ describe("unknown-env", () => {
       false,
     ],
   ])("%s at %s", (line, release, message, fixed, safe) => {
-    const [finding] = checkLines(`export ${line}`, release, ["unknown-env:warning"], fixed && `export ${fixed}`);
+    const severity = release || fixed ? "warning" : "info";
+    const [finding] = checkLines(`export ${line}`, release, [`unknown-env:${severity}`], fixed && `export ${fixed}`);
     expect(finding.message).toContain(message);
     expect(finding.fixes.some((fix) => fix.safe)).toBe(safe);
   });
@@ -87,7 +88,8 @@ describe("deprecated-env", () => {
     ["«SGLANG_OPT_USE_COMPRESSOR_V2»=1", "0.5.18", "", true],
     ["«SGLANG_OPT_USE_COMPRESSOR_V2»=1", undefined, "", false],
   ])("%s at %s", (line, release, fixed, safe) => {
-    const [finding] = checkLines(`export ${line}`, release, ["deprecated-env:warning"], fixed && `export ${fixed}`);
+    const severity = release ? "warning" : "hint";
+    const [finding] = checkLines(`export ${line}`, release, [`deprecated-env:${severity}`], fixed && `export ${fixed}`);
     expect(finding.fixes[0].safe).toBe(safe);
   });
 

@@ -11,7 +11,7 @@ test("rule ids are unique", () => {
 const unavoidable = { "config-key": ["deprecated-flag"] };
 
 test.each(allRules.map((rule) => [rule.id, rule.example]))("%s finds its bad example alone", (id, example) => {
-  const given = { ...example, release: example.release ?? shipped.server.newest };
+  const given = { ...example, release: example.namesRelease ? undefined : (example.release ?? shipped.server.newest) };
   const rulesOf = (text) => open(text, given).findings.map(({ rule }) => rule);
   expect(rulesOf(example.bad)).toEqual([id]);
   expect(rulesOf(example.good)).toEqual(unavoidable[id] ?? []);

@@ -2,12 +2,14 @@ import { posix } from "node:path";
 import type { ScenarioName } from "../launch/launch";
 import type { CheckOptions } from "../launch/options";
 import { emptyReading, type Reading } from "../launch/reading";
+import { isBareImage, type ReleaseEvidence } from "../launch/release";
 import { isLatencyAlone, namesThroughput } from "../launch/scenario";
 import { LimitExceeded, limits } from "../text/limits";
 import { foldersAbove } from "../text/paths";
 import type { FileSource } from "../text/source";
 import type { ReadContext, Workspace } from "./context";
 import { formats, type Language } from "./index";
+import { releaseOfProject } from "./releases/project";
 
 const byId = new Map(formats.map((format) => [format.id, format]));
 
@@ -45,5 +47,17 @@ export function readFile(
   });
   const release = byId.get(language)?.releaseOf?.(context);
   context.read(language, source, { release, names });
+  addProjectRelease(context.reading, source, workspace);
   return context.reading;
+}
+
+function addProjectRelease({ launches, observations }: Reading, source: FileSource, workspace: Workspace): void {
+  const isOpen = ({ release }: { release?: ReleaseEvidence }): boolean => !release || isBareImage(release);
+  const isAsked = launches.some(isOpen) || observations.some((each) => each.kind === "field-lookup" && each.owner);
+  const projectRelease = isAsked ? releaseOfProject(source, workspace) : undefined;
+  if (!projectRelease) return;
+  for (const [index, each] of launches.entries()) if (isOpen(each)) launches[index] = { ...each, projectRelease };
+  for (const [index, each] of observations.entries()) {
+    if (each.kind === "field-lookup" && isOpen(each)) observations[index] = { ...each, projectRelease };
+  }
 }

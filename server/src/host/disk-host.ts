@@ -6,7 +6,7 @@ import { LoaderIndex } from "../project/loader-index";
 import { cached } from "../text/cached";
 import { childOf, foldersAbove, isInside } from "../text/paths";
 import { toSystemPath } from "./paths";
-import { TextCache } from "./text-cache";
+import { stampOf, TextCache } from "./text-cache";
 import { realPathOf } from "./text-file";
 
 /** All paths are core paths: see `toCorePath`. */
@@ -30,7 +30,7 @@ export class DiskHost implements FileHost {
   constructor(private readonly options: DiskHostOptions = {}) {
     this.loaders = options.isBrief ? new LoaderIndex() : undefined;
     this.realPathOf = options.isBrief ? memoized(realPathOf) : realPathOf;
-    this.namesIn = options.isBrief ? memoized(namesIn) : namesIn;
+    this.namesIn = options.isBrief ? memoized(namesIn) : whileUnchanged(namesIn);
   }
 
   rootOf(path: string): string {
@@ -80,6 +80,20 @@ function namesIn(folder: string): readonly string[] {
   } catch {
     return [];
   }
+}
+
+/** The folders above a document are listed at each of its edits. */
+function whileUnchanged(list: typeof namesIn): typeof namesIn {
+  const known = new Map<string, { stamp: string; names: readonly string[] }>();
+  return (folder) => {
+    const stamp = stampOf(folder);
+    const earlier = known.get(folder);
+    if (earlier && earlier.stamp === stamp) return earlier.names;
+    const names = list(folder);
+    if (known.size >= 256) known.clear();
+    if (stamp !== undefined) known.set(folder, { stamp, names });
+    return names;
+  };
 }
 
 function memoized<Result>(lookUp: (path: string) => Result): (path: string) => Result {

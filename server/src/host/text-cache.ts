@@ -28,7 +28,7 @@ export class TextCache {
 }
 
 /** Changes whenever the file does. Undefined while that cannot be relied on. */
-function stampOf(path: string): string | undefined {
+export function stampOf(path: string): string | undefined {
   try {
     const { ino, size, mtimeMs, ctimeMs } = statSync(toSystemPath(path));
     const isSettled = Date.now() - Math.max(mtimeMs, ctimeMs) > settlingMilliseconds;

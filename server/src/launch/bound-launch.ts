@@ -56,12 +56,7 @@ export class BoundLaunch {
   ) {
     this.program = programOf(written.entry);
     this.directives = directives.filter(({ covers }) => covers && this.isInside(covers));
-    const { release, catalogs, variables } = chooseRelease(
-      written.release,
-      this.directive("sglang"),
-      options,
-      written.entry,
-    );
+    const { release, catalogs, variables } = chooseRelease(written.release, this.directive("sglang"), options, written);
     const best =
       previous && (previous.written === written || previous.bindsAs(written))
         ? previous.attempt

@@ -2,7 +2,7 @@ import { type Catalog, type Catalogs, shipped } from "../catalog/catalog";
 import { shippedVariables, type VariableCatalog } from "../catalog/variables";
 import { compareVersions, normalizeVersion } from "../catalog/versions";
 import type { Directive } from "./directive";
-import type { Entry } from "./launch";
+import type { Launch } from "./launch";
 import type { CheckOptions } from "./options";
 import type { Release, ReleaseEvidence } from "./release";
 
@@ -12,12 +12,12 @@ export interface ReleaseChoice {
   readonly variables: VariableCatalog;
 }
 
-/** First match wins: the command line, a directive, the file's evidence, configuration, and then the newest. */
+/** First match wins: the command line, a directive, the file's evidence, configuration, the project, the newest. */
 export function chooseRelease(
   evidence: ReleaseEvidence | undefined,
   directive: Directive | undefined,
   options: CheckOptions,
-  entry?: Entry,
+  { entry, projectRelease }: Partial<Pick<Launch, "entry" | "projectRelease">> = {},
 ): ReleaseChoice {
   const inShipped = (release: Release): ReleaseChoice => ({ release, catalogs: shipped, variables: shippedVariables });
   if (options.forcedRelease) return inShipped(stated(options.forcedRelease, "--sglang"));
@@ -39,30 +39,57 @@ export function chooseRelease(
   const shown = evidence && fromEvidence(evidence);
   if (shown) return inShipped({ ...shown, place, pin: evidence.pin });
   if (options.defaultRelease) return inShipped(stated(options.defaultRelease.version, options.defaultRelease.from));
+  if (!projectRelease) return inShipped({ ...assumed(evidence), place });
+  const probable = fromEvidence(projectRelease) ?? assumed(projectRelease);
+  // The launch may run in another environment, or on a copy that the project patches.
+  return inShipped({ ...probable, mayHaveMore: true, place: projectRelease.place, heldBy: projectRelease.description });
+}
+
+/** The newest of the releases that are left open. */
+function assumed(evidence: ReleaseEvidence | undefined): Release {
+  const { versions, newest } = shipped.server;
+  const common = { exact: false, mayHaveMore: true, alternatives: [] };
+  if (evidence?.among) {
+    const candidates = evidence.among.map((version) => shipped.server.nearest(version));
+    const why = `the newest known release for ${evidence.description}`;
+    return { ...common, version: candidates.at(-1) ?? newest, candidates, evidence: why };
+  }
+  // These tags move on with SGLang, and leave the older releases behind.
+  const isLatest = /(?:^|\/)lmsysorg\/sglang(?::(?:latest|dev)(?:-(?:cu\d+|runtime))*)?$/.test(evidence?.image ?? "");
   const why = evidence ? `${evidence.description} names no release` : "nothing names a release";
-  return inShipped({ version: shipped.server.newest, exact: false, evidence: why, place, alternatives: [] });
+  return { ...common, version: newest, candidates: isLatest ? [newest] : versions, evidence: why };
 }
 
 function stated(version: string, by: string): Release {
   const { versions, newest } = shipped.server;
   if (versions.includes(version)) return { version, exact: true, evidence: by, alternatives: [] };
   const standIn = shipped.server.nearest(version);
-  const relation = compareVersions(version, newest) > 0 ? "is newer than" : "is not in";
-  const evidence = `${by} says ${version}, which ${relation} the catalog`;
-  return { version: standIn, exact: false, evidence, alternatives: following(shipped.server, standIn, 1) };
+  const pastCatalog = compareVersions(version, newest) > 0 ? version : undefined;
+  const evidence = `${by} says ${version}, which ${pastCatalog ? "is newer than" : "is not in"} the catalog`;
+  const alternatives = following(shipped.server, standIn, 1);
+  // Before the catalog starts, even its oldest release is a guess.
+  const candidates = compareVersions(version, standIn) < 0 && standIn === versions[0] ? [standIn] : undefined;
+  const mayHaveMore = pastCatalog !== undefined || candidates !== undefined;
+  return { version: standIn, exact: false, evidence, alternatives, pastCatalog, candidates, mayHaveMore };
 }
 
-function fromEvidence({ kind, version, date, description, orNewest }: ReleaseEvidence): Release | undefined {
+function fromEvidence({ kind, version, date, description, orNewest, isCustom }: ReleaseEvidence): Release | undefined {
   if (kind === "exact" && version) return stated(version, description);
   if (kind === "hint" && version) {
     const release = stated(version, description);
     // A dated build is of that release or of any up to its date.
     const later = date ? between(release.version, around(date).at(-1)) : release.alternatives;
-    return { ...release, exact: false, alternatives: orNewest ? [shipped.server.newest] : later };
+    const mayHaveMore = release.mayHaveMore || isCustom || isPastCatalog(date);
+    return { ...release, exact: false, mayHaveMore, alternatives: orNewest ? [shipped.server.newest] : later };
   }
   if (kind !== "nightly" || !date) return undefined;
   const [before = shipped.server.newest, ...alternatives] = around(date);
-  return { version: before, exact: false, evidence: `${description}, built on ${date}`, alternatives };
+  const evidence = `${description}, built on ${date}`;
+  return { version: before, exact: false, evidence, alternatives, mayHaveMore: isPastCatalog(date) };
+}
+
+function isPastCatalog(date: string | undefined): boolean {
+  return date !== undefined && shipped.server.file.releases.every((release) => (release.date ?? "") < date);
 }
 
 /** The release before a date and the two after: a build can hold work that the next release was cut without. */

@@ -14,6 +14,8 @@ export type Entry = "launch_server" | "serve" | "dynamo" | "router" | "router-an
 
 /** One run of one program, down one path: a shell branch, a recipe variant, a role. */
 export interface Launch extends LaunchContext {
+  /** What the project around the file says of the release, where the launch itself says nothing. */
+  readonly projectRelease?: ReleaseEvidence;
   readonly entry: Entry;
   /** The words that start the program, such as `python3 -m sglang.launch_server`. */
   readonly command: readonly string[];

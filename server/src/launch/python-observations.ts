@@ -6,6 +6,7 @@ import type { Word } from "./word";
 
 /** `getattr` or `hasattr` with a literal name, or something that does the same. */
 export interface FieldLookup {
+  readonly projectRelease?: ReleaseEvidence;
   readonly kind: "field-lookup";
   readonly builtin: "getattr" | "hasattr";
   /** How it is written: also `vars(x).get(…)`, `"…" in vars(x)`, or a read under `except AttributeError`. */

@@ -14,6 +14,10 @@ export interface ReleaseEvidence {
   readonly date?: string;
   /** A hint that is only where the file started out: what the newest release accepts is accepted too. */
   readonly orNewest?: boolean;
+  /** With `unknown`: the releases that a range or several files leave open, oldest first. */
+  readonly among?: readonly string[];
+  /** Someone else's image, or a build from source: it may have flags of its own. */
+  readonly isCustom?: boolean;
   /** For a reader: `image lmsysorg/sglang:v0.5.12`. */
   readonly description: string;
   readonly place?: Place;
@@ -23,6 +27,12 @@ export interface ReleaseEvidence {
   readonly pin?: Origin;
 }
 
+/** An image that comes without SGLang, which the project then installs. */
+export function isBareImage({ kind, image = "" }: ReleaseEvidence): boolean {
+  const bare = /(?:^|\/)(?:python|ubuntu|debian|cuda|pytorch|uv|miniconda3?|miniforge3?|micromamba)(?:[:@]|$)/;
+  return kind === "unknown" && bare.test(image);
+}
+
 /** The release that a launch is checked against. */
 export interface Release {
   /** A release of the catalog in use, without the `v`. */
@@ -30,6 +40,14 @@ export interface Release {
   readonly exact: boolean;
   /** An imported fork or later release: its flags and variables are known, but not what it does after parsing. */
   readonly unseen?: boolean;
+  /** Present where the release is only assumed: all that it may be, of which `version` is the newest. */
+  readonly candidates?: readonly string[];
+  /** It may be a build that the catalog lacks, with flags and choices of its own. */
+  readonly mayHaveMore?: boolean;
+  /** The release that was named, where that is newer than the catalog. */
+  readonly pastCatalog?: string;
+  /** The project's file that it comes from, where the launch's own file tells nothing. */
+  readonly heldBy?: string;
   /** Why this one, for a reader. */
   readonly evidence: string;
   readonly place?: Place;

@@ -8,7 +8,9 @@ import {
 } from "vscode-languageserver";
 import { TextDocument } from "vscode-languageserver-textdocument";
 import { cellAt, pathOfCell, setsUp, setupListOf } from "../formats/notebook/cell-paths";
+import { foldersThatConsult } from "../formats/releases/project";
 import type { Analysis } from "../project/analysis";
+import { childOf } from "../text/paths";
 import { fitHeapTo } from "./heap";
 import { Locator } from "./locator";
 import { Project } from "./project";
@@ -201,8 +203,11 @@ export class Session {
   }
 }
 
-/** A folder that is moved or deleted comes as one event. */
+/** A folder that is moved or deleted comes as one event. A new lock file or the like counts for those who looked there. */
 export function dependsOn({ files }: { files: { keys(): Iterable<string> } }, path: string): boolean {
-  for (const file of files.keys()) if (file === path || file.startsWith(`${path}/`)) return true;
+  const listed = foldersThatConsult(path).map((folder) => childOf(folder, ""));
+  for (const file of files.keys()) {
+    if (file === path || listed.includes(file) || (file.startsWith(`${path}/`) && !file.endsWith("/"))) return true;
+  }
   return false;
 }

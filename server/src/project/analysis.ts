@@ -12,7 +12,7 @@ import type { Finding } from "../rules/finding";
 import { internalError, limitExceeded } from "../rules/own-faults";
 import { runRules } from "../rules/run-rules";
 import { LimitExceeded, limits } from "../text/limits";
-import { isInside } from "../text/paths";
+import { childOf, isInside } from "../text/paths";
 import type { FileSource } from "../text/source";
 import type { FileHost } from "./file-host";
 
@@ -34,7 +34,10 @@ export interface Analysis {
   readonly reading: Reading;
   readonly launches: readonly BoundLaunch[];
   readonly findings: readonly Finding[];
-  /** Each file that was looked for, this one included, as it was then. A change to any makes the analysis stale. */
+  /**
+   * Each file that was looked for, this one included, as it was then. A change to any makes the analysis stale.
+   * A folder that was listed is here too, with a `/` at its end.
+   */
   readonly files: ReadonlyMap<string, FileSource | undefined>;
 }
 
@@ -118,7 +121,9 @@ function workspaceOf(path: string, host: FileHost, files: Map<string, FileSource
     },
     list(wanted) {
       const folder = posix.normalize(wanted);
-      return isInside(folder, root) ? host.list(folder, root) : [];
+      if (!isInside(folder, root)) return [];
+      files.set(childOf(folder, ""), undefined);
+      return host.list(folder, root);
     },
   };
 }

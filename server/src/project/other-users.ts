@@ -1,4 +1,5 @@
 import { posix } from "node:path";
+import { foldersThatConsult } from "../formats/releases/project";
 import { candidatePaths } from "../syntax/shell/includes";
 import { cached } from "../text/cached";
 import type { FileSource } from "../text/source";
@@ -32,7 +33,8 @@ function search(file: string, { document, files, options }: Analysis, host: File
       const resolved = candidatePaths(name, path, root).find((each) => overlay.read(each, root) !== undefined);
       if (resolved !== undefined && resolved !== loaded) continue;
       reached.add(path);
-      if (files.get(path)) continue;
+      // A Dockerfile that was read for its release was not followed.
+      if (path === document.path || (files.get(path) && foldersThatConsult(path).length === 0)) continue;
       // A script that has nothing to do with SGLang may still read a variable, so it is made to be followed.
       const text = `${overlay.read(path, root) ?? ""}\n# sglang\n`;
       const own = { ...(host.optionsFor?.(path) ?? options), forcedRelease: options.forcedRelease };

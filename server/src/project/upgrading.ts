@@ -98,7 +98,9 @@ export function planUpgrade(before: Analysis, goal: UpgradeGoal, host: FileHost)
     effective: drifts(effectiveDrifts),
     from: [
       ...new Set(
-        before.launches.map(({ release }) => (release.exact ? release.version : `${release.version} (assumed)`)),
+        before.launches.map(({ release }) =>
+          release.exact ? release.version : `${release.version} (${release.heldBy ?? "assumed"})`,
+        ),
       ),
     ],
     obstacles,

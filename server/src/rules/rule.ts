@@ -35,6 +35,8 @@ export interface Example {
   readonly file?: string;
   /** As if given with `--sglang`. The newest if absent. */
   readonly release?: string;
+  /** Its text names the release, so none is given. */
+  readonly namesRelease?: boolean;
   readonly bad: string;
   readonly good: string;
   /** Other files of the workspace, by relative path. */

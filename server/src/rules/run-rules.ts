@@ -1,10 +1,11 @@
 import type { BoundLaunch } from "../launch/bound-launch";
 import { type Doubts, doubtFrom } from "../launch/doubts";
-import type { CheckOptions } from "../launch/options";
+import type { CheckOptions, Severity } from "../launch/options";
 import type { Reading } from "../launch/reading";
 import { comparePlaces, type Place } from "../text/place";
 import { withBareNames } from "../text/prose";
 import { locate } from "../text/source";
+import { isForOlderRelease } from "./arguments/certainty";
 import { Causes } from "./causes";
 import { applyDirectives } from "./directives";
 import { atMost, type Finding } from "./finding";
@@ -111,6 +112,13 @@ function findingsOf(rules: readonly Rule[], subject: Subject, causes: Causes): F
   return findings;
 }
 
+/** What rests on a release that is only assumed is seldom worth a warning. */
+function ceilingOf({ severity, category }: Rule, report: Report, launch: BoundLaunch | undefined): Severity {
+  if (!launch?.release.candidates || !report.dependsOnRelease) return severity;
+  if (report.tag === "deprecated") return "hint";
+  return category === "startup" && isForOlderRelease(launch) ? atMost(severity, "info") : severity;
+}
+
 function findingOf(
   rule: Rule,
   report: Report,
@@ -118,7 +126,7 @@ function findingOf(
   { options, doubts }: Subject,
   fileStart: Place,
 ): Finding {
-  const own = atMost(report.severity ?? rule.severity, rule.severity);
+  const own = atMost(report.severity ?? rule.severity, ceilingOf(rule, report, launch));
   const release = report.dependsOnRelease ? launch?.assumptionAbout(report.restsOn ?? []) : undefined;
   const unfollowed = launch?.written.unfollowed;
   const guess = launch?.written.guess;

@@ -1,4 +1,5 @@
 import type { Severity } from "../../launch/options";
+import { cached } from "../../text/cached";
 import { counted, listOf, visible } from "../../text/prose";
 import type { Checked } from "../check-all";
 import type { Location } from "../locations";
@@ -8,8 +9,26 @@ import type { Reported } from "./reported";
 
 const colorNames = { error: "red", warning: "yellow", info: "cyan", hint: "gray" } as const;
 
+/** More hints than this would bury the other findings. */
+const mostHints = 5;
+
 export function textReport(findings: readonly Reported[], colors: Colors): string {
-  return findings.map((finding) => `${linesOf(finding, colors).join("\n")}\n\n`).join("");
+  const inFull = (some: readonly Reported[]): string =>
+    some.map((finding) => `${linesOf(finding, colors).join("\n")}\n\n`).join("");
+  const hints = findings.filter(({ severity }) => severity === "hint");
+  if (hints.length <= mostHints) return inFull(findings);
+  return `${digestOf(hints, colors)}\n${inFull(findings.filter(({ severity }) => severity !== "hint"))}`;
+}
+
+/** One line for each rule and underlined text. */
+function digestOf(hints: readonly Reported[], colors: Colors): string {
+  const alike = new Map<string, { first: Reported; count: number }>();
+  for (const hint of hints) cached(alike, `${hint.rule} ${hint.text}`, () => ({ first: hint, count: 0 })).count++;
+  const lines = [...alike.values()].map(({ first, count }) => {
+    const others = count > 1 ? ` (And at ${counted(count - 1, "other place")}.)` : "";
+    return `${linesOf(first, colors)[0]}${others}\n`;
+  });
+  return lines.join("") + (alike.size < hints.length ? "--format json lists every hint.\n" : "");
 }
 
 function linesOf(finding: Reported, colors: Colors): string[] {

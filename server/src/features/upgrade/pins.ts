@@ -24,7 +24,7 @@ export interface PinMoves {
 function ownRelease(launch: BoundLaunch): Release {
   const { written, options } = launch;
   const unforced = { ...options, forcedRelease: undefined };
-  return chooseRelease(written.release, launch.directive("sglang"), unforced, written.entry).release;
+  return chooseRelease(written.release, launch.directive("sglang"), unforced, written).release;
 }
 
 /** Moves each launch's directive and official image tag. `files` are those that the upgrade may change. */
@@ -83,12 +83,14 @@ function comparesReleases(launches: readonly BoundLaunch[]): boolean {
 }
 
 function obstacleFor({ written, options }: BoundLaunch, release: Release): string {
+  if (release.heldBy) return `its release comes from ${release.heldBy}`;
   if (release.pin) return `its release is written elsewhere (${release.evidence})`;
   if (written.release) return `${written.release.description} is not a release tag that can be moved`;
   return options.defaultRelease ? `its release comes from ${release.evidence}` : "it names no release";
 }
 
 function reminderFor({ written, options }: BoundLaunch, release: Release, version: string): string {
+  if (release.heldBy) return `Move ${release.heldBy} to ${version}.`;
   if (written.release) return `Move ${written.release.description} to ${version}.`;
   return options.defaultRelease
     ? `Set the release in ${release.evidence} to ${version}.`

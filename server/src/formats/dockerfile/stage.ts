@@ -91,8 +91,19 @@ function pathIn({ folder = "/sgl-workspace/sglang" }: Stage, path: string): stri
   return path.startsWith("$") ? path : posix.resolve("/", folder, path).slice(0, 4096);
 }
 
+/** What an instruction takes from the build context. */
+export function copiedSources(source: Source, instruction: Instruction, stage: Stage): string[] {
+  if (!/^(?:COPY|ADD)$/.test(instruction.keyword)) return [];
+  const words = wordsOf(source, instruction, stage).map(({ text }) => text);
+  return words.some((word) => word.startsWith("--from=")) ? [] : pathsAmong(words).slice(0, -1);
+}
+
+function pathsAmong(words: readonly string[]): string[] {
+  return words.filter((word) => !word.startsWith("--")).flatMap((word) => word.match(/[^[\],]+/g) ?? []);
+}
+
 function copiedPaths(words: readonly string[], stage: Stage): string[] {
-  const paths = words.filter((word) => !word.startsWith("--")).flatMap((word) => word.match(/[^[\],]+/g) ?? []);
+  const paths = pathsAmong(words);
   const target = paths.pop() ?? "";
   // A file goes into a folder under its own name, whereas a folder's contents are merged into it.
   const isFolder = /(?:^|\/)\.*$/.test(target);

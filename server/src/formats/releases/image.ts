@@ -10,7 +10,7 @@ const official = /(?:^|[/#+])lmsysorg[/+_]sglang(-rocm)?[:+_]/;
 const number = String.raw`\d+\.\d+\.\d+(?:\.?(?:rc|post)\d+)?`;
 const leadingVersion = new RegExp(`^v?(${number})(?=$|[-_@+]|\\.sqsh)`);
 /** SGLang's numbers start with 0, unlike those of the images that bundle it. */
-const looseVersion = new RegExp(`(?:^v?|sglang[-_:+]v?)(?=0\\.)(${number})(?=$|[-_@+]|\\.sqsh)`);
+const looseVersion = new RegExp(`(?:^v?|(?:sglang|sgl-dev)[-_:+]?v?)(?=0\\.)(${number})(?=$|[-_@+]|\\.sqsh)`);
 /** The parts of a tag that choose a platform. Any other part marks a build of some branch. */
 const platform =
   /^(?:cu\d+|rocm\d+|mi\d+x?|g?[bh]\d00|runtime|amd64|arm64|aarch64|x86|64|srt|xeon|cann[\d.]+|a3|910b)?$/;
@@ -18,11 +18,14 @@ const platform =
 /** What the name of an image, or an alias of one, says about the release in it. */
 export function releaseOfImage(image: Source): ReleaseEvidence {
   const text = maskedText(image);
-  const common = { description: `image ${visible(image.text)}`, place: locate(originOf(image)), image: image.text };
   const name = text.replace(/@.*$/s, "");
   const [, year, month, day] = /(?<![\da-f])(20\d\d)-?(0[1-9]|1[0-2])-?([0-3]\d)(?![\da-f])/.exec(name) ?? [];
   const date = year && `${year}-${month}-${day}`;
   const repository = official.exec(name);
+  // A name with no owner is an alias, which most often stands for an official image.
+  const isCustom = !repository && name.includes("/") && !name.endsWith(".sqsh");
+  const place = locate(originOf(image));
+  const common = { description: `image ${visible(image.text)}`, place, image: image.text, isCustom };
   const tagStart = repository ? repository.index + repository[0].length : name.lastIndexOf("/") + 1;
   const tag = name.slice(tagStart);
   // NVIDIA's images have numbers of their own.

@@ -18,7 +18,7 @@ import type { ReadContext } from "../context";
 import { concernsSglang, detect } from "../detect";
 import type { Language } from "../index";
 import { launchMarks, reviseLaunches } from "../nested";
-import { releaseOfImage } from "../releases/image";
+import { asHint, releaseOfImage, releaseOfScalar } from "../releases/image";
 import { installedRelease } from "../releases/nearby";
 import { changesSglang } from "../releases/patched";
 import type { Recogniser } from "./index";
@@ -133,7 +133,11 @@ function releaseOf(map: YamlMap): ReleaseEvidence | undefined {
   if (installed) return installs.every(({ version }) => version === installed.version) ? installed : undefined;
   const paths = [["resources", "image_id"], ["container", "image"], ["container"], ["image", "name"], ["image"]];
   const image = paths.map((path) => scalarAt(map, ...path)).find(Boolean);
-  if (!image) return undefined;
+  if (!image) {
+    // More is installed on top of a base image.
+    const base = releaseOfScalar(scalarAt(map, "base_image", "image") ?? scalarAt(map, "base_image"));
+    return base && asHint(base, `base ${base.description}`);
+  }
   const text = scalarText(image);
   const release = releaseOfImage(text.text.startsWith("docker:") ? sliceText(text, "docker:".length) : text);
   // A job often installs its checkout over the image's own SGLang.

@@ -4,6 +4,7 @@ import { deprecatedFlag } from "./deprecated-flag";
 import { dpAttentionLowLatency } from "./dp-attention-low-latency";
 import { duplicateFlag } from "./duplicate-flag";
 import { flagStyle } from "./flag-style";
+import { releasePastCatalog } from "./release-past-catalog";
 import { silentFallback } from "./silent-fallback";
 
 export const adviceRules: readonly Rule[] = [
@@ -15,4 +16,5 @@ export const adviceRules: readonly Rule[] = [
   deprecatedFlag,
   duplicateFlag,
   silentFallback,
+  releasePastCatalog,
 ];

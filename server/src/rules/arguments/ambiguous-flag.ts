@@ -4,6 +4,7 @@ import type { DeclaredFlag } from "../../launch/option-table";
 import { optionAt, spellingIn } from "../../launch/spellings";
 import { listOf, quoted } from "../../text/prose";
 import type { Rule } from "../rule";
+import { severityOfOutdated } from "./certainty";
 import { whatBecameOf } from "./remedies";
 
 export const ambiguousFlag: Rule = {
@@ -27,7 +28,8 @@ export const ambiguousFlag: Rule = {
       const { bare, catalog } = spellingIn(launch, argument.spelling);
       const gone = whatBecameOf(launch, argument);
       if (gone) {
-        report({ ...gone, place: placeOfName(argument), dependsOnRelease: true, restsOn: [argument.word] });
+        const severity = severityOfOutdated(launch, catalog.releasesWith(bare));
+        report({ ...gone, severity, place: placeOfName(argument), dependsOnRelease: true, restsOn: [argument.word] });
         continue;
       }
       const rivals = catalog.options().filter((option) => option.startsWith(bare));

@@ -1,4 +1,7 @@
 import type { Catalog } from "../../catalog/catalog";
+import type { BoundLaunch } from "../../launch/bound-launch";
+import type { Severity } from "../../launch/options";
+import { spellingIn } from "../../launch/spellings";
 import { editDistance } from "../../text/similar";
 
 /** Whether any release takes this spelling, as a name or as a prefix of one. */
@@ -17,4 +20,33 @@ export function isTypoOf(name: string, meant: string): boolean {
   const index = mine.findIndex((part, at) => part !== theirs[at]);
   const [typed = "", right = ""] = [mine[index], theirs[index]];
   return right.length >= 4 && !/\d/.test(typed + right) && typed !== `${right}s` && `${typed}s` !== right;
+}
+
+/** For a flag or a choice that no known release has, and that is no near miss: the launch's own build may have it. */
+export function severityOfUnheard({ release }: BoundLaunch): Severity | undefined {
+  return release.mayHaveMore ? "info" : undefined;
+}
+
+/** For what only the `takers` accept: where the release is assumed, the launch may be written for one of them. */
+export function severityOfOutdated(launch: BoundLaunch, takers: readonly string[]): Severity | undefined {
+  return launch.derived(fittingReleases).some((version) => takers.includes(version)) ? "info" : undefined;
+}
+
+/** Whether the launch's flags show that it is written for an older release than the assumed one. */
+export function isForOlderRelease(launch: BoundLaunch): boolean {
+  const fitting = launch.derived(fittingReleases);
+  return fitting.length > 0 && !fitting.includes(launch.release.version);
+}
+
+/** Those of the releases that are left open which have all of the launch's flags, less any that no release has. */
+function fittingReleases(launch: BoundLaunch): readonly string[] {
+  const { uses, faults } = launch.binding;
+  let fitting = launch.release.candidates ?? [];
+  const refused = faults.flatMap((fault) => ("argument" in fault ? fault.argument : []));
+  for (const { spelling, word } of fitting.length > 0 ? [...uses, ...refused] : []) {
+    const { bare, catalog } = spellingIn(launch, spelling);
+    const takers = word.addedBy === "launcher" ? [] : catalog.releasesWith(bare);
+    if (takers.length > 0) fitting = fitting.filter((version) => takers.includes(catalog.nearest(version)));
+  }
+  return fitting;
 }

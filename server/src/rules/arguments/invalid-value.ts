@@ -10,6 +10,7 @@ import { placeOfWord, type Word } from "../../launch/word";
 import { listOf, quoted, visible } from "../../text/prose";
 import { editDistance, nearest } from "../../text/similar";
 import type { Report, Rule } from "../rule";
+import { severityOfOutdated, severityOfUnheard } from "./certainty";
 import { switchValueFixes } from "./switch-value";
 
 export const invalidValue: Rule = {
@@ -77,13 +78,14 @@ function badType(launch: BoundLaunch, { argument, value, expected }: Fault & { k
   }
   const remedy = isList ? " Pass each value as a word of its own." : repaired ? ` Write ${repaired}.` : "";
   const got = value.text === "" ? "an empty word" : quoted(value.text);
+  const takers = releasesThatTake(launch, argument, value);
   // A YAML mapping spans lines, and what is wrong is its shape under this key.
   const isBlock = value.site?.syntax === "pair" && value.site.node.kind !== "scalar";
   return {
     place: (isBlock ? undefined : placeOfWord(value)) ?? placeOfName(argument),
     message: `${argument.spelling} expects ${expected}, not ${got}.${remedy}`,
-    dependsOnRelease:
-      argument.flag.type === "cuda_graph_config" || releasesThatTake(launch, argument, value).length > 0,
+    severity: severityOfOutdated(launch, takers),
+    dependsOnRelease: argument.flag.type === "cuda_graph_config" || takers.length > 0,
     restsOn: [argument.word, value],
     fixes,
   };
@@ -119,11 +121,20 @@ function badChoice(launch: BoundLaunch, { argument, value }: Fault & { kind: "ba
   const isBroken =
     !/^[\w.+-]+$/.test(value.text) ||
     (!flag.openChoices && !!near && editDistance(near, value.text) === 1 && near.startsWith(value.text));
+  const isNearMiss = meant.length > 0 || choices.some((choice) => isShortFor(value.text, choice));
+  const isUnheard = takers.length === 0 && !isBroken && !isNearMiss;
   return {
     place: placeOfWord(value) ?? placeOfName(argument),
     message: `${spelling} does not take ${quoted(value.text)}${history}. ${(earlier && successor?.manual && successor.note) || remedy}`,
+    severity: isUnheard ? severityOfUnheard(launch) : severityOfOutdated(launch, takers),
     dependsOnRelease: takers.length > 0 || !isBroken,
     restsOn: [argument.word, value],
     fixes: meant.map((choice) => ({ ...changing(argument, value, choice), migrates: choice === successor?.use })),
   };
+}
+
+/** As `bf16` is for `bfloat16`. */
+function isShortFor(value: string, choice: string): boolean {
+  const outline = (name: string): string | undefined => /^([a-z])[a-z]*(\d+)$/.exec(name)?.slice(1).join("");
+  return outline(value) !== undefined && outline(value) === outline(choice);
 }

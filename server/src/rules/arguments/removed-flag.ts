@@ -1,7 +1,9 @@
 import { successorOf } from "../../catalog/successors";
+import { compareVersions } from "../../catalog/versions";
 import { placeOfName } from "../../launch/binding";
 import { spellingIn } from "../../launch/spellings";
 import type { Rule } from "../rule";
+import { severityOfOutdated } from "./certainty";
 import { migrationFixes, migrationFor, removal, whatNow } from "./remedies";
 
 export const removedFlag: Rule = {
@@ -21,11 +23,14 @@ export const removedFlag: Rule = {
       if (fault.kind !== "removed" || launch.refusedKeys.includes(fault.argument.word)) continue;
       const { argument } = fault;
       const { bare } = argument.option;
-      const successor = successorOf(spellingIn(launch, argument.spelling).catalog, bare, launch.release.version);
+      const { catalog } = spellingIn(launch, argument.spelling);
+      const earlier = catalog.releasesWith(bare).filter((each) => compareVersions(each, launch.release.version) < 0);
+      const successor = successorOf(catalog, bare, launch.release.version);
       const migration = successor && migrationFor(launch, argument, bare, successor);
       report({
         place: placeOfName(argument),
         message: `SGLang ${launch.release.version} refuses ${argument.spelling}. ${whatNow(migration)}`,
+        severity: severityOfOutdated(launch, earlier),
         dependsOnRelease: true,
         restsOn: [argument.word],
         fixes: migration ? migrationFixes(launch, argument, migration, false) : [removal(argument)],

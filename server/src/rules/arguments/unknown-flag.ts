@@ -13,7 +13,7 @@ import { unregisteredFlags } from "../../launch/trainer";
 import { listOf, quoted } from "../../text/prose";
 import { nearest } from "../../text/similar";
 import type { Report, Rule } from "../rule";
-import { isTypoOf, someReleaseTakes } from "./certainty";
+import { isTypoOf, severityOfOutdated, severityOfUnheard, someReleaseTakes } from "./certainty";
 import { polarityOf } from "./polarity";
 import { migrationFixes, migrationFor, removal, whatBecameOf, whatNow } from "./remedies";
 
@@ -26,7 +26,8 @@ export const unknownFlag: Rule = {
     "The parser stops at once. The message says which kind it is: a typo, underscores for hyphens, a flag of vLLM, " +
     "llama.cpp, TGI or a benchmark, or a flag that another release added or removed. A guess repairs the spelling " +
     "alone: it never adds, drops or exchanges a word such as `no`, `min` or `dp`.\n\n" +
-    "Without an exact release it is a warning, unless no release or fork could take the spelling. " +
+    "Without an exact release it is a warning, unless no release or fork could take the spelling. It is " +
+    "[only a note](../configuration.md#when-the-release-is-a-guess) where the launch may well run on a build that has the flag. " +
     "List a fork's own flags in `.launchlint.yaml`.",
   example: {
     bad: "sglang serve --model-path acme/small --max-model-len 8192\n",
@@ -153,7 +154,7 @@ function ofAnotherRelease(launch: BoundLaunch, argument: Argument): Verdict | un
     };
   }
   const gone = whatBecameOf(launch, argument);
-  return gone && { ...gone, dependsOnRelease: true };
+  return gone && { ...gone, severity: severityOfOutdated(launch, releases), dependsOnRelease: true };
 }
 
 /** What a flag was called before the release that brought its present name. */
@@ -269,10 +270,13 @@ function stranger(launch: BoundLaunch, argument: Argument): Verdict | undefined 
   const mayBeOwn = launch.program === "trainer" || (launch.written.entry === "dynamo" && soundsLikeDynamo(spelling));
   const program = programName(launch, spelling);
   const subject = isCertain ? program : `${program} ${launch.release.version}`;
-  const remedy = meant ? `Did you mean ${meant}?` : "Remove it, or list it in .launchlint.yaml if a fork adds it.";
+  const otherwise = launch.release.mayHaveMore
+    ? "If your build has it, list it in .launchlint.yaml."
+    : "Remove it, or list it in .launchlint.yaml if a fork adds it.";
+  const remedy = meant ? `Did you mean ${meant}?` : otherwise;
   return {
     message: `${subject} has no flag ${quoted(spelling)}. ${remedy}`,
-    severity: mayBeOwn && !isCertain ? "warning" : undefined,
+    severity: (meant ? undefined : severityOfUnheard(launch)) ?? (mayBeOwn && !isCertain ? "warning" : undefined),
     dependsOnRelease: !isCertain,
     fixes: meant ? [renaming(argument, meant)] : [],
   };

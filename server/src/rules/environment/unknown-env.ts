@@ -19,7 +19,7 @@ export const unknownEnv: Rule = {
   summary: "An `SGLANG_` or `SGL_` variable that this release never reads.",
   details: `SGLang does not complain about a variable that it does not know, so the setting is lost without a trace. The message gives the name that was probably meant, or the releases that read this one.
 
-Without an exact release, the rule is silent about a name that any release reads. On a nightly, a custom image or a trainer, which may read names of its own, it only informs, unless the name looks like a typo. It is also silent about a script's own variables: those that the file uses, and names such as \`SGLANG_IMAGE\` or \`SGLANG_EXTRA_ARGS\`. List a fork's variables under \`extraVariables\`, or import its catalog.
+Without an exact release, the rule is silent about a name that any release reads. At an assumed release, and on a nightly, a custom image or a trainer, which may read names of its own, it only informs, unless the name looks like a typo. It is also silent about a script's own variables: those that the file uses, and names such as \`SGLANG_IMAGE\` or \`SGLANG_EXTRA_ARGS\`. List a fork's variables under \`extraVariables\`, or import its catalog.
 
 A release that is known only from a capture may read names that nobody has seen, so there too it only informs about a new name that is no typo.
 
@@ -107,9 +107,9 @@ function remedy(launch: BoundLaunch, name: string, meant: Successor | undefined,
   return "Remove it, or list it under extraVariables if something else reads it.";
 }
 
-/** The launch runs on some build that is not in the catalog, rather than on one that nobody named. */
+/** The launch may run on some build that is not in the catalog. */
 function mayBeUnknownBuild({ release, written, program }: BoundLaunch): boolean {
-  return !release.exact && (program === "trainer" || written.release !== undefined);
+  return !release.exact && (program === "trainer" || written.release !== undefined || release.mayHaveMore === true);
 }
 
 interface OtherNames {

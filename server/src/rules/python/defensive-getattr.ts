@@ -61,7 +61,7 @@ function judge(lookup: FieldLookup, { reading, options }: RuleContext): Pick<Rep
   const directive = reading.directives.findLast(
     (each) => each.name === "sglang" && each.covers && contains(each.covers, place),
   );
-  const { release, catalogs } = chooseRelease(lookup.release, directive, options);
+  const { release, catalogs } = chooseRelease(lookup.release, directive, options, lookup);
   const fields = fieldsOf(owner, catalogs, release.version);
   const mayBeShim = !release.exact && !lookup.release?.version && !lookup.inOwnPackage && !isPlainRead(lookup);
   const having = mayBeShim ? recentReleasesWith(owner, name, catalogs) : undefined;
