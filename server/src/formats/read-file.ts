@@ -6,10 +6,11 @@ import { isBareImage, type ReleaseEvidence } from "../launch/release";
 import { isLatencyAlone, namesThroughput } from "../launch/scenario";
 import { LimitExceeded, limits } from "../text/limits";
 import { foldersAbove } from "../text/paths";
-import type { FileSource } from "../text/source";
+import type { FileSource, Source } from "../text/source";
 import type { ReadContext, Workspace } from "./context";
 import { formats, type Language } from "./index";
 import { releaseOfProject } from "./releases/project";
+import { unreadLaunchIn } from "./unread";
 
 const byId = new Map(formats.map((format) => [format.id, format]));
 
@@ -21,6 +22,9 @@ export function readFile(
   { getattrObjects, layouts = [] }: Partial<CheckOptions> = {},
 ): Reading {
   let depth = 0;
+  // Of a page, only the fences are code.
+  const isPage = byId.get(language)?.comments?.hasFences === true || /\.ipynb$/i.test(source.file);
+  const code: Source[] = [];
   const context: ReadContext = {
     file: source.file,
     workspace,
@@ -30,6 +34,7 @@ export function readFile(
     reading: emptyReading(),
     read(innerLanguage, innerSource, launchContext) {
       if (depth >= limits.nesting) throw new LimitExceeded(`This file nests more than ${limits.nesting} levels deep`);
+      if (depth === Number(isPage) && !byId.get(innerLanguage)?.comments?.hasFences) code.push(innerSource);
       depth++;
       try {
         byId.get(innerLanguage)?.read(innerSource, launchContext, context);
@@ -47,6 +52,7 @@ export function readFile(
   });
   const release = byId.get(language)?.releaseOf?.(context);
   context.read(language, source, { release, names });
+  observeUnread(code, posix.relative(workspace.root, source.file), context.reading);
   addProjectRelease(context.reading, source, workspace);
   return context.reading;
 }
@@ -59,5 +65,18 @@ function addProjectRelease({ launches, observations }: Reading, source: FileSour
   for (const [index, each] of launches.entries()) if (isOpen(each)) launches[index] = { ...each, projectRelease };
   for (const [index, each] of observations.entries()) {
     if (each.kind === "field-lookup" && isOpen(each)) observations[index] = { ...each, projectRelease };
+  }
+}
+
+/** A fault that keeps a command from starting has a finding of its own. */
+const explained = /^(?:broken-command|\w+-program)$/;
+
+function observeUnread(code: readonly Source[], path: string, { launches, observations }: Reading): void {
+  if (launches.length > 0 || observations.some(({ kind }) => explained.test(kind))) return;
+  for (const source of code) {
+    const unread = unreadLaunchIn(source, path);
+    if (!unread) continue;
+    observations.push(unread);
+    return;
   }
 }

@@ -18,6 +18,7 @@ export type Observation =
   | FieldLookup
   | GluedFlag
   | UnquotedItem
+  | UnreadLaunch
   | ModuleRun
   | ShellObservation;
 
@@ -71,6 +72,14 @@ export interface ModuleRun {
   readonly release: ReleaseEvidence | undefined;
   /** False where something before it was not followed. */
   readonly isCertain: boolean;
+}
+
+/** Text that looks like a launch, in a file that gave none. */
+export interface UnreadLaunch {
+  readonly kind: "unread-launch";
+  readonly at: Origin;
+  /** Its lines end in CR alone. */
+  readonly hasOnlyReturns: boolean;
 }
 
 /** A key of a cookbook configuration that the page's table does not list. */

@@ -95,3 +95,9 @@ export function isDiffusion({ entry, words }: Pick<EntryPoint, "entry" | "words"
   if (diffusionModels.test(model.split(posix.sep).slice(-2).join("/"))) return true;
   return /diffusion|multimodal_gen/i.test(path) || words.some(({ text }) => diffusionFlags.test(text));
 }
+
+/** For text that could not be read as words. */
+export function namesDiffusion(text: string, path: string): boolean {
+  const isFlag = (word: string): boolean => diffusionFlags.test(word);
+  return /diffusion|multimodal_gen/i.test(path) || diffusionModels.test(text) || text.split(/[\s"',]+/).some(isFlag);
+}

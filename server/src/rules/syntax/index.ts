@@ -4,6 +4,7 @@ import { joinedArguments } from "./joined-arguments";
 import { pastedCharacter } from "./pasted-character";
 import { shellQuoting } from "./shell-quoting";
 import { unquotedItem } from "./unquoted-item";
+import { unreadLaunch } from "./unread-launch";
 
 /** Where two of them would explain the same word, the earlier one does. */
 export const syntaxRules: readonly Rule[] = [
@@ -12,4 +13,5 @@ export const syntaxRules: readonly Rule[] = [
   shellQuoting,
   joinedArguments,
   unquotedItem,
+  unreadLaunch,
 ];

@@ -1,0 +1,63 @@
+import type { UnreadLaunch } from "../launch/observation";
+import { lineStart } from "../text/lines";
+import { originOf, type Source } from "../text/source";
+import { namesDiffusion } from "./commands/entry-points";
+
+const start =
+  /(?<=-m["',\s]{1,40})(?:sglang(?:_router)?\.launch_(?:server|router)|dynamo\.sglang)\b(?!\.)|(?<![\w-])sglang["',\s]{1,40}serve\b/g;
+const ownFlag =
+  /(?<![\w-])--(?:mem-fraction-static|chunked-prefill-size|max-running-requests|max-total-tokens|enable-dp-attention|disable-radix-cache|schedule-conservativeness|disaggregation-transfer-backend|cuda-graph-max-bs|speculative-eagle-topk|dist-init-addr|moe-a2a-backend)(?![\w-])/g;
+const fewestFlags = 3;
+const mostCandidates = 200;
+
+/** What comes before, on its line, text that is shown, searched for or declared rather than run. */
+const mention =
+  /(?:^|\s)(?:#|\/\/|\/?\*|<!--|[-+]{3} )|`[^`]*$|\b(?:echo|print\w*|log\w*|warn\w*|info|error|raise|throw|assert\w*|expect|p?grep|pkill|kill\w*|ps|sed|usage|help|example|description|message|title|note|add_argument|add_option)\b/i;
+
+/**
+ * Where code that gave no launch plainly starts SGLang, or holds several flags that only SGLang has. It looks at the
+ * text alone, so it errs towards silence.
+ */
+export function unreadLaunchIn(source: Source, path: string): UnreadLaunch | undefined {
+  const { text } = source;
+  const hasOnlyReturns = text.includes("\r") && !text.includes("\n");
+  if (
+    !/sglang/i.test(text) ||
+    /change(?:log|s)|release[-_]?notes|(?:^|[/_.-])(?:logs?|tests?|spec|results?)[/_.]/i.test(path)
+  )
+    return undefined;
+  let code: string | undefined;
+  const inCode = (pattern: RegExp): RegExpExecArray[] => {
+    const found: RegExpExecArray[] = [];
+    for (const match of text.matchAll(pattern)) if (found.push(match) >= mostCandidates) break;
+    return found.filter(({ index }) => {
+      code ??= withoutProse(hasOnlyReturns ? text.replaceAll("\r", "\n") : text);
+      const before = code.slice(Math.max(lineStart(code, index), index - 300), index);
+      // A sentence leads up to it.
+      return (
+        code[index] !== " " &&
+        !mention.test(before) &&
+        !/(?:[A-Za-z]+[,:]? ){4}(?:\S*python[\d.]* -m )?\S*$/.test(before)
+      );
+    });
+  };
+  const isCommand = ({ index }: RegExpExecArray): boolean => {
+    const rest = text.slice(index, index + 400);
+    if (/^(?:sglang )?\S+ (?:\.\.\.|…)/.test(rest)) return false;
+    return /^[^\r\n]*(?:[\r\n]+[^\r\n]*)?--(?!help|version)[a-z]/.test(rest) && !namesDiffusion(rest, path);
+  };
+  const starts = inCode(start);
+  const flags = starts.length > 0 || namesDiffusion("", path) ? [] : inCode(ownFlag);
+  const found =
+    starts.find(isCommand) ?? (new Set(flags.map(([flag]) => flag)).size >= fewestFlags ? flags[0] : undefined);
+  return (
+    found && { kind: "unread-launch", at: originOf(source, found.index, found.index + found[0].length), hasOnlyReturns }
+  );
+}
+
+/** Blanks fences, docstrings, block comments, and here-documents that are only printed. */
+function withoutProse(text: string): string {
+  const prose =
+    /```[\s\S]*?```|^[ \t]*r?("""|''')[\s\S]*?(?:\1|$(?![\s\S]))|^[ \t]*\{?\/\*[\s\S]*?(?:\*\/|$(?![\s\S]))|^[ \t]*(?:cat|:) (?:>&2 )?<<-? ?["']?(\w+)["']?(?: >&2)?\n[\s\S]*?(?:^\s*\2$|$(?![\s\S]))/gm;
+  return text.replace(prose, (found) => found.replace(/[^\n]/g, " "));
+}

@@ -1,0 +1,28 @@
+import { locate } from "../../text/source";
+import type { Rule } from "../rule";
+
+const script = "#!/bin/bash\nsglang serve --model-path acme/small --tp 2\n";
+
+export const unreadLaunch: Rule = {
+  id: "unread-launch",
+  category: "syntax",
+  severity: "info",
+  summary: "A file that seems to start SGLang, and in which no launch could be read.",
+  details:
+    "No findings on such a file do not mean that its launch is right: it was not checked. The notice comes once a file, " +
+    "where code starts SGLang with a flag or holds three flags that only SGLang has. Comments, prose, printed text, " +
+    "changelogs, logs, tests and diffusion models get none.\n\n" +
+    "To have the launch checked, write the command in a form that is read, move its flags to a `--config` file, or declare " +
+    "a YAML layout in `.launchlint.yaml`. A script whose lines end in a carriage return alone is a single line to the " +
+    "shell, and must be saved with LF.",
+  example: { bad: script.replaceAll("\n", "\r"), good: script },
+  checkFile({ reading, report }) {
+    for (const seen of reading.observations) {
+      if (seen.kind !== "unread-launch") continue;
+      const message = seen.hasOnlyReturns
+        ? "The lines of this file end in a carriage return alone, so no launch could be read. Save it with LF line ends."
+        : "This looks like a launch of SGLang, but it could not be read. Its flags are not checked.";
+      report({ place: locate(seen.at), message });
+    }
+  },
+};
