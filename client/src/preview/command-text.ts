@@ -1,4 +1,4 @@
-import { commandOf } from "../../../server/src/features/preview";
+import { commandOf } from "../../../server/src/features/preview-command";
 import type { PreviewView } from "../../../server/src/features/preview-view";
 import { visible } from "../../../server/src/text/prose";
 

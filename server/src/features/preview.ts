@@ -9,7 +9,10 @@ import { Paster } from "../syntax/shell/pasting";
 import type { Place } from "../text/place";
 import { shellQuote } from "../text/shell-quote";
 import { isUnknown } from "../text/source";
+import { commandOf } from "./preview-command";
 import { maskerOf, shownValue } from "./secrets";
+
+export { commandOf };
 
 /** One launch as a command. Plain data, so that it can cross the protocol. */
 export interface Preview {
@@ -120,14 +123,6 @@ function programLine(words: readonly string[]): PreviewLine {
 /** Without the keys of a `--config` file that the command names. A file opened by itself shows them. */
 function commandLine({ words }: BoundLaunch): Word[] {
   return words.filter(({ addedBy }) => addedBy !== "config");
-}
-
-export function commandOf(lines: readonly PreviewLine[], layout: "lines" | "one-line" = "lines"): string {
-  const texts = lines.map(({ kind, words }) => {
-    const indentation = layout === "lines" && (kind === "own" || kind === "launcher") ? "  " : "";
-    return indentation + words.map(({ text }) => text).join(" ");
-  });
-  return texts.join(layout === "lines" ? " \\\n" : " ");
 }
 
 function prefixedWords({ binding, written }: BoundLaunch): Word[] {
