@@ -1,5 +1,6 @@
 // Bundles the extension, the language server and the command line into dist/.
 import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { isBuiltin } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
 import { build } from "esbuild";
@@ -21,13 +22,20 @@ const jsonAsText = {
   },
 };
 
-/** Start-up time grows with a bundle's size, so descriptions, variables, the JavaScript parser and other entry points stay in files of their own. */
+/** The modules that our sources `require`, by the name of their bundle in dist/. */
+const onUse = {};
+
+/** Start-up time and memory grow with a bundle's size, so what a source loads by `require` or `import()` stays in a file of its own. */
 const loadedOnUse = {
   name: "loaded-on-use",
   setup(bundler) {
-    bundler.onResolve({ filter: /^@lezer\/javascript$/ }, ({ kind }) =>
-      kind === "require-call" ? { path: "./javascript-parser.js", external: true } : undefined,
-    );
+    bundler.onResolve({ filter: /^[^.]|\.js$/ }, ({ path, resolveDir, importer, kind }) => {
+      if (kind !== "require-call" || !importer.endsWith(".ts") || isBuiltin(path)) return undefined;
+      const isPackage = !path.startsWith(".");
+      const name = `on-use/${isPackage ? path.replace("@", "").replaceAll("/", "-") : basename(path, ".js")}`;
+      onUse[name] = isPackage ? path : join(resolveDir, path);
+      return { path: `./${name}.js`, external: true };
+    });
     bundler.onResolve({ filter: /^\./ }, ({ path, resolveDir, kind }) => {
       const source = join(resolveDir, path);
       if (kind === "require-call" && source.startsWith(join(root, "schemas")) && source.endsWith(".json")) {
@@ -43,18 +51,30 @@ const loadedOnUse = {
   },
 };
 
+/** esbuild copies a CommonJS package's exports for each file that imports it, and this one has hundreds. */
+const importedOnce = {
+  name: "imported-once",
+  setup(bundler) {
+    bundler.onResolve({ filter: /^vscode-languageserver$/ }, ({ path, namespace }) =>
+      namespace === "file" ? { path, namespace: "once" } : undefined,
+    );
+    bundler.onLoad({ filter: /./, namespace: "once" }, ({ path }) => ({
+      contents: `export * from "${path}";`,
+      resolveDir: root,
+    }));
+  },
+};
+
 const entryPoints = {
   extension: "client/src/extension.ts",
   server: "server/src/lsp/main.ts",
   "language-server": "server/src/lsp/start.ts",
   cli: "server/src/cli/main.ts",
   commands: "server/src/cli/run.ts",
-  "javascript-parser": "@lezer/javascript",
 };
 
-const { metafile } = await build({
+const options = {
   absWorkingDir: root,
-  entryPoints,
   outdir: "dist",
   bundle: true,
   minify: true,
@@ -64,10 +84,12 @@ const { metafile } = await build({
   external: ["vscode"],
   // As `require`, which spares Node its ES module loader.
   supported: { "dynamic-import": false },
-  plugins: [jsonAsText, loadedOnUse],
   logLevel: "warning",
   metafile: true,
-});
+};
+const programs = await build({ ...options, entryPoints, plugins: [jsonAsText, loadedOnUse, importedOnce] });
+const libraries = await build({ ...options, entryPoints: onUse });
+const outputs = { ...programs.metafile.outputs, ...libraries.metafile.outputs };
 
 // The form that host/cached-bundle.ts runs. esbuild leaves regular expressions unescaped, and a single character
 // outside ASCII would double the memory that the source takes.
@@ -78,4 +100,4 @@ for (const name of ["language-server", "commands"]) {
   writeFileSync(bundle, `(function (require, __dirname) {${body}})`);
 }
 
-writeFileSync(`${root}THIRD-PARTY-NOTICES.txt`, noticesOf(metafile, root));
+writeFileSync(`${root}THIRD-PARTY-NOTICES.txt`, noticesOf({ outputs }, root));

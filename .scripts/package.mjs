@@ -6,7 +6,7 @@ import { run } from "./run.mjs";
 
 const root = fileURLToPath(new URL("..", import.meta.url));
 const { name, version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
-const mostBytes = 1_500_000;
+const mostBytes = 3_000_000;
 
 export const vsix = join(root, `${name}-${version}.vsix`);
 

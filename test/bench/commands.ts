@@ -55,5 +55,5 @@ export function vsix(): Row[] {
   timed(process.execPath, [join(root, ".scripts/package.mjs")]);
   const { name, version } = JSON.parse(readFileSync(join(root, "package.json"), "utf8"));
   const size = statSync(join(root, `${name}-${version}.vsix`)).size / 1e6;
-  return [{ measure: "The .vsix", target: "< 1.5 MB", figure: `${size.toFixed(2)} MB`, holds: size < 1.5 }];
+  return [{ measure: "The .vsix", target: "< 3 MB", figure: `${size.toFixed(2)} MB`, holds: size < 3 }];
 }

@@ -20,7 +20,16 @@ export function served(bad: string, good: string, surroundings: Surroundings = {
     const lines = ["python3 -m sglang.launch_server", `--model-path ${model}`, ...flags];
     return `${exports.join("")}${lines.join(" \\\n  ")}\n`;
   };
-  return { release, bad: script(bad), good: script(good) };
+  // Written out on use, since every start would pay for hundreds of them.
+  return {
+    release,
+    get bad() {
+      return script(bad);
+    },
+    get good() {
+      return script(good);
+    },
+  };
 }
 
 /** An example of two recipes for this GPU that differ in their attention backend. */
