@@ -39,6 +39,10 @@ export function loadSeeds(tests: string, folders: readonly string[] = []): Seeds
     ...lines("reports.jsonl").map(({ file, bad, sglang }) => ({ file, text: bad, release: sglang ?? undefined })),
     ...filesUnder(join(tests, "examples")),
     ...formSeeds,
+    ...readdirSync(join(tests, "data/python-forms")).map((name) => ({
+      file: basename(name, ".txt"),
+      text: data(`python-forms/${name}`),
+    })),
     ...readdirSync(join(tests, "data/builders")).map((name) => ({
       file: basename(name, ".txt"),
       text: data(`builders/${name}`),
@@ -59,7 +63,9 @@ function filesUnder(folder: string): Input[] {
     const text = format && textIfReadable(join(folder, name));
     if (!text || text.length > largestSeed || !concernsSglang(text, format)) return [];
     // Most Python that names SGLang only imports it.
-    return format.id === "python" && !/--sglang-|launch_server/.test(text) ? [] : [{ file: basename(name), text }];
+    return format.id === "python" && !/--sglang-|launch_server|Engine\(/.test(text)
+      ? []
+      : [{ file: basename(name), text }];
   });
 }
 
