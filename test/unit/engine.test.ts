@@ -73,6 +73,21 @@ describe("keywords are fields", () => {
     );
   });
 
+  test.each(['kw.pop("mine", None)', 'del kw["mine"]', "strip_own_keys(kw)"])("a key may be gone after %s", (line) => {
+    clean(`${head}kw = {"model_path": "m", "mine": 1}\n${line}\nsgl.Engine(**kw)\n`);
+  });
+
+  test("a parameter's default does not hold where it has been tested", () => {
+    clean(
+      `${head}def f(dp=1):\n    on = dp > 1\n    sgl.Engine(model_path="m", tp_size=8, dp_size=dp, enable_dp_attention=on)\n`,
+    );
+  });
+
+  test("messages call them by their own names", () => {
+    const [{ message }] = open(engine("tp_size=8, enable_dp_attention=True"), given).findings;
+    expect(message).toMatch(/^`enable_dp_attention` .* `dp_size` /);
+  });
+
   test("a dict that something else reads keeps its keys", () => {
     const text = `${head}kw = {"model_path": "m", "«tp»": 2}\nsgl.Engine(**kw)\nprint(kw["tp"])\n`;
     check(text, { ...given, findings: ["unknown-flag"], fixed: unmark(text).text });

@@ -8,6 +8,7 @@ import { locate } from "../text/source";
 import { isForOlderRelease } from "./arguments/certainty";
 import { Causes } from "./causes";
 import { applyDirectives } from "./directives";
+import { withFieldNames } from "./field-names";
 import { atMost, type Finding } from "./finding";
 import { mergeFindings } from "./merge";
 import { internalError } from "./own-faults";
@@ -145,7 +146,8 @@ function findingOf(
     category: rule.category,
     severity: configured && configured !== "off" ? configured : softened,
     isDoubtedError: own === "error" && doubt !== undefined && !release && !isUnconfirmed,
-    message: worded(report.message) + caveat + unseen + (doubt && own === "error" ? ` ${doubt}` : ""),
+    message:
+      worded(withFieldNames(report.message, launch)) + caveat + unseen + (doubt && own === "error" ? ` ${doubt}` : ""),
     place: report.place ?? launch?.written.place ?? fileStart,
     related: [...(report.related ?? []), ...cause].flatMap(({ place, message }) =>
       place ? [{ place, message: worded(message) }] : [],

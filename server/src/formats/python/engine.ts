@@ -5,7 +5,7 @@ import type { Built } from "../../syntax/builder/commands";
 import { commandsIn, withinNesting } from "../../syntax/builder/index";
 import { Outline } from "../../syntax/builder/outline";
 import { Builder } from "../../syntax/builder/readers";
-import type { Text, Value } from "../../syntax/builder/values";
+import { isMany, type Text, type Unknown, type Value } from "../../syntax/builder/values";
 import { lowerPython } from "../../syntax/python/lower";
 import { enclosing, type PythonNode, type PythonTree } from "../../syntax/python/tree";
 import type { Span } from "../../text/place";
@@ -36,7 +36,7 @@ export function readEngines(tree: PythonTree, outer: LaunchContext, context: Rea
 }
 
 function readCall(
-  { value, at, launcher, isLoose }: Built,
+  { value, at, launcher, isLoose, decisions }: Built,
   called: Constructor,
   tree: PythonTree,
   builder: Builder,
@@ -46,9 +46,20 @@ function readCall(
   if (!at || !launcher || value.kind !== "list") return;
   if (tree.faultOffsets.some((fault) => at.start <= fault && fault <= at.end) || isMeantToFail(tree, at)) return;
   const { code } = builder.outline;
+  const isOpen = value.items.some(isMany);
   const pairs = value.items.flatMap((item): [Text, Value][] => {
     const [key, given] = item.kind === "list" ? item.items : [];
-    return key?.kind === "text" && given ? [[key, given]] : [];
+    if (key?.kind !== "text" || !given) return [];
+    if (given.kind !== "unknown") return [[key, given]];
+    if (tree.source.text.startsWith("del ", given.at.start) || (isOpen && mayBeGone(key, given, at))) return [];
+    // On a path that has tested a parameter, its default need not hold.
+    const isTested = decisions.some(({ test }) => test.id.includes(given.symbol));
+    return [
+      [
+        key,
+        isTested || flagNamed(flagOfField(key.text))?.type === undefined ? { ...given, fallback: undefined } : given,
+      ],
+    ];
   });
   // Given whole arguments, `Engine` looks at no other keyword.
   if (pairs.length === 0 || (called === "Engine" && pairs.some(([key]) => key.text === "server_args"))) return;
@@ -70,6 +81,14 @@ function readCall(
     builder,
     group: undefined,
   });
+}
+
+/** Code that was not followed has had the dict, which is why the value is not the one written beside its key. */
+function mayBeGone(key: Text, { at }: Unknown, call: Span): boolean {
+  const origin = key.fragments[0]?.origin;
+  return (
+    !origin || (!covers(call, origin) && !/^["']?\]?\s*[:=]\s*$/.test(origin.source.text.slice(origin.end, at.start)))
+  );
 }
 
 /** False where a field is set and no flag shows it: a switch that is not known, or one that is turned off. */

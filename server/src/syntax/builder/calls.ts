@@ -118,7 +118,10 @@ function launch(run: Run, { at, name, given, keywords }: Call, callee: Expressio
 
 /** Its command is a list of pairs of name and value, which ends in an unknown item if there may be more. */
 function construct(run: Run, { at, name, given, keywords }: Call, callee: Expression): Value {
-  const pairs = [...keywords.entries.values()].map(({ key, value }) => listOf([key, value]));
+  // Commands are told apart by their text, which `True` and `None` lack.
+  const pairs = [...keywords.entries.values()].map(({ key, value }) =>
+    listOf([key, value, plain(`${key.text}=${primitive(value)}`)]),
+  );
   const more = keywords.isOpen || given.length > 0 ? [run.many(at)] : [];
   run.commands.handOver(listOf([...pairs, ...more]), "run", {
     at,

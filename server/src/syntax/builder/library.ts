@@ -303,6 +303,13 @@ export function tableMethod(
       const value = memberOf(run, table, first, at, name);
       return value === missing ? second : value;
     }
+    case "pop": {
+      const key = primitive(first);
+      if (typeof key !== "string") return undefined;
+      const value = memberOf(run, table, first, at, name);
+      table.entries.delete(key);
+      return value === missing ? second : value;
+    }
     case "copy":
       return { ...table, entries: new Map(table.entries) };
     case "update":
