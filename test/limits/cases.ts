@@ -28,7 +28,7 @@ const of =
   (file: string) =>
   (text: LimitCase["text"], outcome = found, heavy = false) => ({ file, text, outcome, heavy });
 const notebook = of("a.ipynb");
-const cells = (sources: string[], text: string[] = []) =>
+const notebookText = (sources: string[], text: string[] = []) =>
   JSON.stringify({ cells: sources.map((source) => ({ cell_type: "code", source, outputs: [{ text }] })) });
 const [shell, yaml, python, markdown, dockerfile] = ["a.sh", "a.yaml", "a.py", "a.md", "Dockerfile"].map(of);
 const javascript = of("a.jsx");
@@ -232,9 +232,11 @@ export const limitCases: Record<string, LimitCase> = {
       `containers:\n- command: [sglang, serve, --tp, eight, --host, $(A100)]\n  env:\n  - {name: A0, value: x}\n${times(100, (n) => `  - {name: A${n + 1}, value: $(A${n})$(A${n})}\n`)}`,
     either(found, /more than 5 MB/),
   ),
-  "a notebook with 4 MB of output": notebook(() => cells([`!${broken}`], Array(100_000).fill("x".repeat(36)))),
-  "a notebook of 2,000 cells": notebook(() => cells([...Array(2000).fill("import sglang\n!ls"), `!${broken}`])),
-  "a notebook's cell of quotes and brackets": notebook(() => cells([`${'("\\'.repeat(20_000)}\n%%`, `!${broken}`])),
+  "a notebook with 4 MB of output": notebook(() => notebookText([`!${broken}`], Array(100_000).fill("x".repeat(36)))),
+  "a notebook of 2,000 cells": notebook(() => notebookText([...Array(2000).fill("import sglang\n!ls"), `!${broken}`])),
+  "a notebook's cell of quotes and brackets": notebook(() =>
+    notebookText([`${'("\\'.repeat(20_000)}\n%%`, `!${broken}`]),
+  ),
   "a nested notebook": notebook(() => `{"sglang": ${around(50_000, "[", "1", "]")}}`, tooDeep),
   "an Engine with 5,000 keywords": python(
     () => `import sglang\nsglang.Engine(${times(5000, (n) => `field_${n}=1, `)})\n`,
