@@ -286,6 +286,10 @@ export const limitCases: Record<string, LimitCase> = {
     () =>
       `const f0 = () => [];\n${times(40, (n) => `const f${n + 1} = () => [...f${n}(), ...f${n}(), ...f${n}()];\n`)}${cells(200, 'overlayDims: [{ id: "a", options: [{ id: "b", flags: f40 }] }],')}`,
   ),
+  "a minified bundle": javascript(
+    () => `exec("${serve} --tp eight");${"a(b);".repeat(60_000)}\n`,
+    /^Checked 0 launches/m,
+  ),
   "nested JSX": javascript(
     () => `x = ${around(5_000, "<a>", `{"${serve} --tp eight"}`, "</a>")};\n`,
     either(found, tooDeep),

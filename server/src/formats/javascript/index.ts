@@ -10,9 +10,15 @@ import type { FormatReader, ReadContext } from "../context";
 import { mayHaveCells, readCells } from "../cookbook-page/index";
 import type { Format } from "../format";
 
+/** Nobody edits a minified bundle, and following one takes many seconds. */
+function isMinified(text: string): boolean {
+  return text.length > 250_000 && text.split("\n").some((line) => line.length > 20_000);
+}
+
 const readJavaScript: FormatReader = (source, launchContext, context) => {
   const { text } = source;
   if (!builderMarks.test(text) && !text.includes(directiveMarker) && !mayHaveCells(text)) return;
+  if (isMinified(text)) return;
   const dialect = /\.[cm]?ts$/i.test(context.file) ? "ts" : /\.(?:[cm]?js|jsx)$/i.test(context.file) ? "jsx" : "jsx ts";
   const tree = new JavaScriptTree(source, dialect);
   context.reading.syntaxErrors += tree.faultOffsets.length;

@@ -95,8 +95,9 @@ export class Outline {
   carries({ hasSeed, reads }: Summary, routine: Routine): boolean {
     if (hasSeed) return true;
     for (let at: Routine | undefined = routine; at; at = this.factsOf(at).parent) {
-      for (const name of this.factsOf(at).carriers) {
-        if (reads.has(name) && (this.ownerOf(name, routine) === at || at.isClass)) return true;
+      const { carriers } = this.factsOf(at);
+      for (const name of carriers.size < reads.size ? carriers : reads) {
+        if (reads.has(name) && carriers.has(name) && (this.ownerOf(name, routine) === at || at.isClass)) return true;
       }
     }
     return false;
