@@ -43,6 +43,7 @@ export function loadSeeds(tests: string, folders: readonly string[] = []): Seeds
       file: basename(name, ".txt"),
       text: data(`python-forms/${name}`),
     })),
+    ...filesUnder(join(tests, "data/recipes")),
     ...readdirSync(join(tests, "data/builders")).map((name) => ({
       file: basename(name, ".txt"),
       text: data(`builders/${name}`),

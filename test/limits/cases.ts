@@ -322,5 +322,32 @@ export const limitCases: Record<string, LimitCase> = {
     either(found, tooDeep, tooLong, tooMany),
   ),
   "a script that sources itself": shell(() => `source ./a.sh\nsource ./a.sh\n${broken}`),
+  "a recipe with 5,000 profiles": yaml(
+    () => `defaults: {mem_fraction_static: high}\nprofiles:\n${times(5_000, (n) => `  p${n}: {page_size: 1}\n`)}`,
+    found,
+    true,
+  ),
+  "profiles that multiply through aliases": yaml(
+    () =>
+      `defaults: {mem_fraction_static: 0.8}\nx0: &a0 {page_size: 1}\n${times(5, (n) => `x${n + 1}: &a${n + 1} {profiles: {${times(8, (k) => `p${k}: *a${n}, `)}}}\n`)}`,
+    tooMany,
+    true,
+  ),
+  "a recipe of sections 190 deep": yaml(
+    () => `server: ${around(190, "{server: ", "{mem_fraction_static: high}", "}")}\n`,
+  ),
+  "JSON nested past the limit": of("a.json")(() => around(5_000, "[", '{"mem_fraction_static": 1}', "]"), tooDeep),
+  "JSON with comments that never end": of("a.jsonc")(
+    () => `{"server": {"mem_fraction_static": "high"}}\n${"/* /".repeat(50_000)}`,
+  ),
+  "JSON with a string of 2 MB": of("a.json")(
+    () => `{"server": {"mem_fraction_static": "high"}, "note": "${"a\\n".repeat(700_000)}"}`,
+    found,
+    true,
+  ),
+  "5,000 overrides of a trainer": shell(
+    () =>
+      `python3 -m verl.trainer.main_ppo ${times(5_000, (n) => `a${n}.rollout.name=vllm `)} +a.rollout.engine_kwargs.sglang.page_size=x\n`,
+  ),
   ...Object.fromEntries(longRuns),
 };

@@ -2,7 +2,7 @@ import { describe, expect, test } from "vitest";
 import { parse } from "yaml";
 import { Configurations } from "../../server/src/project/configuration";
 import { memoryHost } from "../../server/src/project/memory-host";
-import { check, fixesOf, open, root } from "../support/project";
+import { argvs, check, fixesOf, open, root, unmark } from "../support/project";
 
 const given = { file: "recipe.yaml", release: "0.5.18" };
 const inJson = { ...given, file: "recipe.json" };
@@ -260,6 +260,47 @@ describe("findings", () => {
         text.slice(0, end),
       ).toEqual([]);
     expect(wordsOf(text.replace("8,", "8"), inJson)).toEqual(wordsOf(text, inJson));
+  });
+});
+
+describe("in the editor", () => {
+  const overrides = "python3 -m verl.trainer.main_ppo +actor_rollout_ref.rollout.engine_kwargs.sglang.";
+  const debug =
+    '{"configurations": [{"type": "debugpy", "request": "launch", "module": "sglang.launch_server", "args": [';
+
+  test.each([
+    ["a.yaml", "server:\n  mem_fraction_static: 0.8\n  ‸\n", "page_size", "page_size: "],
+    ["a.yaml", "engine: sglang\nargs:\n  tp-size: 2\n  «pag‸»\n", "page-size", "page-size: "],
+    ["a.yaml", "defaults: {mem_fraction_static: 0.8}\nprofiles:\n  a:\n    ‸\n", "page_size", "page_size: "],
+    ["a.yaml", "server:\n  mem_fraction_static: 0.8\n  attention_backend: «tri‸»\n", "triton", "triton"],
+    ["a.yaml", "engine: sglang\nargs: [--tp, 2, «--pa‸»]\n", "--page-size", "--page-size"],
+    ["a.json", '{"server": {\n"«pag‸»"\n"mem_fraction_static": 0.8}}', "page_size", "page_size"],
+    ["a.json", '{"server": {"mem_fraction_static": 0.8,\n‸\n}}', "page_size", '"page_size": '],
+    ["a.json", '{"server": {"--mem-fraction-static": 0.8, "«--pa‸»": 1}}', "--page-size", "--page-size"],
+    ["a.json", '{"server": {"mem_fraction_static": 0.8, "attention_backend": "‸"}}', "triton", "triton"],
+    ["launch.json", `${debug}"--tp", "2", ‸]}]}`, "--page-size", '"--page-size"'],
+    ["a.sh", `${overrides}«pag‸»\n`, "page_size", "page_size="],
+    ["a.sh", `${overrides}attention_backend=«tri‸»\n`, "triton", "triton"],
+    ["a.yaml", "trial_name: a\nactor: {}\nsglang:\n  context_length: 9\n  ‸\n", "page_size", "page_size: "],
+  ])("completes in %s: %j", (file, marked, label, written) => {
+    const { text, cursor } = unmark(marked);
+    const { service, analysis } = open(text, { ...given, file });
+    const { word, suggestions } = service.completionAt([analysis], analysis.document.path, cursor);
+    const chosen = suggestions.find((each) => each.label === label)?.text;
+    expect(text.slice(0, word.start) + chosen + text.slice(word.end)).toBe(marked.replace(/«.*»|‸/, written));
+  });
+
+  test.each([
+    ["a.yaml", "server:\n  mem_fr‸action_static: 0.8\n"],
+    ["a.json", '{"server": {"mem_fr‸action_static": 0.8}}'],
+    ["a.sh", `${overrides}mem_fr‸action_static=0.8\n`],
+  ])("has a hover and a preview in %s", (file, marked) => {
+    const { text, cursor } = unmark(marked);
+    const { service, analysis } = open(text, { ...given, file });
+    expect(JSON.stringify(service.hoverAt(analysis, analysis.document.path, cursor))).toContain(
+      "--mem-fraction-static",
+    );
+    expect(argvs(text, { ...given, file })).toEqual([expect.arrayContaining(["--mem-fraction-static", "0.8"])]);
   });
 });
 

@@ -96,6 +96,8 @@ function suggestionsFor(
   return suggestions.map((each) => ({
     ...each,
     kind: each.kind === "choosing" ? "flag" : each.kind,
-    text: `"${each.text}"`,
+    text: each.text.startsWith(`${each.label}: `)
+      ? `"${each.label}"${each.text.slice(each.label.length)}`
+      : `"${each.text}"`,
   }));
 }

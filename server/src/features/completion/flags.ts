@@ -91,7 +91,8 @@ function preferred(options: readonly DeclaredFlag[], style: SpellingStyle, isFie
 
 /** What follows the name, up to where the value goes. */
 function endingOf(flag: Flag, word: Word, typed: TypedWord, style: SpellingStyle): string {
-  if (keySiteOf(word)) return isFollowedByColon(typed) ? "" : isSwitch(flag) ? ": true" : ": ";
+  if (keySiteOf(word))
+    return isFollowedByColon(typed) || /^["']/.test(typed.after) ? "" : isSwitch(flag) ? ": true" : ": ";
   if (word.isField) return /^(?:\s*=|["'])/.test(typed.after) ? "" : isSwitch(flag) ? "=True" : "=";
   if (isSwitch(flag) || /^(?:=|["']?,? +["']?[\w$/])/.test(typed.after)) return "";
   if (style.inline && flag.nargs === undefined) return "=";
@@ -118,7 +119,7 @@ export function flagSuggestions(
   const sets = slots.map(alreadySet);
   const site = keySiteOf(word);
   const spelt = ({ text }: DeclaredFlag): string => {
-    const key = text.slice(2);
+    const key = site?.entry.key.text.startsWith("--") ? text : text.slice(2);
     if (word.isField) return destOf(text);
     return site ? (style.underscores ? key.replaceAll("-", "_") : key) : text;
   };

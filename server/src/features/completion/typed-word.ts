@@ -24,6 +24,8 @@ export function typedWordAt({ file, text }: FileSource, offset: number): TypedWo
   while (isPart(end)) end++;
   // The dash of `${NAME:-value}` is the shell's.
   if (start < offset && text.startsWith(":-", start - 1)) start++;
+  // Of a trainer's override, only the last key is SGLang's.
+  start += /^.*_kwargs\.sglang\./.exec(text.slice(start, offset))?.[0].length ?? 0;
   const after = text.slice(end, Math.min(last, end + reach));
   const next = nextLineStart(text, end);
   const cutsCommand =
