@@ -329,9 +329,13 @@ export const limitCases: Record<string, LimitCase> = {
   ),
   "profiles that multiply through aliases": yaml(
     () =>
-      `defaults: {mem_fraction_static: 0.8}\nx0: &a0 {page_size: 1}\n${times(5, (n) => `x${n + 1}: &a${n + 1} {profiles: {${times(8, (k) => `p${k}: *a${n}, `)}}}\n`)}`,
+      `defaults: {mem_fraction_static: 0.8}\nx0: &a0 {max_running_requests: 1}\n${times(5, (n) => `x${n + 1}: &a${n + 1} {profiles: {${times(8, (k) => `p${k}: *a${n}, `)}}}\n`)}`,
     tooMany,
     true,
+  ),
+  "long defaults beside many profiles": yaml(
+    () => `defaults: ${"--mem-fraction-static 0.8 ".repeat(1_000)}\nprofiles:\n${times(1_000, (n) => `  p${n}: {}\n`)}`,
+    /more than 500,000 flags/,
   ),
   "a recipe of sections 190 deep": yaml(
     () => `server: ${around(190, "{server: ", "{mem_fraction_static: high}", "}")}\n`,

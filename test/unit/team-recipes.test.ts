@@ -105,6 +105,12 @@ presets:
   low-latency: {}
   high-throughput: {}
 `,
+  "a base among the scenarios, in camel case": `engine: {name: sglang}
+scenarios:
+  base: {tpSize: 8, dpSize: 8, enableDpAttention: true}
+  low-latency: {streamInterval: 1}
+  high-throughput: {streamInterval: 20}
+`,
   concurrencies: `sglang:
   tp_size: 8
   dp_size: 8
@@ -159,6 +165,7 @@ describe("what is read", () => {
     ["sglang:\n  tp_size: 2\n  context_length: 4096\n  gpus: 2\n", ["--tp-size 2 --context-length 4096"]],
     ["name: a\nport: 80\nlog_level: INFO\nowner: me\nmem_fraction_static: 0.8\n", ["--mem-fraction-static 0.8"]],
     ["backend: sglang\ndocker_args: --gpus all --ipc host\nargs: --tp 2\n", ["--tp 2"]],
+    ["model_args: {dtype: own, lr: 1}\nsglang: {mem_fraction_static: 0.8}\n", ["--mem-fraction-static 0.8"]],
     ["backend: sglang\nargs:\n  - --tp 2\n  - --trust-remote-code\n", ["--tp 2 --trust-remote-code"]],
     ["engine: sglang\nargs: {tp_size: 2}\nbench_args: {max_total_tokens: 5}\n", ["--tp-size 2"]],
     ["vllm: {args: {tensor_parallel_size: 4}}\nsglang: {args: {tp_size: 2}}\n", ["--tp-size 2"]],
@@ -355,6 +362,14 @@ describe("launch.json", () => {
     expect(problemsOf(text, { file })).toEqual(["invalid-value:error"]);
     expect(problemsOf(text.replace("\t\t{\n", "\t\t// launchlint: disable=invalid-value\n$&"), { file })).toEqual([]);
   });
+
+  test.each(['"python", "args": ["-m", "sglang.launch_server",', '"python -m sglang.launch_server", "args": ['])(
+    "a task runs its command with its arguments: %s",
+    (start) => {
+      const text = `{"tasks": [{"type": "shell", "command": ${start} "--model-path", "$M", "--tp", "«x»"]}]}`;
+      check(text, { file: ".vscode/tasks.json", release: "0.5.18", findings: ["invalid-value:error"] });
+    },
+  );
 
   test("leaves other modules alone", () => {
     expect(

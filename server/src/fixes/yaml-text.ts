@@ -35,6 +35,8 @@ export function yamlKey(flag: string, { keys, entry }: Pick<PairSite, "keys" | "
   const others = entry.parent.entries.map((each) => each.key.text);
   const habit = /[-_]/.test(entry.key.text) ? [entry.key.text] : others;
   const underscores = habit.some((text) => text.includes("_")) && !habit.some((text) => text.includes("-"));
+  if (keys === "fields" && others.some((text) => /^[a-z]+[A-Z]/.test(text)))
+    return key.replace(/-(.)/g, (_, letter: string) => letter.toUpperCase());
   const dashes = keys !== "config" && entry.key.text.startsWith("--") ? "--" : "";
   return dashes + (keys === "fields" || (keys === "recipe" && underscores) ? key.replaceAll("-", "_") : key);
 }

@@ -6,7 +6,7 @@ import { sglangOnlyName } from "./yaml/team/keys";
 
 /** SGLang's name together with a flag that other engines have too. */
 const namedWithFlags =
-  /^(?=[\s\S]*sglang)[\s\S]*(?:[td]p[-_]size|parallel[-_]size|model[-_]path|"(?:--)?[td]p"|--[td]p\b)/;
+  /^(?=[\s\S]*sglang)[\s\S]*(?:[td]p[-_]?size|parallel[-_]?size|model[-_]path|"(?:--)?[td]p"|--[td]p\b)/;
 
 export const json: Format<"json"> = {
   id: "json",

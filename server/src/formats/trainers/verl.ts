@@ -30,7 +30,7 @@ export function wordOfField(field: Field | undefined): Word | undefined {
 export function verlLaunches(configuration: Configuration): TrainerLaunch[] {
   const paths = [...configuration.keys()];
   const rollouts = new Set(
-    paths.flatMap((path) => /^(.+\.rollout)\.(?:name$|engine_kwargs\.sglang\.)/.exec(path)?.[1] ?? []),
+    paths.flatMap((path) => /^((?:.+\.)?rollout)\.(?:name$|engine_kwargs\.sglang\.)/.exec(path)?.[1] ?? []),
   );
   return [...rollouts].flatMap((rollout) => {
     const own = (key: string): Field | undefined => configuration.get(`${rollout}.${key}`);

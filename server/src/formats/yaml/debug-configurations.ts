@@ -33,8 +33,28 @@ export const readDebugConfigurations: Recogniser = (root, outer, context) => {
   return configurations.length > 0;
 };
 
+/** VS Code's `tasks.json`. A command without `args` is a line for the shell. */
+export const readTasks: Recogniser = (root, outer, context) => {
+  const tasks = itemsAt(root, "tasks").filter((task) => /^(?:shell|process)$/.test(scalarAt(task, "type")?.text ?? ""));
+  for (const task of tasks) {
+    const [command, args] = [scalarAt(task, "command"), nodeAt(task, "args")];
+    if (!command) continue;
+    const launchContext = within(outer, {
+      unreadEnv: true,
+      elsewhere: true,
+      names: namesOf("title", nodeAt(task, "label")),
+    });
+    if (!args) context.read("shell", filledIn(textOf(command)), launchContext);
+    else {
+      const program = /\s/.test(command.text) ? splitWords(command) : [wordOf(filledIn(textOf(command)).fragments)];
+      launchCommand([...program, ...argumentsOf(args)], launchContext, context, placeOfNode(task));
+    }
+  }
+  return tasks.length > 0;
+};
+
 function filledIn(text: Source): MappedText {
-  return substitute(text, /\$\{[^{}]*\}/g, ([written], at) => [
+  return substitute(text, /\$\{[^{}]*\}|\$\w+/g, ([written], at) => [
     unknownAt(at, written.includes("pickArgs") ? "words" : "word"),
   ]);
 }

@@ -11,7 +11,7 @@ import { readCiRecipe } from "./ci-recipe";
 import { readCompose } from "./compose";
 import { readModelFile } from "./cookbook/model-file";
 import { readOptimalConfigs } from "./cookbook/optimal-configs";
-import { readDebugConfigurations } from "./debug-configurations";
+import { readDebugConfigurations, readTasks } from "./debug-configurations";
 import { readEmbedded } from "./embedded";
 import { readFlagStrings } from "./inferencex/flag-strings";
 import { readMasterConfig } from "./inferencex/master-config";
@@ -30,6 +30,7 @@ export type Recogniser = (root: YamlNode, launchContext: LaunchContext, context:
 const recognisers: readonly Recogniser[] = [
   readDeclaredLayout,
   readDebugConfigurations,
+  readTasks,
   readCiRecipe,
   readRecipe,
   readOptimalConfigs,

@@ -12,7 +12,9 @@ const arealKeys = ["experiment_name", "trial_name", "allocation_mode", "gconfig"
 
 /** The configuration of verl or of AReaL. All else in it is the trainer's own. */
 export const readTrainerConfig: Recogniser = (root, outer, context) => {
-  const isVerl = ["actor_rollout_ref", "reward_model"].some((key) => nodeAt(root, key, "rollout"));
+  const isVerl =
+    ["actor_rollout_ref", "reward_model"].some((key) => nodeAt(root, key, "rollout")) ||
+    nodeAt(root, "rollout", "engine_kwargs", "sglang") !== undefined;
   const isAreal =
     nodeAt(root, "sglang")?.kind === "map" &&
     arealKeys.some((key) => entryOf(root, key)) &&

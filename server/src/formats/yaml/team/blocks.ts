@@ -7,6 +7,7 @@ import {
   engineKey,
   flagOfNickname,
   isKnownOption,
+  isQualifiedKey,
   isSlip,
   namesOtherEngine,
   namesSglang,
@@ -26,8 +27,9 @@ export function engineNamed(text: string): Engine {
 }
 
 export function engineOf(node: YamlNode, key: string, outer: Engine): Engine {
+  const isEngine = (name: string): boolean => engineKey.test(name) || (name === "name" && engineKey.test(key));
   const stated = entriesAt(node).flatMap(({ key, value }) =>
-    value.kind === "scalar" && engineKey.test(key.text) && !isKnownOption(optionOfKey(key.text)) ? value.text : [],
+    value.kind === "scalar" && isEngine(key.text) && !isKnownOption(optionOfKey(key.text)) ? value.text : [],
   );
   const own = [key, ...stated].map(engineNamed).find(Boolean);
   return own ?? (outer === "sglang" && otherProgramKey.test(key) ? undefined : outer);
@@ -49,7 +51,10 @@ export function isSpecific({ option }: Setting): boolean {
 export function layerOf(node: YamlNode, key: string, path: readonly string[], engine: Engine): Layer | undefined {
   if (engine === "other") return undefined;
   const isArguments = argumentsKey.test(key) && !otherProgramKey.test(key);
-  if (node.kind === "map") return layerOfMap(node, isArguments, path);
+  if (node.kind === "map") {
+    const layer = layerOfMap(node, isArguments, path, namesSglang.test(key));
+    return isQualifiedKey(key) && !layer?.settings.some(isSpecific) ? undefined : layer;
+  }
   if (!startsWithFlag(node)) return undefined;
   const settings = settingsOfWords(node);
   const known = settings.filter(({ option }) => isKnownOption(option) || flagOfNickname(option) || isSlip(option));
@@ -60,14 +65,14 @@ export function layerOf(node: YamlNode, key: string, path: readonly string[], en
   return isOurs ? { settings, path, isPassedOn: isArguments } : undefined;
 }
 
-function layerOfMap(map: YamlMap, isArguments: boolean, path: readonly string[]): Layer | undefined {
+function layerOfMap(map: YamlMap, isArguments: boolean, path: readonly string[], isNamed: boolean): Layer | undefined {
   const isOwn = (entry: YamlEntry): boolean => isFact(entry) || startsWithFlag(entry.value);
   const plain = map.entries.filter(({ value }) => value.kind !== "map");
   const flags = plain.filter((entry) => namesFlag(entry) || isSlip(optionOfKey(entry.key.text)));
   const isPure = flags.length === plain.length;
   const isMostly = flags.length * 3 >= plain.length * 2;
   const taking =
-    isArguments && flags.length * 2 >= plain.length
+    isArguments && (isNamed || flags.length * 2 >= plain.length)
       ? "all"
       : isPure || (isMostly && path.length > 0)
         ? "known"

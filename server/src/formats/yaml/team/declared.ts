@@ -3,7 +3,7 @@ import type { Layout } from "../../../launch/options";
 import { entriesAt, itemsAt, type YamlEntry, type YamlNode } from "../../../syntax/yaml/tree";
 import type { Recogniser } from "../index";
 import { factsOf, isFact, titleOf } from "./facts";
-import { addTeamLaunch, type Layer } from "./launch";
+import { addTeamLaunch, countSettings, type Layer } from "./launch";
 import { settingsOfMap, settingsOfWords } from "./settings";
 
 interface Step {
@@ -41,6 +41,7 @@ export const readDeclaredLayout: Recogniser = (root, outer, context) => {
       });
       const blocks = [...inherited, ...walks(steps, ownKeys)];
       const layers = blocks.map((block): Layer => layerOf(block.at(-1)?.node ?? root, ownKeys, layout));
+      countSettings(layers, context);
       if (layers.every(({ settings }) => settings.length === 0)) continue;
       const around = [...new Map([...inherited.flat(), ...steps].map((step) => [step.node, step])).values()];
       const launchContext = around.reduce<LaunchContext>(

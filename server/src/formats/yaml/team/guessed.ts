@@ -2,7 +2,6 @@ import { posix } from "node:path";
 import { type LaunchContext, within } from "../../../launch/launch";
 import { isMergeKey } from "../../../syntax/yaml/build";
 import { entriesAt, entryOf, nodeAt, scalarAt, type YamlEntry, type YamlNode } from "../../../syntax/yaml/tree";
-import { LimitExceeded, limits } from "../../../text/limits";
 import { foldersAbove } from "../../../text/paths";
 import { isDiffusion } from "../../commands/entry-points";
 import type { ReadContext } from "../../context";
@@ -20,7 +19,7 @@ import {
   variantKey,
   variantsKey,
 } from "./keys";
-import { addTeamLaunch, type Layer } from "./launch";
+import { addTeamLaunch, countSettings, type Layer } from "./launch";
 import { namesFlag, startsWithFlag } from "./settings";
 
 /** Measurements, logs, schemas and the like. They may quote a server's settings, but nobody edits those. */
@@ -60,6 +59,7 @@ export const readTeamRecipe: Recogniser = (root, outer, context) => {
   const path = context.file.slice(context.workspace.root.length);
   const top = partOf(root, undefined, "", engineNamed(posix.basename(path)));
   const found = [...candidatesIn(top, { layers: [], around: [], names: [] }, false)];
+  for (const { layers } of found) countSettings(layers, context);
   const hasOwnFlag = ({ layers }: Candidate): boolean => layers.some(({ settings }) => settings.some(isOnlySglangs));
   const variants = found.filter(({ isVariant }) => isVariant);
   const areVariantsOurs = !namesOtherEngine.test(text) && variants.some(hasOwnFlag);
@@ -177,25 +177,26 @@ function* candidatesIn(part: Part, given: Inheritance, isVariant: boolean): Gene
     names: given.names,
   };
   const apart: Inheritance = { layers: [], around: [...given.around, part], names: given.names };
-  let count = 0;
+  let hasVariants = false;
   for (const child of [
     ...own.others.filter((each) => !isDefaults(each)),
     ...defaults.flatMap(({ others }) => others),
   ]) {
     const members = variantsIn(child, inherited.length > 0);
     if (!members) yield* candidatesIn(child, part.node.kind === "list" ? named(apart, child) : apart, false);
-    const shared =
-      members?.filter((member) => member !== child && isDefaults(member) && !/^(?:base|default)$/.test(member.key)) ??
-      [];
+    // Among models or sizes, `base` and `default` may be launches themselves.
+    const areScenarios = members?.some(({ key }) => variantKey.test(key));
+    const isShared = (member: Part): boolean =>
+      member !== child && isDefaults(member) && member.key !== "default" && (areScenarios || member.key !== "base");
+    const shared = members?.filter(isShared) ?? [];
     const common = shared.flatMap((member) => contentsOf(member).layers);
     for (const member of members?.filter((each) => !shared.includes(each) && each.engine !== "other") ?? []) {
-      if (++count > limits.launches)
-        throw new LimitExceeded(`This file has more than ${limits.launches.toLocaleString("en")} launches`);
+      hasVariants = true;
       const layers = [...inner.layers, ...common, ...extendedBy(member, child)];
       yield* candidatesIn(member, named({ ...inner, layers }, member), true);
     }
   }
-  if (count > 0 || inner.layers.length === 0 || part.engine === "other") return;
+  if (hasVariants || inner.layers.length === 0 || part.engine === "other") return;
   yield { ...inner, part, isVariant, isNamedSglang: part.engine === "sglang" || own.isNamedSglang };
 }
 

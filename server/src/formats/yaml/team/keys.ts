@@ -32,6 +32,12 @@ export const argumentsKey = /(?:args|arguments|flags|argv)$/i;
 export const sectionKey =
   /(?:args|arguments|flags|argv|options|opts|params|parameters|config|cfg|settings|overrides)$|^(?:sglang|engine|server|serve|serving|launch|runtime|backend|inference|model|extra|parallel(?:ism)?|memory|schedul(?:er|ing)|speculative|cache|attention|tuning|performance|resources)$/i;
 
+/** A section such as `model_args`, which may be for anything. */
+export function isQualifiedKey(key: string): boolean {
+  const isServers = /^(?:sglang|server?|engine|launch|cli|extra|common|base|default|prefill|decode)[-_]/i.test(key);
+  return /[-_]/.test(key) && sectionKey.test(key) && !isServers && !variantKey.test(key);
+}
+
 /** It holds launches, which get the settings beside it. */
 export const variantsKey =
   /(?:^|[-_])(?:scenarios|profiles|presets|variants|configs|configurations|recipes|modes|deployments|models|servers|runs|experiments|environments|targets|cases|hardware|gpus|platforms|workloads|tiers|instances|engines|services|workers|roles)$/i;
@@ -62,7 +68,9 @@ export function flagOfNickname(option: string): string | undefined {
 }
 
 export function optionOfKey(key: string): string {
-  return flagOfField(key.replace(/^--/, ""));
+  return flagOfField(
+    key.replace(/^--/, "").replace(/(?<=[a-z\d])[A-Z](?![A-Z])/g, (letter) => `_${letter.toLowerCase()}`),
+  );
 }
 
 export function isKnownOption(option: string): boolean {

@@ -1,5 +1,6 @@
 import type { Launch, LaunchContext } from "../../../launch/launch";
 import { entryOf, type YamlEntry, type YamlNode } from "../../../syntax/yaml/tree";
+import { LimitExceeded } from "../../../text/limits";
 import { addLaunch, type ReadContext } from "../../context";
 import { launchOfFields } from "../../fields";
 import { flagWord, observeShadowedKeys, placeOfEntry, placeOfNode } from "../words";
@@ -24,6 +25,15 @@ export interface TeamLaunch {
   readonly variant: string | undefined;
   readonly launchContext: LaunchContext;
   readonly guess?: string;
+}
+
+const counts = new WeakMap<ReadContext, number>();
+
+/** Long defaults beside many launches are more than a file's size suggests. Throws `LimitExceeded`. */
+export function countSettings(layers: readonly Layer[], context: ReadContext): void {
+  const count = layers.reduce((sum, { settings }) => sum + settings.length, counts.get(context) ?? 0);
+  if (count > 500_000) throw new LimitExceeded("The launches of this file have more than 500,000 flags");
+  counts.set(context, count);
 }
 
 export function addTeamLaunch(launch: TeamLaunch, context: ReadContext): void {

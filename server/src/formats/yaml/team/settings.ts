@@ -51,13 +51,15 @@ function isTaken(entry: YamlEntry, taking: Taking): boolean {
   return (namesFlag(entry) || isSlip(option)) && (taking === "known" || !commonFlag.test(option));
 }
 
-/** A list to sweep over, or a word for which the launcher works out a number. */
+/** A list to sweep over, a word for which the launcher works out a number, or its own name for a precision. */
 function isLeftToLauncher(value: YamlNode, option: string, taking: Taking): boolean {
   const flag = flagNamed(`--${flagOfNickname(option) ?? option.slice(2)}`);
   if (!flag || value.kind === "map") return false;
   if (value.kind === "list") return flag.nargs === undefined && value.items.length > 0;
   if (/int|float/.test(flag.type ?? "") && /^(?:auto|default|none|max|all)$/i.test(value.text)) return true;
-  return taking !== "all" && flag.type !== undefined && (value.type === "bool" || value.text === "0");
+  const isPrecision =
+    /^--(?:dtype|quantization)$/.test(option) && /^(?:bf|fp|nvfp|int)\d+$/i.test(value.text) && value.text !== "fp8";
+  return taking !== "all" && flag.type !== undefined && (value.type === "bool" || value.text === "0" || isPrecision);
 }
 
 export function startsWithFlag(node: YamlNode): boolean {
