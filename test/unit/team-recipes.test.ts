@@ -199,6 +199,11 @@ describe("what is read", () => {
     expect([launches, findings.filter(({ severity }) => severity !== "info")]).toEqual([[], []]);
   });
 
+  test("a command that has `args` beside it lacks nothing", () => {
+    const text = '{"a": {"command": "python -m sglang.launch_server --tp 2", "args": ["--model-path", "m"]}}';
+    expect(problemsOf(text, inJson)).toEqual([]);
+  });
+
   test("a prefill worker may use DP attention", () => {
     expect(
       problemsOf(`low-latency:\n  prefill: --tp 8 ${dpFlags}\n  decode: --tp 8 --max-running-requests 8\n`),

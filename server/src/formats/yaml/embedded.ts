@@ -94,7 +94,8 @@ function readScalar(
   });
   const read = (): boolean => readCommand(node, context, () => context.read(language, scalarText(node), own));
   // Whatever reads some other key, or a command that is an item of `args`, may add flags to it.
-  const isWhole = isScript && (key !== "args" || nodeAt(around[0], "command") !== undefined);
+  const hasMore = key === "args" ? !nodeAt(around[0], "command") : key === "command" && nodeAt(around[0], "args");
+  const isWhole = isScript && !hasMore;
   reviseLaunches(context, read, (launch) => (isWhole ? launch : { ...launch, partial: launch.partial ?? "flags" }));
 }
 
