@@ -34,9 +34,14 @@ export interface ReadContext {
 /** Finds the launches of one language and adds them to the reading. */
 export type FormatReader = (source: Source, launchContext: LaunchContext, context: ReadContext) => void;
 
-export function addLaunch({ reading }: ReadContext, launch: Launch): void {
-  if (reading.launches.length >= limits.launches) {
+/** Throws `LimitExceeded` if there is no room for one more. */
+export function checkLaunchCount(count: number): void {
+  if (count >= limits.launches) {
     throw new LimitExceeded(`This file has more than ${limits.launches.toLocaleString("en")} launches`);
   }
+}
+
+export function addLaunch({ reading }: ReadContext, launch: Launch): void {
+  checkLaunchCount(reading.launches.length);
   reading.launches.push(launch);
 }

@@ -4,7 +4,7 @@ import { isMergeKey } from "../../../syntax/yaml/build";
 import { entriesAt, entryOf, nodeAt, scalarAt, type YamlEntry, type YamlNode } from "../../../syntax/yaml/tree";
 import { foldersAbove } from "../../../text/paths";
 import { isDiffusion } from "../../commands/entry-points";
-import type { ReadContext } from "../../context";
+import { checkLaunchCount, type ReadContext } from "../../context";
 import type { Recogniser } from "../index";
 import { type Engine, engineNamed, engineOf, isForeign, isOnlySglangs, isSpecific, layerOf } from "./blocks";
 import { factsOf, isFact, statesScenario, titleOf } from "./facts";
@@ -58,8 +58,12 @@ export const readTeamRecipe: Recogniser = (root, outer, context) => {
   if (isWorkflow || recordMarks.test(text) || isInChart(context)) return false;
   const path = context.file.slice(context.workspace.root.length);
   const top = partOf(root, undefined, "", engineNamed(posix.basename(path)));
-  const found = [...candidatesIn(top, { layers: [], around: [], names: [] }, false)];
-  for (const { layers } of found) countSettings(layers, context);
+  const found: Candidate[] = [];
+  for (const candidate of candidatesIn(top, { layers: [], around: [], names: [] }, false)) {
+    checkLaunchCount(found.length);
+    countSettings(candidate.layers, context);
+    found.push(candidate);
+  }
   const hasOwnFlag = ({ layers }: Candidate): boolean => layers.some(({ settings }) => settings.some(isOnlySglangs));
   const variants = found.filter(({ isVariant }) => isVariant);
   const areVariantsOurs = !namesOtherEngine.test(text) && variants.some(hasOwnFlag);
