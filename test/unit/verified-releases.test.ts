@@ -118,6 +118,16 @@ test("after its last verified release a check is a warning that says so", () => 
   expect(at("0.5.19").message).toMatch(/ This was last verified at SGLang 0\.5\.18\.$/);
 });
 
+test("past the catalog a check is a warning, unless it is plain arithmetic", () => {
+  const severities = (flags, release) =>
+    open(`sglang serve ${qwen} ${flags}`, { release })
+      .findings.filter(({ category }) => category === "startup")
+      .map(({ severity }) => severity);
+  expect(severities("--served-model-name a:b", "0.5.23")).toEqual(["error"]);
+  expect(severities("--served-model-name a:b", "0.5.30")).toEqual(["warning"]);
+  expect(severities("--tp 8 --dp 3 --enable-dp-attention", "0.5.30")).toEqual(["error"]);
+});
+
 test("a rule's description has its verified release, which is one of the catalog", () => {
   expect(describeRule("dp-attention-tp-not-multiple-of-dp").details).toContain("Last verified at SGLang 0.5.23.");
   const recorded = new Set(allRules.flatMap(({ verified }) => verified ?? []));

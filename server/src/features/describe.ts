@@ -225,7 +225,7 @@ export function describeRule(id: string): RuleDescription | undefined {
   const rule = ruleById(id);
   if (rule) {
     const { category, severity, summary, verified, example } = rule;
-    const later = severity === "error" ? " At a later release it is at most a warning." : "";
+    const later = severity === "error" && !rule.isArithmetic ? " At a later release it is at most a warning." : "";
     const verification = verified && `Last verified at SGLang ${verified}.${later}`;
     const details = [rule.details, verification].filter(Boolean).join("\n\n") || undefined;
     return { id, category, severity, summary, details, example };

@@ -18,6 +18,8 @@ export interface Rule {
   readonly details?: string;
   /** For a start-up check of SGLang's: the last release at which it was seen in the source. */
   readonly verified?: string;
+  /** It follows from what the flags mean, so it holds after that release too. */
+  readonly isArithmetic?: boolean;
   /** The tests check that `bad` has this finding and `good` has not. */
   readonly example: Example;
   /** Whether it also runs on loose flag names, of which nothing else is known. */

@@ -33,6 +33,7 @@ export interface Constraint extends CheckSite {
   readonly until?: string;
   /** The last release at which a refusal was seen in the source, if after 0.5.18. Later it is at most a warning. */
   readonly verified?: string;
+  readonly isArithmetic?: Rule["isArithmetic"];
   /** The server and a trainer's engines, if absent. */
   readonly programs?: readonly Program[];
   /** Entry points that never come to this check. */
@@ -89,6 +90,7 @@ export function constraint(given: Constraint): Rule {
     details:
       [given.details, given.checkedIn && encoderNote, rangeOf(since, until)].filter(Boolean).join("\n\n") || undefined,
     verified,
+    isArithmetic: given.isArithmetic,
     example,
     check(launch: BoundLaunch, context: RuleContext): void {
       if (launch.rank < first || launch.rank >= end || !programs.includes(launch.program)) return;
@@ -100,7 +102,7 @@ export function constraint(given: Constraint): Rule {
       if (launch.program !== "router" && !given.precedesServer && !isReached) return;
       const start = effect === "refuses" ? (violation.confirmedFrom ?? checkedFrom) : since;
       const isUnchecked = effect === "refuses" && start && compareVersions(version, start) < 0;
-      const lastSeen = violation.verified ?? verified;
+      const lastSeen = given.isArithmetic ? undefined : (violation.verified ?? verified);
       const isUnverified = (violation.severity ?? severity) === "error" && lastSeen && isPastVerified(launch, lastSeen);
       const caveat =
         (isUnchecked && ` This is confirmed from SGLang ${start} on.`) ||

@@ -103,6 +103,7 @@ export const dataParallelRules: readonly Rule[] = [
     onAnyDevice: true,
     programs: ["server"],
     verified: "0.5.23",
+    isArithmetic: true,
     summary: "Under DP attention, the TP size is not a multiple of the DP size.",
     details: "The TP size counts all GPUs of the server here, and each DP rank takes an equal share of them.",
     example: served("--tp 8 --attn-dp-size 3", "--tp 8 --attn-dp-size 4"),

@@ -13,6 +13,8 @@ export function isPastVerified({ program, catalogs, release }: BoundLaunch, veri
   if (release.unseen) return false;
   // The router is judged as the last one in the catalog, here as for its flags.
   const possible =
-    program === "router" ? [catalogs.router.nearest(release.version)] : [release.version, ...release.alternatives];
+    program === "router"
+      ? [catalogs.router.nearest(release.version)]
+      : [release.pastCatalog ?? release.version, ...release.alternatives];
   return possible.some((version) => compareVersions(version, verified) > 0);
 }
