@@ -134,3 +134,8 @@ test("the message and the fix for vLLM's memory fraction say that SGLang's is lo
   expect(message).toContain("must be lower");
   expect(fixes.map(({ title }) => title)).toEqual(["Change to --mem-fraction-static, then lower the value"]);
 });
+
+test("a word that is cut short is repaired, though it is as near to another", () => {
+  expect(nearest("--chunked-prefil-size", ["--chunked-prefill-size"])).toBe("--chunked-prefill-size");
+  expect(nearest("--chunked-prefix-size", ["--chunked-prefill-size"])).toBeUndefined();
+});

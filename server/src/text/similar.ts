@@ -52,7 +52,10 @@ function isTypoOf(typed: string, meant: string, isWord: (word: string) => boolea
   if (count > (long.length <= 4 ? 1 : long.length <= 8 ? 2 : 3)) return false;
   if (long.endsWith(short) && negatingPrefix.test(long.slice(0, -short.length))) return false;
   const rivals = lookalikes.filter((words) => words.includes(meant)).flat();
-  if (rivals.some((rival) => rival !== meant && editDistance(typed, rival) <= count)) return false;
+  // A word that is cut short is the one that it starts: `prefil` is not `prefix`.
+  const isAsNear = (rival: string): boolean =>
+    editDistance(typed, rival) <= (meant.startsWith(typed) && !rival.startsWith(typed) ? count - 1 : count);
+  if (rivals.some((rival) => rival !== meant && isAsNear(rival))) return false;
   return (count === 1 && long.length > 3) || long === `${short}s` || !isWord(typed);
 }
 
