@@ -48,6 +48,7 @@ describe("a cell", () => {
     };
     expect(at('"--t‸p 4"').hover).toContain("In this launch:** `4`");
     expect(at('"--mem-fr‸"').labels).toContain("--mem-fraction-static");
+    expect(at('\n"--mem-fr‸"\n"--tp 8"').labels).toContain("--mem-fraction-static");
     expect(at('"--attention-backend ‸"').labels).toContain("triton");
   });
 

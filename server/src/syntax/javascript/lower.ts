@@ -19,6 +19,14 @@ import { childrenOf, groupsOf, type JavaScriptNode, type JavaScriptTree } from "
 const isToken = ({ name }: JavaScriptNode): boolean =>
   !/^[A-Z]/.test(name) || /Op$|^(?:Equals|Arrow|Spread|Star)$/.test(name);
 
+/** A string that is being typed into a list has no comma yet. */
+function apartAtLostCommas(group: JavaScriptNode[]): JavaScriptNode[][] {
+  const strings = group.flatMap((node) => (node.type.isError ? childrenOf(node) : node));
+  return strings.length > 1 && strings.every(({ name }) => /^(?:String|JSXAttributeValue)$/.test(name))
+    ? strings.map((each) => [each])
+    : [group];
+}
+
 export function lowerJavaScript(tree: JavaScriptTree): Code {
   const top = { start: 0, end: tree.source.text.length, parameters: [], body: new Lowering(tree).block(tree.top) };
   return { isPython: false, source: tree.source, top, faults: tree.faultOffsets };
@@ -208,7 +216,9 @@ class Lowering {
     const [first, second, third] = children;
     const lower = (child: JavaScriptNode | undefined): Expression => this.expression(child, node);
     const items = (list: JavaScriptNode | null): Expression[] =>
-      groupsOf(list ? childrenOf(list) : []).map((group) => this.item(group, node));
+      groupsOf(list ? childrenOf(list) : [])
+        .flatMap(apartAtLostCommas)
+        .map((group) => this.item(group, node));
     const optional = children.some((child) => child.name === "?.") ? "?." : undefined;
     switch (node.name) {
       case "VariableName":
