@@ -56,9 +56,30 @@ run: |
 command: sglang serve --model-path acme/small --tp 2 # one line
 `;
 
+const generator = `// launchlint: sglang=0.5.14
+export const MoeDeployment = ({ values }) => {
+  const presets = [
+    { scenario: "low-latency", interval: 10 },
+    { scenario: "high-throughput", interval: 30 },
+  ];
+
+  const generateCommand = (vals) => {
+    const preset = presets.find((each) => each.scenario === vals.scenario);
+    let command = "sglang serve --model-path acme/moe --tp 8";
+    command += \` --scheduler-recv-interval \${preset.interval}\`;
+    if (vals.hardware === "b200") {
+      command += " --dp 8 --enable-dp-attention";
+    }
+    return command;
+  };
+
+  return <pre>{generateCommand(values)}</pre>;
+};
+`;
+
 async function capture(theme, scratch) {
   const [userData, folder] = [join(scratch, "user"), join(scratch, "recipes")];
-  writeFiles(folder, { "moe.yaml": recipe, "serve.sh": script, "task.yaml": task });
+  writeFiles(folder, { "moe.yaml": recipe, "serve.sh": script, "task.yaml": task, "moe-deployment.jsx": generator });
   writeSettings(userData, {
     "workbench.colorTheme": themes[theme],
     "workbench.activityBar.location": "hidden",
@@ -148,6 +169,22 @@ async function capture(theme, scratch) {
     await page.locator(".suggest-widget", { hasText: "--trust-remote-code" }).waitFor();
     await page.keyboard.press("Control+Space");
     await shoot("10-completion");
+
+    await page.keyboard.press("Escape");
+    await run(">View: Close All Editor Groups", "Close All Editor Groups");
+    await page.getByRole("button", { name: "Don't Save" }).click();
+    await run("moe-deployment.jsx", "moe-deployment.jsx");
+    await page.locator(".squiggly-warning").waitFor();
+    await page.getByText("Preview command").first().click();
+    const launches = view.locator("select#branch");
+    const reached = launches.locator("option", { hasText: /low-latency.*hardware = b200/ }).first();
+    await launches.selectOption(await reached.getAttribute("value"));
+    await view.getByText("--enable-dp-attention").first().waitFor();
+    await word("vals").click();
+    await page.locator(".squiggly-warning").click({ force: true });
+    await page.keyboard.press("Control+.");
+    await page.locator(".action-widget", { hasText: "Scope DP attention" }).waitFor();
+    await shoot("11-jsx-scoping");
   } catch (error) {
     await shoot("failure");
     throw error;
