@@ -10,6 +10,7 @@ export class Catalog {
   /** Oldest first. */
   readonly versions: readonly string[];
   readonly newest: string;
+  private readonly known: ReadonlySet<string>;
   private readonly expanded = new Map<string, FlagSet>();
   private readonly flagsByFacts = new Map<FlagFacts, Flag>();
   private owners: Map<string, string[]> | undefined;
@@ -17,11 +18,13 @@ export class Catalog {
 
   constructor(readonly file: CatalogFile) {
     this.versions = file.releases.map((release) => release.version);
+    this.known = new Set(this.versions);
     this.newest = this.versions.at(-1) ?? "";
   }
 
   /** The newest known release that is not after this one, or else the oldest. */
   nearest(version: string): string {
+    if (this.known.has(version)) return version;
     return this.versions.findLast((known) => compareVersions(known, version) <= 0) ?? this.versions[0] ?? "";
   }
 

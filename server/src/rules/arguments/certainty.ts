@@ -46,7 +46,8 @@ function fittingReleases(launch: BoundLaunch): readonly string[] {
   for (const { spelling, word } of fitting.length > 0 ? [...uses, ...refused] : []) {
     const { bare, catalog } = spellingIn(launch, spelling);
     const takers = word.addedBy === "launcher" ? [] : catalog.releasesWith(bare);
-    if (takers.length > 0) fitting = fitting.filter((version) => takers.includes(catalog.nearest(version)));
+    if (takers.length === 0 || takers.length === catalog.versions.length) continue;
+    fitting = fitting.filter((version) => takers.includes(catalog.nearest(version)));
   }
   return fitting;
 }
