@@ -1,5 +1,6 @@
 import routerFile from "../../../schemas/catalog/router.json";
 import serverFile from "../../../schemas/catalog/server.json";
+import { cached } from "../text/cached";
 import { type Flag, FlagSet, flagOf } from "./flag-set";
 import type { CatalogFile, CatalogProgram, FlagFacts } from "./format";
 import { factsAt } from "./history";
@@ -29,13 +30,10 @@ export class Catalog {
   }
 
   at(version: string): FlagSet {
-    let flagSet = this.expanded.get(version);
-    if (!flagSet) {
+    return cached(this.expanded, version, () => {
       const flags = Object.keys(this.file.flags).flatMap((name) => this.flagAt(name, version) ?? []);
-      flagSet = new FlagSet(this.file.program, version, flags, factsAt(this.file.parser, version) ?? {});
-      this.expanded.set(version, flagSet);
-    }
-    return flagSet;
+      return new FlagSet(this.file.program, version, flags, factsAt(this.file.parser, version) ?? {});
+    });
   }
 
   /** Every option string of any release. */
@@ -52,15 +50,10 @@ export class Catalog {
   /** The releases that accept an option. One that knows it only to refuse it is not among them. */
   releasesWith(option: string): readonly string[] {
     if (!this.ownersByOption().has(option)) return [];
-    let releases = this.releasesByOption.get(option);
-    if (!releases) {
-      releases = this.versions.filter((version) => {
-        const flag = this.declaring(option, version);
-        return flag !== undefined && flag.action !== "deprecated_error";
-      });
-      this.releasesByOption.set(option, releases);
-    }
-    return releases;
+    const accepts = (flag: Flag | undefined): boolean => flag !== undefined && flag.action !== "deprecated_error";
+    return cached(this.releasesByOption, option, () =>
+      this.versions.filter((version) => accepts(this.declaring(option, version))),
+    );
   }
 
   private flagAt(name: string, version: string): Flag | undefined {

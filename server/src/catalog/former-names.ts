@@ -1,24 +1,18 @@
+import { memoized } from "../text/cached";
 import type { Catalog } from "./catalog";
 import type { FlagSet } from "./flag-set";
 
-const known = new WeakMap<FlagSet, ReadonlyMap<string, string>>();
-
 /** For each flag that a later release renames, its newer names with the name that it has in this set. */
-export function formerNames(catalog: Catalog, flags: FlagSet): ReadonlyMap<string, string> {
-  let names = known.get(flags);
-  if (!names) {
-    const renames = renamesIn(catalog);
-    const found = new Map<string, string>();
-    for (const former of renames.keys()) {
-      if (!flags.find(former)) continue;
-      for (let name = renames.get(former); name && !flags.find(name) && !found.has(name); name = renames.get(name))
-        found.set(name, former);
-    }
-    known.set(flags, found);
-    names = found;
+export const formerNames = memoized((catalog: Catalog, flags: FlagSet): ReadonlyMap<string, string> => {
+  const renames = renamesIn(catalog);
+  const found = new Map<string, string>();
+  for (const former of renames.keys()) {
+    if (!flags.find(former)) continue;
+    for (let name = renames.get(former); name && !flags.find(name) && !found.has(name); name = renames.get(name))
+      found.set(name, former);
   }
-  return names;
-}
+  return found;
+});
 
 /** A deprecated alias whose choices differ from those of its replacement is more than another name. */
 function renamesIn(catalog: Catalog): Map<string, string> {

@@ -3,6 +3,7 @@ import { existsSync } from "node:fs";
 import { posix } from "node:path";
 import { relativePath, toCorePath } from "../host/paths";
 import { readTextFile, reasonOf, writeAtomically } from "../host/text-file";
+import { groupBy } from "../text/group-by";
 import type { Reported } from "./reports/reported";
 import { UsageError } from "./status";
 import { jsonText } from "./terminal";
@@ -63,12 +64,9 @@ export function notInBaseline(findings: readonly Reported[], baseline: Baseline)
   const excused = new Set<BaselineEntry | undefined>();
   for (const compared of [["file", "rule", "text", "line"] as const, ["file", "rule", "text"] as const]) {
     const keyOf = (entry: BaselineEntry): string => compared.map((field) => entry[field]).join("\0");
-    const unused = new Map<string, BaselineEntry[]>();
-    for (const entry of known) {
-      if (!unused.get(keyOf(entry))?.push(entry)) unused.set(keyOf(entry), [entry]);
-    }
+    const unused = groupBy(known, keyOf);
     for (const entry of current.filter((each) => !excused.has(each))) {
-      const alike = unused.get(keyOf(entry)) ?? [];
+      const alike: BaselineEntry[] = unused.get(keyOf(entry)) ?? [];
       const at = alike.findIndex(({ severity }) => severities.indexOf(severity) >= severities.indexOf(entry.severity));
       if (at < 0) continue;
       alike.splice(at, 1);

@@ -1,6 +1,7 @@
 import type { BoundLaunch } from "../launch/bound-launch";
 import { placeOfWord, type Word } from "../launch/word";
 import { shownValues } from "../sglang";
+import { cached } from "../text/cached";
 import type { Place } from "../text/place";
 import { listOf } from "../text/prose";
 import { locate } from "../text/source";
@@ -22,8 +23,7 @@ export function hintsOf(launches: readonly BoundLaunch[], file: string): Hint[] 
       const use = flag && hint !== undefined ? launch.flags.use(flag) : undefined;
       const place = use && !isMadeUp(use.word) ? writtenAt(use.values.at(-1) ?? use.word) : undefined;
       if (place?.file !== file || hint === undefined) continue;
-      const group = byOffset.get(place.end) ?? { texts: new Set(), explanations: new Set() };
-      byOffset.set(place.end, group);
+      const group = cached(byOffset, place.end, () => ({ texts: new Set<string>(), explanations: new Set<string>() }));
       group.texts.add(hint);
       group.explanations.add(`${label}: ${derivation}`);
     }

@@ -1,6 +1,7 @@
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { EffectiveValue, Layout } from "../sglang";
 import { layoutOf, shownValues } from "../sglang";
+import { cached } from "../text/cached";
 import { LineIndex } from "../text/lines";
 import { type Place, placeKey, touches } from "../text/place";
 import { configYamlOf } from "./convert/config-yaml";
@@ -81,8 +82,7 @@ function choicesOf(launches: readonly BoundLaunch[], document: Previewed["docume
   const entries = launches.map((launch) => {
     const { place, variant = "", conditions = [] } = launch.written;
     const title = titleOf(launch);
-    const namesakes = places.get(`${title} ${variant}`) ?? new Map<string, number>();
-    places.set(`${title} ${variant}`, namesakes);
+    const namesakes = cached(places, `${title} ${variant}`, () => new Map<string, number>());
     if (!namesakes.has(placeKey(place))) namesakes.set(placeKey(place), namesakes.size);
     return { place, title, variant, namesakes, branch: conditions.map(({ label }) => label).join(", ") };
   });

@@ -2,6 +2,7 @@ import type { BoundLaunch } from "../launch/bound-launch";
 import type { Section } from "../launch/reading";
 import type { Release } from "../launch/release";
 import { shownValues } from "../sglang";
+import { groupBy } from "../text/group-by";
 import { comparePlaces, type Place, placeKey } from "../text/place";
 import { counted, listOf } from "../text/prose";
 import { hasPreview } from "./preview";
@@ -20,14 +21,8 @@ export interface LaunchSite {
 }
 
 export function sitesOf(launches: readonly BoundLaunch[], file: string): LaunchSite[] {
-  const groups = new Map<string, [BoundLaunch, ...BoundLaunch[]]>();
-  for (const launch of launches) {
-    if (launch.written.place.file !== file || !hasPreview(launch)) continue;
-    const key = placeKey(launch.written.place);
-    const group = groups.get(key);
-    if (group) group.push(launch);
-    else groups.set(key, [launch]);
-  }
+  const own = launches.filter((launch) => launch.written.place.file === file && hasPreview(launch));
+  const groups = groupBy(own, ({ written }) => placeKey(written.place));
   return [...groups.values()].map(siteOf).sort((a, b) => comparePlaces(a.place, b.place));
 }
 

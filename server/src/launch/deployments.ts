@@ -1,3 +1,4 @@
+import { cached } from "../text/cached";
 import { isUnknown } from "../text/source";
 import type { BoundLaunch } from "./bound-launch";
 import { type Role, runTogether } from "./launch";
@@ -30,27 +31,21 @@ export class Deployments {
     for (const launch of launches) {
       if (launch.written.group === undefined || launch.written.partial === "names") continue;
       for (const key of new Set(launch.doubts.withoutDoubts(() => keysOf(launch)))) {
-        const full = `${launch.written.group}\0${key}`;
-        const known = this.index.get(full);
-        if (known) known.push(launch);
-        else this.index.set(full, [launch]);
+        cached(this.index, `${launch.written.group}\0${key}`, (): BoundLaunch[] => []).push(launch);
       }
     }
   }
 
   /** The servers of one role behind a router. */
   routesOf(router: BoundLaunch, role: Role): readonly Route[] {
-    const byRole = this.routes.get(router) ?? {};
-    this.routes.set(router, byRole);
+    const byRole = cached(this.routes, router, (): Partial<Record<Role, Route[]>> => ({}));
     byRole[role] ??= router.doubts.withoutDoubts(() => this.findRoutes(router, role));
     return byRole[role];
   }
 
   /** The prefill servers from which a decode server takes requests. */
   prefillsOf(decode: BoundLaunch): readonly Candidates[] {
-    const known = this.partners.get(decode) ?? decode.doubts.withoutDoubts(() => this.findPrefills(decode));
-    this.partners.set(decode, known);
-    return known;
+    return cached(this.partners, decode, () => decode.doubts.withoutDoubts(() => this.findPrefills(decode)));
   }
 
   private findRoutes(router: BoundLaunch, role: Role): Route[] {

@@ -1,5 +1,6 @@
 import type { Catalogs } from "../catalog/catalog";
 import { type FlagSet, flagOf } from "../catalog/flag-set";
+import { cached } from "../text/cached";
 import { dynamoChoices, dynamoFlags, isDynamoFamily } from "./dynamo";
 import type { Entry } from "./launch";
 import { type DeclaredFlag, OptionTable, optionsOf } from "./option-table";
@@ -20,11 +21,8 @@ const parsers = new WeakMap<FlagSet, Map<Entry, Parser>>();
 export function parserFor(entry: Entry, catalogs: Catalogs, version: string): Parser {
   const router = (): FlagSet => catalogs.router.at(catalogs.router.nearest(version));
   const flags = entry === "router" ? router() : catalogs.server.at(version);
-  const known = parsers.get(flags) ?? new Map<Entry, Parser>();
-  parsers.set(flags, known);
-  const parser = known.get(entry) ?? { entry, flags, options: tableFor(entry, flags, router) };
-  known.set(entry, parser);
-  return parser;
+  const known = cached(parsers, flags, () => new Map<Entry, Parser>());
+  return cached(known, entry, () => ({ entry, flags, options: tableFor(entry, flags, router) }));
 }
 
 function tableFor(entry: Entry, flags: FlagSet, router: () => FlagSet): OptionTable {

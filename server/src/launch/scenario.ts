@@ -1,4 +1,4 @@
-import { cached } from "../text/cached";
+import { memoized } from "../text/cached";
 import type { Place } from "../text/place";
 import { quoted } from "../text/prose";
 import type { BoundLaunch } from "./bound-launch";
@@ -38,17 +38,13 @@ export function namesThroughput(name: string): boolean {
   return otherScenario.test(name) && !lowLatency.test(name) && !isLatencyAlone(name);
 }
 
-const knowingThroughput = new WeakMap<readonly BoundLaunch[], boolean>();
-
-function knowsThroughput(launches: readonly BoundLaunch[]): boolean {
-  return cached(knowingThroughput, launches, () =>
-    launches.some(
-      ({ written: { names = [], conditions = [] } }) =>
-        names.some(({ text, isBesideThroughput }) => isBesideThroughput || namesThroughput(text)) ||
-        conditions.some(({ selects }) => selects && [selects.variable, ...selects.values].some(namesThroughput)),
-    ),
-  );
-}
+const knowsThroughput = memoized((launches: readonly BoundLaunch[]): boolean =>
+  launches.some(
+    ({ written: { names = [], conditions = [] } }) =>
+      names.some(({ text, isBesideThroughput }) => isBesideThroughput || namesThroughput(text)) ||
+      conditions.some(({ selects }) => selects && [selects.variable, ...selects.values].some(namesThroughput)),
+  ),
+);
 
 /**
  * First match wins: a directive, the workload's numbers, a name, and then a low limit on running requests.

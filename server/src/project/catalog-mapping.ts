@@ -1,6 +1,6 @@
 import picomatch from "picomatch/posix";
 import type { LocalCatalog } from "../launch/options";
-import { cached } from "../text/cached";
+import { memoized } from "../text/cached";
 import { matchesGlobs } from "./globs";
 
 /** An entry of `catalogs` in `.launchlint.yaml`, with its file loaded. */
@@ -19,14 +19,11 @@ export function catalogFor(
 ): LocalCatalog | undefined {
   return mappings.find(({ images, files }) => {
     if (!images && !files) return true;
-    return matchesGlobs(path, folder, files ?? []) || (image !== undefined && matchesImage(image, images ?? []));
+    return matchesGlobs(path, folder, files ?? []) || (image !== undefined && images && imageMatcher(images)(image));
   })?.catalog;
 }
 
-const matchers = new WeakMap<readonly string[], (image: string) => boolean>();
-
 /** In an image's name `*` matches `/` too. */
-function matchesImage(image: string, globs: readonly string[]): boolean {
-  if (globs.length === 0) return false;
-  return cached(matchers, globs, () => picomatch([...globs], { bash: true, dot: true, nonegate: true }))(image);
-}
+const imageMatcher = memoized((globs: readonly string[]) =>
+  picomatch([...globs], { bash: true, dot: true, nonegate: true }),
+);

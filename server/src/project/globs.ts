@@ -1,8 +1,6 @@
 import picomatch from "picomatch/posix";
-import { cached } from "../text/cached";
+import { memoized } from "../text/cached";
 import { isInside, pathBelow } from "../text/paths";
-
-const matchers = new WeakMap<readonly string[], (path: string) => boolean>();
 
 /**
  * Whether a path matches globs that start at a folder. As in `.gitignore`, a glob with no `/` inside it matches at any
@@ -11,12 +9,13 @@ const matchers = new WeakMap<readonly string[], (path: string) => boolean>();
  */
 export function matchesGlobs(path: string, folder: string, globs: readonly string[]): boolean {
   if (globs.length === 0 || !isInside(path, folder)) return false;
-  const matcher = cached(matchers, globs, () => {
-    const all = globs.map((glob) => ({ negated: glob.startsWith("!"), matches: compile(glob.replace(/^!/, "")) }));
-    return (relative) => all.findLast(({ matches }) => matches(relative))?.negated === false;
-  });
-  return matcher(pathBelow(folder, path));
+  const relative = pathBelow(folder, path);
+  return compiled(globs).findLast(({ matches }) => matches(relative))?.negated === false;
 }
+
+const compiled = memoized((globs: readonly string[]) =>
+  globs.map((glob) => ({ negated: glob.startsWith("!"), matches: compile(glob.replace(/^!/, "")) })),
+);
 
 function compile(glob: string): (path: string) => boolean {
   const bare = glob.replace(/\/+$/, "");

@@ -1,17 +1,12 @@
 import type { OfferedFix } from "../fixes/change";
 import type { BoundLaunch } from "../launch/bound-launch";
+import { groupBy } from "../text/group-by";
 import { contains, placeKey } from "../text/place";
 import { type Finding, reaches } from "./finding";
 
 /** One finding for each rule and place, however many launches pass through that text. */
 export function mergeFindings(findings: readonly Finding[], launches: readonly BoundLaunch[]): Finding[] {
-  const groups = new Map<string, Finding[]>();
-  for (const finding of findings) {
-    const key = `${finding.rule} ${placeKey(finding.place)}`;
-    const group = groups.get(key);
-    if (group) group.push(finding);
-    else groups.set(key, [finding]);
-  }
+  const groups = groupBy(findings, ({ rule, place }) => `${rule} ${placeKey(place)}`);
   const siblings = new Map<string, number>();
   for (const launch of launches) {
     for (const key of new Set([siblingKey(launch), placeKey(launch.written.extent)]))

@@ -1,3 +1,4 @@
+import { groupBy } from "../text/group-by";
 import { type Finding, reaches } from "./finding";
 
 /** Rules that one mistake can trip together. Each stands for those after it. */
@@ -35,13 +36,10 @@ for (const ids of sameMistake) {
 
 /** Drops each finding that another of its launch stands for, unless that one is less certain. */
 export function oncePerMistake(findings: readonly Finding[]): Finding[] {
-  const byLaunch = new Map<unknown, Finding[]>();
-  for (const finding of findings) {
-    const [launch] = finding.launches;
-    if (launch && supersededBy.has(finding.rule)) byLaunch.set(launch, [...(byLaunch.get(launch) ?? []), finding]);
-  }
+  const listed = findings.filter(({ rule }) => supersededBy.has(rule));
+  const byLaunch = groupBy(listed, ({ launches: [launch] }) => launch);
   return findings.filter(({ rule, severity, launches: [launch] }) => {
-    const others = byLaunch.get(launch);
+    const others = launch && byLaunch.get(launch);
     return !others?.some((other) => supersededBy.get(rule)?.includes(other.rule) && reaches(other.severity, severity));
   });
 }

@@ -3,6 +3,7 @@ import { rankOf } from "../catalog/versions";
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { Doubts } from "../launch/doubts";
 import type { FlagValues } from "../launch/flag-values";
+import { cached } from "../text/cached";
 import { rounded } from "../text/prose";
 import type { Checkpoint } from "./checkpoint";
 import { runsOnGpus, takesUsualSteps } from "./coverage";
@@ -269,12 +270,7 @@ export class Effective {
   }
 
   private once<Result>(key: string, compute: () => Result): Result {
-    let read = this.known.get(key);
-    if (!read) {
-      read = this.doubts.memo(compute);
-      this.known.set(key, read);
-    }
-    return read() as Result;
+    return cached(this.known, key, () => this.doubts.memo(compute))() as Result;
   }
 }
 

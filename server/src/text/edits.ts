@@ -1,3 +1,4 @@
+import { groupBy } from "./group-by";
 import { comparePlaces, type Place } from "./place";
 
 export interface TextEdit extends Place {
@@ -46,7 +47,7 @@ export class DisjointEdits {
 }
 
 export function editsByFile(edits: readonly TextEdit[]): [file: string, edits: TextEdit[]][] {
-  return [...new Set(edits.map(({ file }) => file))].map((file) => [file, edits.filter((edit) => edit.file === file)]);
+  return [...groupBy(edits, ({ file }) => file)];
 }
 
 /** Applies one file's edits, which must not overlap. */

@@ -13,20 +13,26 @@ export class LineIndex {
   }
 
   position(offset: number): Position {
-    let low = 0;
-    let high = this.starts.length - 1;
-    while (low < high) {
-      const middle = (low + high + 1) >> 1;
-      if ((this.starts[middle] ?? 0) <= offset) low = middle;
-      else high = middle - 1;
-    }
-    return { line: low + 1, column: offset - (this.starts[low] ?? 0) + 1 };
+    const index = indexOfPart(this.starts, offset);
+    return { line: index + 1, column: offset - (this.starts[index] ?? 0) + 1 };
   }
 
   /** The text of each line, without its end. */
   all(): string[] {
     return this.starts.map((start) => this.text.slice(start, lineEnd(this.text, start)));
   }
+}
+
+/** Which part of a text holds an offset, given where each part starts. */
+export function indexOfPart(starts: readonly number[], offset: number): number {
+  let low = 0;
+  let high = starts.length - 1;
+  while (low < high) {
+    const middle = (low + high + 1) >> 1;
+    if ((starts[middle] ?? 0) <= offset) low = middle;
+    else high = middle - 1;
+  }
+  return low;
 }
 
 export function lineStart(text: string, offset: number): number {

@@ -1,4 +1,5 @@
 import type { TextEdit } from "./edits";
+import { indexOfPart } from "./lines";
 import type { Place, Span } from "./place";
 
 /** Text that knows where it came from: a file, or fragments of other sources. The maps compose to any depth. */
@@ -65,14 +66,8 @@ function seek(source: MappedText, offset: number): [index: number, start: number
     });
     startsCache.set(source, starts);
   }
-  let low = 0;
-  let high = starts.length - 1;
-  while (low < high) {
-    const middle = (low + high + 1) >> 1;
-    if ((starts[middle] ?? 0) <= offset) low = middle;
-    else high = middle - 1;
-  }
-  return [low, starts[low] ?? 0];
+  const index = indexOfPart(starts, offset);
+  return [index, starts[index] ?? 0];
 }
 
 interface Overlap {

@@ -1,4 +1,5 @@
 import type { BoundLaunch } from "../../launch/bound-launch";
+import { groupBy } from "../../text/group-by";
 
 /** A launch with no counterpart has undefined beside it. */
 export type Pair = readonly [BoundLaunch | undefined, BoundLaunch | undefined];
@@ -14,9 +15,7 @@ export function pairsOf(a: readonly BoundLaunch[], b: readonly BoundLaunch[]): P
   const partners = new Map<BoundLaunch, BoundLaunch>();
   const free = new Set(b);
   for (const keyOf of [byBranch, byVariant, byRole]) {
-    const waiting = new Map<string, BoundLaunch[]>();
-    for (const launch of [...free].reverse())
-      if (!waiting.get(keyOf(launch))?.push(launch)) waiting.set(keyOf(launch), [launch]);
+    const waiting = groupBy([...free].reverse(), keyOf);
     for (const launch of a.filter((each) => !partners.has(each))) {
       const partner = waiting.get(keyOf(launch))?.pop();
       if (!partner) continue;

@@ -1,6 +1,7 @@
 import { describedNames } from "../../catalog/descriptions";
 import { rankIn, usage } from "../../catalog/usage";
 import { isRead, type VariableCatalog } from "../../catalog/variables";
+import { memoized } from "../../text/cached";
 import { aboutVariable, markdownOf } from "../hover";
 import { keySiteOf, type Slot } from "./slots";
 import type { Suggestion } from "./suggestion";
@@ -13,16 +14,10 @@ interface KnownVariable {
   readonly foreign: boolean;
 }
 
-const rankedByCatalog = new WeakMap<VariableCatalog, Map<string, readonly KnownVariable[]>>();
-
 /** What a release's server reads, and the described variables of the libraries under it. */
-function rankedVariables(catalog: VariableCatalog, version: string): readonly KnownVariable[] {
-  const byVersion = rankedByCatalog.get(catalog) ?? new Map<string, readonly KnownVariable[]>();
-  rankedByCatalog.set(catalog, byVersion);
-  const known = byVersion.get(version);
-  if (known) return known;
+const rankedVariables = memoized((catalog: VariableCatalog, version: string): readonly KnownVariable[] => {
   const rank = rankIn(usage().variables);
-  const ranked = [...new Set([...catalog.names(), ...describedNames("variables")])]
+  return [...new Set([...catalog.names(), ...describedNames("variables")])]
     .flatMap((name): KnownVariable[] => {
       const facts = catalog.at(name, version);
       const foreign = !/^SGL(?:ANG)?_/.test(name);
@@ -33,9 +28,7 @@ function rankedVariables(catalog: VariableCatalog, version: string): readonly Kn
       (a, b) =>
         Number(a.deprecated) - Number(b.deprecated) || rank(a.name) - rank(b.name) || (a.name < b.name ? -1 : 1),
     );
-  byVersion.set(version, ranked);
-  return ranked;
-}
+});
 
 function alreadySet({ launch, word }: Slot): Set<string> {
   const site = keySiteOf(word);

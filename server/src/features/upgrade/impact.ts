@@ -3,6 +3,7 @@ import type { Value } from "../../catalog/format";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { type Finding, fails, reaches } from "../../rules/finding";
 import { shownValues } from "../../sglang";
+import { memoized } from "../../text/cached";
 import { placeKey } from "../../text/place";
 
 export type ImpactKind = "stops-parsing" | "choice-gone" | "variable" | "constraint" | "deprecated";
@@ -40,28 +41,15 @@ export function impactsOf(before: readonly Finding[], atTarget: readonly Finding
   });
 }
 
-const changedDefaults = new WeakMap<FlagSet, WeakMap<FlagSet, (readonly [Flag, Flag])[]>>();
-
-function flagsWithNewDefault(from: FlagSet, to: FlagSet): readonly (readonly [Flag, Flag])[] {
-  const byTarget = changedDefaults.get(from) ?? new WeakMap<FlagSet, (readonly [Flag, Flag])[]>();
-  changedDefaults.set(from, byTarget);
-  let pairs = byTarget.get(to);
-  if (!pairs) {
-    pairs = from.flags.flatMap((old) => {
-      const named = to.find(old.name);
-      // A deprecated alias has no default of its own: the flag that it stores into has.
-      const current = named && to.flags.find(({ dest, deprecated }) => dest === named.dest && !deprecated);
-      const differs =
-        current &&
-        !old.deprecated &&
-        isSwitch(old) === isSwitch(current) &&
-        JSON.stringify(old.default) !== JSON.stringify(current.default);
-      return differs ? [[old, current] as const] : [];
-    });
-    byTarget.set(to, pairs);
-  }
-  return pairs;
-}
+const flagsWithNewDefault = memoized((from: FlagSet, to: FlagSet): (readonly [Flag, Flag])[] =>
+  from.flags.flatMap((old) => {
+    const named = to.find(old.name);
+    // A deprecated alias has no default of its own: the flag that it stores into has.
+    const current = named && to.flags.find(({ dest, deprecated }) => dest === named.dest && !deprecated);
+    if (!current || old.deprecated || isSwitch(old) !== isSwitch(current)) return [];
+    return JSON.stringify(old.default) === JSON.stringify(current.default) ? [] : [[old, current] as const];
+  }),
+);
 
 /** The parser's defaults that change under flags which a launch leaves unset. */
 export function defaultDrifts(before: BoundLaunch, after: BoundLaunch): Drift[] {

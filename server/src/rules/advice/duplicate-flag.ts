@@ -1,7 +1,7 @@
 import type { Fix } from "../../fixes/intent";
 import { type Binding, type FlagUse, placeOfName } from "../../launch/binding";
 import { placeOfWord } from "../../launch/word";
-import { cached } from "../../text/cached";
+import { groupBy } from "../../text/group-by";
 import { placeKey } from "../../text/place";
 import { quoted } from "../../text/prose";
 import type { Report, Rule } from "../rule";
@@ -22,8 +22,7 @@ export const duplicateFlag: Rule = {
   check({ binding }, { report }) {
     if (new Set(binding.uses.map(({ flag }) => flag.dest)).size === binding.uses.length) return;
     // Removing text that an array or a loop gives twice would remove both copies.
-    const byPlace = new Map<string | undefined, FlagUse[]>();
-    for (const use of binding.uses) cached(byPlace, keyOfName(use), (): FlagUse[] => []).push(use);
+    const byPlace = groupBy(binding.uses, keyOfName);
     const isExpandedTwice = (use: FlagUse): boolean =>
       use.word.site?.syntax === "shell" && byPlace.get(keyOfName(use))?.length !== 1;
     const latest = new Map<string, FlagUse>();

@@ -3,6 +3,7 @@ import { placeOfValue } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { Written } from "../../launch/launch";
 import { isLoopback } from "../../launch/router-addresses";
+import { groupBy } from "../../text/group-by";
 import { placeKey } from "../../text/place";
 import { listOf } from "../../text/prose";
 import type { Report, Rule } from "../rule";
@@ -21,14 +22,13 @@ export const unreachableHost: Rule = {
   example: { bad: `${command}\n`, good: `${command} --host 0.0.0.0\n` },
   checkFile({ launches, report }): void {
     const listeners = launches.filter(({ written }) => written.publishedPorts?.length && !written.partial);
-    const commands = new Map<string, Set<string>>();
-    for (const launch of listeners) {
-      const known = commands.get(containerOf(launch)) ?? new Set();
-      commands.set(containerOf(launch), known.add(placeKey(launch.written.extent)));
-    }
-    for (const launch of listeners) {
-      const found = complaintAbout(launch, commands.get(containerOf(launch))?.size === 1);
-      if (found) report({ ...found, launch });
+
+    for (const sharing of groupBy(listeners, containerOf).values()) {
+      const isAlone = new Set(sharing.map(({ written }) => placeKey(written.extent))).size === 1;
+      for (const launch of sharing) {
+        const found = complaintAbout(launch, isAlone);
+        if (found) report({ ...found, launch });
+      }
     }
   },
 };
