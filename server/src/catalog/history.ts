@@ -45,3 +45,18 @@ export function historyOf<Facts extends object>(
   }
   return steps;
 }
+
+/** Each name's history over `versions`, with new facts at the releases that are `added`. A name that none has is dropped. */
+export function historiesWith<Facts extends object>(
+  histories: Readonly<Record<string, History<Facts>>>,
+  versions: readonly string[],
+  added: ReadonlyMap<string, ReadonlyMap<string, Facts>>,
+): Record<string, History<Facts>> {
+  const names = new Set([...Object.keys(histories), ...[...added.values()].flatMap((all) => [...all.keys()])]);
+  const merged = [...names].sort().map((name) => {
+    const factsOf = (version: string): Facts | undefined =>
+      added.has(version) ? added.get(version)?.get(name) : factsAt(histories[name] ?? [], version);
+    return [name, historyOf(versions.map((version) => [version, factsOf(version)]))] as const;
+  });
+  return Object.fromEntries(merged.filter(([, history]) => history.length > 0));
+}

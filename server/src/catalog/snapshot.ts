@@ -1,6 +1,6 @@
 import { destOf, flagOf } from "./flag-set";
 import type { Action, CatalogFile, CatalogProgram, FlagFacts, ParserTraits, Value, ValueType } from "./format";
-import { factsAt, historyOf } from "./history";
+import { factsAt, historiesWith, historyOf } from "./history";
 import { compareVersions, normalizeVersion } from "./versions";
 
 /** What inspecting one release's real parser gives. Catalogs are made of these. */
@@ -49,20 +49,13 @@ export function withSnapshots(catalog: CatalogFile, snapshots: readonly Snapshot
     ...[...added].map(([version, { date, commit }]) => ({ version, date, commit })),
   ].sort((a, b) => compareVersions(a.version, b.version));
   const addedFlags = new Map([...added].map(([version, snapshot]) => [version, flagsOf(snapshot)]));
-  const names = new Set([...Object.keys(catalog.flags), ...[...addedFlags.values()].flatMap((all) => [...all.keys()])]);
-  const flags = [...names].sort().map((name) => {
-    const facts = releases.map(({ version }) => {
-      const fresh = addedFlags.get(version);
-      return [version, fresh ? fresh.get(name) : factsAt(catalog.flags[name] ?? [], version)] as const;
-    });
-    return [name, historyOf(facts)] as const;
-  });
-  const traits = releases.map(({ version }) => {
+  const versions = releases.map(({ version }) => version);
+  const traits = versions.map((version) => {
     const snapshot = added.get(version);
     return [version, snapshot ? traitsOf(snapshot) : factsAt(catalog.parser, version)] as const;
   });
-  const present = flags.filter(([, history]) => history.length > 0);
-  return { ...catalog, releases, parser: historyOf(traits), flags: Object.fromEntries(present) };
+
+  return { ...catalog, releases, parser: historyOf(traits), flags: historiesWith(catalog.flags, versions, addedFlags) };
 }
 
 function traitsOf({ serve, config, types }: Snapshot): ParserTraits {
@@ -86,14 +79,10 @@ function traitsOf({ serve, config, types }: Snapshot): ParserTraits {
 }
 
 function flagsOf(snapshot: Snapshot): Map<string, FlagFacts> {
-  const entry = (flag: SnapshotFlag, more: FlagFacts): [string, FlagFacts] => [
-    flag.options[0] ?? "",
-    { ...factsOf(flag), ...more },
-  ];
-  return new Map([
-    ...snapshot.flags.map((flag) => entry(flag, {})),
-    ...(snapshot.launch_server_only ?? []).map((flag) => entry(flag, { launchServerOnly: true })),
-  ]);
+  const all = new Map(snapshot.flags.map((flag) => [flag.options[0] ?? "", factsOf(flag)]));
+  for (const flag of snapshot.launch_server_only ?? [])
+    all.set(flag.options[0] ?? "", { ...factsOf(flag), launchServerOnly: true });
+  return all;
 }
 
 function factsOf(flag: SnapshotFlag): FlagFacts {

@@ -1,5 +1,5 @@
 import type { Value } from "./format";
-import { factsAt, historyOf } from "./history";
+import { factsAt, historiesWith, historyOf } from "./history";
 import type { DirectRead, VariableFacts, VariablesFile, VariableTraits, VariableType } from "./variable-format";
 import { compareVersions, normalizeVersion } from "./versions";
 
@@ -40,23 +40,18 @@ export function withVariableSnapshots(file: VariablesFile, snapshots: readonly V
   const added = new Map(snapshots.map((snapshot) => [normalizeVersion(snapshot.sglang) ?? snapshot.sglang, snapshot]));
   const releases = [...new Set([...file.releases, ...added.keys()])].sort(compareVersions);
   const addedFacts = new Map([...added].map(([version, snapshot]) => [version, factsByName(snapshot)]));
-  const names = new Set([
-    ...Object.keys(file.variables),
-    ...[...addedFacts.values()].flatMap((all) => [...all.keys()]),
-  ]);
-  const variables = [...names].sort().map((name) => {
-    const facts = releases.map((version) => {
-      const fresh = addedFacts.get(version);
-      return [version, fresh ? fresh.get(name) : factsAt(file.variables[name] ?? [], version)] as const;
-    });
-    return [name, historyOf(facts)] as const;
-  });
+
   const traits = releases.map((version) => {
     const snapshot = added.get(version);
     return [version, snapshot ? traitsOf(snapshot) : factsAt(file.traits, version)] as const;
   });
-  const present = variables.filter(([, history]) => history.length > 0);
-  return { ...file, releases, traits: historyOf(traits), variables: Object.fromEntries(present) };
+
+  return {
+    ...file,
+    releases,
+    traits: historyOf(traits),
+    variables: historiesWith(file.variables, releases, addedFacts),
+  };
 }
 
 function traitsOf(snapshot: VariableSnapshot): VariableTraits {
