@@ -6,6 +6,7 @@ import { parallelismOf } from "../../sglang";
 import { placeKey } from "../../text/place";
 import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
+import { unsafeFix } from "../unsafe-fix";
 import { isCalibrated } from "./conservativeness";
 
 export const dpAttentionLowLatency: Rule = {
@@ -105,16 +106,10 @@ function fixesFor({ launch, scenario }: User, isShared: boolean): Fix[] {
   const gone = [...parallelismOf(launch).attentionDp.from, ...companions, ...calibrated].sort(
     (a, b) => a.index - b.index,
   );
-  const scope: Fix = {
-    title: "Scope DP attention to the other scenarios",
-    safe: false,
-    intents: [{ kind: "gate", arguments: gone, branch: scenario?.branch }],
-  };
-  const remove: Fix = {
-    title: "Remove DP attention from this launch",
-    safe: false,
-    intents: gone.map((argument): Intent => ({ kind: "remove", argument })),
-  };
+  const gate: Intent = { kind: "gate", arguments: gone, branch: scenario?.branch };
+  const scope = unsafeFix("Scope DP attention to the other scenarios", gate);
+  const removals = gone.map((argument): Intent => ({ kind: "remove", argument }));
+  const remove = unsafeFix("Remove DP attention from this launch", ...removals);
   if (!isShared) return [remove];
   return launch.written.ownBlock && !launch.written.sharedList ? [scope, remove] : [scope];
 }

@@ -1,4 +1,4 @@
-import type { Fix } from "../../fixes/intent";
+import type { Fix, Intent } from "../../fixes/intent";
 import { type Binding, type FlagUse, placeOfName } from "../../launch/binding";
 import { placeOfWord } from "../../launch/word";
 import { groupBy } from "../../text/group-by";
@@ -42,18 +42,13 @@ export const duplicateFlag: Rule = {
       const { key, sameValue, winner } = observation;
       if (areInOtherBranches(key, winner)) continue;
       const name = quoted(key.site?.syntax === "pair" ? key.site.entry.key.text : key.text);
+      const removal: Intent = { kind: "replace-words", words: [key], by: [] };
       report({
         place: winner,
         message: `${name} is set twice in this block${sameValue ? "" : ", and YAML silently drops the first value"}. Keep one.`,
         severity: sameValue ? "info" : undefined,
         related: [{ place: placeOfWord(key), message: "This one is dropped." }],
-        fixes: [
-          {
-            title: "Remove the earlier one",
-            safe: sameValue,
-            intents: [{ kind: "replace-words", words: [key], by: [] }],
-          },
-        ],
+        fixes: [{ title: "Remove the earlier one", safe: sameValue, intents: [removal] }],
       });
     }
   },

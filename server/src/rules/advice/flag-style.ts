@@ -64,15 +64,9 @@ function sizesOf(launch: BoundLaunch): Size[] {
     const long = options.find((option) => option.endsWith("-parallel-size"));
     const short = long && options.find((option) => option !== long && option.endsWith("-size"));
     const { site, addedBy } = use.word;
+    if (!long || !short || (!site && !launch.written.builder) || addedBy) return [];
     // Field names that a launcher translates are not spellings.
-    if (
-      !long ||
-      !short ||
-      (!site && !launch.written.builder) ||
-      addedBy ||
-      (site?.syntax === "pair" && site.keys === "fields")
-    )
-      return [];
+    if (site?.syntax === "pair" && site.keys === "fields") return [];
     const style = use.option.bare === long ? "long" : "short";
     const other = spellingIn(launch, use.spelling).prefixed(style === "long" ? short : long);
     const place = placeOfName(use);

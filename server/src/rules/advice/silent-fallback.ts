@@ -1,11 +1,13 @@
+import { textAt } from "../../fixes/edits";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { NullValue, SilentFallback } from "../../launch/observation";
 import { placeOfWord } from "../../launch/word";
 import { placeKey } from "../../text/place";
 import { quoted } from "../../text/prose";
 import { editDistance } from "../../text/similar";
-import { locate, type Origin } from "../../text/source";
+import { locate } from "../../text/source";
 import type { Report, Rule } from "../rule";
+import { unsafeFix } from "../unsafe-fix";
 
 export const silentFallback: Rule = {
   id: "silent-fallback",
@@ -35,10 +37,6 @@ All three fixes change the launch, so they are unsafe.`,
   },
 };
 
-function textAt({ source, start, end }: Origin): string {
-  return source.text.slice(start, end);
-}
-
 function nullReports({ key, value }: NullValue, launches: readonly BoundLaunch[]): Report[] {
   const place = placeOfWord(key);
   if (!place) return [];
@@ -53,7 +51,7 @@ function nullReports({ key, value }: NullValue, launches: readonly BoundLaunch[]
         place,
         launch,
         message: `This null reaches SGLang as the word \`None\`, so ${quoted(key.text)} does not get its default. Remove the key.`,
-        fixes: [{ title: "Remove the key", safe: false, intents: [{ kind: "remove", argument }] }],
+        fixes: [unsafeFix("Remove the key", { kind: "remove", argument })],
       })),
   );
 }
@@ -63,9 +61,7 @@ function emptyReport({ name, expansion }: SilentFallback): Report {
   return {
     place: locate(expansion),
     message: `${quoted(textAt(name))} is set but empty, so ${quoted(textAt(expansion))} gives nothing instead of its default. Write ${quoted(meant)}.`,
-    fixes: [
-      { title: `Change to ${meant}`, safe: false, intents: [{ kind: "edit", at: name, text: `${textAt(name)}:` }] },
-    ],
+    fixes: [unsafeFix(`Change to ${meant}`, { kind: "edit", at: name, text: `${textAt(name)}:` })],
   };
 }
 
@@ -76,7 +72,7 @@ function misspeltReport({ name, expansion, assigned }: SilentFallback): Report |
   return {
     place: locate(name),
     message: `The script sets ${quoted(meant)} but never ${quoted(written)}, so ${quoted(textAt(expansion))} falls back to its default. Use ${quoted(meant)}.`,
-    fixes: [{ title: `Change to ${meant}`, safe: false, intents: [{ kind: "edit", at: name, text: meant }] }],
+    fixes: [unsafeFix(`Change to ${meant}`, { kind: "edit", at: name, text: meant })],
   };
 }
 

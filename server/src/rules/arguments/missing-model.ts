@@ -4,6 +4,7 @@ import type { BoundLaunch } from "../../launch/bound-launch";
 import { listOf } from "../../text/prose";
 import { editDistance } from "../../text/similar";
 import type { Report, Rule } from "../rule";
+import { unsafeFix } from "../unsafe-fix";
 
 export const missingModel: Rule = {
   id: "missing-model",
@@ -45,9 +46,7 @@ function forServe(launch: BoundLaunch): Report | undefined {
       place: placeOfName(argument),
       message: `sglang serve finds the model only under ${listOf(spellings, "or")}, not ${argument.spelling}. Write --model-path.`,
       dependsOnRelease: argument.spelling === "--model",
-      fixes: [
-        { title: "Change to --model-path", safe: false, intents: [{ kind: "rename", argument, to: "--model-path" }] },
-      ],
+      fixes: [unsafeFix("Change to --model-path", { kind: "rename", argument, to: "--model-path" })],
     };
   }
   const config = launch.flags.use("--config");
@@ -58,9 +57,6 @@ function forServe(launch: BoundLaunch): Report | undefined {
     place: placeOfName(config),
     message:
       "sglang serve looks for the model before it reads the --config file. Put --model-path on the command line.",
-    fixes:
-      model && !model.doubt
-        ? [{ title: "Add --model-path", safe: false, intents: [{ kind: "add", added, after: config }] }]
-        : [],
+    fixes: model && !model.doubt ? [unsafeFix("Add --model-path", { kind: "add", added, after: config })] : [],
   };
 }

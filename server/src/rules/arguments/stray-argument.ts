@@ -5,6 +5,7 @@ import type { BoundLaunch } from "../../launch/bound-launch";
 import { placeOfWord, type Word } from "../../launch/word";
 import { quoted, visible } from "../../text/prose";
 import type { Report, Rule } from "../rule";
+import { unsafeFix } from "../unsafe-fix";
 import { switchValueFixes } from "./switch-value";
 
 export const strayArgument: Rule = {
@@ -34,36 +35,29 @@ export const strayArgument: Rule = {
   },
 };
 
-function rewriting(title: string, word: Word, by: readonly string[]): Fix {
-  return { title, safe: false, intents: [{ kind: "replace-words", words: [word], by }] };
+function rewriting(title: string, words: readonly Word[], by: readonly string[]): Fix {
+  return unsafeFix(title, { kind: "replace-words", words, by });
 }
 
 function explain(launch: BoundLaunch, { words, after }: Fault & { kind: "stray" }, word: Word): Omit<Report, "place"> {
   const shown = quoted(word.text);
-  if (
-    word === launch.written.words[0] &&
-    launch.program === "server" &&
-    launch.flags.presence("--model-path") !== "set"
-  ) {
+  const isFirst = word === launch.written.words[0];
+  if (isFirst && launch.program === "server" && launch.flags.presence("--model-path") !== "set") {
     const isServe = launch.written.entry === "serve";
     return {
       message: `${isServe ? "Before SGLang 0.5.16 the" : "The"} model needs its flag. Write --model-path before ${shown}.`,
       dependsOnRelease: isServe,
-      fixes: word.doubt || words.length > 1 ? [] : [rewriting("Add --model-path", word, ["--model-path", word.text])],
+      fixes: word.doubt || words.length > 1 ? [] : [rewriting("Add --model-path", [word], ["--model-path", word.text])],
     };
   }
   const dashed = `--${word.text.replaceAll("_", "-")}`;
   if (launch.parser.options.find(dashed.replace(/=.*/s, "")) && !word.doubt) {
     return {
       message: `${shown} lacks its dashes, so it is not read as a flag. Write ${visible(dashed)}.`,
-      fixes: [rewriting(`Change to ${visible(dashed)}`, word, [dashed])],
+      fixes: [rewriting(`Change to ${visible(dashed)}`, [word], [dashed])],
     };
   }
-  const dropping: Fix = {
-    title: `Remove ${visible(word.text)}`,
-    safe: false,
-    intents: [{ kind: "replace-words", words, by: [] }],
-  };
+  const dropping = rewriting(`Remove ${visible(word.text)}`, words, []);
   const fixes = word.site?.syntax === "pair" || words.length > 1 ? [] : [dropping];
   if (!after) return { message: `${shown} belongs to no flag. Remove it, or put its flag before it.`, fixes };
   const catalog = launch.catalogs[after.option.owner === "router" ? "router" : "server"];

@@ -1,10 +1,10 @@
 import type { Flag, FlagSet } from "../../catalog/flag-set";
 import { dpRemedy, isOldDpSwitch } from "../../fixes/dp-migration";
-import type { Fix } from "../../fixes/intent";
 import { isRefusedKey } from "../../formats/yaml/config-file";
 import { placeOfWord } from "../../launch/word";
 import { quoted } from "../../text/prose";
 import type { Rule } from "../rule";
+import { unsafeFix } from "../unsafe-fix";
 
 export const configKey: Rule = {
   id: "config-key",
@@ -28,28 +28,15 @@ export const configKey: Rule = {
       const key = word.text.slice(2);
       const old = workingName(flags.find(word.text.replaceAll("_", "-")), flags);
       const dp = argument && isOldDpSwitch(launch, argument) ? dpRemedy(launch, argument, launches) : undefined;
-      const fixes: Fix[] =
-        argument && old
-          ? [
-              {
-                title: `Change to ${old.slice(2)}`,
-                safe: false,
-                migrates: true,
-                intents: [{ kind: "rename", argument, to: old }],
-              },
-            ]
-          : [];
+      const renaming = argument && old && unsafeFix(`Change to ${old.slice(2)}`, { kind: "rename", argument, to: old });
+      const remedy = old
+        ? `Write ${old.slice(2)}, or pass the flag on the command line.`
+        : "Pass the flag on the command line.";
       report({
         place: placeOfWord(word),
-        message:
-          `SGLang ${launch.release.version} refuses the key ${quoted(key)} in a --config file. ` +
-          (dp
-            ? dp.advice
-            : old
-              ? `Write ${old.slice(2)}, or pass the flag on the command line.`
-              : "Pass the flag on the command line."),
+        message: `SGLang ${launch.release.version} refuses the key ${quoted(key)} in a --config file. ${dp?.advice ?? remedy}`,
         dependsOnRelease: true,
-        fixes: dp?.fixes ?? fixes,
+        fixes: dp?.fixes ?? (renaming ? [{ ...renaming, migrates: true }] : []),
       });
     }
   },

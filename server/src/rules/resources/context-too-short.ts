@@ -1,6 +1,7 @@
 import { compareVersions } from "../../catalog/versions";
 import { placeOfValue } from "../../launch/binding";
 import type { Rule } from "../rule";
+import { unsafeFix } from "../unsafe-fix";
 
 /** Room for the tokens that a chat template adds to a prompt. */
 const templateRoom = 256;
@@ -49,13 +50,7 @@ export const contextTooShort: Rule = {
         place,
         message: `${label} is ${value}`,
       })),
-      fixes: [
-        {
-          title: `Set the context length to ${enough}`,
-          safe: false,
-          intents: [{ kind: "set", argument: use, values: [enough] }],
-        },
-      ],
+      fixes: [unsafeFix(`Set the context length to ${enough}`, { kind: "set", argument: use, values: [enough] })],
     });
   },
 };

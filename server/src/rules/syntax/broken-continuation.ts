@@ -1,5 +1,4 @@
 import type { BoundLaunch } from "../../launch/bound-launch";
-import type { Observation } from "../../launch/observation";
 import { contains } from "../../text/place";
 import { locateEnds, type Origin } from "../../text/source";
 import type { Report, Rule } from "../rule";
@@ -24,12 +23,12 @@ export const brokenContinuation: Rule = {
     good: "# --disable-radix-cache\nsglang serve --model-path acme/small \\\n  --tp 2\n",
   },
   checkFile({ launches, reading, report }) {
-    const faults = reading.observations.filter(isFault);
     const explained = new Map<BoundLaunch, BoundLaunch["words"]>();
     const reportFor = (launch: BoundLaunch | undefined, made: Report | undefined): void => {
       if (made) report({ ...made, launch });
     };
-    for (const fault of faults) {
+    for (const fault of reading.observations) {
+      if (fault.kind !== "broken-command" && fault.kind !== "escaped-program") continue;
       const held = launchesIn(fault.whole, launches);
       if (fault.kind === "escaped-program") {
         for (const launch of held) explained.set(launch, launch.words);
@@ -57,10 +56,6 @@ export const brokenContinuation: Rule = {
     }
   },
 };
-
-function isFault(seen: Observation): seen is Observation & { kind: "broken-command" | "escaped-program" } {
-  return seen.kind === "broken-command" || seen.kind === "escaped-program";
-}
 
 function launchesIn(whole: Origin, launches: readonly BoundLaunch[]): BoundLaunch[] {
   const place = locateEnds(whole);

@@ -10,8 +10,8 @@ import type { Report } from "../rule";
 import { jsonFrom } from "./eaten-json";
 import { isModel, isRefused, straysAfter, useOf, valueIn } from "./refusals";
 
-function editing(title: string, edits: readonly (readonly [at: Origin, text: string])[]): Fix[] {
-  return [{ title, safe: false, intents: edits.map(([at, text]): Intent => ({ kind: "edit", at, text })) }];
+function deleting(title: string, spans: readonly Origin[]): Fix[] {
+  return [{ title, safe: false, intents: spans.map((at): Intent => ({ kind: "edit", at, text: "" })) }];
 }
 
 /** Quotes around a value that nothing takes off. */
@@ -24,10 +24,7 @@ export function reportLiteralQuotes(launch: BoundLaunch, word: Word): Report | u
   const { length } = value.text;
   const isInString = shellSite(word)?.holder === "string";
   const cause = isInString ? "Quotes inside a string of flags are plain characters" : "These quotes stay in the value";
-  const removal = editing("Remove the quotes", [
-    [originOf(value, 0, 1), ""],
-    [originOf(value, length - 1, length), ""],
-  ]);
+  const removal = deleting("Remove the quotes", [originOf(value, 0, 1), originOf(value, length - 1, length)]);
   return {
     place: placeOfWord(value),
     message: `${cause}, so ${use.spelling || "SGLang"} gets ${quoted(value.text)}. Remove them.`,
@@ -64,17 +61,17 @@ export function reportSplitValue(launch: BoundLaunch, word: Word): Report | unde
     message: `A string of flags is split at every space, inside quotes too, so ${useOf(launch, word)?.spelling} gets only ${quoted(value.text)}. ${remedy}.`,
     severity: isRefused(launch, words) ? "error" : "warning",
     restsOn: [word],
-    fixes: canCompact ? editing(remedy, paddingIn(whole, quote !== "")) : [],
+    fixes: canCompact ? deleting(remedy, paddingIn(whole, quote !== "")) : [],
     explains: { words },
   };
 }
 
 /** Only deletions, so that variables and escapes in the JSON stay as they are written. */
-function paddingIn(whole: Origin, isQuoted: boolean): (readonly [Origin, string])[] {
+function paddingIn(whole: Origin, isQuoted: boolean): Origin[] {
   const { source, start, end } = whole;
   const spans = [...textAt(whole).matchAll(/\s+/g)].map(({ 0: spaces, index }) =>
     originOf(source, start + index, start + index + spaces.length),
   );
   if (isQuoted) spans.push(originOf(source, start, start + 1), originOf(source, end - 1, end));
-  return spans.map((span) => [span, ""]);
+  return spans;
 }

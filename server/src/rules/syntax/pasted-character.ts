@@ -1,5 +1,5 @@
 import { textAt } from "../../fixes/edits";
-import type { Fix, Intent } from "../../fixes/intent";
+import type { Intent } from "../../fixes/intent";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { pythonJson } from "../../launch/python-values";
 import { placeOfWord, type Word } from "../../launch/word";
@@ -7,6 +7,7 @@ import { hasPasted, nameOfPasted, type Pasted, type PastedKind, pastedIn, withou
 import { quoted } from "../../text/prose";
 import { locate, type Origin, originOf } from "../../text/source";
 import type { Report, Rule } from "../rule";
+import { unsafeFix } from "../unsafe-fix";
 import { layersOf } from "./layers";
 import { reportCarriageReturns } from "./line-ends";
 import { isModel, isRefused, straysAfter, valueIn } from "./refusals";
@@ -52,7 +53,7 @@ export const pastedCharacter: Rule = {
         message: `${quoted(word.text)} has ${nameOfPasted(word.text, first)}, which ${effects[first.kind]}. ${remedies[first.kind]}.`,
         severity: fails && launch.written.partial !== "names" ? "error" : "warning",
         restsOn: [word],
-        fixes: leavesQuoteOpen(repairs) ? [] : [replacing(first.kind, repairs)],
+        fixes: leavesQuoteOpen(repairs) ? [] : [unsafeFix(remedies[first.kind], ...repairs)],
         explains: { words: [word, ...strays], losesFlags: /(?:^|\s)--/.test(withoutPasted(word.text)) },
       });
     }
@@ -78,10 +79,6 @@ function leavesQuoteOpen(repairs: readonly Intent[]): boolean {
   return ['"', "'"].some(
     (quote) => repairs.filter((each) => each.kind === "edit" && each.text === quote).length % 2 === 1,
   );
-}
-
-function replacing(kind: PastedKind, intents: readonly Intent[]): Fix {
-  return { title: remedies[kind], safe: false, intents };
 }
 
 /** The pasted characters of a word, unless they may well be meant. */
@@ -127,6 +124,6 @@ function reportProgram(word: Origin): Report {
   return {
     place: locate(word),
     message: `${quoted(text)} has ${nameOfPasted(text, first)}, so SGLang never starts. ${remedies[first.kind]}.`,
-    fixes: [replacing(first.kind, [{ kind: "edit", at: word, text: withoutPasted(text) }])],
+    fixes: [unsafeFix(remedies[first.kind], { kind: "edit", at: word, text: withoutPasted(text) })],
   };
 }

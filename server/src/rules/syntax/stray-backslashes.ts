@@ -6,6 +6,7 @@ import type { Word } from "../../launch/word";
 import { quoted } from "../../text/prose";
 import { locate, type Origin, originOf, type Source } from "../../text/source";
 import type { Report } from "../rule";
+import { unsafeFix } from "../unsafe-fix";
 import { isRefused, lacksModel, straysAfter } from "./refusals";
 
 const notJoining = "Here a backslash does not join lines";
@@ -49,12 +50,8 @@ function removal(escapes: readonly Origin[]): Pick<Report, "place" | "related" |
   const [place, ...others] = escapes.map((at) => locate({ ...at, end: at.start + 1 }));
   const intents = escapes.map(({ source, start, end }): Intent => {
     const followsSpace = /\s/.test(source.text[start - 1] ?? "") && source.text[end] === "\n";
-    const at = originOf(
-      source,
-      beforeSpaces(source, start),
-      followsSpace && source.text[end - 1] === " " ? end : start + 1,
-    );
-    return { kind: "edit", at, text: "" };
+    const until = followsSpace && source.text[end - 1] === " " ? end : start + 1;
+    return { kind: "edit", at: originOf(source, beforeSpaces(source, start), until), text: "" };
   });
   const title = escapes.length > 1 ? "Remove the backslashes" : "Remove the backslash";
   const fixes: Fix[] = [{ title, safe: false, intents }];
@@ -73,12 +70,12 @@ export function reportGlued(launch: BoundLaunch, word: Word): Report | undefined
   const index = source.text.slice(start, end).search(/(?<=[^\s=\\])\\\n--[a-z]/);
   if (index < 0) return undefined;
   const at = originOf(source, start + index, start + index + 1);
+  const words = [word, ...straysAfter(launch, word)];
   return {
     place: locate(at),
     message: `Nothing separates this line from the next, so SGLang gets the one word ${quoted(word.text)}. Put a space before the backslash.`,
-    severity:
-      isRefused(launch, [word, ...straysAfter(launch, word)]) || lacksModel(launch, [word]) ? "error" : "warning",
-    fixes: [{ title: "Put a space before the backslash", safe: false, intents: [{ kind: "edit", at, text: " \\" }] }],
-    explains: { words: [word, ...straysAfter(launch, word)], losesFlags: true },
+    severity: isRefused(launch, words) || lacksModel(launch, [word]) ? "error" : "warning",
+    fixes: [unsafeFix("Put a space before the backslash", { kind: "edit", at, text: " \\" })],
+    explains: { words, losesFlags: true },
   };
 }
