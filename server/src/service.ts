@@ -8,8 +8,9 @@ import { type Analysis, analysisPastSizeLimit, analyze, type Document } from "./
 import { completionIn } from "./project/completing";
 import { pinningEdits } from "./project/directing";
 import { type FileHost, withTexts } from "./project/file-host";
-import { type FixOutcome, fixAll, verifiedEdits, writableFixes } from "./project/fixing";
+import { type FixOutcome, fixAll, verifiedEdits } from "./project/fixing";
 import { hoverIn } from "./project/hovering";
+import { ownedAlternatives } from "./project/shared-text";
 import { planUpgrade, type UpgradePlan } from "./project/upgrading";
 import type { Finding } from "./rules/finding";
 import type { TextEdit } from "./text/edits";
@@ -42,7 +43,7 @@ export class Service {
 
   /** The fixes of a finding that can be written in its format. Cheap: the result is not read again. */
   fixesOf(analysis: Analysis, finding: Finding): OfferedFix[] {
-    return writableFixes(analysis, finding);
+    return finding.fixes.filter((fix) => ownedAlternatives(analysis, fix.changes).length > 0);
   }
 
   /** The edits of a fix, once a second reading has shown that they change what was meant and nothing else. */

@@ -16,6 +16,7 @@ import { Service } from "../service";
 import { limits } from "../text/limits";
 import { LineIndex } from "../text/lines";
 import { childOf, foldersAbove } from "../text/paths";
+import { listOf } from "../text/prose";
 import { UsageError } from "./status";
 import { clearProgress, complain, note, showProgress } from "./terminal";
 
@@ -39,16 +40,10 @@ export interface Remark {
 }
 
 /** What another thread needs in order to read and name files in the same way. */
-export interface InputsState {
-  readonly options: InputOptions;
-  readonly unsaved: ReadonlyMap<string, string>;
-  readonly absoluteArguments: ReadonlySet<string>;
-}
+export type InputsState = ConstructorParameters<typeof Inputs>;
 
 /** The files that a command is given: it finds, reads and analyses them, and says which it cannot. */
 export class Inputs {
-  /** Texts that stand in for those on disk, such as the result of a fix that is not written. */
-  readonly unsaved = new Map<string, string>();
   readonly workingDirectory = toCorePath(".");
   readonly host = new DiskHost({
     buffer: (path) => this.unsaved.get(path),
@@ -61,9 +56,13 @@ export class Inputs {
   piped: Input["piped"];
   private readonly complaints = new Set<string>();
   private readonly notes = new Set<string>();
-  private readonly absoluteArguments = new Set<string>();
 
-  constructor(private readonly options: InputOptions) {
+  constructor(
+    private readonly options: InputOptions,
+    /** Texts that stand in for those on disk, such as the result of a fix that is not written. */
+    readonly unsaved = new Map<string, string>(),
+    private readonly absoluteArguments = new Set<string>(),
+  ) {
     this.configurations = new Configurations(this.host, { forcedRelease: options.sglang });
     this.service = new Service(this.host, (path) => this.configurations.optionsFor(path));
     const { versions, newest } = shipped.server;
@@ -72,16 +71,8 @@ export class Inputs {
     }
   }
 
-  static from({ options, unsaved, absoluteArguments }: InputsState): Inputs {
-    const inputs = new Inputs(options);
-    for (const [path, text] of unsaved) inputs.unsaved.set(path, text);
-    for (const path of absoluteArguments) inputs.absoluteArguments.add(path);
-    return inputs;
-  }
-
   state(): InputsState {
-    const { options, unsaved, absoluteArguments } = this;
-    return { options, unsaved, absoluteArguments };
+    return [this.options, this.unsaved, this.absoluteArguments];
   }
 
   /** Whether something could not be read or written, which makes the exit status 2. */
@@ -150,7 +141,7 @@ export class Inputs {
     }
     if (!piped && concernsSglang(file.text)) {
       const titles = formats.map(({ title }) => title);
-      const reason = `its name and first line do not show ${titles.slice(0, -1).join(", ")} or ${titles.at(-1)}`;
+      const reason = `its name and first line do not show ${listOf(titles, "or")}`;
       tell({ message: `Skipped ${this.shown(path)}: ${reason}.`, isTrouble: false });
     }
     return analysis;

@@ -10,17 +10,6 @@ import { addPreview } from "./commands/preview";
 import { addUpgrade } from "./commands/upgrade";
 import { complain } from "./terminal";
 
-/** In the order of `--help`. What is slow to load and rarely needed is imported by the action that needs it. */
-const commands: readonly ((program: Command) => void)[] = [
-  addCheck,
-  addPreview,
-  addExplain,
-  addUpgrade,
-  addDiff,
-  addCatalog,
-  addLsp,
-];
-
 const helpFooter = `
 Examples:
   launchlint check                          every recipe and script below this folder
@@ -41,17 +30,10 @@ export function createProgram(): Command {
     .helpCommand("help [command]", "print the help of a command")
     .enablePositionalOptions()
     .exitOverride()
-    .configureOutput({
-      outputError: (text) =>
-        complain(
-          text
-            .replace(/^error: /, "")
-            .trim()
-            .replaceAll("\n", " "),
-        ),
-    })
+    .configureOutput({ outputError: (text) => complain(text.replace(/^error: |\s+$/g, "").replaceAll("\n", " ")) })
     .addHelpText("after", helpFooter);
-  for (const add of commands) add(program);
+  // In the order of `--help`. What is slow to load and rarely needed is imported by the action that needs it.
+  for (const add of [addCheck, addPreview, addExplain, addUpgrade, addDiff, addCatalog, addLsp]) add(program);
   return program;
 }
 

@@ -3,23 +3,27 @@ import type { VariableCatalog } from "../catalog/variables";
 
 export type Severity = "error" | "warning" | "info" | "hint";
 
+/** The options that users set under these very names. */
+export interface CommonSettings {
+  /** What forks and plugins add. A name may end in `*`. */
+  readonly extraFlags: readonly string[];
+  readonly extraChoices: Readonly<Record<string, readonly string[]>>;
+  readonly extraVariables: readonly string[];
+  readonly flagStyle: "consistent" | "short" | "long";
+  /** The highest concurrency that still counts as low latency. */
+  readonly lowLatencyConcurrency: number;
+  readonly getattrObjects: "launch-arguments" | "all";
+}
+
 /** The configuration in force for one file, with all of its sources merged. */
-export interface CheckOptions {
+export interface CheckOptions extends CommonSettings {
   /** From `--sglang`: it beats everything. */
   readonly forcedRelease?: string;
   /** For launches that state none, with the name of the file or setting that gave it. */
   readonly defaultRelease?: { readonly version: string; readonly from: string };
   readonly severities: Readonly<Record<string, Severity | "off">>;
-  /** What forks and plugins add. A name may end in `*`. */
-  readonly extraFlags: readonly string[];
-  readonly extraChoices: Readonly<Record<string, readonly string[]>>;
-  readonly extraVariables: readonly string[];
   /** The imported catalog for launches of this image, or for all launches of the file. */
   readonly localCatalog?: (image: string | undefined) => LocalCatalog | undefined;
-  readonly flagStyle: "consistent" | "short" | "long";
-  /** The highest concurrency that still counts as low latency. */
-  readonly lowLatencyConcurrency: number;
-  readonly getattrObjects: "launch-arguments" | "all";
   readonly layouts?: readonly Layout[];
 }
 
@@ -43,8 +47,7 @@ export interface LocalCatalog {
   readonly isKnownRelease: boolean;
 }
 
-export const defaultOptions: CheckOptions = {
-  severities: {},
+export const defaultSettings: CommonSettings = {
   extraFlags: [],
   extraChoices: {},
   extraVariables: [],
@@ -52,6 +55,8 @@ export const defaultOptions: CheckOptions = {
   lowLatencyConcurrency: 32,
   getattrObjects: "launch-arguments",
 };
+
+export const defaultOptions: CheckOptions = { ...defaultSettings, severities: {} };
 
 export function matchesAny(name: string, patterns: readonly string[]): boolean {
   return patterns.some((pattern) => (pattern.endsWith("*") ? name.startsWith(pattern.slice(0, -1)) : name === pattern));

@@ -10,6 +10,7 @@ import {
 import type { FindingAction } from "../project/actions";
 import type { Analysis } from "../project/analysis";
 import { findingsIn } from "../project/shared-files";
+import { cached } from "../text/cached";
 import { applyEdits, onlyChangeLineEnds, type TextEdit } from "../text/edits";
 import { actionsOrCommands } from "./action-commands";
 import { diagnosticFor } from "./capabilities";
@@ -56,9 +57,7 @@ function actionsFor(session: Session, view: View, { range, context }: CodeAction
   const editOf = (analysis: Analysis, edits: readonly TextEdit[]): Pick<CodeAction, "edit" | "data"> => {
     const edit = workspaceEditOf(session, analysis, edits);
     if (!session.capabilities.textDocument?.codeAction?.resolveSupport?.properties.includes("edit")) return { edit };
-    const held: PendingEdit = { edit, stamps: stamps.get(analysis) ?? digestsOf(analysis) };
-    stamps.set(analysis, held.stamps);
-    return { data: held };
+    return { data: { edit, stamps: cached(stamps, analysis, () => digestsOf(analysis)) } satisfies PendingEdit };
   };
   // Edits cannot reach between CR and LF, and VS Code gives all new text the line ends of its buffer.
   const effectOf = (title: string, analysis: Analysis, edits: readonly TextEdit[]): Partial<CodeAction> => {
@@ -91,12 +90,8 @@ function actionsFor(session: Session, view: View, { range, context }: CodeAction
   if (!context.only || wants(CodeActionKind.RefactorRewrite)) {
     const offset = view.document.offsetAt(range.start);
     const edits = service.flagPerLineEdits(view.analysis, offset);
-    if (edits)
-      actions.push({
-        title: "Put one flag on each line",
-        kind: CodeActionKind.RefactorRewrite,
-        ...editOf(view.analysis, edits),
-      });
+    const title = "Put one flag on each line";
+    if (edits) actions.push({ title, kind: CodeActionKind.RefactorRewrite, ...editOf(view.analysis, edits) });
     // An editor that cannot carry out the commands would only show dead entries.
     if (session.capabilities.experimental?.launchlintCommands) actions.push(...refactorCommands(view, offset));
   }

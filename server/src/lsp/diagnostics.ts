@@ -2,6 +2,7 @@ import { type Diagnostic, DiagnosticSeverity, DiagnosticTag } from "vscode-langu
 import type { Analysis } from "../project/analysis";
 import { type Candidate, filesWithWordsOf, findingKey, guessedInEditor, mergeFindings } from "../project/shared-files";
 import type { Finding } from "../rules/finding";
+import { cached } from "../text/cached";
 import { diagnosticFor } from "./capabilities";
 import type { Locator } from "./locator";
 import { rulePageOf } from "./rule-pages";
@@ -56,8 +57,7 @@ export class Diagnostics {
     for (const file of filesWithWordsOf(analysis)) reports.set(file, { entries: [], givesContext: true });
     for (const finding of analysis.findings) {
       const { file } = finding.place;
-      const report = reports.get(file) ?? { entries: [], givesContext: false };
-      reports.set(file, report);
+      const report = cached(reports, file, (): ReaderReport => ({ entries: [], givesContext: false }));
       const diagnostic = diagnosticOf(finding, locator);
       if (file !== reader) {
         const from = finding.launches[0]?.written.place ?? { file: reader, start: 0, end: 0 };

@@ -26,17 +26,15 @@ export function refactorCommands({ analysis, path, document }: View, offset: num
   ];
 }
 
-export function conversions(session: Session): ServerCapabilities {
+/** Answers what those commands, and the comparison of two launches, ask for. */
+export function refactorRequests(session: Session): ServerCapabilities {
   onRequest(session, "launchlint/convert", async ({ uri, position, form }) => {
     const view = await session.latest(uri);
     const launch = view && chosenLaunch(view.analysis, { offset: view.document.offsetAt(position) })?.launch;
     if (!launch || !formNames.includes(form)) return { refusal: "There is no launch here." };
     return { ...forms[form].convert(launch), language: forms[form].language };
   });
-  return {};
-}
 
-export function comparisons(session: Session): ServerCapabilities {
   onRequest(session, "launchlint/compare", async ({ a, b }) => {
     const [first, second] = await Promise.all(
       [a, b].map(async ({ uri, key }) => {
@@ -47,10 +45,7 @@ export function comparisons(session: Session): ServerCapabilities {
     );
     return first && second ? `${differenceLines([a.title, b.title], differencesOf(first, second)).join("\n")}\n` : null;
   });
-  return {};
-}
 
-export function upgrades(session: Session): ServerCapabilities {
   onRequest(session, "launchlint/upgrade", async ({ uri, version, assumeUpgraded }) => {
     const view = await session.latest(uri);
     if (!view) return null;
@@ -65,19 +60,14 @@ export function upgrades(session: Session): ServerCapabilities {
       ({ user, shared }) => `${shared} is also used by ${user}, so upgrade them together on the command line`,
     );
     const obstacles = plan.obstacles.length > 0 ? plan.obstacles : shared;
-    const edits = [...(obstacles.length > 0 ? [] : plan.texts)].map(([file, text]) => ({
-      file,
-      start: 0,
-      end: analysis.files.get(file)?.text.length ?? 0,
-      text,
-    }));
+
     return {
       report: upgradeLines({ ...plan, impacts, obstacles }, false).map(([label, text]) => `${label}: ${text}`),
       obstacles,
-      files: edits.map(({ file, text }) => ({
+      files: [...(obstacles.length > 0 ? [] : plan.texts)].map(([file, after]) => ({
         uri: session.uriOf(file),
         before: analysis.files.get(file)?.text ?? "",
-        after: text,
+        after,
       })),
     };
   });

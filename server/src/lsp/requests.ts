@@ -14,21 +14,17 @@ export function onRequest<Method extends keyof Requests>(
   connection.onRequest<unknown, unknown>(method, handler);
 }
 
-export function previews(session: Session): ServerCapabilities {
+/** Answers what the preview and the release picker ask for. */
+export function viewRequests(session: Session): ServerCapabilities {
   onRequest(session, "launchlint/preview", async ({ uri, key, position }) => {
     const view = await session.latest(uri);
     if (!view) return { choices: [] };
     const offset = position && view.document.offsetAt(position);
     const { selected, ...page } = previewPage(view.analysis, { key, offset });
-    return {
-      ...page,
-      selected: selected && { ...selected, location: session.locator(view.analysis).location(selected.place) },
-    };
+    if (!selected) return page;
+    return { ...page, selected: { ...selected, location: session.locator(view.analysis).location(selected.place) } };
   });
-  return {};
-}
 
-export function releases(session: Session): ServerCapabilities {
   onRequest(session, "launchlint/releases", async ({ uri }) => {
     const known = shipped.server.file.releases.map(({ version, date }) => ({ version, date })).reverse();
     const launches = (uri === undefined ? undefined : await session.latest(uri))?.analysis.launches ?? [];

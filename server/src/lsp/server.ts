@@ -6,8 +6,8 @@ import { completion } from "./completion";
 import { Diagnostics } from "./diagnostics";
 import { connect } from "./lifecycle";
 import { analyzedNotification } from "./protocol";
-import { comparisons, conversions, upgrades } from "./refactors";
-import { onRequest, previews, releases } from "./requests";
+import { refactorRequests } from "./refactors";
+import { onRequest, viewRequests } from "./requests";
 import { Session } from "./session";
 import { ConfigurationProblems, followWorkspace } from "./workspace";
 import { type Publisher, WorkspaceCheck } from "./workspace-check";
@@ -26,11 +26,8 @@ const features: readonly Feature[] = [
   inlayHints,
   lenses,
   outline,
-  previews,
-  releases,
-  conversions,
-  comparisons,
-  upgrades,
+  viewRequests,
+  refactorRequests,
 ];
 
 /** Serves the Language Server Protocol on standard input and output, until the editor ends it. */

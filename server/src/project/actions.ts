@@ -46,7 +46,11 @@ export function flagPerLineEdits(analysis: Analysis, offset: number, host: FileH
   const { path } = analysis.document;
   const launch = analysis.launches.find(({ written }) => touches(written.extent, path, offset));
   if (launch && !layouts.has(launch)) {
-    const edits = tryChanges(analysis, [{ launch, intents: flagPerLine(launch) }], true, host)?.edits;
+    const edits = tryChanges(
+      analysis,
+      { changes: [{ launch, intents: flagPerLine(launch) }], safe: true },
+      host,
+    )?.edits;
     layouts.set(launch, edits?.every(({ file }) => file === path) ? edits : undefined);
   }
   return launch && layouts.get(launch);

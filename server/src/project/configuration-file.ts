@@ -57,16 +57,9 @@ interface Mistake {
 type CatalogLoader = (path: string) => LocalCatalog;
 
 export function parseConfiguration(path: string, text: string, loadCatalog: CatalogLoader): ConfigurationFile {
-  const problem = (span: Span, message: string): ConfigurationProblem => ({ place: { file: path, ...span }, message });
   const unreadable = (start: number, end: number, reason: string): ConfigurationFile => {
     const span = { start: Math.min(start, text.length), end: Math.min(end, text.length) };
-    return {
-      path,
-      text,
-      content: {},
-      catalogs: [],
-      problems: [problem(span, `This is not valid YAML: ${visible(reason)}.`)],
-    };
+    return unreadableConfiguration(text, { file: path, ...span }, `This is not valid YAML: ${visible(reason)}.`);
   };
   let document: Document;
   let data: unknown;
@@ -99,8 +92,15 @@ export function parseConfiguration(path: string, text: string, loadCatalog: Cata
       return [];
     }
   });
-  const problems = mistakes.map((mistake) => problem(spanOf(mistake, document), mistake.message));
+  const problems = mistakes.map((each) => ({
+    place: { file: path, ...spanOf(each, document) },
+    message: each.message,
+  }));
   return { path, text, content, catalogs, problems: problems.sort((a, b) => a.place.start - b.place.start) };
+}
+
+export function unreadableConfiguration(text: string, place: Place, message: string): ConfigurationFile {
+  return { path: place.file, text, content: {}, catalogs: [], problems: [{ place, message }] };
 }
 
 /** An unquoted glob such as `*.md` reads as an alias of nothing. */

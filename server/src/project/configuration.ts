@@ -4,7 +4,12 @@ import { type CheckOptions, defaultOptions } from "../launch/options";
 import { cached } from "../text/cached";
 import { childOf, foldersAbove, isInside } from "../text/paths";
 import { catalogFor } from "./catalog-mapping";
-import { type ConfigurationFile, configurationName, parseConfiguration } from "./configuration-file";
+import {
+  type ConfigurationFile,
+  configurationName,
+  parseConfiguration,
+  unreadableConfiguration,
+} from "./configuration-file";
 import type { FileHost } from "./file-host";
 import { matchesGlobs } from "./globs";
 import { parseLocalCatalog } from "./local-catalog";
@@ -79,13 +84,7 @@ export class Configurations {
     }
     if (!this.host.list(folder, root).includes(configurationName)) return undefined;
     const message = "This cannot be read. It must be a text file inside the workspace.";
-    return {
-      path,
-      text: "",
-      content: {},
-      catalogs: [],
-      problems: [{ place: { file: path, start: 0, end: 0 }, message }],
-    };
+    return unreadableConfiguration("", { file: path, start: 0, end: 0 }, message);
   }
 }
 

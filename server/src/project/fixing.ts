@@ -1,6 +1,7 @@
 import type { Change, OfferedFix } from "../fixes/change";
 import { changesOnlyWhatWasMeant } from "../fixes/verify";
 import type { Finding } from "../rules/finding";
+import { ownFaults } from "../rules/own-faults";
 import { applyEdits, DisjointEdits, editsByFile, type TextEdit } from "../text/edits";
 import { type Analysis, analyze } from "./analysis";
 import { type FileHost, withTexts } from "./file-host";
@@ -22,12 +23,8 @@ export interface Trial {
   readonly analysis: Analysis;
 }
 
-export function writableFixes(analysis: Analysis, finding: Finding): OfferedFix[] {
-  return finding.fixes.filter((fix) => ownedAlternatives(analysis, fix.changes).length > 0);
-}
-
 export function verifiedEdits(analysis: Analysis, fix: OfferedFix, host: FileHost): TextEdit[] | undefined {
-  return (tryChanges(analysis, fix.changes, fix.safe, host) ?? tryInAllVariants(analysis, fix, host))?.edits;
+  return (tryChanges(analysis, fix, host) ?? tryInAllVariants(analysis, fix, host))?.edits;
 }
 
 /** A key that a variant overrides can only be renamed along with its override. */
@@ -40,18 +37,18 @@ function tryInAllVariants(analysis: Analysis, fix: OfferedFix, host: FileHost): 
     .flatMap(({ fixes }) => fixes)
     .filter(({ title, changes }) => title === fix.title && changes.some(({ launch }) => launch?.written.role === role));
   const changes = alike.flatMap((each) => each.changes);
-  return alike.length > 1 ? tryChanges(analysis, changes, fix.safe, host) : undefined;
+  return alike.length > 1 ? tryChanges(analysis, { changes, safe: fix.safe }, host) : undefined;
 }
 
 /** Writes changes in each way that there is, and gives the first whose result reads back as intended. */
 export function tryChanges(
   before: Analysis,
-  changes: readonly Change[],
-  safe: boolean,
+  wanted: Pick<OfferedFix, "changes" | "safe">,
   host: FileHost,
 ): Trial | undefined {
+  const { changes, safe } = wanted;
   for (const edits of ownedAlternatives(before, changes)) {
-    if (fileBlocking(before, { changes, safe }, edits, host)) continue;
+    if (fileBlocking(before, wanted, edits, host)) continue;
     const trial = withEdits(before, edits, host);
     if (trial && changesOnlyWhatWasMeant(before, trial.analysis, changes, safe)) return trial;
   }
@@ -69,9 +66,10 @@ export function withEdits(before: Analysis, edits: TextEdit[], host: FileHost): 
   const overlay = withTexts(host, (path) => texts.get(path) ?? before.files.get(path)?.text);
   const { document, options } = before;
   const analysis = analyze({ ...document, text: texts.get(document.path) ?? document.text }, options, overlay);
-  const isOwnFault = ({ rule }: Finding): boolean => rule === "internal-error" || rule === "limit-exceeded";
-  return analysis.findings.some(isOwnFault) ? undefined : { edits, texts, analysis };
+  return analysis.findings.some(({ rule }) => Object.hasOwn(ownFaults, rule)) ? undefined : { edits, texts, analysis };
 }
+
+type Eligible = (fix: OfferedFix, finding: Finding, current: Analysis) => boolean;
 
 interface Choice {
   readonly fix: OfferedFix;
@@ -82,11 +80,7 @@ const mostRounds = 100;
 const fewestFailedReadings = 16;
 const mostTextInFailedReadings = 1_000_000;
 
-export function fixAll(
-  first: Analysis,
-  eligible: (fix: OfferedFix, finding: Finding, current: Analysis) => boolean,
-  host: FileHost,
-): FixOutcome {
+export function fixAll(first: Analysis, eligible: Eligible, host: FileHost): FixOutcome {
   const texts = new Map<string, string>();
   const seen = new Set<string>();
   const failed = new FailedFixes(first);
@@ -152,7 +146,7 @@ function keyOf({ fix, finding: { rule, place } }: Choice): string {
 /** As many fixes as one reading verifies, which is usually all that do not overlap. Halving finds those at fault. */
 function nextStep(
   analysis: Analysis,
-  eligible: (fix: OfferedFix, finding: Finding, current: Analysis) => boolean,
+  eligible: Eligible,
   failed: FailedFixes,
   host: FileHost,
 ): { trial: Trial; count: number } | undefined {
@@ -162,24 +156,16 @@ function nextStep(
     if (failed.areTooMany) return;
     const all = [...accepted, ...more];
     const changes = all.flatMap(({ fix }) => fix.changes);
-    const trial = tryChanges(
-      analysis,
-      changes,
-      all.every(({ fix }) => fix.safe),
-      host,
-    );
+    const trial = tryChanges(analysis, { changes, safe: all.every(({ fix }) => fix.safe) }, host);
     if (trial) [accepted, verified] = [all, trial];
     else failed.note(all);
     if (trial || more.length === 1) return;
     accept(more.slice(0, more.length >> 1));
     accept(more.slice(more.length >> 1));
   };
+  const isWanted = (choice: Choice): boolean => eligible(choice.fix, choice.finding, analysis) && !failed.has(choice);
   while (!verified && !failed.areTooMany) {
-    const batch = compatibleFixes(
-      analysis,
-      (choice) => eligible(choice.fix, choice.finding, analysis) && !failed.has(choice),
-      host,
-    );
+    const batch = compatibleFixes(analysis, isWanted, host);
     if (batch.length === 0) break;
     accept(batch);
   }

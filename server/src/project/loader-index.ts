@@ -16,13 +16,8 @@ export class LoaderIndex {
   /** Takes a file or a folder. Nothing is read until the index is asked. */
   changed(path: string): void {
     for (const [root, { stale }] of this.byRoot) {
-      if (
-        isInside(path, root) &&
-        !pathBelow(root, path)
-          .split("/")
-          .some((name) => skipped.test(name))
-      )
-        stale.add(path);
+      const names = pathBelow(root, path).split("/");
+      if (isInside(path, root) && !names.some((name) => skipped.test(name))) stale.add(path);
     }
   }
 

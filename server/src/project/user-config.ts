@@ -1,31 +1,20 @@
 import { validateConfiguration } from "../../../schemas/generated/launchlint";
-import { type CheckOptions, defaultOptions, type Severity } from "../launch/options";
+import { type CheckOptions, type CommonSettings, defaultSettings } from "../launch/options";
 
 /** The editor's `launchlint.*` settings. `.launchlint.yaml` has the same keys, and wins where it sets them. */
-export interface UserConfig {
+export interface UserConfig extends CommonSettings {
   /** The release for launches that state none. Empty for the newest. */
   readonly sglang: string;
-  readonly rules: Readonly<Record<string, Severity | "off">>;
+  readonly rules: CheckOptions["severities"];
   /** Globs. */
   readonly ignore: readonly string[];
-  readonly extraFlags: readonly string[];
-  readonly extraChoices: Readonly<Record<string, readonly string[]>>;
-  readonly extraVariables: readonly string[];
-  readonly flagStyle: CheckOptions["flagStyle"];
-  readonly lowLatencyConcurrency: number;
-  readonly getattrObjects: CheckOptions["getattrObjects"];
 }
 
 export const defaultUserConfig: UserConfig = {
   sglang: "",
   rules: {},
   ignore: [],
-  extraFlags: [],
-  extraChoices: {},
-  extraVariables: [],
-  flagStyle: defaultOptions.flagStyle,
-  lowLatencyConcurrency: defaultOptions.lowLatencyConcurrency,
-  getattrObjects: defaultOptions.getattrObjects,
+  ...defaultSettings,
 };
 
 /** Whatever an editor sent as its `launchlint` section, with the default in place of what is missing or invalid. */

@@ -115,14 +115,7 @@ async function fixFiles(inputs: Inputs, found: readonly Input[], { diff, unsafeF
     process.stdout.write(fix ? encode(fix.after, piped.encoding) : piped.bytes);
   } else fixes = fixes.filter((fix) => save(fix, inputs));
   if (fixes.length === 0) return;
-  const problems = counted(
-    fixes.reduce((sum, { count }) => sum + count, 0),
-    "problem",
-  );
-  const files = listOf(
-    fixes.map(({ path }) => inputs.shown(path)),
-    "and",
-    5,
-  );
-  note(`${diff ? "Would fix" : "Fixed"} ${problems} in ${files}.`);
+  const problems = fixes.reduce((sum, { count }) => sum + count, 0);
+  const files = fixes.map(({ path }) => inputs.shown(path));
+  note(`${diff ? "Would fix" : "Fixed"} ${counted(problems, "problem")} in ${listOf(files, "and", 5)}.`);
 }

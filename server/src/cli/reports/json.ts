@@ -3,13 +3,12 @@ import { jsonText } from "../terminal";
 import type { Reported } from "./reported";
 
 export function jsonReport(findings: readonly Reported[]): string {
-  return jsonText({
-    findings: findings.map((finding) => {
-      const { rule, category, severity, message, fixes } = finding;
-      const related = finding.related.map((other) => ({ ...rangeOf(other), message: other.message }));
-      return { ...rangeOf(finding), rule, category, severity, message, fixes, related };
-    }),
+  const entries = findings.map((finding) => {
+    const { rule, category, severity, message, fixes } = finding;
+    const related = finding.related.map((other) => ({ ...rangeOf(other), message: other.message }));
+    return { ...rangeOf(finding), rule, category, severity, message, fixes, related };
   });
+  return jsonText({ findings: entries });
 }
 
 function rangeOf({ file, line, column, endLine, endColumn }: Location): Omit<Location, "path"> {

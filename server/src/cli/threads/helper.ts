@@ -21,7 +21,7 @@ export interface Assignment {
 export function runWorker(assignment: Assignment, port: MessagePort): void {
   const { job, found, started, thread, threads } = assignment;
   if (Atomics.add(started, 0, 1) + 1 === threads) tuneV8(assignment.tuning);
-  const inputs = Inputs.from(assignment.inputs);
+  const inputs = new Inputs(...assignment.inputs);
   for (const index of new Claims(assignment.claims).take(thread, threads)) {
     const input = found[index];
     if (input) port.postMessage(runJob(job, inputs, input, index));

@@ -50,17 +50,10 @@ export function planOne(inputs: Inputs, input: Input, analysis: Analysis, goal: 
     file: inputs.shown(input.path),
     obstacles: [...obstacles, ...ignored.map((path) => `it needs a change to ${inputs.shown(path)}, which is ignored`)],
     isFragment: isFragment(analysis),
-    impacts: impacts.map(({ kind, migration, finding }) => ({
-      ...locator.locate(finding.place),
-      ...{
-        kind,
-        rule: finding.rule,
-        severity: finding.severity,
-        message: finding.message,
-        migration,
-        fails: fails(finding),
-      },
-    })),
+    impacts: impacts.map(({ kind, migration, finding }) => {
+      const { place, rule, severity, message } = finding;
+      return { ...locator.locate(place), kind, rule, severity, message, migration, fails: fails(finding) };
+    }),
     rewrites: [...texts].map(([path, after]) => ({ path, before: locator.textOf(path), after })),
   };
 }
