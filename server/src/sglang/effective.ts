@@ -101,6 +101,16 @@ export class Effective {
     return this.once("byCp", () => prefillCpSwitches.some((name) => this.flags.use(name)) && this.mla() !== false);
   }
 
+  /** SGLang's own disaggregation mode. Unknown for Dynamo's extra modes, and for a trainer, which sets it per engine. */
+  mode(): "prefill" | "decode" | "off" | undefined {
+    if (this.launch.program !== "server") return undefined;
+    const mode = this.flags.text("--disaggregation-mode");
+    if (mode === "prefill" || mode === "decode") return mode;
+    const { role } = this.launch.written;
+    if (!this.flags.use("--disaggregation-mode") && (role === "prefill" || role === "decode")) return role;
+    return mode === "null" ? "off" : undefined;
+  }
+
   /** In upper case, with NEXTN read as EAGLE. */
   algorithm(): string | null | undefined {
     return this.once("algorithm", () => {

@@ -2,7 +2,7 @@ import { pagesOf } from "../../sglang";
 import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
 import { constraint, type Violation } from "./constraint";
-import { onGpu, served } from "./examples";
+import { llama, onGpu, served } from "./examples";
 import type { ConstraintInput } from "./input";
 import { relaxed } from "./verification";
 
@@ -11,7 +11,6 @@ const prefill = "--prefill-attention-backend";
 const decode = "--decode-attention-backend";
 const kvFlag = "--kv-cache-dtype";
 const deterministic = "--enable-deterministic-inference";
-const llama = { model: "meta-llama/Llama-3.1-8B-Instruct" };
 
 /** The variable that sets where deterministic inference may cut a prompt, for each backend that restricts it. */
 const alignments: Readonly<Record<string, string>> = {

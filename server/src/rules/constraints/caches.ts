@@ -1,16 +1,14 @@
 import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
-import { served } from "./examples";
+import { served, sparse } from "./examples";
 import type { ConstraintInput } from "./input";
-import { modeOf } from "./mode";
 
 const hierarchical = "--enable-hierarchical-cache";
 const noRadix = "--disable-radix-cache";
 const decodeRadix = "--disaggregation-decode-enable-radix-cache";
 const storage = "--hicache-storage-backend";
 const [layout, io] = ["--hicache-mem-layout", "--hicache-io-backend"];
-const sparse = { model: "deepseek-ai/DeepSeek-V3.2" };
 
 /** Dual-chunk attention turns the radix cache off by itself, as does a backend that cannot keep it deterministic. */
 function backendMayDropRadix({ flags, effective }: ConstraintInput): boolean {
@@ -30,15 +28,15 @@ export const cacheRules: readonly Rule[] = [
     verified: "0.5.23",
     summary: "The hierarchical cache is on while the radix cache is off.",
     example: served(`${hierarchical} ${noRadix}`, hierarchical),
-    check(input) {
-      const { given, name, flags, fix } = input;
+    check({ given, name, flags, fix, effective, withoutDoubts }) {
       if (!given(hierarchical) || !given(noRadix)) return undefined;
-      if (modeOf(input) !== "prefill" && modeOf(input) !== "off" && flags.isOn(decodeRadix) !== false) return undefined;
+      if (effective.mode() !== "prefill" && effective.mode() !== "off" && flags.isOn(decodeRadix) !== false)
+        return undefined;
       return {
         at: [noRadix, hierarchical],
         message: `${name(hierarchical)} extends the radix cache, which ${name(noRadix)} turns off, so start-up fails. Remove one of them.`,
         fixes: [
-          input.withoutDoubts(() => modeOf(input)) === "decode" ? undefined : fix({ [noRadix]: null }),
+          withoutDoubts(() => effective.mode()) === "decode" ? undefined : fix({ [noRadix]: null }),
           fix({ [hierarchical]: null }),
         ],
       };
@@ -52,11 +50,10 @@ export const cacheRules: readonly Rule[] = [
     summary: "A decode server has the hierarchical cache but no radix cache.",
     details: `SGLang's own error names \`${noRadix}\`, which it sets itself on a decode server.`,
     example: served(`--disaggregation-mode decode ${hierarchical}`, `--disaggregation-mode prefill ${hierarchical}`),
-    check(input) {
-      const { given, absent, name, flags, effective, fix } = input;
-      if (!given(hierarchical) || given(noRadix) || modeOf(input) !== "decode" || !absent(decodeRadix))
+    check({ given, absent, name, flags, effective, fix, withoutDoubts }) {
+      if (!given(hierarchical) || given(noRadix) || effective.mode() !== "decode" || !absent(decodeRadix))
         return undefined;
-      const canCache = flags.flag(decodeRadix) && input.withoutDoubts(() => effective.algorithm()) === null;
+      const canCache = flags.flag(decodeRadix) && withoutDoubts(() => effective.algorithm()) === null;
       return {
         at: [hierarchical, "--disaggregation-mode"],
         message: `A decode server turns off the radix cache that ${name(hierarchical)} extends, so start-up fails. Remove the flag${canCache ? `, or add ${name(decodeRadix)}` : ""}.`,
@@ -75,7 +72,6 @@ export const cacheRules: readonly Rule[] = [
       return {
         at: written,
         message: `Without ${name(hierarchical)} there is no host cache for ${listOf(written.map(name))} to configure. Switch it on, or remove the ${written.length > 1 ? "settings" : "setting"}.`,
-        tag: "unnecessary",
         fixes: [
           fix(Object.fromEntries(written.map((flag) => [flag, null]))),
           flags.use(noRadix) ? undefined : fix({ [hierarchical]: true }),
@@ -95,7 +91,6 @@ export const cacheRules: readonly Rule[] = [
       return {
         at: ["--hicache-ratio", "--hicache-size"],
         message: `${shown("--hicache-size")} sizes the host cache, so ${shown("--hicache-ratio")} does not. Keep one of them.`,
-        tag: "unnecessary",
         fixes: [fix({ "--hicache-ratio": null }), fix({ "--hicache-size": null })],
       };
     },
@@ -150,7 +145,6 @@ export const cacheRules: readonly Rule[] = [
       return {
         at: ["--schedule-policy", noRadix],
         message: `${shown("--schedule-policy")} needs the radix cache and ${reason}, so requests run in order of arrival. Remove the policy.`,
-        tag: "unnecessary",
         fixes: [fix({ "--schedule-policy": null })],
       };
     },

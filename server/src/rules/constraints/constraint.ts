@@ -11,7 +11,7 @@ import type { Category, Example, Related, Report, Rule, RuleContext } from "../r
 import { type ConstraintInput, inputOf } from "./input";
 import { isPastVerified, lastTag } from "./verification";
 
-/** `refuses` also covers a launch that starts and can never serve. */
+/** `refuses` also covers a launch that starts and can never serve. Editors fade what is `ignored`, unless `tag` says not to. */
 export type Effect = "refuses" | "ignored" | "overridden" | "degrades";
 
 export interface CheckSite {
@@ -109,6 +109,7 @@ export function constraint(given: Constraint): Rule {
         (isUnverified && ` This was last verified at SGLang ${lastSeen}.`);
       const variesByRelease = until !== undefined || (start !== undefined && !isNewSince(start, violation, launch));
       context.report({
+        tag: effect === "ignored" ? "unnecessary" : undefined,
         ...violation,
         ...placesOf(violation, launch),
         message: violation.message + (caveat || ""),

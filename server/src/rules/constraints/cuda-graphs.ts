@@ -1,10 +1,9 @@
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
-import { served } from "./examples";
+import { llama, served } from "./examples";
 
 const listFlag = "--cuda-graph-bs-decode";
 const maxFlag = "--cuda-graph-max-bs-decode";
-const llama = { model: "meta-llama/Llama-3.1-8B-Instruct" };
 
 export const cudaGraphRules: readonly Rule[] = [
   constraint({
@@ -110,6 +109,7 @@ export const cudaGraphRules: readonly Rule[] = [
         at: [flag, off],
         message: `The model is compiled only for CUDA graphs, so with ${name(off)} it is not compiled. Remove one of the two switches.`,
         fixes: [fix({ [flag]: null }), fix({ [off]: null })],
+        tag: undefined,
       };
     },
   }),

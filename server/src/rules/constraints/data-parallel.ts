@@ -35,7 +35,6 @@ export const dataParallelRules: readonly Rule[] = [
         at: [lmHead, parallelism.dpRanks.flag],
         message: `${name(lmHead)} has no effect at DP 1. Remove it, or use DP attention with ${name(parallelism.attentionDp.flag)} above 1.`,
         fixes: [fix({ [lmHead]: null }), fullDpFix(input)],
-        tag: "unnecessary",
       };
     },
   }),
@@ -93,7 +92,6 @@ export const dataParallelRules: readonly Rule[] = [
         at: [broadcast, parallelism.dpAttention.flag, parallelism.attentionDp.flag],
         message: `${name(broadcast)} has no effect, since DP attention is off. Remove it.`,
         fixes: [fix({ [broadcast]: null })],
-        tag: "unnecessary",
       };
     },
   }),

@@ -3,7 +3,6 @@ import type { Example, Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
 import type { ConstraintInput } from "./input";
-import { modeOf } from "./mode";
 import { relaxed } from "./verification";
 
 const algorithm = "--speculative-algorithm";
@@ -209,11 +208,11 @@ export const deepSeekV4Rules: readonly Rule[] = [
     summary: "A prefill or decode server for DeepSeek-V4 has pipeline stages.",
     example: example("--pp-size 2 --disaggregation-mode prefill", "--disaggregation-mode prefill", "0.5.12"),
     check(input) {
-      if ((input.parallelism.pp.value ?? 1) <= 1 || (modeOf(input) ?? "off") === "off" || !isV4(input))
+      if ((input.parallelism.pp.value ?? 1) <= 1 || (input.effective.mode() ?? "off") === "off" || !isV4(input))
         return undefined;
       return {
         at: ["--pp-size", "--disaggregation-mode"],
-        message: `A ${modeOf(input)} server for DeepSeek-V4 fails to start with ${input.shown("--pp-size")}. Use one stage, or SGLang 0.5.13 or later.`,
+        message: `A ${input.effective.mode()} server for DeepSeek-V4 fails to start with ${input.shown("--pp-size")}. Use one stage, or SGLang 0.5.13 or later.`,
       };
     },
   }),
@@ -230,7 +229,7 @@ export const deepSeekV4Rules: readonly Rule[] = [
       const { given, flags, parallelism, effective, env, since, fix } = input;
       if (!given("--moe-a2a-backend") || flags.text("--moe-a2a-backend") !== "megamoe" || !isV4(input))
         return undefined;
-      if ((modeOf(input) ?? "decode") === "decode") return undefined;
+      if ((effective.mode() ?? "decode") === "decode") return undefined;
       if (parallelism.pp.value !== 1 && flags.isOn("--enable-dynamic-chunking") !== false) return undefined;
       const [chunk, ranks = 1] = [effective.chunk(), parallelism.attentionDp.value];
       const budget = env.number(megaTokens, since("0.5.18") ? 8192 : 1024);
@@ -295,7 +294,6 @@ export const deepSeekV4Rules: readonly Rule[] = [
       return {
         at: [onlineMtp, compress],
         message: `${shown(onlineMtp)} does nothing without ${lacksSpeculation ? "speculative decoding" : `${compress}=1`}. Remove it, or turn that on.`,
-        tag: "unnecessary",
         fixes: [fix({ [onlineMtp]: null }), lacksSpeculation ? undefined : fix({ [compress]: 1 })],
       };
     },

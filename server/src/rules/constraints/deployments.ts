@@ -5,6 +5,7 @@ import { rolesBehind } from "../../launch/router-addresses";
 import { placeOfWord } from "../../launch/word";
 import type { Example, Related, Rule } from "../rule";
 import { type Constraint, constraint, type Violation } from "./constraint";
+import { backendFlags } from "./hardware";
 import { type ConstraintInput, inputOf } from "./input";
 
 const mode = "--disaggregation-mode";
@@ -77,8 +78,8 @@ function pairConstraint({ compare, details, ...given }: PairConstraint): Rule {
 /** Where the model is not known, sizes that are both written out are still worth comparing. */
 function pageOf({ effective, flags, launch }: ConstraintInput): number | undefined {
   const page = effective.page();
-  const backends = ["--attention-backend", "--prefill-attention-backend", "--decode-attention-backend"];
-  if (page !== undefined || effective.knownModel() || backends.some((flag) => flags.use(flag))) return page;
+
+  if (page !== undefined || effective.knownModel() || backendFlags.some((flag) => flags.use(flag))) return page;
   launch.doubts.note("This assumes that the model does not choose its own page size.");
   return flags.use("--page-size") && (flags.number("--page-size") ?? undefined);
 }

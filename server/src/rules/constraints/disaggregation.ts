@@ -1,7 +1,6 @@
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
-import { modeOf } from "./mode";
 import { relaxed } from "./verification";
 
 const mode = "--disaggregation-mode";
@@ -23,9 +22,8 @@ export const disaggregationRules: readonly Rule[] = [
     summary: "A decode server has both a radix cache and speculative decoding.",
     details: "EAGLE, EAGLE3 and DSPARK are allowed after SGLang 0.5.18.",
     example: served(`${decode} ${dflash} ${decodeRadix}`, `${decode} ${dflash}`, { model: "Qwen/Qwen3-8B" }),
-    check(input) {
-      const { given, name, shown, effective, since, fix } = input;
-      if (!given(decodeRadix) || modeOf(input) !== "decode" || !effective.algorithm()) return undefined;
+    check({ given, name, shown, effective, since, fix }) {
+      if (!given(decodeRadix) || effective.mode() !== "decode" || !effective.algorithm()) return undefined;
       if (since(relaxed) && ["EAGLE", "EAGLE3", "DSPARK"].includes(effective.algorithm() ?? "")) return undefined;
       return {
         at: [decodeRadix, "--speculative-algorithm"],
@@ -42,9 +40,8 @@ export const disaggregationRules: readonly Rule[] = [
     summary: "A decode server has a radix cache and a transfer backend that cannot fill it.",
     details: "SGLang 0.5.11 takes nixl alone, 0.5.12 adds mooncake, and 0.5.14 takes all but `fake`.",
     example: served(`${decode} ${transfer} fake ${decodeRadix}`, `${decode} ${transfer} nixl ${decodeRadix}`),
-    check(input) {
-      const { given, name, effective, since, fix } = input;
-      const backend = given(decodeRadix) && modeOf(input) === "decode" && effective.transport();
+    check({ given, name, effective, since, fix }) {
+      const backend = given(decodeRadix) && effective.mode() === "decode" && effective.transport();
       const listed = since("0.5.12") ? ["nixl", "mooncake"] : ["nixl"];
       if (!backend || listed.includes(backend) || (since("0.5.14") && backend !== "fake")) return undefined;
       return {
@@ -62,9 +59,8 @@ export const disaggregationRules: readonly Rule[] = [
     summary: "KV offloading is on outside a decode server, or has nowhere to store.",
     details: "The storage backend is required from SGLang 0.5.10 on.",
     example: served(`${prefill} ${offload}`, `${decode} ${offload} --hicache-storage-backend file`),
-    check(input) {
-      const { given, absent, name, since, fix } = input;
-      const current = given(offload) ? modeOf(input) : undefined;
+    check({ given, absent, name, since, fix, effective }) {
+      const current = given(offload) ? effective.mode() : undefined;
       if (!current) return undefined;
       const fixes = [fix({ [offload]: null })];
       if (current !== "decode") {
@@ -83,14 +79,13 @@ export const disaggregationRules: readonly Rule[] = [
     verified: "0.5.23",
     summary: "A prefill server has the `fake` transfer backend.",
     example: served(`${prefill} ${transfer} fake`, `${decode} ${transfer} fake`),
-    check(input) {
-      if (!input.given(transfer) || input.effective.transport() !== "fake" || modeOf(input) !== "prefill")
-        return undefined;
+    check({ effective, given, fix }) {
+      if (!given(transfer) || effective.transport() !== "fake" || effective.mode() !== "prefill") return undefined;
       return {
         at: [transfer, mode],
         message:
           "The fake transfer backend is for benchmarking a decode server alone, and a prefill server fails to start with it. Use a real one, such as mooncake or nixl.",
-        fixes: [input.fix({ [transfer]: "mooncake" }), input.fix({ [transfer]: "nixl" })],
+        fixes: [fix({ [transfer]: "mooncake" }), fix({ [transfer]: "nixl" })],
       };
     },
   }),
@@ -101,10 +96,10 @@ export const disaggregationRules: readonly Rule[] = [
     until: "0.5.8",
     summary: "A decode server with several DP ranks is not told that prefill balances round-robin.",
     example: served(`${decode} --dp 2`, `${decode} --dp 2 ${roundRobin}`, { release: "0.5.6" }),
-    check(input) {
-      const { absent, name, shown, parallelism, fix } = input;
-      if (modeOf(input) !== "decode" || (parallelism.dpRanks.value ?? 1) <= 1 || !absent(roundRobin)) return undefined;
-      if (input.env.isOn("SGLANG_IS_IN_CI")) return undefined;
+    check({ absent, name, shown, parallelism, fix, effective, env }) {
+      if (effective.mode() !== "decode" || (parallelism.dpRanks.value ?? 1) <= 1 || !absent(roundRobin))
+        return undefined;
+      if (env.isOn("SGLANG_IS_IN_CI")) return undefined;
       return {
         at: [parallelism.dpRanks.flag, mode],
         message: `A decode server with ${shown(parallelism.dpRanks.flag)} fails to start without ${name(roundRobin)}. Add it, and give the prefill server \`--load-balance-method round_robin\`.`,
@@ -117,14 +112,12 @@ export const disaggregationRules: readonly Rule[] = [
     effect: "ignored",
     summary: "A transfer backend is chosen for a server that is neither prefill nor decode.",
     example: served(`${transfer} nixl`, `${prefill} ${transfer} nixl`),
-    check(input) {
-      const { given, absent, name, shown, fix } = input;
-      if (!given(transfer) || modeOf(input) !== "off") return undefined;
+    check({ given, absent, name, shown, fix, effective }) {
+      if (!given(transfer) || effective.mode() !== "off") return undefined;
       if (!absent("--encoder-only") || !absent("--language-only")) return undefined;
       return {
         at: [transfer],
         message: `This server does both prefill and decode, so ${shown(transfer)} is never used. Set ${name(mode)}, or remove it.`,
-        tag: "unnecessary",
         fixes: [fix({ [transfer]: null })],
       };
     },
@@ -138,9 +131,8 @@ export const disaggregationRules: readonly Rule[] = [
     example: served(`--tp 4 --attn-cp-size 2 ${decode}`, `--tp 4 --attn-cp-size 2 ${prefill}`, {
       model: "Qwen/Qwen3-30B-A3B",
     }),
-    check(input) {
-      const { given, shown, parallelism, effective, fix } = input;
-      if (!given("--attn-cp-size") || modeOf(input) !== "decode" || (parallelism.attentionCp.value ?? 1) <= 1)
+    check({ given, shown, parallelism, effective, fix }) {
+      if (!given("--attn-cp-size") || effective.mode() !== "decode" || (parallelism.attentionCp.value ?? 1) <= 1)
         return undefined;
       if ((effective.transport() ?? "fake") === "fake") return undefined;
       return {
@@ -161,10 +153,9 @@ export const disaggregationRules: readonly Rule[] = [
       `--tp 8 --enable-prefill-cp --cp-strategy interleave ${prefill}`,
       { model: "deepseek-ai/DeepSeek-V3.2" },
     ),
-    check(input) {
-      const { given, name, effective, fix } = input;
+    check({ given, name, effective, fix }) {
       const flag = ["--enable-nsa-prefill-context-parallel", "--enable-prefill-cp"].find(given);
-      if (!flag || modeOf(input) !== "decode" || effective.model() !== "dsa") return undefined;
+      if (!flag || effective.mode() !== "decode" || effective.model() !== "dsa") return undefined;
       return {
         at: [flag, mode],
         message: `A decode server for this model fails to start with ${name(flag)}. Keep it on the prefill side.`,
@@ -181,9 +172,8 @@ export const disaggregationRules: readonly Rule[] = [
     example: served(`--tp 8 --dcp-size 2 ${decode} ${decodeRadix}`, `--tp 8 --dcp-size 2 ${decode}`, {
       release: "0.5.18",
     }),
-    check(input) {
-      const { given, shown, flags, effective, fix } = input;
-      if (!given("--dcp-size") || (flags.number("--dcp-size") ?? 1) <= 1 || modeOf(input) !== "decode")
+    check({ given, shown, flags, effective, fix }) {
+      if (!given("--dcp-size") || (flags.number("--dcp-size") ?? 1) <= 1 || effective.mode() !== "decode")
         return undefined;
       const isCarried = ["mooncake", "nixl"].includes(effective.transport() ?? "mooncake");
       if (isCarried && !given(decodeRadix)) return undefined;
@@ -202,11 +192,10 @@ export const disaggregationRules: readonly Rule[] = [
     verified: "0.5.23",
     summary: "The staging buffer is on with a transfer backend that has none.",
     example: served(`${staging}=1 ${prefill} ${transfer} mori`, `${staging}=1 ${prefill} ${transfer} mooncake`),
-    check(input) {
-      const { given, shown, effective, env, since, fix } = input;
+    check({ given, shown, effective, env, since, fix }) {
       const listed = since("0.5.12") ? ["mooncake", "nixl"] : ["mooncake"];
       if (!given(transfer) || listed.includes(effective.transport() ?? "mooncake")) return undefined;
-      if ((modeOf(input) ?? "off") === "off" || !env.isOn(staging)) return undefined;
+      if ((effective.mode() ?? "off") === "off" || !env.isOn(staging)) return undefined;
       return {
         at: [staging, transfer],
         message: `${shown(staging)} works with ${listed.join(" and ")} alone, so start-up fails with ${shown(transfer)}. Remove the variable.`,
@@ -221,10 +210,9 @@ export const disaggregationRules: readonly Rule[] = [
     verified: "0.5.23",
     summary: "An encoder server is also given another role.",
     example: served(`--encoder-only ${prefill}`, "--encoder-only", { model: "Qwen/Qwen3-VL-8B-Instruct" }),
-    check(input) {
-      const { given, name, shown, fix } = input;
+    check({ given, name, shown, fix, effective }) {
       if (!given("--encoder-only")) return undefined;
-      const other = given("--language-only") ? "--language-only" : (modeOf(input) ?? "off") !== "off" && mode;
+      const other = given("--language-only") ? "--language-only" : (effective.mode() ?? "off") !== "off" && mode;
       if (!other) return undefined;
       return {
         at: [other, "--encoder-only"],
@@ -241,8 +229,8 @@ export const disaggregationRules: readonly Rule[] = [
     summary: "A decode server speculates with DFLASH.",
     details: "Nothing builds DFLASH's draft state for a request that arrives from a prefill server.",
     example: served(`${decode} ${dflash}`, dflash, { model: "Qwen/Qwen3-8B", release: "0.5.18" }),
-    check(input) {
-      if (input.effective.algorithm() !== "DFLASH" || modeOf(input) !== "decode") return undefined;
+    check({ effective }) {
+      if (effective.algorithm() !== "DFLASH" || effective.mode() !== "decode") return undefined;
       return {
         at: ["--speculative-algorithm", mode],
         message:

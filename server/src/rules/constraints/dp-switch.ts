@@ -43,7 +43,6 @@ export const dpSwitchRules: readonly Rule[] = [
         at: [dpAttention, "--dp-size"],
         message: `${name(dpAttention)} has no effect at DP 1. Set ${name("--dp-size")} above 1, or remove the switch.`,
         fixes: [fix({ [dpAttention]: null }), fullDpFix(input)],
-        tag: "unnecessary",
       };
     },
   }),

@@ -129,7 +129,6 @@ export const draftSizeRules: readonly Rule[] = [
         at: written,
         message: `${name(first)} has no effect without ${name(algorithmFlag)}, so nothing is drafted. Name an algorithm, or remove the speculative flags.`,
         fixes: [fix(Object.fromEntries(written.map((flag) => [flag, null]))), fix({ [algorithmFlag]: algorithm })],
-        tag: "unnecessary",
       };
     },
   }),

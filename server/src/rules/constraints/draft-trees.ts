@@ -10,14 +10,13 @@ import {
   topKFlag,
   topKIsReset,
 } from "./draft-sizes";
-import { served } from "./examples";
+import { llama, served } from "./examples";
 import type { ConstraintInput } from "./input";
 
 const backendFlags = ["--attention-backend", "--decode-attention-backend", "--prefill-attention-backend"];
 const eagle = `--tp 8 --max-running-requests 64 ${algorithmFlag} EAGLE`;
 const eagle3 = `--max-running-requests 64 ${algorithmFlag} EAGLE3 ${draftFlag} /models/draft`;
 const ngram = `--max-running-requests 64 ${algorithmFlag} NGRAM --page-size 16`;
-const llama = { model: "meta-llama/Llama-3.1-8B-Instruct" };
 
 function draftsTree(input: ConstraintInput): boolean {
   return input.flags.use(topKFlag) !== undefined && (input.flags.number(topKFlag) ?? 1) > 1 && draftsInSteps(input);

@@ -3,6 +3,9 @@ import type { Example } from "../rule";
 /** Speculation that trips no rule by itself. */
 export const eagle = "--speculative-algorithm EAGLE --max-running-requests 64";
 
+export const llama = { model: "meta-llama/Llama-3.1-8B-Instruct" };
+export const sparse = { model: "deepseek-ai/DeepSeek-V3.2" };
+
 export interface Surroundings {
   readonly model?: string;
   readonly release?: string;

@@ -127,7 +127,6 @@ export const expertRules: readonly Rule[] = [
         at: [flag, a2aFlag],
         message: `${name(flag)} has no effect without an all-to-all backend. Choose one, or remove this flag.`,
         fixes: [fix({ [flag]: null }), addDeepEp(input)],
-        tag: "unnecessary",
       };
     },
   }),
@@ -145,6 +144,7 @@ export const expertRules: readonly Rule[] = [
         at: [flag],
         message: `At this release ${shown(flag)} has no effect by itself. Add ${name(older)}, which spreads experts over the whole TP group.`,
         fixes: [fix({ [older]: true })],
+        tag: undefined,
       };
     },
   }),

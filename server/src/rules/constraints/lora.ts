@@ -1,13 +1,12 @@
 import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
-import { served } from "./examples";
+import { llama, served } from "./examples";
 
 const [loaded, perBatch] = ["--max-loaded-loras", "--max-loras-per-batch"];
 const [paths, rank, modules] = ["--lora-paths", "--max-lora-rank", "--lora-target-modules"];
 const overlap = "--enable-lora-overlap-loading";
 const adapter = `${paths} sql=/adapters/sql`;
-const llama = { model: "meta-llama/Llama-3.1-8B-Instruct" };
 
 /** A trainer fills in the LoRA settings of its engines, so these are for servers alone. */
 export const loraRules: readonly Rule[] = [

@@ -1,7 +1,6 @@
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served } from "./examples";
-import { modeOf } from "./mode";
 import { relaxed } from "./verification";
 
 const gptOss = { model: "openai/gpt-oss-120b" };
@@ -74,13 +73,12 @@ export const modelRules: readonly Rule[] = [
     summary: "`--language-model-only` is on for a model or a role that does not support it.",
     details: "Unlike vLLM's flag of that name, it covers Muse Glimmer alone.",
     example: served("--tp 8 --language-model-only", "--tp 8", hybrid),
-    check(input) {
-      const { given, name, effective, since, fix } = input;
+    check({ given, name, effective, since, fix }) {
       const flag = "--language-model-only";
       if (!given(flag)) return undefined;
       // DeepSeek-V4.1 takes it, in any role.
       if (since(relaxed) && (effective.model() ?? "deepseek-v4") === "deepseek-v4") return undefined;
-      const mode = modeOf(input) ?? "off";
+      const mode = effective.mode() ?? "off";
       if (mode === "off" && (effective.model() ?? "muse-glimmer") === "muse-glimmer") return undefined;
       const limit = mode === "off" ? "works for Muse Glimmer alone" : `does not work on a ${mode} server`;
       return {

@@ -1,6 +1,6 @@
 import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
-import { constraint } from "./constraint";
+import { constraint, type Violation } from "./constraint";
 import { served } from "./examples";
 import { a2aFlag } from "./experts";
 import type { ConstraintInput } from "./input";
@@ -11,6 +11,8 @@ const flashInferCap = "SGLANG_FLASHINFER_NUM_MAX_DISPATCH_TOKENS_PER_RANK";
 const fp4 = { model: "nvidia/DeepSeek-R1-0528-FP4" };
 const flashInfer = `--quantization modelopt_fp4 --tp 8 --attn-dp-size 8 ${a2aFlag} flashinfer`;
 const cuteDsl = `--quantization modelopt_fp4 --tp 8 ${runnerFlag} flashinfer_cutedsl`;
+
+type Quantizations = Readonly<Record<string, readonly string[]>>;
 
 /** The written expert kernel. Unknown under MXFP8, for which SGLang replaces one that does not fit. */
 function runnerOf({ flags }: ConstraintInput): string | undefined {
@@ -25,13 +27,27 @@ function quantizationOf({ flags, effective }: ConstraintInput): string | undefin
   return written === "unquant" || (written === "modelopt" && !effective.knownModel()) ? undefined : written;
 }
 
+/** `taken` has the quantizations of each kernel. `phrase` stands between the two flags in the message. */
+function unfitQuantization(input: ConstraintInput, taken: Quantizations, phrase: string): Violation | undefined {
+  const runner = runnerOf(input) ?? "";
+  const quantization = Object.hasOwn(taken, runner) && quantizationOf(input);
+  if (!quantization || taken[runner]?.includes(quantization)) return undefined;
+  return {
+    at: [runnerFlag, "--quantization"],
+    message: `${input.shown(runnerFlag)} ${phrase} ${input.shown("--quantization")}. Choose another kernel, or let SGLang choose.`,
+    fixes: [input.fix({ [runnerFlag]: null })],
+  };
+}
+
 const olderSwitches: Readonly<Record<string, string>> = {
   "--enable-flashinfer-cutlass-moe": "flashinfer_cutlass",
   "--enable-flashinfer-trtllm-moe": "flashinfer_trtllm",
 };
 
+const cutlassQuantizations = { flashinfer_cutlass: ["modelopt_fp4", "modelopt_fp8", "modelopt_mixed"] };
+
 /** All that any release lets each TensorRT-LLM kernel take. */
-const trtllmQuantizations: Readonly<Record<string, readonly string[]>> = {
+const trtllmQuantizations: Quantizations = {
   flashinfer_trtllm: ["fp8", "modelopt_fp4", "modelopt_fp8", "modelopt_mixed", "nvfp4_online", "compressed-tensors"],
   flashinfer_trtllm_routed: ["fp8", "modelopt_fp4", "modelopt_mixed", "nvfp4_online"],
 };
@@ -96,16 +112,7 @@ export const moeRunnerRules: readonly Rule[] = [
       `--tp 8 --quantization fp8 ${runnerFlag} flashinfer_cutlass`,
       `--tp 8 --quantization fp8 ${runnerFlag} flashinfer_trtllm`,
     ),
-    check(input) {
-      const { shown, fix } = input;
-      const quantization = runnerOf(input) === "flashinfer_cutlass" && quantizationOf(input);
-      if (!quantization || ["modelopt_fp4", "modelopt_fp8", "modelopt_mixed"].includes(quantization)) return undefined;
-      return {
-        at: [runnerFlag, "--quantization"],
-        message: `${shown(runnerFlag)} takes ModelOpt or unquantized weights, not ${shown("--quantization")}. Choose another kernel, or let SGLang choose.`,
-        fixes: [fix({ [runnerFlag]: null })],
-      };
-    },
+    check: (input) => unfitQuantization(input, cutlassQuantizations, "takes ModelOpt or unquantized weights, not"),
   }),
   constraint({
     id: "flashinfer-trtllm-quantization",
@@ -117,18 +124,7 @@ export const moeRunnerRules: readonly Rule[] = [
       `--tp 8 --quantization awq ${runnerFlag} flashinfer_trtllm`,
       `--tp 8 --quantization fp8 ${runnerFlag} flashinfer_trtllm`,
     ),
-    check(input) {
-      const { shown, fix } = input;
-      const runner = runnerOf(input);
-      const allowed = runner?.startsWith("flashinfer_trtllm") ? trtllmQuantizations[runner] : undefined;
-      const quantization = allowed && quantizationOf(input);
-      if (!quantization || allowed.includes(quantization)) return undefined;
-      return {
-        at: [runnerFlag, "--quantization"],
-        message: `${shown(runnerFlag)} has no kernel for ${shown("--quantization")}. Choose another kernel, or let SGLang choose.`,
-        fixes: [fix({ [runnerFlag]: null })],
-      };
-    },
+    check: (input) => unfitQuantization(input, trtllmQuantizations, "has no kernel for"),
   }),
   constraint({
     id: "cutlass-fp8-with-expert-parallelism",
@@ -255,15 +251,7 @@ export const moeRunnerRules: readonly Rule[] = [
       ...fp4,
       release: "0.5.12",
     }),
-    check(input) {
-      const { shown, fix } = input;
-      const quantization = runnerOf(input) === "flashinfer_cutedsl" && quantizationOf(input);
-      if (!quantization || quantization === "modelopt_fp4") return undefined;
-      return {
-        at: [runnerFlag, "--quantization"],
-        message: `${shown(runnerFlag)} takes modelopt_fp4 weights, not ${shown("--quantization")}. Choose another kernel, or let SGLang choose.`,
-        fixes: [fix({ [runnerFlag]: null })],
-      };
-    },
+    check: (input) =>
+      unfitQuantization(input, { flashinfer_cutedsl: ["modelopt_fp4"] }, "takes modelopt_fp4 weights, not"),
   }),
 ];

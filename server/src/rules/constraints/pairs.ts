@@ -4,7 +4,6 @@ import { type CheckSite, constraint, reachesCheck, type Violation } from "./cons
 import { served } from "./examples";
 import { mayBeAmd } from "./hardware";
 import type { ConstraintInput } from "./input";
-import { modeOf } from "./mode";
 import { relaxed } from "./verification";
 
 /** A state of a launch, named by the flag or variable that brings it about. */
@@ -42,8 +41,8 @@ const speculation: Term = {
   name: "--speculative-algorithm",
   holds: ({ effective }) => effective.speculates() === true,
 };
-const decoding: Term = { name: mode, holds: (input) => modeOf(input) === "decode" };
-const disaggregated: Term = { name: mode, holds: (input) => (modeOf(input) ?? "off") !== "off" };
+const decoding: Term = { name: mode, holds: ({ effective }) => effective.mode() === "decode" };
+const disaggregated: Term = { name: mode, holds: ({ effective }) => (effective.mode() ?? "off") !== "off" };
 const attentionCp: Term = {
   name: "--attn-cp-size",
   holds: ({ parallelism }) => (parallelism.attentionCp.value ?? 1) > 1,
@@ -178,13 +177,10 @@ export const pairRules: readonly Rule[] = [
     details: listed(companions, "needs"),
     example: served("--ssl-keyfile key.pem", "--ssl-keyfile key.pem --ssl-certfile cert.pem"),
     check(input) {
-      const { name } = input;
       const pair = firstOf(companions, input);
       if (!pair) return undefined;
-      return violationOf(
-        pair,
-        `${name(pair.one.name)} fails to start without ${name(pair.other.name)}. Pass both, or neither.`,
-      );
+      const [one, other] = [input.name(pair.one.name), input.name(pair.other.name)];
+      return violationOf(pair, `${one} fails to start without ${other}. Pass both, or neither.`);
     },
   }),
 ];

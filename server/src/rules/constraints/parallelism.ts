@@ -87,7 +87,6 @@ export const parallelismRules: readonly Rule[] = [
         at: [flag, "--pp-size"],
         message: `${name(flag)} has no effect with one pipeline stage. Remove it, or set ${name("--pp-size")} above 1.`,
         fixes: [fix({ [flag]: null })],
-        tag: "unnecessary",
       };
     },
   }),

@@ -6,7 +6,6 @@ import { placeOfWord } from "../../launch/word";
 import { counted, listOf, quoted } from "../../text/prose";
 import { isUnknown } from "../../text/source";
 import type { Example, Rule } from "../rule";
-import { type Bound, outOfBounds } from "./bounds";
 import { type Constraint, constraint } from "./constraint";
 import type { ConstraintInput } from "./input";
 import { dpAwareWithPd } from "./trainer";
@@ -15,6 +14,17 @@ const pd = "--pd-disaggregation";
 const discovery = "--service-discovery";
 const pair = "--prefill http://prefill-0:30000 --decode http://decode-0:30000";
 const worker = "--worker-urls http://worker-0:30000";
+
+/** The numbers that the router takes for a flag, both ends included. */
+interface Bound {
+  readonly flag: string;
+  readonly least: number;
+  readonly most?: number;
+  /** The first release that checks it, where the flag is older. */
+  readonly since?: string;
+  /** Whether the router comes to the check at all. */
+  applies?(input: ConstraintInput): boolean;
+}
 
 const retries = ({ absent }: ConstraintInput): boolean => absent("--disable-retries");
 const isCacheAware = ({ flags }: ConstraintInput): boolean => flags.text("--policy") === "cache_aware";
@@ -174,6 +184,7 @@ export const routerRules: readonly Rule[] = [
         at: written,
         message: `The router starts in its regular mode and drops ${listOf(written.map(name))}. Add ${name(pd)}.`,
         fixes: [given("--worker-urls") ? undefined : fix({ [pd]: true })],
+        tag: undefined,
       };
     },
   }),
@@ -188,7 +199,6 @@ export const routerRules: readonly Rule[] = [
       return {
         at: ["--worker-urls", cause],
         message: `With ${name(cause)} the router discards ${name("--worker-urls")}. ${cause === pd ? "List servers with --prefill and --decode" : "Remove one of them"}.`,
-        tag: "unnecessary",
         fixes: [fix({ "--worker-urls": null })],
       };
     },
@@ -289,8 +299,20 @@ export const routerRules: readonly Rule[] = [
     details: "To turn retries off, pass `--disable-retries`: a count of 0 is refused.",
     example: routed(`${worker} --retry-max-retries 0`, `${worker} --disable-retries`),
     check(input) {
-      const violation = outOfBounds(input, bounds);
-      return violation && input.absent("--mini-lb") ? violation : undefined;
+      for (const { flag, least, most = Infinity, since, applies } of bounds) {
+        const value = input.given(flag) ? input.flags.number(flag) : undefined;
+        if (typeof value !== "number" || (value >= least && value <= most)) continue;
+        if ((since && !input.since(since)) || applies?.(input) === false) continue;
+        if (!input.absent("--mini-lb")) return undefined;
+        const range = most === Infinity ? `at least ${least}` : `from ${least} to ${most}`;
+        return {
+          at: [flag],
+          message: `${input.shown(flag)} is out of range, so start-up fails. It must be ${range}.`,
+          dependsOnRelease: since !== undefined,
+          fixes: [input.fix({ [flag]: null }, `Use the default of ${input.flags.flag(flag)?.default}`)],
+        };
+      }
+      return undefined;
     },
   }),
 ];

@@ -213,7 +213,6 @@ export const servingRules: readonly Rule[] = [
       return {
         at: [flag],
         message: `The scheduler never reads ${shown(flag)}. Remove it.`,
-        tag: "unnecessary",
         fixes: [fix({ [flag]: null })],
       };
     },

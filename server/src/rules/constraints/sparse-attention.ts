@@ -2,10 +2,9 @@ import { setParallelism } from "../../fixes/parallelism";
 import { prefillCpSwitches } from "../../sglang";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
-import { served } from "./examples";
+import { served, sparse } from "./examples";
 import { relaxed } from "./verification";
 
-const sparse = { model: "deepseek-ai/DeepSeek-V3.2" };
 const kvFlag = "--kv-cache-dtype";
 const interleaved = "--enable-prefill-cp --cp-strategy interleave";
 
@@ -48,13 +47,8 @@ export const sparseAttentionRules: readonly Rule[] = [
           dependsOnRelease: tp < 8,
         };
       }
-      if (
-        !since("0.5.8") ||
-        since(relaxed) ||
-        effective.cpMode() !== "interleave" ||
-        (parallelism.dpRanks.value ?? 1) === 1
-      )
-        return undefined;
+      if (!since("0.5.8") || since(relaxed)) return undefined;
+      if (effective.cpMode() !== "interleave" || (parallelism.dpRanks.value ?? 1) === 1) return undefined;
       return {
         at: [parallelism.dpRanks.flag, cp],
         message: `Interleaved context parallelism fails to start with ${shown(parallelism.dpRanks.flag)}. Use one DP rank, or the zigzag split.`,

@@ -4,7 +4,7 @@ import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { algorithmFlag, draftFlag, sizes, topKFlag } from "./draft-sizes";
-import { eagle, served } from "./examples";
+import { eagle, llama, served } from "./examples";
 import { a2aFlag } from "./experts";
 import { relaxed } from "./verification";
 
@@ -14,7 +14,6 @@ const capped = `${limit} 64 ${algorithmFlag}`;
 const eagle3 = `${capped} EAGLE3 ${draftFlag} /models/draft`;
 const dspark = `--tp 8 --attn-dp-size 8 ${algorithmFlag} DSPARK ${draftFlag} /models/draft`;
 const qwen = { model: "Qwen/Qwen3-30B-A3B" };
-const llama = { model: "meta-llama/Llama-3.1-8B-Instruct" };
 const v4 = { model: "deepseek-ai/DeepSeek-V4-Flash" };
 
 /** Names from other engines and from papers, with what SGLang calls them. */
@@ -90,7 +89,6 @@ export const speculationRules: readonly Rule[] = [
         at: [flag, algorithmFlag],
         message: `${name(flag)} has no effect with speculative decoding. Remove it.`,
         fixes: [fix({ [flag]: null })],
-        tag: "unnecessary",
       };
     },
   }),
@@ -232,7 +230,6 @@ export const speculationRules: readonly Rule[] = [
         at: [flag, obstacle],
         message: `${name(flag)} has no effect with ${shown(obstacle)}, so the draft length stays fixed. Drop one of the two.`,
         fixes: [fix({ [flag]: null })],
-        tag: "unnecessary",
       };
     },
   }),
@@ -255,7 +252,6 @@ export const speculationRules: readonly Rule[] = [
         fixes: [fix({ [variable]: null })],
         // It is harmless when on, and an older image needs it.
         severity: !launch.release.exact && env.isOn(variable) ? "info" : undefined,
-        tag: "unnecessary",
       };
     },
   }),
