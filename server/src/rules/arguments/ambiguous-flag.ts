@@ -5,7 +5,7 @@ import { optionAt, spellingIn } from "../../launch/spellings";
 import { listOf, quoted } from "../../text/prose";
 import type { Rule } from "../rule";
 import { severityOfOutdated } from "./certainty";
-import { whatBecameOf } from "./remedies";
+import { renaming, whatBecameOf } from "./remedies";
 
 export const ambiguousFlag: Rule = {
   id: "ambiguous-flag",
@@ -45,14 +45,7 @@ export const ambiguousFlag: Rule = {
       const fixes = names
         .filter((name) => name !== "--help" && optionAt(launch, argument, name))
         .slice(0, 4)
-        .map(
-          (to): Fix => ({
-            title: `Change to ${to}`,
-            safe: false,
-            migrates: to === formerly,
-            intents: [{ kind: "rename", argument, to }],
-          }),
-        );
+        .map((to): Fix => ({ ...renaming(argument, to), migrates: to === formerly }));
       report({
         place: placeOfName(argument),
         message: `${quoted(argument.spelling)} could mean ${listOf(names, "or", 4)}. Write the whole name.`,

@@ -10,6 +10,7 @@ import { placeOfWord, type Word } from "../../launch/word";
 import { listOf, quoted, visible } from "../../text/prose";
 import { editDistance, nearest } from "../../text/similar";
 import type { Report, Rule } from "../rule";
+import { unsafeFix } from "../unsafe-fix";
 import { severityOfOutdated, severityOfUnheard } from "./certainty";
 import { switchValueFixes } from "./switch-value";
 
@@ -69,13 +70,7 @@ function badType(launch: BoundLaunch, { argument, value, expected }: Fault & { k
   const list = argument.flag.nargs && argument.values.length === 1 ? value.text.match(/[^\s,[\]]+/g) : null;
   const isList = list?.every((text) => "value" in convert(text, argument.flag, launch.parser.flags.traits));
   const fixes = repaired ? [changing(argument, value, repaired)] : [];
-  if (list && isList) {
-    fixes.unshift({
-      title: "Pass each value as a word",
-      safe: false,
-      intents: [{ kind: "set", argument, values: list }],
-    });
-  }
+  if (list && isList) fixes.unshift(unsafeFix("Pass each value as a word", { kind: "set", argument, values: list }));
   const remedy = isList ? " Pass each value as a word of its own." : repaired ? ` Write ${repaired}.` : "";
   const got = value.text === "" ? "an empty word" : quoted(value.text);
   const takers = releasesThatTake(launch, argument, value);

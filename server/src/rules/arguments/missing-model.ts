@@ -5,6 +5,7 @@ import { listOf } from "../../text/prose";
 import { editDistance } from "../../text/similar";
 import type { Report, Rule } from "../rule";
 import { unsafeFix } from "../unsafe-fix";
+import { renaming } from "./remedies";
 
 export const missingModel: Rule = {
   id: "missing-model",
@@ -46,7 +47,7 @@ function forServe(launch: BoundLaunch): Report | undefined {
       place: placeOfName(argument),
       message: `sglang serve finds the model only under ${listOf(spellings, "or")}, not ${argument.spelling}. Write --model-path.`,
       dependsOnRelease: argument.spelling === "--model",
-      fixes: [unsafeFix("Change to --model-path", { kind: "rename", argument, to: "--model-path" })],
+      fixes: [renaming(argument, "--model-path")],
     };
   }
   const config = launch.flags.use("--config");

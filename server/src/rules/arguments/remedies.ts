@@ -11,6 +11,10 @@ export function removal(argument: Argument, safe = false): Fix {
   return { title: `Remove ${visible(argument.spelling)}`, safe, intents: [{ kind: "remove", argument }] };
 }
 
+export function renaming(argument: Argument, to: string): Fix {
+  return { title: `Change to ${to}`, safe: false, intents: [{ kind: "rename", argument, to }] };
+}
+
 /** The parser refuses the flag whatever its replacement has to read. */
 export function migrationFor(launch: BoundLaunch, argument: Argument, from: string, successor: Successor): Migration {
   return launch.doubts.withoutDoubts(() => migrationOf(launch, argument, from, successor));

@@ -2,7 +2,6 @@ import { destOf, fieldOptionOf, isSwitch } from "../../catalog/flag-set";
 import { foreignFlag } from "../../catalog/successors";
 import { compareVersions } from "../../catalog/versions";
 import { olderDpSpelling } from "../../fixes/dp-migration";
-import type { Fix } from "../../fixes/intent";
 import { type Argument, placeOfName } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import { soundsLikeDynamo } from "../../launch/dynamo";
@@ -10,12 +9,14 @@ import type { DeclaredFlag, OptionTable } from "../../launch/option-table";
 import { matchesAny } from "../../launch/options";
 import { optionAt, spellingIn } from "../../launch/spellings";
 import { unregisteredFlags } from "../../launch/trainer";
+import { cached, memoized } from "../../text/cached";
+import { groupBy } from "../../text/group-by";
 import { listOf, quoted } from "../../text/prose";
 import { nearest } from "../../text/similar";
 import type { Report, Rule } from "../rule";
 import { isTypoOf, severityOfOutdated, severityOfUnheard, someReleaseTakes } from "./certainty";
 import { polarityOf } from "./polarity";
-import { migrationFixes, migrationFor, removal, whatBecameOf, whatNow } from "./remedies";
+import { migrationFixes, migrationFor, removal, renaming, whatBecameOf, whatNow } from "./remedies";
 
 export const unknownFlag: Rule = {
   id: "unknown-flag",
@@ -57,10 +58,6 @@ function judge(launch: BoundLaunch, argument: Argument): Verdict | undefined {
     otherPolarity(launch, argument) ??
     stranger(launch, argument)
   );
-}
-
-function renaming(argument: Argument, to: string): Fix {
-  return { title: `Change to ${to}`, safe: false, intents: [{ kind: "rename", argument, to }] };
 }
 
 /** `ServerArgs` refuses an unknown name even where its value is `False` or `None`. */
@@ -215,21 +212,12 @@ function otherPolarity(launch: BoundLaunch, argument: Argument): Verdict | undef
   return { message: `${cause} ${remedy}`, dependsOnRelease: true, fixes };
 }
 
-const subjects = new WeakMap<OptionTable, Map<string, DeclaredFlag[]>>();
-
-function switchesBySubject(options: OptionTable): ReadonlyMap<string, readonly DeclaredFlag[]> {
-  let known = subjects.get(options);
-  if (!known) {
-    known = new Map();
-    for (const option of options.all()) {
-      if (!isSwitch(option.flag) || /^deprecated_(?:noop|error)$/.test(option.flag.action)) continue;
-      const { subject } = polarityOf(option.text);
-      known.set(subject, [...(known.get(subject) ?? []), option]);
-    }
-    subjects.set(options, known);
-  }
-  return known;
-}
+const switchesBySubject = memoized((options: OptionTable): ReadonlyMap<string, readonly DeclaredFlag[]> => {
+  const switches = options
+    .all()
+    .filter(({ flag }) => isSwitch(flag) && !/^deprecated_(?:noop|error)$/.test(flag.action));
+  return groupBy(switches, ({ text }) => polarityOf(text).subject);
+});
 
 function programName(launch: BoundLaunch, spelling: string): string {
   return spellingIn(launch, spelling).catalog.file.program === "router" ? "The SGLang router" : "SGLang";
@@ -241,11 +229,9 @@ const guesses = new WeakMap<OptionTable, Map<string, string | undefined>>();
 function meantBy(launch: BoundLaunch, argument: Argument, bare: string): string | undefined {
   const { options } = launch.parser;
   const { spelling, word } = argument;
-  const known = guesses.get(options) ?? new Map<string, string | undefined>();
-  guesses.set(options, known);
-  const key = `${word.site?.syntax === "pair" && word.site.keys} ${spelling}`;
-  if (!known.has(key)) {
-    if (known.size >= 1000) known.clear();
+  const known = cached(guesses, options, () => new Map<string, string | undefined>());
+  if (known.size >= 1000) known.clear();
+  return cached(known, `${word.site?.syntax === "pair" && word.site.keys} ${spelling}`, () => {
     const usable = options.all().filter(({ text }) => optionAt(launch, argument, text));
     const field = /^--([^_]+)$/.exec(bare)?.[1]?.replaceAll("-", "_");
     const byField = usable.find(
@@ -253,9 +239,8 @@ function meantBy(launch: BoundLaunch, argument: Argument, bare: string): string 
         !flag.deprecated && flag.dest === field && polarityOf(text).turnsOff === polarityOf(spelling).turnsOff,
     );
     const names = usable.map(({ text }) => text);
-    known.set(key, byField?.text ?? nearest(spelling, names));
-  }
-  return known.get(key);
+    return byField?.text ?? nearest(spelling, names);
+  });
 }
 
 function stranger(launch: BoundLaunch, argument: Argument): Verdict | undefined {

@@ -7,6 +7,8 @@ import type { Fix } from "../../fixes/intent";
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { Variable } from "../../launch/launch";
 import { placeOfWord } from "../../launch/word";
+import { cached, memoized } from "../../text/cached";
+import { groupBy } from "../../text/group-by";
 import { nearest } from "../../text/similar";
 import type { Report, Rule } from "../rule";
 import { describeSuccessor, renameIntents, type Successor } from "./renaming";
@@ -97,12 +99,7 @@ function whenRead(readers: readonly string[], version: string): string {
 
 function remedy(launch: BoundLaunch, name: string, meant: Successor | undefined, isCertain: boolean): string {
   if (meant) return isCertain ? `This release has ${describeSuccessor(meant)}.` : `Did you mean ${meant.name}?`;
-  const flag = launch.flags.flag(
-    `--${name
-      .replace(/^[A-Z]+_/, "")
-      .toLowerCase()
-      .replaceAll("_", "-")}`,
-  );
+  const flag = launch.flags.flag(`--${stem(name).toLowerCase().replaceAll("_", "-")}`);
   if (flag && !flag.deprecated) return `Pass ${flag.name} instead.`;
   return "Remove it, or list it under extraVariables if something else reads it.";
 }
@@ -121,18 +118,13 @@ interface OtherNames {
 const remembered = new WeakMap<VariableCatalog, Map<string, OtherNames>>();
 
 function otherNames(catalog: VariableCatalog, name: string, version: string): OtherNames {
-  const known = remembered.get(catalog) ?? new Map<string, OtherNames>();
-  remembered.set(catalog, known);
-  const key = `${version} ${name}`;
-  let names = known.get(key);
-  if (!names) {
+  const known = cached(remembered, catalog, () => new Map<string, OtherNames>());
+  if (known.size >= 1000) known.clear();
+  return cached(known, `${version} ${name}`, () => {
     const successor = relatives(name).find((other) => isCurrent(catalog, other.name, version));
     const near = successor ? undefined : nearName(catalog, name, version);
-    names = { successor, near: near ? { name: near } : undefined };
-    if (known.size >= 1000) known.clear();
-    known.set(key, names);
-  }
-  return names;
+    return { successor, near: near ? { name: near } : undefined };
+  });
 }
 
 function isCurrent(catalog: VariableCatalog, name: string, version: string): boolean {
@@ -140,24 +132,20 @@ function isCurrent(catalog: VariableCatalog, name: string, version: string): boo
   return facts !== undefined && isRead(facts) && !facts.scope && !facts.deprecated;
 }
 
-/** For each release, the names that it reads, by their stems. */
-const currentNames = new WeakMap<VariableCatalog, Map<string, Map<string, string>>>();
+/** The prefix is no evidence of likeness, and would allow short names too many slips. */
+const stem = (name: string): string => name.slice(name.indexOf("_") + 1);
+
+/** The names that a release reads, by their stems. */
+const currentNames = memoized((catalog: VariableCatalog, version: string) => {
+  const current = catalog.names().filter((name) => name.startsWith("SGL") && isCurrent(catalog, name, version));
+  return groupBy(current, stem);
+});
 
 function nearName(catalog: VariableCatalog, name: string, version: string): string | undefined {
-  // The prefix is no evidence of likeness, and would allow short names too many slips.
-  const stem = (full: string): string => full.slice(full.indexOf("_") + 1);
-  const byVersion = currentNames.get(catalog) ?? new Map<string, Map<string, string>>();
-  currentNames.set(catalog, byVersion);
-  let byStem = byVersion.get(version);
-  if (!byStem) {
-    const current = catalog.names().filter((other) => other.startsWith("SGL") && isCurrent(catalog, other, version));
-    byStem = new Map();
-    for (const other of current) if (!byStem.has(stem(other))) byStem.set(stem(other), other);
-    byVersion.set(version, byStem);
-  }
+  const byStem = currentNames(catalog, version);
   const found = nearest(stem(name), [...byStem.keys()]);
   if (found === undefined || found.includes("DISABLE") !== name.includes("DISABLE")) return undefined;
-  return byStem.get(found);
+  return byStem.get(found)?.[0];
 }
 
 let renamedVariables: [string, History<VariableFacts>][] | undefined;

@@ -1,6 +1,7 @@
 import type { BoundLaunch } from "../../launch/bound-launch";
 import type { Variable } from "../../launch/launch";
 import { matchesAny } from "../../launch/options";
+import { memoized } from "../../text/cached";
 import { type FileSource, isUnknown, type Source } from "../../text/source";
 
 /** SGLang's variables that the file gives a server, less those that configuration claims for a fork. */
@@ -28,41 +29,23 @@ function filesWithWords({ written }: BoundLaunch): FileSource[] {
 }
 
 function filesOf(texts: readonly Source[]): FileSource[] {
-  const files: FileSource[] = [];
-  const seen = new Set<Source>();
-  const reach = (source: Source | undefined): void => {
-    if (source && !seen.has(source)) {
-      seen.add(source);
-      enter(source);
-    }
-  };
-  const enter = (source: Source): void => {
-    if ("file" in source) files.push(source);
-    else {
-      for (const { origin, usedAt } of source.fragments) {
-        reach(origin?.source);
-        reach(usedAt?.source);
-      }
-    }
-  };
-  for (const text of texts) enter(text);
-  return files;
+  const reached = new Set<Source | undefined>(texts);
+  for (const source of reached) {
+    if (!source || "file" in source) continue;
+    for (const { origin, usedAt } of source.fragments) reached.add(origin?.source).add(usedAt?.source);
+  }
+  return [...reached].filter((source) => source !== undefined && "file" in source);
 }
 
 // `X=${X:-1}` and `-e X=$X` only hand the variable on. The files are in any language, so this errs towards silence.
 const handedOn = /\b(SGL\w+)(?:=|: +)["']?\$\{?\1\b|: +"?\$\{SGL\w+:?=/;
 const used = /(?:\$[{(]{0,2}[#!]?|(?:environ(?:\.get\(|\[)|getenv\()\\?["']|printenv )(SGL\w+)/;
 const reference = new RegExp(`${handedOn.source}|${used.source}`, "g");
-const namesByFile = new WeakMap<FileSource, ReadonlySet<string>>();
 
-function namesUsedIn(file: FileSource): ReadonlySet<string> {
-  let names = namesByFile.get(file);
-  if (!names) {
-    names = new Set([...file.text.matchAll(reference)].flatMap((match) => match[2] ?? []));
-    namesByFile.set(file, names);
-  }
-  return names;
-}
+const namesUsedIn = memoized(
+  (file: FileSource): ReadonlySet<string> =>
+    new Set([...file.text.matchAll(reference)].flatMap((match) => match[2] ?? [])),
+);
 
 /** Read by programs that share a server's environment: the router, and srt-slurm's benchmark client. */
 export const readByOthers: ReadonlySet<string> = new Set([
