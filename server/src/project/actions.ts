@@ -4,6 +4,7 @@ import type { OfferedFix } from "../fixes/change";
 import { writeChanges } from "../fixes/write";
 import type { BoundLaunch } from "../launch/bound-launch";
 import type { Finding } from "../rules/finding";
+import { cached } from "../text/cached";
 import { onlyChangeLineEnds, type TextEdit } from "../text/edits";
 import { touches } from "../text/place";
 import type { Analysis } from "./analysis";
@@ -24,8 +25,8 @@ const known = new WeakMap<Finding, readonly FindingAction[]>();
 
 /** A finding's fixes, and then the ways to disable it. Whatever cannot be verified is left out. */
 export function actionsOf(analysis: Analysis, finding: Finding, host: FileHost): readonly FindingAction[] {
-  const cached = known.get(finding);
-  if (cached) return cached;
+  const earlier = known.get(finding);
+  if (earlier) return earlier;
   const actions: FindingAction[] = [];
   const offer = (title: string, kind: FindingAction["kind"], edits: TextEdit[] | undefined): void => {
     if (edits?.length) actions.push({ title, kind, edits });
@@ -45,15 +46,12 @@ const layouts = new WeakMap<BoundLaunch, TextEdit[] | undefined>();
 export function flagPerLineEdits(analysis: Analysis, offset: number, host: FileHost): TextEdit[] | undefined {
   const { path } = analysis.document;
   const launch = analysis.launches.find(({ written }) => touches(written.extent, path, offset));
-  if (launch && !layouts.has(launch)) {
-    const edits = tryChanges(
-      analysis,
-      { changes: [{ launch, intents: flagPerLine(launch) }], safe: true },
-      host,
-    )?.edits;
-    layouts.set(launch, edits?.every(({ file }) => file === path) ? edits : undefined);
-  }
-  return launch && layouts.get(launch);
+  if (!launch) return undefined;
+  return cached(layouts, launch, () => {
+    const changes = [{ launch, intents: flagPerLine(launch) }];
+    const edits = tryChanges(analysis, { changes, safe: true }, host)?.edits;
+    return edits?.every(({ file }) => file === path) ? edits : undefined;
+  });
 }
 
 /**

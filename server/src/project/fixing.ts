@@ -83,13 +83,17 @@ const mostTextInFailedReadings = 1_000_000;
 export function fixAll(first: Analysis, eligible: Eligible, host: FileHost): FixOutcome {
   const texts = new Map<string, string>();
   const seen = new Set<string>();
-  const failed = new FailedFixes(first);
+  const readingsLeft = Math.max(fewestFailedReadings, mostTextInFailedReadings / (first.document.text.length + 1));
+  const failed: FailedFixes = { keys: new Set(), readingsLeft };
   let analysis = first;
   let fixed = 0;
   for (let round = 0; round < mostRounds; round++) {
     let step = nextStep(analysis, eligible, failed, host);
     // Other fixes may have cleared the way for one that was refused.
-    if (!step && round > 0 && failed.forget()) step = nextStep(analysis, eligible, failed, host);
+    if (!step && round > 0 && failed.keys.size > 0) {
+      failed.keys.clear();
+      step = nextStep(analysis, eligible, failed, host);
+    }
     // Two fixes that undo each other must not go on for ever.
     const state = JSON.stringify([...new Map([...texts, ...(step?.trial.texts ?? [])])]);
     if (!step || seen.has(state)) break;
@@ -109,34 +113,10 @@ export function fixAll(first: Analysis, eligible: Eligible, host: FileHost): Fix
 }
 
 /** The fixes that did not read back as intended. Each costs a reading, so a long file is allowed fewer. */
-class FailedFixes {
-  private readonly keys = new Set<string>();
-  private readingsLeft: number;
-
-  constructor({ document }: Analysis) {
-    this.readingsLeft = Math.max(fewestFailedReadings, mostTextInFailedReadings / (document.text.length + 1));
-  }
-
-  get areTooMany(): boolean {
-    return this.readingsLeft <= 0;
-  }
-
-  has(choice: Choice): boolean {
-    return this.keys.has(keyOf(choice));
-  }
-
-  /** Says whether there were any. */
-  forget(): boolean {
-    const hadAny = this.keys.size > 0;
-    this.keys.clear();
-    return hadAny;
-  }
-
-  /** Only a fix that failed by itself is given up. */
-  note([only, other]: readonly Choice[]): void {
-    this.readingsLeft--;
-    if (only && !other) this.keys.add(keyOf(only));
-  }
+interface FailedFixes {
+  /** Of those that failed by themselves, which are given up. */
+  readonly keys: Set<string>;
+  readingsLeft: number;
 }
 
 function keyOf({ fix, finding: { rule, place } }: Choice): string {
@@ -153,18 +133,20 @@ function nextStep(
   let accepted: readonly Choice[] = [];
   let verified: Trial | undefined;
   const accept = (more: readonly Choice[]): void => {
-    if (failed.areTooMany) return;
+    if (failed.readingsLeft <= 0) return;
     const all = [...accepted, ...more];
     const changes = all.flatMap(({ fix }) => fix.changes);
     const trial = tryChanges(analysis, { changes, safe: all.every(({ fix }) => fix.safe) }, host);
     if (trial) [accepted, verified] = [all, trial];
-    else failed.note(all);
+    else failed.readingsLeft--;
+    if (!trial && all[0] && !all[1]) failed.keys.add(keyOf(all[0]));
     if (trial || more.length === 1) return;
     accept(more.slice(0, more.length >> 1));
     accept(more.slice(more.length >> 1));
   };
-  const isWanted = (choice: Choice): boolean => eligible(choice.fix, choice.finding, analysis) && !failed.has(choice);
-  while (!verified && !failed.areTooMany) {
+  const isWanted = (choice: Choice): boolean =>
+    eligible(choice.fix, choice.finding, analysis) && !failed.keys.has(keyOf(choice));
+  while (!verified && failed.readingsLeft > 0) {
     const batch = compatibleFixes(analysis, isWanted, host);
     if (batch.length === 0) break;
     accept(batch);
