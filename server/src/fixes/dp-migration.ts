@@ -89,10 +89,10 @@ function keyOf(use: FlagUse): string | undefined {
 
 function plansOf(launches: readonly BoundLaunch[]): Map<BoundLaunch, Plan | undefined> {
   const groups = new Map<string, BoundLaunch[]>();
-  const keysOf = ({ flags, written: { dormantKeys, role } }: BoundLaunch): string[] => [
+  const keysOf = ({ flags, written: { unsentKeys, role } }: BoundLaunch): string[] => [
     ...[dpSize, dpSwitch].flatMap((name) => flags.uses(name)).flatMap((use) => keyOf(use) ?? []),
     // A variant overrides a key of the base by its name.
-    ...(dormantKeys ? [`role ${role}`] : []),
+    ...(unsentKeys ? [`role ${role}`] : []),
   ];
   for (const launch of launches) {
     for (const key of keysOf(launch)) if (!groups.get(key)?.push(launch)) groups.set(key, [launch]);
@@ -127,7 +127,7 @@ function planOf(launches: readonly BoundLaunch[]): Plan | undefined {
   const intents = new Map<BoundLaunch, Intent[]>();
   for (const launch of launches) {
     const { flags, written } = launch;
-    const follows = counting.length > 0 && written.dormantKeys !== undefined && isOne(launch);
+    const follows = counting.length > 0 && written.unsentKeys !== undefined && isOne(launch);
     const renames: Intent[] = [];
     for (const argument of follows || sharesSize(launch) ? flags.uses(dpSize) : []) {
       const isLong = argument.option.bare === "--data-parallel-size";

@@ -6,7 +6,6 @@ import { editAt, originOf } from "../text/source";
 import { commentInCode, gateInCode } from "./builder-writer";
 import type { Change } from "./change";
 import { commentOn } from "./comments";
-import { withDormantKeys } from "./dormant-keys";
 import { type Edits, together } from "./edits";
 import { expressionOf, placeholder, withExpression } from "./followed-value";
 import { gateByDroppingMerge, gateByOwnList, gateInShell, gateInYaml } from "./gate";
@@ -32,6 +31,7 @@ import {
   shellSite,
 } from "./shell-writer";
 import { removeFromStringLists, writeInStringLists } from "./string-list-writer";
+import { withUnsentKeys } from "./unsent-keys";
 import { removeVariable, renameVariable, setVariable } from "./variable-writer";
 import { yamlKey, yamlValue } from "./yaml-text";
 
@@ -121,13 +121,13 @@ function alternativesFor(
     case "edit":
       return [editAt(intent.at, intent.text)];
     case "rename":
-      return withDormantKeys(rename(intent.argument, intent.to), intent, launch);
+      return withUnsentKeys(rename(intent.argument, intent.to), intent, launch);
     case "set":
       return set(intent.argument, intent.values, launch);
     case "add":
       return launch ? add(intent.added, intent.after, launch) : [];
     case "replace":
-      return withDormantKeys(replaceFollowing(intent.argument, intent.by, intent.follows), intent, launch);
+      return withUnsentKeys(replaceFollowing(intent.argument, intent.by, intent.follows), intent, launch);
     case "replace-words":
       return [replaceWords(intent.words, intent.by)];
     case "remove":

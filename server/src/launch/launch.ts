@@ -54,7 +54,7 @@ export interface Launch extends LaunchContext {
    * Keys of its block, in any variant, that no launch sends: an override's `false`, or a key of `base` that every variant
    * overrides. They work by their name, so a key that is renamed takes them along.
    */
-  readonly dormantKeys?: readonly YamlEntry[];
+  readonly unsentKeys?: readonly YamlEntry[];
   /** A list of configurations that all hardware shares, and this launch's item. A hardware block may bring its own list. */
   readonly sharedList?: { readonly entry: YamlEntry; readonly item: YamlNode };
 }

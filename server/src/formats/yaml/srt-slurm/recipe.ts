@@ -62,17 +62,17 @@ export function readRecipe(root: YamlNode, outer: LaunchContext, context: ReadCo
       if (launch) launches.push({ ...launch, variant: name, partial });
     }
   }
-  for (const launch of sections.length > 0 ? withDormantKeys(launches, layers) : launches) addLaunch(context, launch);
+  for (const launch of sections.length > 0 ? withUnsentKeys(launches, layers) : launches) addLaunch(context, launch);
   return true;
 }
 
-function withDormantKeys(launches: readonly Launch[], layers: readonly YamlNode[]): Launch[] {
+function withUnsentKeys(launches: readonly Launch[], layers: readonly YamlNode[]): Launch[] {
   const sent = new Set<YamlEntry>();
   for (const { words } of launches) for (const { site } of words) if (site?.syntax === "pair") sent.add(site.entry);
-  const dormantIn = (role: Role): YamlEntry[] =>
+  const unsentIn = (role: Role): YamlEntry[] =>
     layers.flatMap((layer) => entriesAt(blockOf(layer, role)?.value)).filter((entry) => !sent.has(entry));
-  const byRole = new Map(roles.map((role) => [role, dormantIn(role)]));
-  return launches.map((launch) => ({ ...launch, dormantKeys: launch.role && byRole.get(launch.role) }));
+  const byRole = new Map(roles.map((role) => [role, unsentIn(role)]));
+  return launches.map((launch) => ({ ...launch, unsentKeys: launch.role && byRole.get(launch.role) }));
 }
 
 function workloadOf(benchmark: YamlNode | undefined): Workload | undefined {

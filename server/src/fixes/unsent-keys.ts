@@ -9,9 +9,9 @@ import { yamlKey, yamlValue } from "./yaml-text";
 type Renaming = Extract<Intent, { kind: "rename" | "replace" }>;
 
 /** The ways to give a recipe's key another name: first with the keys that it hides or that turn it off, and then alone. */
-export function withDormantKeys(alone: Edits, intent: Renaming, launch: BoundLaunch | undefined): Edits[] {
+export function withUnsentKeys(alone: Edits, intent: Renaming, launch: BoundLaunch | undefined): Edits[] {
   const site = pairSite(intent.argument.word);
-  const alike = launch?.written.dormantKeys?.filter(({ key }) => key.text === site?.entry.key.text) ?? [];
+  const alike = launch?.written.unsentKeys?.filter(({ key }) => key.text === site?.entry.key.text) ?? [];
   if (!site || alike.length === 0) return [alone];
   const follow = (entry: YamlEntry): Edits => {
     if (intent.kind === "rename") return renameKey(entry, yamlKey(intent.to, site));
