@@ -93,10 +93,10 @@ export class Inputs {
   }
 
   /** Relative to the working directory, unless the user named it or its folder absolutely. */
-  shown(path: string): string {
+  readonly shown = (path: string): string => {
     const isAbsolutelyNamed = [path, ...foldersAbove(path)].some((each) => this.absoluteArguments.has(each));
     return isAbsolutelyNamed ? toSystemPath(path) : relativePath(this.workingDirectory, path);
-  }
+  };
 
   /** Each file once, less those that configuration ignores. */
   async find(names: readonly string[]): Promise<Input[]> {

@@ -4,6 +4,7 @@ import { placeOfWord } from "../launch/word";
 import { type Finding, reaches } from "../rules/finding";
 import { type Place, placeKey } from "../text/place";
 import type { Analysis } from "./analysis";
+import type { UpgradePlan } from "./upgrading";
 
 // A `--config` file or a sourced script is read alone, and again for each launch that uses it. Those know its release.
 
@@ -89,4 +90,49 @@ export function findingsIn(
 /** From the first of a file's readers that has any. */
 export function hintsIn(readers: readonly Analysis[], file: string): Hint[] {
   return readers.map(({ launches }) => hintsOf(launches, file)).find((hints) => hints.length > 0) ?? [];
+}
+
+/** What upgrading several files together needs to know of each one's plan. It is plain data too. */
+export interface SharedUpgrade extends Pick<UpgradePlan, "obstacles" | "sources" | "otherUsers"> {
+  readonly path: string;
+  readonly isFragment: boolean;
+  readonly rewrites: readonly { readonly path: string }[];
+}
+
+/**
+ * Gives an obstacle to each plan that would change text on which a file relies that stays as it is.
+ * `ownObstacles` are any further ones of a plan that has none so far.
+ */
+export function holdBackShared<Plan extends SharedUpgrade>(
+  plans: readonly Plan[],
+  shown: (path: string) => string,
+  ownObstacles: (plan: Plan) => readonly string[],
+): Plan[] {
+  // A --config file or a sourced script goes with the launches that read it.
+  const included = new Set(plans.flatMap(({ path, sources }) => [...sources].filter((source) => source !== path)));
+  const given = new Set(plans.map(({ path }) => path));
+  const usedBy = (shared: string, user: string, state: string): string =>
+    `${shown(shared)} is also used by ${shown(user)}, which is ${state}`;
+  const withObstacles = (all: Plan[], find: (plan: Plan) => readonly string[]): Plan[] =>
+    all.map((plan) => (plan.obstacles.length > 0 ? plan : { ...plan, obstacles: find(plan) }));
+  let files = plans.filter(({ path, isFragment }) => !isFragment || !included.has(path));
+  files = withObstacles(files, ({ otherUsers }) =>
+    otherUsers.flatMap(({ user, shared }) =>
+      given.has(user) ? [] : usedBy(shared, user, "not among the given files"),
+    ),
+  );
+  files = withObstacles(files, ownObstacles);
+  // Each file that is held back may hold back others.
+  for (let count = 0; ; ) {
+    const held = files.filter(({ obstacles }) => obstacles.length > 0);
+    if (held.length === count) return files;
+    count = held.length;
+    const blockers = new Map(
+      held.flatMap(({ path, sources }) => [...sources].map((source) => [source, path] as const)),
+    );
+    files = withObstacles(files, ({ rewrites }) => {
+      const shared = rewrites.find(({ path }) => blockers.has(path))?.path;
+      return shared ? [usedBy(shared, blockers.get(shared) ?? "", "left alone")] : [];
+    });
+  }
 }

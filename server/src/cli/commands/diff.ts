@@ -81,7 +81,7 @@ async function select(argument: string, inputs: Inputs): Promise<Map<BoundLaunch
   if (inputs.troubled) return new Map();
   const launches = analysis?.launches.filter(hasPreview) ?? [];
   if (!analysis || launches.length === 0) throw new UsageError(`${name} has no SGLang launch.`);
-  const locator = new Locator(analysis, (path) => inputs.shown(path));
+  const locator = new Locator(analysis, inputs.shown);
   const all = launches.map((launch) => {
     const { place, extent, variant = null, conditions = [] } = launch.written;
     const { file, line } = locator.locate(place);

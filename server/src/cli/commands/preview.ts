@@ -43,7 +43,7 @@ async function preview(paths: readonly string[], options: PreviewOptions): Promi
   let files = 0;
   for (const [{ path }, analysis] of inputs.analyses(await inputs.find(paths), "Read")) {
     files++;
-    const locator = new Locator(analysis, (each) => inputs.shown(each));
+    const locator = new Locator(analysis, inputs.shown);
     for (const launch of analysis.launches.filter(hasPreview)) {
       const each = previewOf(launch);
       // A launch in a sourced file is reached from that file too.

@@ -34,7 +34,7 @@ export interface CheckedFile {
 }
 
 export function checkOne(inputs: Inputs, { path }: Input, analysis: Analysis, _: undefined): CheckedFile {
-  const locator = new Locator(analysis, (each) => inputs.shown(each));
+  const locator = new Locator(analysis, inputs.shown);
   return {
     configFiles: configFilesOf(analysis),
     launches: analysis.launches.filter(hasPreview).length,

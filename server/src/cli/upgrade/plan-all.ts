@@ -1,4 +1,5 @@
 import type { UpgradeGoal } from "../../features/upgrade/pins";
+import { holdBackShared } from "../../project/shared-files";
 import type { Input, Inputs } from "../inputs";
 import type { Rewrite } from "../rewriting";
 import { runOnThreads } from "../threads/share-out";
@@ -13,26 +14,8 @@ export async function planAll(
   whyUnwritable: (rewrite: Rewrite) => string | undefined,
 ): Promise<{ files: FileUpgrade[]; rewrites: Rewrite[] }> {
   const planned = await runOnThreads({ name: "upgrade", argument: goal }, inputs, found, "Read");
-  // A --config file or a sourced script goes with the launches that read it.
-  const included = new Set(planned.flatMap(({ input, sources }) => [...sources].filter((path) => path !== input.path)));
-  const given = new Set(planned.map(({ input }) => input.path));
-  const withObstacles = (file: FileUpgrade): FileUpgrade => {
-    if (file.obstacles.length > 0) return file;
-    const outside = file.otherUsers
-      .filter(({ user }) => !given.has(user))
-      .map(
-        ({ user, shared }) =>
-          `${inputs.shown(shared)} is also used by ${inputs.shown(user)}, which is not among the given files`,
-      );
-    return {
-      ...file,
-      obstacles: outside.length > 0 ? outside : file.rewrites.flatMap((each) => whyUnwritable(each) ?? []),
-    };
-  };
-  const files = holdBackShared(
-    planned.filter((each) => !each.isFragment || !included.has(each.input.path)).map(withObstacles),
-    inputs,
-  );
+  const unwritable = ({ rewrites }: FileUpgrade): string[] => rewrites.flatMap((each) => whyUnwritable(each) ?? []);
+  const files = holdBackShared(planned, inputs.shown, unwritable);
   const rewrites = new Map<string, Rewrite>();
   for (const file of files.filter(({ obstacles }) => obstacles.length === 0)) {
     const isStale = [...file.sources].some((path) => rewrites.has(path));
@@ -44,18 +27,4 @@ export async function planAll(
   }
   inputs.unsaved.clear();
   return { files, rewrites: [...rewrites.values()] };
-}
-
-function holdBackShared(files: readonly FileUpgrade[], inputs: Inputs): FileUpgrade[] {
-  const held = files.filter(({ obstacles }) => obstacles.length > 0);
-  const blockers = new Map(held.flatMap((file) => [...file.sources].map((path) => [path, file] as const)));
-  let changed = false;
-  const next = files.map((file) => {
-    const shared = file.obstacles.length > 0 ? undefined : file.rewrites.find(({ path }) => blockers.has(path));
-    if (!shared) return file;
-    changed = true;
-    const reason = `${inputs.shown(shared.path)} is also used by ${blockers.get(shared.path)?.file}, which is left alone`;
-    return { ...file, obstacles: [reason] };
-  });
-  return changed ? holdBackShared(next, inputs) : next;
 }

@@ -12,6 +12,7 @@ import type { Rewrite } from "../rewriting";
 /** One file's plan, without the analyses that it came from. */
 export interface FileUpgrade extends Omit<UpgradePlan, "atTarget" | "impacts" | "texts"> {
   readonly input: Input;
+  readonly path: string;
   readonly file: string;
   readonly impacts: readonly LocatedImpact[];
   readonly isFragment: boolean;
@@ -42,11 +43,12 @@ export function planIfRelevant(
 
 export function planOne(inputs: Inputs, input: Input, analysis: Analysis, goal: UpgradeGoal): FileUpgrade {
   const { atTarget, impacts, texts, obstacles, ...plan } = inputs.service.planUpgrade(analysis, goal);
-  const locator = new Locator(atTarget, (path) => inputs.shown(path));
+  const locator = new Locator(atTarget, inputs.shown);
   const ignored = [...texts.keys()].filter((path) => inputs.configurations.isIgnored(path));
   return {
     ...plan,
     input,
+    path: input.path,
     file: inputs.shown(input.path),
     obstacles: [...obstacles, ...ignored.map((path) => `it needs a change to ${inputs.shown(path)}, which is ignored`)],
     isFragment: isFragment(analysis),
