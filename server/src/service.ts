@@ -1,15 +1,16 @@
+import { completionAt, type Reader } from "./features/completion/complete";
 import type { Completion } from "./features/completion/suggestion";
-import type { Hover } from "./features/hover";
+import { type Hover, hoverAt, looseHoverAt } from "./features/hover";
+import { imaginedLaunch } from "./features/imagined-launch";
 import type { UpgradeGoal } from "./features/upgrade/pins";
 import type { OfferedFix } from "./fixes/change";
+import { shell } from "./formats/shell/format";
 import type { CheckOptions } from "./launch/options";
 import { actionsOf, type FindingAction, flagPerLineEdits, safeEdits } from "./project/actions";
-import { type Analysis, analysisPastSizeLimit, analyze, type Document } from "./project/analysis";
-import { completionIn } from "./project/completing";
+import { type Analysis, analysisPastSizeLimit, analyze, type Document, launchesWith } from "./project/analysis";
 import { pinningEdits } from "./project/directing";
 import { type FileHost, withTexts } from "./project/file-host";
 import { type FixOutcome, fixAll, verifiedEdits } from "./project/fixing";
-import { hoverIn } from "./project/hovering";
 import { ownedAlternatives } from "./project/shared-text";
 import { planUpgrade, type UpgradePlan } from "./project/upgrading";
 import type { Finding } from "./rules/finding";
@@ -82,11 +83,27 @@ export class Service {
 
   /** `file` is the analysed one, or one that it reads. */
   hoverAt(analysis: Analysis, file: string, offset: number): Hover | undefined {
-    return hoverIn(analysis, file, offset, this.host);
+    const hover = hoverAt(analysis, file, offset);
+    const isOwnScript = file === analysis.document.path && analysis.format?.isScript;
+    const text = !hover && isOwnScript ? analysis.files.get(file)?.text : undefined;
+    const imagined = text && imaginedLaunch(text, offset);
+    if (!imagined) return hover;
+    const launches = launchesWith(analysis, { file, text: text + imagined }, this.host);
+    return looseHoverAt({ reading: analysis.reading, launches }, file, offset);
   }
 
-  /** `trigger` is the character whose typing made the editor ask, if the user did not. */
+  /** `readers` read the file, its own analysis last. `trigger` is the character that made the editor ask, if any did. */
   completionAt(readers: readonly Analysis[], file: string, offset: number, trigger?: string): Completion | undefined {
-    return completionIn(readers, file, offset, trigger, this.host);
+    const own = readers.at(-1);
+    const source = own?.files.get(file);
+    // The text of an ignored file is not kept.
+    if (!source || offset > source.text.length) return undefined;
+    // A script can source a file of any name.
+    const format = own?.format ?? (readers.length > 1 ? shell : undefined);
+    const readerOf = (analysis: Analysis): Reader => ({
+      launches: analysis.launches,
+      launchesWith: (text) => launchesWith(analysis, { file, text }, this.host),
+    });
+    return format && completionAt({ source, format, offset, trigger }, readers.map(readerOf));
   }
 }

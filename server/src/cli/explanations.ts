@@ -13,6 +13,7 @@ export function flagExplanation(flag: FlagDescription, version: string): string 
   const { deprecation, successor, choices } = flag;
   const instead = successor && [successor.use.length > 0 && `Use ${listOf(successor.use)}.`, successor.note];
   const advice = (instead ?? []).filter(Boolean).join(" ");
+  const usual = flag.default ?? (flag.type === "switch" ? "off" : "unset");
   const isLined = choices.some(({ text }) => text);
   const names = choices.map(({ value }) => value).join(", ");
   return sections(
@@ -21,10 +22,7 @@ export function flagExplanation(flag: FlagDescription, version: string): string 
     flag.text && wrapped(flag.text),
     table([
       ["Type", flag.type],
-      [
-        "Default",
-        flag.required ? "none: it is required" : (flag.default ?? (flag.type === "switch" ? "off" : "unset")),
-      ],
+      ["Default", flag.required ? "none: it is required" : usual],
       ["Default from", flag.defaultEnv],
       ["Choices", !isLined && names],
       ["Spellings", flag.spellings.length > 1 && flag.spellings.join(", ")],
@@ -56,12 +54,7 @@ export function variableExplanation(variable: VariableDescription, version: stri
 }
 
 export function ruleExplanation({ id, category, severity, summary, details, example }: RuleDescription): string {
-  const indented = (text: string): string =>
-    text
-      .trimEnd()
-      .split("\n")
-      .map((line) => `    ${visible(line)}`)
-      .join("\n");
+  const indented = (text: string): string => `    ${text.trimEnd().split("\n").map(visible).join("\n    ")}`;
   const where = [example?.file, example?.release && `SGLang ${example.release}`].filter(Boolean).join(", ");
   return sections(
     heading(id, `rule, ${category}, ${severity}`),

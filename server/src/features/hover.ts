@@ -188,12 +188,8 @@ function writtenValue(use: FlagUse, launch: BoundLaunch): string {
 }
 
 function shown(words: readonly Word[], launch: BoundLaunch): string {
-  const text = code(
-    words
-      .map(maskerOf(launch))
-      .map((word) => word.text)
-      .join(" "),
-  );
+  const texts = words.map(maskerOf(launch)).map((word) => word.text);
+  const text = code(texts.join(" "));
   if (words.some(isUnknown)) return `${text}, known only when it runs`;
   return words.some(({ doubt }) => doubt === "assumed") ? `${text}, unless the caller sets it` : text;
 }

@@ -191,13 +191,8 @@ function bindAtBestRelease(launch: Launch, release: Release, catalogs: Catalogs,
     const knownElsewhere = (spelling: string): Flag | undefined => flagElsewhere(spelling, parser, catalogs, version);
     const config = launch.config?.(parser.flags);
     const words = config ? [...config.words, ...launch.words] : launch.words;
-    return {
-      version,
-      parser,
-      words,
-      refusedKeys: config?.refusedKeys ?? [],
-      binding: bind(words, parser, { ...extras, knownElsewhere }),
-    };
+    const binding = bind(words, parser, { ...extras, knownElsewhere });
+    return { version, parser, words, refusedKeys: config?.refusedKeys ?? [], binding };
   };
   const first = attempt(release.version);
   if (first.binding.faults.length === 0 || release.alternatives.length === 0) return first;

@@ -1,4 +1,4 @@
-import { type Catalog, type Catalogs, shipped } from "../catalog/catalog";
+import { type Catalogs, shipped } from "../catalog/catalog";
 import { shippedVariables, type VariableCatalog } from "../catalog/variables";
 import { compareVersions, normalizeVersion } from "../catalog/versions";
 import type { Directive } from "./directive";
@@ -66,7 +66,7 @@ function stated(version: string, by: string): Release {
   const standIn = shipped.server.nearest(version);
   const pastCatalog = compareVersions(version, newest) > 0 ? version : undefined;
   const evidence = `${by} says ${version}, which ${pastCatalog ? "is newer than" : "is not in"} the catalog`;
-  const alternatives = following(shipped.server, standIn, 1);
+  const alternatives = following(standIn, 1);
   // Before the catalog starts, even its oldest release is a guess.
   const candidates = compareVersions(version, standIn) < 0 && standIn === versions[0] ? [standIn] : undefined;
   const mayHaveMore = pastCatalog !== undefined || candidates !== undefined;
@@ -96,16 +96,15 @@ function isPastCatalog(date: string | undefined): boolean {
 function around(date: string): string[] {
   const { server } = shipped;
   const before = server.file.releases.findLast((release) => (release.date ?? "") <= date) ?? server.file.releases[0];
-  return before ? [before.version, ...following(server, before.version, 2)] : [];
+  return before ? [before.version, ...following(before.version, 2)] : [];
 }
 
 /** The next `count` releases. A `.postN` does not count, as it is patched from its base. */
-function following(catalog: Catalog, version: string, count: number): string[] {
-  const later = catalog.versions.slice(catalog.versions.indexOf(version) + 1);
-  const last = later
-    .filter((each) => !each.includes("post"))
-    .slice(0, count)
-    .at(-1);
+function following(version: string, count: number): string[] {
+  const { versions } = shipped.server;
+  const later = versions.slice(versions.indexOf(version) + 1);
+  const bases = later.filter((each) => !each.includes("post"));
+  const last = bases.slice(0, count).at(-1);
   return last ? later.slice(0, later.indexOf(last) + 1) : later;
 }
 

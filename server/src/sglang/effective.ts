@@ -80,10 +80,6 @@ export class Effective {
     return this.knownGpu()?.family;
   }
 
-  prefillCp(): boolean | undefined {
-    return this.once("prefillCp", () => anyOf(prefillCpSwitches.map((name) => this.flags.isOn(name))));
-  }
-
   /** `zigzag` or `interleave`. Null if nothing chooses one. */
   cpMode(): string | null | undefined {
     const { flags } = this;

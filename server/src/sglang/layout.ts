@@ -27,12 +27,8 @@ const mostRanks = 1024;
 
 export function layoutOf(launch: BoundLaunch): Layout | undefined {
   const parallelism = parallelismOf(launch);
-  const [gpus, tp, pp, dp] = [
-    parallelism.gpus(),
-    parallelism.tp.value,
-    parallelism.pp.value,
-    parallelism.dpRanks.value,
-  ];
+  const gpus = parallelism.gpus();
+  const [tp, pp, dp] = [parallelism.tp.value, parallelism.pp.value, parallelism.dpRanks.value];
   const perNode = launch.program === "trainer" ? gpus : parallelism.gpusPerNode();
   if (!gpus || !perNode || !tp || !pp || !dp || gpus > mostRanks) return undefined;
   const dpAttention = parallelism.dpAttention.value === true;

@@ -10,11 +10,8 @@ type Shown = (effective: Effective, parallelism: Parallelism) => EffectiveValue 
 const gpus: Shown = (effective, parallelism) => {
   const value = parallelism.gpus();
   if (value === undefined) return undefined;
-  const [pp = 1, replicas = 1, groups = 1] = [
-    parallelism.pp.value,
-    parallelism.replicas.value,
-    parallelism.attentionDp.value,
-  ];
+  const [pp = 1, replicas = 1] = [parallelism.pp.value, parallelism.replicas.value];
+  const groups = parallelism.attentionDp.value ?? 1;
   const factors = [
     `TP ${parallelism.tp.value}`,
     ...(pp > 1 ? [`PP ${pp}`] : []),
@@ -49,11 +46,8 @@ const dpAttention: Shown = (effective, parallelism) => {
 };
 
 const attentionTp: Shown = (_, parallelism) => {
-  const [value, dp = 1, cp = 1] = [
-    parallelism.attentionTp(),
-    parallelism.attentionDp.value,
-    parallelism.attentionCp.value,
-  ];
+  const value = parallelism.attentionTp();
+  const [dp = 1, cp = 1] = [parallelism.attentionDp.value, parallelism.attentionCp.value];
   if (value === undefined) return undefined;
   const derivation = `TP ${parallelism.tp.value}${dp > 1 ? ` ÷ DP ${dp}` : ""}${cp > 1 ? ` ÷ CP ${cp}` : ""}`;
   return { key: "attentionTpSize", label: "Attention TP size", value, derivation, flag: parallelism.attentionDp.flag };

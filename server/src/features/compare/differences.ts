@@ -24,7 +24,8 @@ export interface Side {
 
 /** How two launches differ in meaning. Spelling, order, format and a default that is written out do not count. */
 export function differencesOf(a: BoundLaunch, b: BoundLaunch): Difference[] {
-  const both = <Result>(of: (launch: BoundLaunch) => Result): [Result, Result] => [of(a), of(b)];
+  const by = (kind: Difference["kind"], of: (launch: BoundLaunch) => Map<string, Side>): Difference[] =>
+    compare(kind, of(a), of(b));
   const one = (name: string, value: Value | undefined): Map<string, Side> =>
     new Map(value === undefined ? [] : [[name, { value }]]);
   const variables = (launch: BoundLaunch): Map<string, Side> =>
@@ -35,13 +36,11 @@ export function differencesOf(a: BoundLaunch, b: BoundLaunch): Difference[] {
   // What is only assumed or unknown on one side is no difference.
   const isKnown = (difference: Difference): boolean => difference.a !== undefined && difference.b !== undefined;
   return [
-    ...compare("program", ...both(({ program }) => one("program", program))),
-    ...compare("release", ...both(({ release }) => one("SGLang", release.exact ? release.version : undefined))).filter(
-      isKnown,
-    ),
+    ...by("program", ({ program }) => one("program", program)),
+    ...by("release", ({ release }) => one("SGLang", release.exact ? release.version : undefined)).filter(isKnown),
     ...flagDifferences(a, b),
-    ...compare("variable", ...both(variables)),
-    ...compare("effective", ...both(effective))
+    ...by("variable", variables),
+    ...by("effective", effective)
       .filter(isKnown)
       .map((each) => ({ ...each, label: labels.get(each.name) })),
   ];
@@ -78,15 +77,15 @@ const headings: Readonly<Record<Difference["kind"], string>> = {
   effective: "Effective values",
 };
 
+const byWhom = { file: "", default: " (by default)", launcher: " (by the launcher)" };
+
 /** In the manner of a unified diff, with secrets masked. */
 export function differenceLines(titles: readonly [string, string], differences: readonly Difference[]): string[] {
   const sideLine = (sign: string, name: string, side: Side | undefined): string[] => {
     if (!side) return [];
     const { value, by } = side;
     const text = value === null ? "unset" : shownValue(name, typeof value === "string" ? value : JSON.stringify(value));
-    return [
-      `${sign} ${visible(`${name}: ${text}`)}${by === "default" || by === "launcher" ? ` (by ${by === "default" ? by : "the launcher"})` : ""}`,
-    ];
+    return [`${sign} ${visible(`${name}: ${text}`)}${byWhom[by ?? "file"]}`];
   };
   const body = differences.flatMap(({ kind, name, label = name, a, b }, index) => [
     ...(differences[index - 1]?.kind === kind ? [] : [`@@ ${headings[kind]} @@`]),

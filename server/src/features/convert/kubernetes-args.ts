@@ -30,11 +30,8 @@ export function kubernetesArgsOf(launch: BoundLaunch): Conversion {
     ...words.map(({ text }) => `  - ${yamlString(literal(text))}`),
     ...(variables.length > 0 ? ["env:", ...variables] : []),
   ];
-  const copy = readBack(
-    launch,
-    "yaml",
-    ["containers:", "  - name: sglang", ...lines.map((line) => `    ${line}`)].join("\n"),
-  );
+  const container = ["containers:", "  - name: sglang", ...lines.map((line) => `    ${line}`)];
+  const copy = readBack(launch, "yaml", container.join("\n"));
   const lost = [...lostFlags(uses, copy), ...lostVariables(launch, copy)];
   if (lost.length > 0) return { refusal: `Kubernetes would not pass ${listOf(lost, "or", 3)} on as it is.` };
   return { text: `${lines.join("\n")}\n` };
