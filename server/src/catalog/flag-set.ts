@@ -37,6 +37,10 @@ export function flagOf(name: string, facts: FlagFacts): Flag {
   };
 }
 
+export function isDeprecated(flag: Flag): boolean {
+  return flag.deprecated === true || flag.action.startsWith("deprecated_");
+}
+
 export function isSwitch(flag: Flag): boolean {
   return flag.type === undefined;
 }

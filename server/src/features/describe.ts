@@ -1,6 +1,6 @@
 import { type Catalog, type Catalogs, shipped } from "../catalog/catalog";
 import { descriptionOf } from "../catalog/descriptions";
-import type { Flag, FlagSet } from "../catalog/flag-set";
+import { type Flag, type FlagSet, isDeprecated } from "../catalog/flag-set";
 import type { CatalogProgram, Value, ValueType } from "../catalog/format";
 import { speculativeAlgorithmsAt } from "../catalog/speculative-algorithms";
 import { successorOf } from "../catalog/successors";
@@ -96,8 +96,8 @@ function factsOf(flag: Flag, catalog: Catalog, version: string): Omit<FlagDescri
   const description = descriptionOf(program, [...flag.options, ...laterSpellings(flag, program)]);
   const like = description?.choicesLike ? descriptionOf(program, [description.choicesLike]) : undefined;
   const lines = new Map(Object.entries({ ...like?.choices, ...description?.choices }));
-  const isDeprecated = flag.deprecated || flag.action.startsWith("deprecated_");
-  const isOnItsWayOut = isDeprecated || !catalog.declaring(flag.name, catalog.newest);
+
+  const isOnItsWayOut = isDeprecated(flag) || !catalog.declaring(flag.name, catalog.newest);
   const successor = isOnItsWayOut ? successorOf(catalog, flag.name, version) : undefined;
   const replacement = [...(successor?.use ?? []), ...(successor?.env ?? [])];
   return {
@@ -118,7 +118,7 @@ function factsOf(flag: Flag, catalog: Catalog, version: string): Omit<FlagDescri
       flag.options.flatMap((option) => catalog.releasesWith(option)),
       catalog.versions,
     ),
-    deprecation: isDeprecated ? { refused: flag.action === "deprecated_error", replacement } : undefined,
+    deprecation: isDeprecated(flag) ? { refused: flag.action === "deprecated_error", replacement } : undefined,
     successor: successor && { use: replacement, note: successor.note },
     related: (description?.related ?? []).filter((name) => {
       const other = flags.find(name);

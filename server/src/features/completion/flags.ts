@@ -1,4 +1,4 @@
-import { destOf, type Flag, isSwitch } from "../../catalog/flag-set";
+import { destOf, type Flag, isDeprecated, isSwitch } from "../../catalog/flag-set";
 import { rankIn, usage } from "../../catalog/usage";
 import { isRefusedKey } from "../../formats/yaml/config-file";
 import type { BoundLaunch } from "../../launch/bound-launch";
@@ -6,6 +6,8 @@ import { helpFlag, type Parser } from "../../launch/entry-options";
 import type { DeclaredFlag } from "../../launch/option-table";
 import { optionAt } from "../../launch/spellings";
 import type { Word } from "../../launch/word";
+import { memoized } from "../../text/cached";
+import { groupBy } from "../../text/group-by";
 import { acceptedValues, describeFlag, type FlagDescription } from "../describe";
 import { aboutFlag, markdownOf } from "../hover";
 import { keySiteOf, type Slot } from "./slots";
@@ -16,30 +18,17 @@ import { isFollowedByColon, type TypedWord } from "./typed-word";
 /** The spellings of one flag. The `--no-` form of a switch is a flag of its own. */
 type Spellings = readonly [DeclaredFlag, ...DeclaredFlag[]];
 
-const rankedByParser = new WeakMap<Parser, readonly Spellings[]>();
-
-function isDeprecated(flag: Flag): boolean {
-  return flag.deprecated === true || flag.action.startsWith("deprecated_");
-}
-
 /** A parser's flags: the commonly used first, the deprecated last, and otherwise by name. */
-function rankedFlags(parser: Parser): readonly Spellings[] {
-  const known = rankedByParser.get(parser);
-  if (known) return known;
-  const groups = new Map<string, Spellings>();
-  for (const option of parser.options.all()) {
-    const { flag, owner, bare } = option;
-    if (flag === helpFlag || (flag.hidden && !isDeprecated(flag))) continue;
-    const key = `${owner} ${flag.name} ${flag.action === "boolean_optional" && bare.startsWith("--no-")}`;
-    const others = groups.get(key);
-    groups.set(key, others ? [...others, option] : [option]);
-  }
+const rankedFlags = memoized((parser: Parser): readonly Spellings[] => {
+  const offered = parser.options.all().filter(({ flag }) => flag !== helpFlag && (!flag.hidden || isDeprecated(flag)));
+  const groups = groupBy(
+    offered,
+    ({ flag, owner, bare }) =>
+      `${owner} ${flag.name} ${flag.action === "boolean_optional" && bare.startsWith("--no-")}`,
+  );
   const { server, router, trainer } = usage();
-  const [inTrainer, inServer, inRouter] = [
-    rankIn(parser.entry === "trainer" ? trainer : []),
-    rankIn(server),
-    rankIn(router),
-  ];
+  const inTrainer = rankIn(parser.entry === "trainer" ? trainer : []);
+  const [inServer, inRouter] = [rankIn(server), rankIn(router)];
   const scored = [...groups.values()].map((spellings) => {
     const [{ flag, owner, text }] = spellings;
     const rank = Math.min(...spellings.map(({ bare }) => (owner === "router" ? inRouter : inServer)(bare)));
@@ -49,10 +38,8 @@ function rankedFlags(parser: Parser): readonly Spellings[] {
   scored.sort(
     (a, b) => a.score.map((part, at) => part - (b.score[at] ?? 0)).find(Boolean) ?? (a.text < b.text ? -1 : 1),
   );
-  const ranked = scored.map(({ spellings }) => spellings);
-  rankedByParser.set(parser, ranked);
-  return ranked;
-}
+  return scored.map(({ spellings }) => spellings);
+});
 
 /** Equal for options that set the same thing. */
 function destinationOf({ owner, flag }: DeclaredFlag): string {
