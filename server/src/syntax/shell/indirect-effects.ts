@@ -24,11 +24,11 @@ export function namesExpression({ expressions }: State, text: string): boolean {
 /** Whether a subscript or a comparison of numbers, which are arithmetic too, may assign a variable. */
 export function assignsInOperand(state: State, root: SyntaxNode, text: string): boolean {
   if (!text.includes("[")) return false;
-  const subscripts = [...text.matchAll(/\$\{[#!]?(\w+)\[([^[\]]*)\]/g)];
+  const subscripts = state.expressions.size > 0 ? [...text.matchAll(/\$\{[#!]?(\w+)\[([^[\]]*)\]/g)] : [];
   const { associativeArrays } = state.execution;
   if (subscripts.some(([, name = "", index = ""]) => !associativeArrays.has(name) && namesExpression(state, index)))
     return true;
-  if (root.type !== "TestCommand") return false;
+  if (root.type !== "TestCommand" || !/-(?:eq|ne|[lg][te])/.test(text)) return false;
   let assigns = false;
   walk(root, (node) => {
     if (node.type === "TestBinary" && /^-(?:eq|ne|[lg][te])$/.test(node.operator))

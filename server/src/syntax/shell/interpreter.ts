@@ -12,7 +12,7 @@ import { mayFailInside } from "./indirect-effects";
 import { Loops } from "./loops";
 import { preludeOf } from "./prelude";
 import { divertsOutput } from "./printing";
-import { assignedByIdle } from "./reach";
+import { idleReaches } from "./reach";
 import { recordIfRelevant } from "./relevance";
 import { positionals } from "./snapshot";
 import { type Host, State } from "./state";
@@ -401,16 +401,19 @@ class Interpreter {
     if (script === main || state.script !== main || state.frames.length > 0 || reached <= this.launchAhead)
       return false;
     if (!this.isOver) {
-      const mayLaunch = (code: readonly SyntaxNode[]): boolean => !assignedByIdle(state, code, main, functions);
+      const mayLaunch = (code: readonly SyntaxNode[]): boolean => !idleReaches(state, code, main, functions);
       const { commands } = main.tree;
       const hasWritten = state.invocations.some(({ step }) => !state.steps[step]?.isLaunch);
       const isNeeded = hasWritten || mayLaunch([...this.uncalled.keys()].filter((each) => !this.called.has(each)));
       this.launchAhead = isNeeded ? reached : commands.findLastIndex((each, at) => at < reached || mayLaunch([each]));
       this.isOver = this.launchAhead < reached;
     }
-    const assigned = this.isOver && assignedByIdle(state, [node], script, functions);
-    for (const name of assigned || []) forget(state, name);
-    return Boolean(assigned);
+    const reaches = this.isOver && idleReaches(state, [node], script, functions);
+    if (!reaches) return false;
+    const assigned = new Set<string>();
+    for (const { assigns } of reaches) for (const name of assigns) assigned.add(name);
+    for (const name of assigned) forget(state, name);
+    return true;
   }
 
   /** `A=1 f`: the assignments hold, exported, while the function runs. */

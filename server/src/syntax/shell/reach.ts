@@ -8,7 +8,8 @@ interface Reach {
   mayLaunch: boolean;
   /** The names of its commands, as written. */
   readonly calls: Set<string>;
-  readonly reads: Set<string>;
+  /** Its expansions, as far as their names. */
+  reads: string;
   readonly assigns: Set<string>;
 }
 
@@ -17,8 +18,9 @@ const known = new WeakMap<SyntaxNode, Reach>();
 function reachOf(root: SyntaxNode, script: Script, marks: RegExp): Reach {
   const found = known.get(root);
   if (found) return found;
-  const reach: Reach = { mayLaunch: false, calls: new Set(), reads: new Set(), assigns: new Set() };
+  const reach: Reach = { mayLaunch: false, calls: new Set(), reads: "", assigns: new Set() };
   known.set(root, reach);
+  const reads = new Set<string>();
   walk(root, (node) => {
     if (node.type === "Assignment") reach.assigns.add(node.name);
     if (node.type === "Command") {
@@ -28,30 +30,29 @@ function reachOf(root: SyntaxNode, script: Script, marks: RegExp): Reach {
     }
     if (node.type !== "Word" && node.type !== "HereDocBody") return true;
     reach.mayLaunch ||= marks.test(node.text);
-    for (const [read] of node.text.matchAll(/\$\{?(?:\w+|[@*])/g)) reach.reads.add(read);
+    for (const read of node.text.match(/\$\{?(?:\w+|[@*])/g) ?? []) reads.add(read);
     return /\$\(|`/.test(node.text);
   });
+  reach.reads = [...reads].join(" ");
   return reach;
 }
 
-/** The variables that some code and all that it calls may assign. Undefined if any of it may bear on a launch. */
-export function assignedByIdle(
+/** Some code and all that it calls. Undefined if any of it may bear on a launch. */
+export function idleReaches(
   state: State,
   code: readonly SyntaxNode[],
   script: Script,
   functions: Functions,
-): Set<string> | undefined {
+): ReadonlySet<Reach> | undefined {
   const { marks } = state.host;
   const reaches = new Set(code.map((node) => reachOf(node, script, marks)));
-  const assigned = new Set<string>();
-  for (const { mayLaunch, calls, reads, assigns } of reaches) {
+  for (const { mayLaunch, calls, reads } of reaches) {
     state.host.budget.spend(1);
-    if (mayLaunch || state.mentionsLaunch([...reads].join(" "))) return undefined;
-    for (const name of assigns) assigned.add(name);
+    if (mayLaunch || state.mentionsLaunch(reads)) return undefined;
     for (const name of calls) {
       for (let each = functions.get(name); each; each = each.earlier)
         reaches.add(reachOf(each.node, each.script, marks));
     }
   }
-  return assigned;
+  return reaches;
 }

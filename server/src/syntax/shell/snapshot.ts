@@ -34,6 +34,11 @@ interface Fallback {
   readonly time: number;
 }
 
+/** The variables that some text expands, found without parsing it. */
+export function namesExpandedIn(text: string): string[] {
+  return (text.match(/\$\{?(?:[A-Za-z_]\w*|[\d@*])/g) ?? []).map((found) => found.slice(found[1] === "{" ? 2 : 1));
+}
+
 /** Equal for the same text over the same values of the variables that it names. */
 export function identityOf(text: string, { execution, time }: Snapshot): string {
   const names = [...text.matchAll(/\$\{?[#!]?([A-Za-z_]\w*|[\d@*])/g)].map(([, name = ""]) => storedName(name));

@@ -5,7 +5,7 @@ import type { FileSource, Origin } from "../../text/source";
 import type { Exit } from "./exits";
 import { FileEdits } from "./file-edits";
 import type { Move } from "./folders";
-import { type Execution, positionals, type Snapshot } from "./snapshot";
+import { type Execution, namesExpandedIn, positionals, type Snapshot } from "./snapshot";
 import { type Command, type Node, originIn, type Script, textOf } from "./syntax";
 import type { Unfollowed } from "./unfollowed";
 import { joined, type ShellSite, scalar, unknownValue, unset, type Value } from "./value";
@@ -299,8 +299,8 @@ export class State {
   mentionsLaunch(text: string): boolean {
     if (this.host.marks.test(text)) return true;
     for (const output of this.markedOutputs) if (text.includes(output)) return true;
-    if (!text.includes("$")) return false;
-    for (const [, name = ""] of text.matchAll(/\$\{?([A-Za-z_]\w*|[\d@*])/g)) {
+    if (this.marked.size === 0 && !this.host.inherited) return false;
+    for (const name of namesExpandedIn(text)) {
       const stored = /^[\d*]/.test(name) ? positionals : (this.references.get(name) ?? name);
       if (this.marked.has(stored)) return true;
       if (this.host.inherited?.(stored)?.items.some(({ pieces }) => this.host.marks.test(joined(pieces)))) return true;
