@@ -9,6 +9,7 @@ import { builderMarks, readBuilders } from "../builder/index";
 import type { FormatReader, ReadContext } from "../context";
 import { mayHaveCells, readCells } from "../cookbook-page/index";
 import type { Format } from "../format";
+import { pageRelease } from "./page-release";
 
 /** Nobody edits a minified bundle, and following one takes many seconds. */
 function isMinified(text: string): boolean {
@@ -24,7 +25,8 @@ const readJavaScript: FormatReader = (source, launchContext, context) => {
   context.reading.syntaxErrors += tree.faultOffsets.length;
   readDirectives(tree, context);
   if (mayHaveCells(text) && readCells(() => lowerJavaScript(tree), launchContext, context)) return;
-  readBuilders(() => lowerJavaScript(tree), launchContext, context);
+  const release = pageRelease(source) ?? launchContext.release;
+  readBuilders(() => lowerJavaScript(tree), { ...launchContext, release }, context);
 };
 
 function readDirectives(tree: JavaScriptTree, { reading }: ReadContext): void {
