@@ -55,7 +55,9 @@ export const readEmbedded: Recogniser = (root, outer, context) => {
       const isStarted = context.reading.launches.length > before;
       for (const entry of node.entries) {
         const { key, value } = entry;
-        if (!isStarted && !seen.has(value)) readOperatorFlags(entry, path, inner, context);
+        // Beside a command, `args` are that program's, whatever it is.
+        const isCommands = isContainer && key.text === "args" && nodeAt(node, "command") !== undefined;
+        if (!isStarted && !isCommands && !seen.has(value)) readOperatorFlags(entry, path, inner, context);
         const isRead = isContainer && value.kind === "list" && /^(?:command|args)$/.test(key.text);
         if (!isRead) visit(value, key.text, path, inner);
       }

@@ -22,9 +22,9 @@ import {
 import { addTeamLaunch, countSettings, type Layer } from "./launch";
 import { namesFlag, startsWithFlag } from "./settings";
 
-/** Measurements, logs, schemas and the like. They may quote a server's settings, but nobody edits those. */
+/** Measurements, logs, schemas, imported catalogs and the like. They may quote a server's settings, but nobody edits those. */
 export const recordMarks =
-  /["\s](?:(?:mean|median|p99)_(?:ttft|tpot|itl|e2e_latency|e2el)(?:_ms)?|total_(?:in|out)put_tokens|max_total_num_tokens|traceEvents|lockfileVersion|architectures)"?:|"\$schema":\s*"https?:\/\/json-schema|"role":\s*"(?:user|assistant)"/;
+  /["\s](?:(?:mean|median|p99)_(?:ttft|tpot|itl|e2e_latency|e2el)(?:_ms)?|total_(?:in|out)put_tokens|max_total_num_tokens|traceEvents|lockfileVersion|formatVersion|architectures)"?:|"\$schema":\s*"https?:\/\/json-schema|"role":\s*"(?:user|assistant)"/;
 
 /** A mapping, list or string of the document, with what surrounds it. */
 interface Part {
