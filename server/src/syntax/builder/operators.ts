@@ -127,6 +127,8 @@ export function areEqual(run: Run, left: Value, right: Value, at: Span): boolean
   if (left.kind === "unknown" && b !== undefined) return run.questions.equals(left, right);
   if (right.kind === "unknown" && a !== undefined) return run.questions.equals(right, left);
   if (isNull(left) || isNull(right)) return false;
+  // Text with unknown parts is still no `True`.
+  if (left.kind !== right.kind && (typeof a === "boolean" || typeof b === "boolean")) return false;
   const isSymbolic = left.kind === "unknown" && right.kind === "unknown";
   return run.questions.opaque(isSymbolic ? `${left.symbol} = ${right.symbol}` : run.unknown(at).symbol, at);
 }

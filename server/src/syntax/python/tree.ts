@@ -103,8 +103,11 @@ export function childrenOf(node: PythonNode): PythonNode[] {
 /** What stands between the commas of a list, a tuple, a dict or a call. */
 export function itemsOf(node: PythonNode): PythonNode[][] {
   const items: PythonNode[][] = [[]];
+  // The commas of `f(x for k, v in pairs)` part no arguments.
+  let isGenerator = false;
   for (const child of childrenOf(node)) {
-    if (child.name === ",") items.push([]);
+    isGenerator ||= child.name === "for";
+    if (child.name === "," && !isGenerator) items.push([]);
     else if (!/^[()[\]{}]$/.test(child.name)) items.at(-1)?.push(child);
   }
   return items.filter((item) => item.length > 0);
