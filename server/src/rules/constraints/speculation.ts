@@ -58,6 +58,7 @@ export const speculationRules: readonly Rule[] = [
     id: "speculation-caps-running-requests",
     effect: "degrades",
     summary: "Speculation limits the server to 48 running requests, since no limit is written.",
+    details: "It is a warning where the workload's concurrency is known to be higher, and otherwise info.",
     example: served(`--tp 8 ${algorithmFlag} EAGLE`, `--tp 8 ${algorithmFlag} EAGLE ${limit} 256`),
     check({ launch, absent, parallelism, effective, name, fix }) {
       if (!effective.speculates() || !absent(limit) || effective.running() !== 48) return undefined;
@@ -70,7 +71,7 @@ export const speculationRules: readonly Rule[] = [
         message: `With speculation the server runs at most 48 requests at once${share}. Set ${name(limit)} to ${isReached ? `serve the benchmark's ${concurrency.value}` : "choose the limit yourself"}.`,
         fixes: [isReached ? fix({ [limit]: concurrency.value }) : undefined],
         related: concurrency && [{ place: concurrency.place, message: `The concurrency is ${concurrency.value}.` }],
-        severity: concurrency && !isReached ? "info" : undefined,
+        severity: isReached ? undefined : "info",
       };
     },
   }),
