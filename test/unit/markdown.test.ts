@@ -28,7 +28,7 @@ describe("fences", () => {
 
   test.each([
     ["prose", `Run \`${serve} --tp_size 2\` first.\n`],
-    ["another language", fence("js", `${serve} --tp_size 2`)],
+    ["another language", fence("go", `${serve} --tp_size 2`)],
     ["a commented-out fence", `<!--\n${fence("bash", `${serve} --tp_size 2`)}-->\n`],
     ["placeholders", fence("bash", "sglang serve --model-path <model path> --tp <N> --port {{ port }} ...")],
     ["capitals as placeholders", fence("bash", "sglang serve --model-path MODEL --tp N --port=YOUR_PORT")],

@@ -20,6 +20,10 @@ interface Setup {
   readonly uncontested: boolean;
 }
 
+/** A comment that stands for flags left out, after a line of flags: `# ... other args`. */
+const elision =
+  /--[a-z][^\n]{0,200}\n(?:[ \t]*- [^\n]*\n)?[ \t]*# ?(?:\.\.\.|…|(?:other|more|rest of(?: the)?|remaining) (?:arg|flag|option|param))/i;
+
 const readMarkdown: FormatReader = (source, launchContext, context) => {
   const blocks = blocksOf(maskedText(source), /\.mdx$/i.test(context.file));
   readDirectives(source, blocks, context);
@@ -42,12 +46,13 @@ const readMarkdown: FormatReader = (source, launchContext, context) => {
       group: `${file}:${start}`,
     };
     const before = context.reading.launches.length;
+    const isShortened = elision.test(code.text.text);
     reviseLaunches(
       context,
       () => context.read(code.language, code.text, within(launchContext, own)),
       // A container with no flags at all shows where they go.
       (launch) =>
-        code.language === "yaml" && launch.words.length === 0 && !launch.unsent
+        (isShortened || (code.language === "yaml" && launch.words.length === 0)) && !launch.unsent
           ? { ...launch, partial: launch.partial ?? "flags" }
           : launch,
     );

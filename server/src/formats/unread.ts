@@ -44,6 +44,8 @@ export function unreadLaunchIn(source: Source, path: string): UnreadLaunch | und
   const isCommand = ({ index }: RegExpExecArray): boolean => {
     const rest = text.slice(index, index + 400);
     if (/^(?:sglang )?\S+ (?:\.\.\.|…)/.test(rest)) return false;
+    // A plug-in's runtime has a parser of its own.
+    if (/--model-type[\s="',]+(?!llm|auto)\w/.test(rest)) return false;
     return /^[^\r\n]*(?:[\r\n]+[^\r\n]*)?--(?!help|version)[a-z]/.test(rest) && !namesDiffusion(rest, path);
   };
   const starts = inCode(start);

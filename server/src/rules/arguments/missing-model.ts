@@ -1,8 +1,11 @@
 import { foreignFlag } from "../../catalog/successors";
 import { placeOfName } from "../../launch/binding";
 import type { BoundLaunch } from "../../launch/bound-launch";
+import type { Condition } from "../../launch/launch";
+import { placeKey } from "../../text/place";
 import { listOf } from "../../text/prose";
 import { editDistance } from "../../text/similar";
+import { isUnknown } from "../../text/source";
 import type { Report, Rule } from "../rule";
 import { unsafeFix } from "../unsafe-fix";
 import { renaming } from "./remedies";
@@ -14,10 +17,12 @@ export const missingModel: Rule = {
   summary: "A server with no model.",
   details:
     "`sglang serve` looks for the model before it parses anything, so there it must be on the command line in its full " +
-    "spelling, even when a `--config` file names it. Silent when unknown words may hold the flag.",
+    "spelling, even when a `--config` file names it. Silent when unknown words may hold the flag, " +
+    "and where a script passes on whatever model its caller gives.",
   example: { bad: "sglang serve --tp 2\n", good: "sglang serve --model-path acme/small --tp 2\n" },
-  check(launch, { report }) {
+  check(launch, { launches, report }) {
     if (launch.program !== "server" || launch.written.partial || launch.binding.lastUnknownWord) return;
+    if (leavesModelToCaller(launch, launches)) return;
     const finding = launch.written.entry === "serve" ? forServe(launch) : undefined;
     if (finding) report(finding);
     else if (launch.flags.presence("--model-path") === "absent" && !triesToNameModel(launch)) {
@@ -25,6 +30,20 @@ export const missingModel: Rule = {
     }
   },
 };
+
+/** The path on which an input is left empty, where another path makes the model of an input. */
+function leavesModelToCaller({ written, flags }: BoundLaunch, launches: readonly BoundLaunch[]): boolean {
+  if (flags.presence("--model-path") !== "absent") return false;
+  const findsInput = ({ id, holds, label, selects }: Condition): boolean =>
+    (/ is not empty$| != (?:null)?$/.test(label) || (holds && label === selects?.variable)) &&
+    !written.conditions?.some((own) => own.id === id && own.holds === holds);
+  return launches.some(
+    (other) =>
+      placeKey(other.written.place) === placeKey(written.place) &&
+      other.flags.uses("--model-path").some(({ values }) => values.some(isUnknown)) &&
+      other.written.conditions?.some(findsInput),
+  );
+}
 
 /** Another finding already says what is wrong with the attempt. */
 function triesToNameModel({ binding, written }: BoundLaunch): boolean {
