@@ -12,7 +12,7 @@ export interface Test {
   readonly about?: ValueTest;
   /** The script's own values may decide it, in a way that is not followed. One of its answers may then never occur. */
   readonly isUnfollowed?: boolean;
-  readonly selects?: { readonly variable: string; readonly values: readonly string[] };
+  readonly selects?: { readonly variable: string; readonly values: readonly string[]; readonly fallback?: string };
 }
 
 export interface ValueTest {

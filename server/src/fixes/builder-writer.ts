@@ -43,7 +43,7 @@ export function gateInCode(builder: Builder, gated: readonly Argument[], branch:
     const exclusion =
       value === "true"
         ? `${isPython ? "not " : "!"}${name}`
-        : `${name} ${isPython ? "!=" : "!=="} ${quote}${value}${quote}`;
+        : `${name} ${branch.holds ? "!" : "="}${isPython ? "=" : "=="} ${quote}${value}${quote}`;
     return [
       together([...tests].map((test) => test && narrowed(builder, test, exclusion))),
       together([...statements].map((each) => each && guarded(builder, each, exclusion))),

@@ -11,23 +11,24 @@ import { entryOrigin, insertInOwnBlock, pairSite, removeEntries, removeFlowParts
 import { insertLinesAbove, removeShellWords, shellGap, shellOrigins, shellSite } from "./shell-writer";
 import { yamlString } from "./yaml-text";
 
-type Selector = NonNullable<Condition["selects"]>;
+/** `operator` makes the test that the other scenarios pass: `=` where low latency is the `else`. */
+type Selector = NonNullable<Condition["selects"]> & { readonly operator: "=" | "!=" };
 
 /** In a script: narrows the test that the arguments are under, or else puts them under a test of their own. */
 export function gateInShell(gated: readonly Argument[], branch: Condition | undefined): Edits[] {
-  const selector = branch?.selects;
+  const selector: Selector | undefined = branch?.selects && { ...branch.selects, operator: branch.holds ? "!=" : "=" };
   if (!selector?.values.every((value) => /^[\w.*-]+$/.test(value))) return [];
   const guards = gated.map(({ word }) => shellSite(word)?.guard);
   return [together(guards.map((guard) => guard && narrowed(guard, selector))), throughVariable(gated, selector)];
 }
 
-function exclusion({ variable, values }: Selector): string {
-  return values.map((value) => `$${variable} != ${value}`).join(" && ");
+function exclusion({ variable, operator, values }: Selector): string {
+  return values.map((value) => `$${variable} ${operator} ${value}`).join(" && ");
 }
 
 function portableExclusion(selector: Selector): string {
   if (selector.values.some((value) => value.includes("*"))) return `[[ ${exclusion(selector)} ]]`;
-  return selector.values.map((value) => `[ "$${selector.variable}" != ${value} ]`).join(" && ");
+  return selector.values.map((value) => `[ "$${selector.variable}" ${selector.operator} ${value} ]`).join(" && ");
 }
 
 function narrowed(guard: Origin, selector: Selector): Edits {

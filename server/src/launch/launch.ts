@@ -116,8 +116,8 @@ export interface Condition {
   /** The outcome for a reader: `$DPA = true`, `$DPA != true`. */
   readonly label: string;
   readonly place?: Place;
-  /** Set when the test compares a variable with fixed text or patterns. */
-  readonly selects?: { readonly variable: string; readonly values: readonly string[] };
+  /** Set when the test compares a variable with fixed text or patterns. `fallback` is the variable's default. */
+  readonly selects?: { readonly variable: string; readonly values: readonly string[]; readonly fallback?: string };
 }
 
 export interface ScenarioName {

@@ -10,7 +10,7 @@ export interface Scenario {
   /** For a message: `highest concurrency 8`. */
   readonly evidence: string;
   readonly place?: Place;
-  /** The branch of a script that selects it. */
+  /** The branch of a script that selects it. One that does not hold is an `else`. */
   readonly branch?: Condition;
 }
 
@@ -18,9 +18,13 @@ const lowLatency = /(?<![bfgls])low[-_ ]?lat|min[-_ ]?latency/i;
 const otherScenario = /(?:high|max)[-_ ]?(?:tpt|thr(?:ough|u)put)|throughput|mid[-_ ]?curve|balanced/i;
 /** DeepEP's `low_latency` is a kernel mode, and says nothing of the workload. */
 const kernelMode = /deep[-_ ]?ep[-_ ](?:mode|low_latency)|low[-_ ]latency[-_ ](?:kernel|dispatch)/i;
+const kernelVariable = /deep_?ep|dispatch/i;
 
 /** These also name benchmarks and terminals, so they count only beside a throughput scenario. */
 const latencyAlone = /(?<![a-z]|(?:high|max|bench|benchmark|measure|test)[-_ ])(?:latency|interactive)(?![a-z])/i;
+
+/** A test limits its requests to save memory and time. */
+const testFile = /(?:^|[/\\])(?:test_[^/\\]*|conftest|[^/\\]*(?:_test|\.test|\.spec))\.(?:py|[cm]?[jt]sx?)$/;
 
 /** Whether a name stands for low latency, for another scenario, or (undefined) for neither or both. */
 function saysLowLatency(name: string, isBesideThroughput: boolean): boolean | undefined {
@@ -60,7 +64,7 @@ export function scenarioOf(launch: BoundLaunch, launches: readonly BoundLaunch[]
     return { isLowLatency: saysLowLatency(value, true) === true, evidence: `scenario=${value}`, place };
   }
   const selected = conditions
-    .map((condition) => selectedBy(condition, isLow))
+    .map((condition) => selectedBy(condition, isLow) ?? byDefault(condition, conditions, isLow))
     .findLast((scenario) => scenario !== undefined);
   if (workload?.concurrency) {
     const { value, place } = workload.concurrency;
@@ -75,12 +79,31 @@ export function scenarioOf(launch: BoundLaunch, launches: readonly BoundLaunch[]
   if (byName) return byName;
   const limit = launch.flags.use("--max-running-requests");
   if (typeof limit?.value !== "number" || limit.value > threshold) return undefined;
+  if (testFile.test(launch.written.place.file)) return undefined;
   return { isLowLatency: true, evidence: `at most ${limit.value} running requests` };
+}
+
+/** The `else` of tests on a variable is where its default leads, unless one of them asks for that. */
+function byDefault(
+  condition: Condition,
+  all: readonly Condition[],
+  isLow: (name: string) => boolean | undefined,
+): Scenario | undefined {
+  const { variable, fallback } = condition.selects ?? {};
+  if (!variable || !fallback) return undefined;
+  const isLeftOver = all.every(
+    ({ holds, selects }) =>
+      selects?.variable !== variable ||
+      (!holds && selects.values.every((value) => value !== fallback && !/[*?[]/.test(value))),
+  );
+  const isLowLatency = isLeftOver && !kernelVariable.test(variable) ? isLow(fallback) : undefined;
+  if (isLowLatency === undefined) return undefined;
+  return { isLowLatency, evidence: quoted(`${variable} = ${fallback}`), place: condition.place, branch: condition };
 }
 
 function selectedBy(condition: Condition, isLow: (name: string) => boolean | undefined): Scenario | undefined {
   const { selects, holds, label, place } = condition;
-  if (!selects || !holds || /deep_?ep|dispatch/i.test(selects.variable)) return undefined;
+  if (!selects || !holds || kernelVariable.test(selects.variable)) return undefined;
   const { variable, values } = selects;
   const isOn = values.every((value) => /^(?:1|true|yes|on)$/i.test(value));
   const verdicts = new Set(values.map((value) => isLow(isOn ? variable : value)));

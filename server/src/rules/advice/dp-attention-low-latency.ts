@@ -20,8 +20,8 @@ The scenario is the first of these that is known:
 
 1. A \`# launchlint: scenario=…\` comment.
 2. The workload's highest concurrency, from a recipe's benchmark, a master config's row or a benchmark command in the same script. Up to 32 is low latency; the threshold is an option.
-3. A \`scenario\` or \`optimization\` field, a shell branch that selects it, or the name of the recipe, function, heading or file. \`latency\` and \`interactive\` count too, beside a throughput scenario.
-4. \`--max-running-requests\` up to the threshold.
+3. A \`scenario\` or \`optimization\` field, a branch that selects it or that a variable's default leads to, or the name of the recipe, function, heading or file. \`latency\` and \`interactive\` count too, beside a throughput scenario.
+4. \`--max-running-requests\` up to the threshold, except in a Python or JavaScript test.
 
 It is *unscoped* when a shared definition also gives it to the low-latency launches. It is then reported once, at that definition.
 

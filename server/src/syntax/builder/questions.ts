@@ -52,7 +52,7 @@ export class Questions {
       {
         label: `${variable} = ${text}`,
         denial: `${variable} != ${text}`,
-        selects: { variable, values: [text] },
+        selects: { variable, values: [text], fallback: primitive(value.fallback)?.toString() },
         among,
       },
       isForced,

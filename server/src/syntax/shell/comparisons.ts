@@ -44,7 +44,10 @@ function ask({ pieces, written }: Operand, question: Question, origin: Origin): 
     origin,
     isUnfollowed: readsOwnVariable(subject),
     about: { subject: isWhole ? (open.symbol ?? open.text) : subject, accepts, samples: question.samples },
-    selects: variable && question.values ? { variable, values: question.values } : undefined,
+    selects:
+      variable && question.values
+        ? { variable, values: question.values, fallback: isWhole ? fallback : undefined }
+        : undefined,
   });
 }
 

@@ -1,0 +1,92 @@
+import { describe, expect, test } from "vitest";
+import { argvs, check, fixesOf, open } from "../support/project";
+
+const release = "0.5.18";
+const py = { file: "run.py", release };
+const serve = "sglang serve --model-path m";
+const dp = "--tp 8 --dp 8 --enable-dp-attention";
+const problems = (text, given) =>
+  open(text, { release, ...given })
+    .findings.filter(({ severity }) => severity !== "hint")
+    .map(({ rule, severity }) => `${rule}:${severity}`);
+
+describe("Python builders", () => {
+  test("a bare generator may unpack pairs", () => {
+    const code = `F = {"--tp": 2, "--port": 1}\nos.system("${serve} " + " ".join(f"{k} {v}" for k, v in F.items()))`;
+    expect(argvs(code, py)).toEqual([["--model-path", "m", "--tp", "2", "--port", "1"]]);
+  });
+
+  test("text with an unknown part is no switch", () => {
+    const code = `def f(name):
+    flags = []
+    for k, v in dict(host=f"{name}.local").items():
+        flags.append(f"--{k}" if v is True else f"--{k} {v}")
+    os.system("${serve} " + " ".join(flags))
+`;
+    expect(argvs(code, py)).toHaveLength(1);
+    expect(problems(code, py)).toEqual([]);
+  });
+});
+
+describe("a comment in a document that stands for more flags", () => {
+  const md = { file: "guide.md" };
+  const fence = (rest) => `\`\`\`bash\nsglang serve --sleep-on-idle${rest}\n\`\`\`\n`;
+
+  test.each(["# ... rest of args", "# …", "# other flags"])("%s leaves none missing", (comment) => {
+    expect(problems(fence(` \\\n  ${comment}`), md)).toEqual([]);
+  });
+
+  test("another comment does not, and written flags are still checked", () => {
+    expect(problems(fence("\n# then wait"), md)).toEqual(["missing-model:error"]);
+    expect(problems(fence(" --tp many \\\n  # ..."), md)).toEqual(["invalid-value:error"]);
+  });
+});
+
+test("a model that the caller may give is not missing, but one that a branch forgets is", () => {
+  const code = `c = ["python3", "-m", "sglang.launch_server"]
+for name, flag in {"MODEL": "--model-path", "TP": "--tp"}.items():
+    value = os.getenv(name)
+    if value is not None and value != "":
+        c.extend([flag, value])
+subprocess.Popen(c)`;
+  expect(problems(code, py)).toEqual([]);
+  const script = (test) => `A=()\nif [ ${test} ]; then A+=(--model-path "$MODEL"); fi\nsglang serve "\${A[@]}"\n`;
+  expect(problems(script('-n "$MODEL"'))).toEqual([]);
+  expect(problems(script('"$GPU" = h200'))).toEqual(["missing-model:error"]);
+});
+
+describe("the scenario", () => {
+  const found = ["dp-attention-low-latency:warning"];
+  const script = (mode) =>
+    `MODE=\${1:-${mode}}\nif [ "$MODE" = throughput ]; then N=8; else N=1; fi\n${serve} ${dp} --stream-interval $N\n`;
+
+  test("of an else is the variable's default", () => {
+    expect(problems(script("latency"))).toEqual(found);
+    expect(problems(script("debug"))).toEqual([]);
+    const code = `def f(goal="low-latency"):\n    n = 8 if goal == "throughput" else 1\n    os.system(f"${serve} ${dp} --stream-interval {n}")`;
+    expect(problems(code, py)).toEqual(found);
+  });
+
+  test("of an else is scoped by the test that it fails", () => {
+    const [fixed] = Object.values(fixesOf(script("latency"), "dp-attention-low-latency", { release }));
+    expect(fixed).toContain('[ "$MODE" = throughput ]');
+    expect(problems(fixed)).toEqual([]);
+  });
+
+  test("does not follow from a test's limit on requests", () => {
+    const code = `os.system("${serve} ${dp} --max-running-requests 16")`;
+    expect(problems(code, py)).toEqual(found);
+    expect(problems(code, { file: "test_dp.py" })).toEqual([]);
+  });
+});
+
+test("speculation's limit is a warning only where the workload exceeds it", () => {
+  const only = ["speculation-caps-running-requests"];
+  const launch = `sglang serve --model-path deepseek-ai/DeepSeek-R1 --tp 8 «--speculative-algorithm» EAGLE`;
+  check(launch, { only, release, findings: [`${only}:info`] });
+  check(`${launch} &\npython3 -m sglang.bench_serving --max-concurrency 64`, {
+    only,
+    release,
+    findings: [`${only}:warning`],
+  });
+});
