@@ -2,6 +2,7 @@ import type { UnreadLaunch } from "../launch/observation";
 import { lineStart } from "../text/lines";
 import { originOf, type Source } from "../text/source";
 import { namesDiffusion } from "./commands/entry-points";
+import { launchMarks } from "./nested";
 
 const start =
   /(?<=-m["',\s]{1,40})(?:sglang(?:_router)?\.launch_(?:server|router)|dynamo\.sglang)\b(?!\.)|(?<![\w-])sglang["',\s]{1,40}serve\b/g;
@@ -48,7 +49,7 @@ export function unreadLaunchIn(source: Source, path: string): UnreadLaunch | und
     if (/--model-type[\s="',]+(?!llm|auto)\w/.test(rest)) return false;
     return /^[^\r\n]*(?:[\r\n]+[^\r\n]*)?--(?!help|version)[a-z]/.test(rest) && !namesDiffusion(rest, path);
   };
-  const starts = inCode(start);
+  const starts = launchMarks.test(text) ? inCode(start) : [];
   const flags = starts.length > 0 || namesDiffusion("", path) ? [] : inCode(ownFlag);
   const found =
     starts.find(isCommand) ?? (new Set(flags.map(([flag]) => flag)).size >= fewestFlags ? flags[0] : undefined);

@@ -1,18 +1,20 @@
 import type { LaunchContext, Program } from "../../launch/launch";
 import type { Expression, FieldLookup } from "../../launch/python-observations";
+import { lastName } from "../../syntax/builder/code";
 import {
   childrenOf,
   enclosing,
   hasDescendant,
   isStatement,
   type PythonNode,
-  PythonTree,
+  type PythonTree,
   sameNode,
 } from "../../syntax/python/tree";
-import { fragmentsAt, type Origin, originOf, placeIn, type Source } from "../../text/source";
+import { fragmentsAt, maskedText, type Origin, originOf, placeIn, type Source } from "../../text/source";
 import type { ReadContext } from "../context";
+import { type BuiltinCall, builtinCalls } from "./builtin-calls";
 import { literalName, lookupForms } from "./lookup-forms";
-import { isInOwnPackage, lookupsAlone } from "./own-package";
+import { isInOwnPackage } from "./own-package";
 
 const classes: ReadonlyMap<string | undefined, Program> = new Map([
   ["ServerArgs", "server"],
@@ -30,31 +32,67 @@ export function hasLookups(text: string): boolean {
   return builtinMarks.test(text) || otherMarks.test(text);
 }
 
-/** Parsing takes far longer than all else, and most files that use `getattr` use it on other objects. */
-export function mayHaveLookups(text: string, { wantsEveryLookup, file, workspace }: ReadContext): boolean {
-  if (builtinMarks.test(text) && (wantsEveryLookup || ownerMarks.test(text))) return true;
-  if (!otherMarks.test(text)) return false;
-  return (
-    wantsEveryLookup ||
-    /(?:server|router)_args|args\.(?:sglang|router)_/.test(text) ||
-    ownerMarks.test(text) ||
-    isInOwnPackage(file, workspace)
-  );
+/**
+ * The lookups to note in text where no object holds launch arguments, which only SGLang's own package has. Undefined
+ * where it takes a parse to tell. That costs far more than all else, and most files use `getattr` on other objects.
+ */
+export function plainLookupsIn(source: Source, context: ReadContext): BuiltinCall[] | undefined {
+  const { text } = source;
+  const isOwn = (): boolean => isInOwnPackage(context.file, context.workspace);
+  if (context.wantsEveryLookup) return hasLookups(text) ? undefined : [];
+  if (
+    otherMarks.test(text) &&
+    (/(?:server|router)_args|args\.(?:sglang|router)_/.test(text) || ownerMarks.test(text) || isOwn())
+  )
+    return undefined;
+  if (!builtinMarks.test(text)) return [];
+  if (!ownerMarks.test(text)) return isOwn() ? builtinCalls(maskedText(source)) : [];
+  if (/attr\([\w.]*(?:server|router)_args, *["']|add_cli_args/.test(text)) return undefined;
+  const calls = builtinCalls(maskedText(source));
+  const holders = possibleHolders(text);
+  const mayBeOwned = ({ object, field }: BuiltinCall): boolean =>
+    /(?:server|router)_args|(?:Server|Router)Args|\]$/.test(object) ||
+    /^(?:sglang|router)_/.test(field) ||
+    holders.has(lastName(object));
+  return calls.some(mayBeOwned) ? undefined : isOwn() ? calls : [];
+}
+
+/** The last name of each variable that `declaredOwners` can find, and of some others. */
+function possibleHolders(text: string): Set<string> {
+  const lines = text.replace(/\\\r?\n/g, " ").split("\n");
+  const targetsIn = (line: string): string[] => line.match(/\b\w+(?=\s*[:=])/g) ?? [];
+  const holders = new Set(lines.filter((line) => /(?:Server|Router)Args|_server_args/.test(line)).flatMap(targetsIn));
+  for (const line of lines) {
+    const copied = line.match(/=\s*\w+(?=\s*(?:$|[#;]))/g);
+    if (copied?.some((value) => holders.has(value.slice(1).trim())))
+      for (const name of targetsIn(line)) holders.add(name);
+  }
+  return holders;
+}
+
+export function notePlainLookups(calls: readonly BuiltinCall[], source: Source, context: ReadContext): void {
+  for (const { builtin, start, end, object, field } of calls) {
+    context.reading.observations.push({
+      kind: "field-lookup",
+      builtin,
+      form: builtin,
+      call: originOf(source, start, end),
+      place: placeIn(source, start, end),
+      owner: undefined,
+      isNamespace: true,
+      inOwnPackage: true,
+      object: { text: object, pure: false },
+      field,
+      room: "atom",
+      rewritable: false,
+      assigned: false,
+      reads: [],
+    });
+  }
 }
 
 /** Notes each lookup of a field by a literal name, and whose arguments its object holds. */
-export function readFieldLookups(tree: PythonTree, launchContext: LaunchContext, context: ReadContext): void {
-  if (!mayHaveLookups(tree.source.text, context)) readPlainLookups(tree.source, context);
-  else noteLookups(tree, launchContext, context);
-}
-
-/** For text in which no object holds launch arguments. Only SGLang's own package has anything to report there. */
-export function readPlainLookups(source: Source, context: ReadContext): void {
-  if (!builtinMarks.test(source.text) || !isInOwnPackage(context.file, context.workspace)) return;
-  noteLookups(new PythonTree(lookupsAlone(source), ["CallExpression"]), {}, context);
-}
-
-function noteLookups(tree: PythonTree, { release }: LaunchContext, context: ReadContext): void {
+export function readFieldLookups(tree: PythonTree, { release }: LaunchContext, context: ReadContext): void {
   const forms = lookupForms(tree);
   if (forms.length === 0) return;
   const declared = declaredOwners(tree);

@@ -10,7 +10,7 @@ import type { FormatReader } from "../context";
 import { type Format, hashComments } from "../format";
 import { mayConstruct } from "./constructors";
 import { readEngines } from "./engine";
-import { hasLookups, mayHaveLookups, readFieldLookups, readPlainLookups } from "./field-lookups";
+import { hasLookups, notePlainLookups, plainLookupsIn, readFieldLookups } from "./field-lookups";
 import { releaseOfModalImage } from "./modal";
 import { isInOwnPackage } from "./own-package";
 
@@ -30,10 +30,10 @@ const kinds = [
 const readPython: FormatReader = (source, outer, context) => {
   const constructs = mayConstruct(source.text, outer.prelude);
   const { text } = source;
-  if (!constructs && !mayHaveLookups(text, context) && !builderMarks.test(text) && !text.includes(directiveMarker)) {
-    readPlainLookups(source, context);
-    return;
-  }
+  const builds = builderMarks.test(text);
+  const plainLookups = plainLookupsIn(source, context);
+  notePlainLookups(plainLookups ?? [], source, context);
+  if (plainLookups && !constructs && !builds && !text.includes(directiveMarker)) return;
   const tree = new PythonTree(source, kinds);
   const { reading } = context;
   reading.syntaxErrors += tree.faultOffsets.length;
@@ -52,8 +52,8 @@ const readPython: FormatReader = (source, outer, context) => {
   const image = releaseOfModalImage(tree);
   const launchContext = image ? { ...outer, release: image } : outer;
   if (constructs) readEngines(tree, launchContext, context);
-  readFieldLookups(tree, launchContext, context);
-  if (builderMarks.test(text)) readBuilders(() => lowerPython(tree), launchContext, context);
+  if (!plainLookups) readFieldLookups(tree, launchContext, context);
+  if (builds) readBuilders(() => lowerPython(tree), launchContext, context);
 };
 
 /** A module's docstring is not code. */

@@ -25,7 +25,11 @@ export function lookupForms(tree: PythonTree): LookupForm[] {
 
 /** Undefined for a computed name, a private one, and text that cannot be a field's name. */
 export function literalName(tree: PythonTree, node: PythonNode | undefined): string | undefined {
-  return node?.name === "String" ? /^[ru]?(["'])([A-Za-z][\w-]*)\1$/i.exec(tree.text(node))?.[2] : undefined;
+  return node?.name === "String" ? fieldOfLiteral(tree.text(node)) : undefined;
+}
+
+export function fieldOfLiteral(written: string): string | undefined {
+  return /^[ru]?(["'])([A-Za-z][\w-]*)\1$/i.exec(written)?.[2];
 }
 
 function plainArguments(tree: PythonTree, node: PythonNode): readonly PythonNode[] {
