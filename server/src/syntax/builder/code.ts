@@ -27,6 +27,8 @@ export interface Expression extends Span {
   readonly name?: string;
   readonly value?: Text | Scalar;
   readonly routine?: Routine;
+  /** `a.b.c` for a chain of plain names; of any other member, its last name after a dot. */
+  readonly dotted: string;
 }
 
 export interface Statement extends Span {
@@ -69,15 +71,19 @@ export function expression(
   parts: readonly Expression[] = [],
   name?: string,
 ): Expression {
-  return { kind, start, end, parts, name };
+  const key = kind === "member" ? parts[1]?.value : undefined;
+  const dotted = key?.kind === "text" ? `${dottedName(parts[0])}.${key.text}` : kind === "name" ? (name ?? "") : "";
+  // With the same fields in each kind, the evaluator reads them much faster.
+  return { kind, start, end, parts, name, value: undefined, routine: undefined, dotted };
 }
 
 export function literal({ start, end }: Span, value: Text | Scalar): Expression {
-  return { kind: "literal", start, end, parts: [], value };
+  return { kind: "literal", start, end, parts: [], name: undefined, value, routine: undefined, dotted: "" };
 }
 
 export function functionOf(routine: Routine): Expression {
-  return { kind: "function", start: routine.start, end: routine.end, parts: [], routine };
+  const { start, end } = routine;
+  return { kind: "function", start, end, parts: [], name: undefined, value: undefined, routine, dotted: "" };
 }
 
 export function statement(
@@ -103,11 +109,8 @@ export function covers(outer: Span, inner: Span): boolean {
   return outer.start <= inner.start && inner.end <= outer.end;
 }
 
-/** `a.b.c` for a chain of plain names; of any other member, its last name after a dot. */
 export function dottedName(node: Expression | undefined): string {
-  if (node?.kind === "name") return node.name ?? "";
-  const key = node?.kind === "member" ? node.parts[1]?.value : undefined;
-  return key?.kind === "text" ? `${dottedName(node?.parts[0])}.${key.text}` : "";
+  return node?.dotted ?? "";
 }
 
 export function lastName(name: string): string {

@@ -4,16 +4,17 @@ import type { Expression } from "./code";
 import { mergeInto, setMember } from "./members";
 import { itemsOf } from "./operators";
 import type { Run } from "./run";
-import { setField, type Table, type Text, textOf, type Value } from "./values";
+import { readAt, setField, type Table, type Text, textOf, type Value } from "./values";
 
 export function evaluateItems(run: Run, parts: readonly Expression[]): { items: Value[]; sources: Value[] } {
   const sources: Value[] = [];
-  const items = parts.flatMap((part) => {
+  const items: Value[] = [];
+  for (const part of parts) {
     const value = run.evaluate(part.kind === "spread" ? part.parts[0] : part);
     sources.push(value);
-    if (part.kind === "spread") return itemsOf(run, value, part);
-    return [value.kind === "unknown" ? { ...value, at: part } : value];
-  });
+    if (part.kind === "spread") for (const item of itemsOf(run, value, part)) items.push(item);
+    else items.push(readAt(value, part));
+  }
   return { items, sources };
 }
 

@@ -14,6 +14,7 @@ import {
   nothing,
   plain,
   primitive,
+  readAt,
   type Scope,
   scalar,
   type Table,
@@ -88,7 +89,7 @@ function variable(run: Run, node: Expression): Value {
   run.runner.audit?.read(node);
   const value = run.scope.get(name);
   if (!value) return { kind: "unknown", symbol: name, at: node };
-  return value.kind === "unknown" ? { ...value, at: node } : value;
+  return readAt(value, node);
 }
 
 function operate(run: Run, node: Expression): Value {

@@ -13,9 +13,11 @@ import {
   nothing,
   plain,
   primitive,
+  readAt,
   seedOf,
   setField,
   type Table,
+  type Text,
   textOf,
   type Unknown,
   type Value,
@@ -26,11 +28,7 @@ export function memberOf(run: Run, object: Value, key: Value, at: Span, name = "
   if (isNull(object)) throw deadEnd;
   const known = primitive(key);
   if (object.kind === "table") {
-    const entries = key.kind === "unknown" ? [...object.entries.values()] : [];
-    // Beside rows that are tables, a plain field is a property of them all: `{ name, h100: {…}, h200: {…} }`.
-    const rows = entries.filter(({ value }) => value.kind === "table");
-    const keys = (rows.length > 0 ? rows : entries).map((entry) => entry.key);
-    const chosen = key.kind === "unknown" ? run.questions.oneOf(key, keys, false)?.text : known;
+    const chosen = key.kind === "unknown" ? run.questions.oneOf(key, rowKeysOf(object), false)?.text : known;
     const value = chosen === undefined ? undefined : field(object, String(chosen));
     if (value) return value;
     if (object.isOpen || (known === undefined && key.kind !== "unknown")) return run.unknown(at);
@@ -43,7 +41,7 @@ export function memberOf(run: Run, object: Value, key: Value, at: Span, name = "
     const member: Unknown = { kind: "unknown", symbol: `${object.symbol}.${part}`, at };
     const value =
       run.members.get(member.symbol) ?? (object.controls ? choiceOf(run, object, String(part), member) : member);
-    return value.kind === "unknown" ? { ...value, at } : value;
+    return readAt(value, at);
   }
   if (object.kind === "list") {
     const firstOpen = object.items.findIndex(isMany);
@@ -54,6 +52,13 @@ export function memberOf(run: Run, object: Value, key: Value, at: Span, name = "
   if (object.kind === "text" && known === "length" && primitive(object) !== undefined)
     return computed(run, object.text.length, at);
   return key.kind === "unknown" ? spoil(run, object, at) : run.unknown(at);
+}
+
+/** Beside rows that are tables, a plain field is a property of them all: `{ name, h100: {…}, h200: {…} }`. */
+function rowKeysOf(table: Table): Text[] {
+  const entries = [...table.entries.values()];
+  const rows = entries.filter(({ value }) => value.kind === "table");
+  return (rows.length > 0 ? rows : entries).map(({ key }) => key);
 }
 
 export function setMember(run: Run, object: Value, key: Value, value: Value, at: Span): void {

@@ -79,17 +79,20 @@ export class Questions {
   private about(
     { symbol, at }: Unknown,
     key: string,
-    about: Omit<ValueTest, "subject">,
-    wording: Pick<Question, "label" | "denial" | "selects" | "among">,
+    { accepts, samples }: Omit<ValueTest, "subject">,
+    { label, denial, selects, among }: Pick<Question, "label" | "denial" | "selects" | "among">,
     isForced = false,
   ): boolean {
     const origin = { start: at.start, end: at.end, source: this.source };
-    const test = {
+    const test: Question = {
       id: `${symbol} ${key}`,
       origin,
       isUnfollowed: isMadeUp(symbol),
-      about: { ...about, subject: symbol },
-      ...wording,
+      about: { accepts, samples, subject: symbol },
+      label,
+      denial,
+      selects,
+      among,
     };
     const { decided } = this.path;
     if (isForced && decided.answer(test) === undefined) decided.add({ test, holds: true });

@@ -41,21 +41,20 @@ export class Distinct {
 /** Enough commands to show each piece with each other one that it meets, since most faults lie between two flags. */
 export class Covering {
   readonly kept: Built[] = [];
-  private readonly numbers = new Map<string, number>();
-  private readonly pairs = new Set<number>();
+  /** For each piece, the kept commands that show it, one to a bit. */
+  private readonly shownBy = new Map<string, bigint>();
 
   add(command: Built): void {
-    const { numbers, pairs, kept } = this;
+    const { shownBy, kept } = this;
     if (kept.length >= limits.paths) return;
-    const worded = [...partsOf(command).filter((part) => / .*\w/s.test(part)), ...scenariosOf(command)];
-    const parts = [...new Set(worded)].map((part) => {
-      if (!numbers.has(part)) numbers.set(part, numbers.size);
-      return numbers.get(part) ?? 0;
-    });
-    const before = pairs.size;
-    for (const a of parts) {
-      for (const b of parts.length > mostParts ? [a] : parts) if (a <= b) pairs.add(a * 32_768 + b);
-    }
-    if (pairs.size > before) kept.push(command);
+    const parts = [...new Set([...partsOf(command).filter((part) => / .*\w/s.test(part)), ...scenariosOf(command)])];
+    // Most pieces always come together, and so count as one.
+    const showings = [...new Set(parts.map((part) => shownBy.get(part) ?? 0n))];
+    const isNew =
+      parts.length > mostParts ? showings.includes(0n) : showings.some((a) => showings.some((b) => (a & b) === 0n));
+    if (!isNew) return;
+    const bit = 1n << BigInt(kept.length);
+    for (const part of parts) shownBy.set(part, (shownBy.get(part) ?? 0n) | bit);
+    kept.push(command);
   }
 }

@@ -19,6 +19,8 @@ export interface Text {
   readonly fragments: readonly Piece[];
   /** The first among its pieces. */
   readonly seed: number | undefined;
+  /** No piece is in doubt. */
+  readonly isKnown: boolean;
   /** For a table's key: its value. */
   readonly keyOf?: Value;
   /** It comes of splitting a string, so an unknown part of it may be several items. */
@@ -85,7 +87,7 @@ export class Scope {
   }
 
   get(name: string): Value | undefined {
-    return this.holding(name)?.variables.get(name);
+    return this.variables.get(name) ?? this.parent?.get(name);
   }
 }
 
@@ -101,11 +103,20 @@ export function scalar(value: Scalar["value"], printed?: Piece): Scalar {
 export function textOf(fragments: readonly Piece[]): Text {
   let text = "";
   let seed: number | undefined;
+  let isKnown = true;
   for (const fragment of fragments) {
+    isKnown &&= !fragment.doubt;
     text += fragment.text;
     seed ??= fragment.seed;
   }
-  return { kind: "text", text, fragments, seed };
+  return { kind: "text", text, fragments, seed, isKnown };
+}
+
+/** The same value, as it is read somewhere else. A spread would take several times as long. */
+export function readAt(value: Value, at: Span): Value {
+  if (value.kind !== "unknown") return value;
+  const { kind, symbol, isMany, spoils, fallback, controls, setsControls, isEntry } = value;
+  return { kind, symbol, at, isMany, spoils, fallback, controls, setsControls, isEntry };
 }
 
 export function plain(text: string): Text {
@@ -132,7 +143,7 @@ export function isMany(value: Value): boolean {
 /** The value itself, if it is simple and wholly known. */
 export function primitive(value: Value | undefined): string | number | boolean | null | undefined {
   if (value?.kind === "scalar") return value.value;
-  return value?.kind === "text" && !value.fragments.some(({ doubt }) => doubt) ? value.text : undefined;
+  return value?.kind === "text" && value.isKnown ? value.text : undefined;
 }
 
 export function field(table: Value | undefined, key: string): Value | undefined {
