@@ -2,7 +2,6 @@ import { type Argument, type FlagUse, placeOfName } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
 import { optionAt, spellingIn } from "../launch/spellings";
 import { attnDpSize, dpSize, dpSwitch } from "../sglang/parallelism";
-import { StringLists } from "../syntax/javascript/string-lists";
 import { cached } from "../text/cached";
 import { placeKey } from "../text/place";
 import { listOf } from "../text/prose";
@@ -160,9 +159,9 @@ function firstAtEachSwitch(launches: readonly BoundLaunch[]): Plan["firstAt"] {
 }
 
 /** Whether the name is the author's own text. A value in the same word may be in doubt. */
-function isWritable({ written }: BoundLaunch, { word: { fragments, site } }: FlagUse): boolean {
+function isWritable({ written }: BoundLaunch, { word: { fragments, site, isField } }: FlagUse): boolean {
   if (fragments[0]?.doubt) return false;
-  return site ? !(site.syntax === "pair" && site.keys === "fields") : written.builder instanceof StringLists;
+  return site ? !(site.syntax === "pair" && site.keys === "fields") : written.builder !== undefined && !isField;
 }
 
 function mayLoseSwitch(launch: BoundLaunch): boolean {

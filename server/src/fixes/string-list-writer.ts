@@ -3,10 +3,10 @@ import type { BoundLaunch } from "../launch/bound-launch";
 import type { Word } from "../launch/word";
 import { covers } from "../syntax/builder/code";
 import { type StringItem, StringLists, type WrittenItem } from "../syntax/javascript/string-lists";
-import { indentationAt, lineEnd, lineStart, nextLineStart, startsLine } from "../text/lines";
 import { shellQuote } from "../text/shell-quote";
-import { editAt, locate, type Origin, originOf } from "../text/source";
-import { type Edits, insertAt, joinNeighbours, together } from "./edits";
+import { editAt, locate, originOf } from "../text/source";
+import { addCodeItems, removeCodeItems, stringLike } from "./code-items";
+import { type Edits, together } from "./edits";
 import type { Intent } from "./intent";
 
 // Fixes in JavaScript lists whose strings each hold a flag with its values, or a variable.
@@ -107,41 +107,18 @@ function replaceWords(lists: StringLists, words: readonly Word[], by: readonly (
 
 function addItems(lists: StringLists, after: Word, texts: readonly string[]): Edits {
   const node = writtenItemOf(lists, after)?.node;
-  if (!node) return undefined;
   const { code } = lists.outline;
-  const { text } = code.source;
-  const quote = text.charAt(node.start);
-  const strings = texts.map(
-    (each) => quote + each.replace(new RegExp(`[\\\\${quote}]|\\$(?=\\{)`, "g"), "\\$&") + quote,
+  return (
+    node &&
+    addCodeItems(
+      code,
+      node,
+      texts.map((text) => stringLike(code, node, text)),
+    )
   );
-  const end = lineEnd(text, node.end);
-  const gap = startsLine(text, node.start) ? `\n${indentationAt(text, node.start)}` : " ";
-  return gap !== " " && /^\s*,\s*(?:$|\/\/)/.test(text.slice(node.end, end))
-    ? insertAt(code, end, strings.map((each) => `${gap}${each},`).join(""))
-    : insertAt(code, node.end, strings.map((each) => `,${gap}${each}`).join(""));
 }
 
-/** Each goes with its comma, and with its line if nothing else is on it. Comments stay. */
 function removeItems(lists: StringLists, items: readonly StringItem[]): Edits {
-  const { source } = lists.outline.code;
-  const { text } = source;
-  const spans: Origin[] = [];
-  for (const item of items) {
-    const { node, list } = lists.writtenItem(item) ?? {};
-    if (!node || !list) return undefined;
-    const comma = /^\s*,[ \t]*/.exec(text.slice(node.end, node.end + 200))?.[0];
-    // A comma that is left behind would make a hole in the list.
-    if (!comma && !/^(?:\s|\/\/.*\n)*\]$/.test(text.slice(node.end, list.end).replaceAll("\r", ""))) return undefined;
-    spans.push(originOf(source, node.start, node.end + (comma?.length ?? 0)));
-  }
-  return together(
-    joinNeighbours(spans, /^$/).map(({ start, end }) => {
-      const rest = text.slice(end, lineEnd(text, end));
-      if (startsLine(text, start) && rest.trim() === "")
-        return editAt(originOf(source, lineStart(text, start), nextLineStart(text, end)), "");
-      const before = text.slice(Math.max(lineStart(text, start), start - 200), start);
-      const gap = (/^\s*\]/.test(rest) ? /, *$/ : rest.trim() === "" ? / *$/ : /$/).exec(before)?.[0] ?? "";
-      return editAt(originOf(source, start - gap.length, end), "");
-    }),
-  );
+  const written = items.map((item) => lists.writtenItem(item));
+  return written.every((item) => item !== undefined) ? removeCodeItems(lists.outline.code, written) : undefined;
 }

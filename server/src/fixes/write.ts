@@ -3,6 +3,7 @@ import type { BoundLaunch } from "../launch/bound-launch";
 import type { Word } from "../launch/word";
 import { combineEdits, type TextEdit } from "../text/edits";
 import { editAt, originOf } from "../text/source";
+import { removeFromArgumentLists, writeInArgumentList } from "./argument-list-writer";
 import { commentInCode, gateInCode } from "./builder-writer";
 import type { Change } from "./change";
 import { commentOn } from "./comments";
@@ -56,6 +57,7 @@ export function writeChanges(changes: readonly Change[], launches: readonly Boun
       removeWords(removals.flatMap(({ words }) => words)),
       removeForOwnLaunch(removals),
       removeFromStringLists(removals),
+      removeFromArgumentLists(removals),
     ]);
   const possible = choices.map((ways) => ways.filter((way) => way !== undefined));
   if (possible.some((ways) => ways.length === 0)) return [];
@@ -117,6 +119,8 @@ function alternativesFor(
 ): Edits[] {
   const inLists = writeInStringLists(intent, launch);
   if (inLists) return inLists;
+  const inArgumentList = writeInArgumentList(intent, launch);
+  if (inArgumentList) return [inArgumentList];
   switch (intent.kind) {
     case "edit":
       return [editAt(intent.at, intent.text)];
