@@ -1,9 +1,8 @@
-import { shipped } from "../../catalog/catalog";
 import { launcherWord } from "../../launch/word";
 import { markerWord } from "../../text/marker";
 import { originOf } from "../../text/source";
 import { type Field, flagOfField, launchOfFields } from "../fields";
-import { isSlip } from "../yaml/team/keys";
+import { isFormerOption, isKnownOption, isSlip } from "../yaml/team/keys";
 import { type Configuration, type TrainerLaunch, wordOfField } from "./verl";
 
 // The source is `SGLangConfig` in areal/api/cli_args.py, whose fields become flags of the same names.
@@ -34,6 +33,5 @@ export function arealLaunches(configuration: Configuration): TrainerLaunch[] {
 /** AReaL fixes the names, so its users cannot follow SGLang in renaming or dropping one. */
 function isJudged({ name }: Field): boolean {
   const option = flagOfField(name.text);
-  const flag = shipped.server.declaring(option, shipped.server.newest);
-  return flag ? !flag.action.startsWith("deprecated") && !flag.deprecated : isSlip(option) || name.text === markerWord;
+  return isKnownOption(option) ? !isFormerOption(option) : isSlip(option) || name.text === markerWord;
 }

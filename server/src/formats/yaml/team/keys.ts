@@ -77,6 +77,12 @@ export function isKnownOption(option: string): boolean {
   return shipped.server.releasesWith(option).length > 0;
 }
 
+/** SGLang has deprecated or dropped it. */
+export function isFormerOption(option: string): boolean {
+  const flag = shipped.server.declaring(option, shipped.server.newest);
+  return flag ? flag.action.startsWith("deprecated") || Boolean(flag.deprecated) : isKnownOption(option);
+}
+
 const slips = new Map<string, boolean>();
 
 /** Short names are too like each other to tell a slip from a key of the team's own. */

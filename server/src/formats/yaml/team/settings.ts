@@ -5,7 +5,7 @@ import { unknownAt } from "../../../text/substitute";
 import { type Field, flagNamed, launchOfFields } from "../../fields";
 import { fieldOfEntry, valueFragments } from "../fields";
 import { splitWords } from "../words";
-import { commonFlag, flagOfNickname, isKnownOption, isSlip, optionOfKey } from "./keys";
+import { commonFlag, flagOfNickname, isFormerOption, isKnownOption, isSlip, optionOfKey } from "./keys";
 
 /** One flag with its values, as a key or in a list. */
 export interface Setting {
@@ -24,6 +24,9 @@ export function settingsOfMap(map: YamlMap, taking: Taking, isOwn: (entry: YamlE
   const entries = map.entries.filter((entry) => !isOwn(entry) && isTaken(entry, taking));
   // Keys with dashes are spellings of flags, and those with underscores are names that a launcher translates.
   const keys = entries.some(({ key }) => key.text.includes("-")) ? "recipe" : "fields";
+  const isMixed = map.entries.some(
+    (entry) => entry.value.kind === "scalar" && !isOwn(entry) && !isTaken(entry, taking === "all" ? taking : "known"),
+  );
   return entries.map((entry) => {
     const written = optionOfKey(entry.key.text);
     const isSpelling = keys === "recipe" && /^--[tde]p$/.test(written);
@@ -32,6 +35,8 @@ export function settingsOfMap(map: YamlMap, taking: Taking, isOwn: (entry: YamlE
     const field: Field = {
       ...fieldOfEntry(entry, nickname ? "fields" : keys, isLeftToLauncher(entry.value, option, taking)),
       flag: option.slice(2),
+      // Among keys of its own, a launcher reads each by name, and would not find a renamed one.
+      ...(isMixed && isFormerOption(option) && { site: undefined }),
     };
     const { words, unsent } = launchOfFields([field], "launcher");
     return { option, words, unsent, entry };
