@@ -134,6 +134,8 @@ export class Effective {
       }
       const older = flags.isOn("--enable-deepep-moe");
       if (older) return "deepep";
+      // Where the switch is gone, its repair chooses a backend.
+      if (this.launch.words.some(({ text }) => text === "--enable-deepep-moe")) return undefined;
       const written = flags.text("--moe-a2a-backend");
       return written === null ? (older === false ? "none" : undefined) : written;
     });
