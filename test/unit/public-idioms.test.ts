@@ -90,3 +90,33 @@ test("speculation's limit is a warning only where the workload exceeds it", () =
     findings: [`${only}:warning`],
   });
 });
+
+describe("a fix", () => {
+  const fixed = (text, given) => {
+    const { service, analysis } = open(text, { release, ...given });
+    return service.fixAll(analysis, () => true).analysis.document.text;
+  };
+
+  test("renames no key that a launcher reads among its own", () => {
+    const yaml = { file: "job.yaml" };
+    const keys = "engine: sglang\nserver:\n  max_running_requests: 64\n  cuda_graph_max_bs: 128\n";
+    const mixed = `${keys}  validate_weight: false\n`;
+    expect(problems(mixed, yaml)).toEqual(["deprecated-flag:warning"]);
+    expect(fixed(mixed, yaml)).toBe(mixed);
+    expect(fixed(keys, yaml)).toContain("cuda_graph_max_bs_decode: 128");
+  });
+
+  test("of DeepEP's old switch keeps its mode", () => {
+    const launch = `${serve} --tp 8 --enable-deepep-moe --deepep-mode low_latency --enable-eplb\n`;
+    expect(problems(launch)).toEqual(["unknown-flag:error"]);
+    expect(fixed(launch)).toBe(launch.replace("--enable-deepep-moe", "--moe-a2a-backend deepep"));
+  });
+
+  test("takes a flag out of its own piece, and leaves the next alone", () => {
+    const page = (flags) => String.raw`let c = "${serve}";
+if (a) c += " \\\n  --dp 1${flags}";
+c += " \\\n  --port 1";
+execSync(c);`;
+    expect(fixed(page(String.raw` \\\n  --enable-dp-attention`), { file: "run.js" })).toBe(page(""));
+  });
+});

@@ -2,7 +2,7 @@ import { type Argument, wordsOf } from "../launch/binding";
 import type { ShellSite, Word } from "../launch/word";
 import { indentationAt, lineEnd, lineStart, nextLineStart, startsLine } from "../text/lines";
 import { shellQuote } from "../text/shell-quote";
-import { editAt, isUnknown, type Origin, originOf } from "../text/source";
+import { editAt, isUnknown, locate, type Origin, originOf } from "../text/source";
 import { type Edits, insertAt, joinNeighbours, textAt, together } from "./edits";
 import type { NewArgument } from "./intent";
 
@@ -29,7 +29,12 @@ function withItsSpacing({ source, start, end }: Origin): Origin {
   const rest = text.slice(end, lineEnd(text, end));
   const next = end + rest.length - rest.trimStart().length;
   const continued = /\\\r?\n$/.test(text.slice(Math.max(lineStart(text, start) - 3, 0), lineStart(text, start)));
-  if (startsLine(text, start)) {
+  // In a command built piece by piece, the backslash after it belongs to the next piece, which other paths need.
+  const endsPiece =
+    continued &&
+    rest.trim() === "\\" &&
+    locate({ source, start: end, end: end + 1 })?.start !== locate({ source, start: end - 1, end })?.end;
+  if (startsLine(text, start) && !endsPiece) {
     const ownsLine = rest.trim() === "\\" || (rest.trim() === "" && !continued);
     if (ownsLine) return { source, start: lineStart(text, start), end: nextLineStart(text, end) };
     if (!continued || /^\s+[^\s#&|;]/.test(rest)) return { source, start, end: next };
