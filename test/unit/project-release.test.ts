@@ -51,6 +51,7 @@ test.each([
   ["Dockerfile", "FROM lmsysorg/sglang:v0.5.2\nCOPY --from=build scripts /app/\nCOPY *.sh /app/\n"],
   ["Dockerfile", "FROM python:3.12\nRUN pip install torch # sglang==0.5.2\nCOPY scripts /app/\n"],
   ["Dockerfile", "FROM python:3.12\nRUN pip install torch \\\n# sglang==0.5.2 \\\n  ray\nCOPY scripts /app/\n"],
+  ["Dockerfile", "FROM scratch AS sources\nCOPY . /src\n"],
 ])("%s says nothing: %j", (name, text) => {
   expect(releaseWith({ [name]: text }).evidence).toBe("nothing names a release");
 });

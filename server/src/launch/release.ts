@@ -29,7 +29,7 @@ export interface ReleaseEvidence {
 
 /** An image that comes without SGLang, which the project then installs. */
 export function isBareImage({ kind, image = "" }: ReleaseEvidence): boolean {
-  const bare = /(?:^|\/)(?:python|ubuntu|debian|cuda|pytorch|uv|miniconda3?|miniforge3?|micromamba)(?:[:@]|$)/;
+  const bare = /(?:^|\/)(?:scratch|python|ubuntu|debian|cuda|pytorch|uv|miniconda3?|miniforge3?|micromamba)(?:[:@]|$)/;
   return kind === "unknown" && bare.test(image);
 }
 
