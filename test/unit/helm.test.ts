@@ -160,3 +160,9 @@ test.each([
     { rule: "limit-exceeded", message: expect.stringMatching(message) },
   ]);
 });
+
+test("values that are not valid YAML do not pass in silence", () => {
+  const rules = (text) => opened({ [valuesFile]: text }).findings.map(({ rule }) => rule);
+  expect(rules(chart[valuesFile])).not.toContain("unread-launch");
+  expect(rules(`${chart[valuesFile]}more:\n\tkey: 1\n`)).toContain("unread-launch");
+});

@@ -80,6 +80,8 @@ export interface UnreadLaunch {
   readonly at: Origin;
   /** Its lines end in CR alone. */
   readonly hasOnlyReturns: boolean;
+  /** The values of a chart are not valid YAML. */
+  readonly hasBrokenValues?: boolean;
 }
 
 /** A key of a cookbook configuration that the page's table does not list. */

@@ -60,6 +60,8 @@ export function readChart(source: Source, outer: LaunchContext, context: ReadCon
   for (const [index, seen] of reading.observations.entries()) {
     if (seen.kind === "unquoted-item") reading.observations[index] = { ...seen, item: toQuote(seen.item, chart) };
   }
+  if (layers[chart.values.findIndex(({ file }) => file === source.file)]?.errors)
+    reading.observations.push({ kind: "unread-launch", at, hasOnlyReturns: false, hasBrokenValues: true });
   reading.templates = chart.templates.map(({ file }) => file);
   reading.syntaxErrors += errors + chart.templates.length - templates.length;
   reading.repeatedKeys += layers.reduce((sum, layer) => sum + layer.repeatedKeys, 0);

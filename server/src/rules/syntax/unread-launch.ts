@@ -11,7 +11,7 @@ export const unreadLaunch: Rule = {
   details:
     "No findings on such a file do not mean that its launch is right: it was not checked. The notice comes once a file, " +
     "where code starts SGLang with a flag or holds three flags that only SGLang has. Comments, prose, printed text, " +
-    "changelogs, logs, tests and diffusion models get none.\n\n" +
+    "changelogs, logs, tests and diffusion models get none. A Helm values file that is not valid YAML gets one too.\n\n" +
     "To have the launch checked, write the command in a form that is read, move its flags to a `--config` file, or declare " +
     "a YAML layout in `.launchlint.yaml`. A script whose lines end in a carriage return alone is a single line to the " +
     "shell, and must be saved with LF.",
@@ -21,7 +21,9 @@ export const unreadLaunch: Rule = {
       if (seen.kind !== "unread-launch") continue;
       const message = seen.hasOnlyReturns
         ? "The lines of this file end in a carriage return alone, so no launch could be read. Save it with LF line ends."
-        : "This looks like a launch of SGLang, but it could not be read. Its flags are not checked.";
+        : seen.hasBrokenValues
+          ? "This file is not valid YAML, so only the names of the chart's flags are checked. Look for tabs, no-break spaces and open quotes."
+          : "This looks like a launch of SGLang, but it could not be read. Its flags are not checked.";
       report({ place: locate(seen.at), message });
     }
   },
