@@ -34,6 +34,9 @@ export interface ReadContext {
 /** Finds the launches of one language and adds them to the reading. */
 export type FormatReader = (source: Source, launchContext: LaunchContext, context: ReadContext) => void;
 
+/** The program of a launch whose keys or fields stand for the server's flags. */
+export const launchServer = { entry: "launch_server", command: ["python3", "-m", "sglang.launch_server"] } as const;
+
 /** Throws `LimitExceeded` if there is no room for one more. */
 export function checkLaunchCount(count: number): void {
   if (count >= limits.launches) {

@@ -3,6 +3,7 @@ import type { Flag } from "../catalog/flag-set";
 import type { Launch } from "../launch/launch";
 import { type Site, type Word, wordOf } from "../launch/word";
 import { type Fragment, isUnknown, type MappedText, type Origin, originOf } from "../text/source";
+import { launchServer } from "./context";
 
 /** A name with its value: a keyword of `Engine(...)`, a key of a mapping, an override. */
 export interface Field {
@@ -42,13 +43,7 @@ export function launchOfFields(fields: readonly Field[], reader: FieldReader): F
     else if (/^(?:0|0\.0|false|no|off|none)?$/i.test(value[0]?.text ?? "")) unsent.push(word);
     else words.push(word);
   }
-  return {
-    entry: "launch_server",
-    command: ["python3", "-m", "sglang.launch_server"],
-    words,
-    unsent,
-    partial: "flags",
-  };
+  return { ...launchServer, words, unsent, partial: "flags" };
 }
 
 /** Fields whose flag has another name. */

@@ -11,7 +11,7 @@ import { emptyReading, type Reading } from "../launch/reading";
 import type { Finding } from "../rules/finding";
 import { internalError, limitExceeded } from "../rules/own-faults";
 import { runRules } from "../rules/run-rules";
-import { LimitExceeded, limits } from "../text/limits";
+import { LimitExceeded, limits, unlessPastLimit } from "../text/limits";
 import { childOf, isInside } from "../text/paths";
 import type { FileSource } from "../text/source";
 import type { FileHost } from "./file-host";
@@ -83,13 +83,11 @@ export function launchesWith(analysis: Analysis, changed: FileSource, host: File
   const source = files.get(document.path);
   if (!source || !format || source.text.length > limits.fileBytes) return [];
   if (!mayLaunch(source, format, options, () => workspaceOf(document.path, host, files))) return [];
-  try {
+  const bound = unlessPastLimit(() => {
     const { launches, directives } = readFile(source, format.id, workspaceOf(document.path, host, files), options);
     return launches.map((launch) => new BoundLaunch(launch, directives, options));
-  } catch (error) {
-    if (error instanceof LimitExceeded) return [];
-    throw error;
-  }
+  });
+  return bound ?? [];
 }
 
 /** For a file that is too big. The document need hold no more than its start. */

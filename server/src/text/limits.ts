@@ -11,3 +11,13 @@ export const limits = {
 
 /** Thrown by a reader to give up on a file. Its message names the limit, and becomes the file's one finding. */
 export class LimitExceeded extends Error {}
+
+/** For reading another file. That it is past a limit is its own finding. */
+export function unlessPastLimit<Result>(read: () => Result): Result | undefined {
+  try {
+    return read();
+  } catch (error) {
+    if (error instanceof LimitExceeded) return undefined;
+    throw error;
+  }
+}

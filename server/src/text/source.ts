@@ -141,6 +141,11 @@ export function fragmentsAt(origin: Origin, encode: Encoder | undefined): Fragme
   }));
 }
 
+/** A span as a text of its own, through which edits pass unchanged. */
+export function excerpt(source: Source, start?: number, end?: number): MappedText {
+  return mappedText(fragmentsAt(originOf(source, start, end), verbatim));
+}
+
 export function isUnknown(item: { readonly doubt?: Doubt }): boolean {
   return item.doubt === "word" || item.doubt === "words";
 }

@@ -1,5 +1,6 @@
 import type { LaunchContext, Variable, Written } from "../../launch/launch";
 import type { Word } from "../../launch/word";
+import { allDefined } from "../../text/all-defined";
 import { isUnknown } from "../../text/source";
 import { releaseOfImage } from "../releases/image";
 import { isPython, programName } from "./entry-points";
@@ -58,7 +59,7 @@ export function containerCommand(words: readonly Word[], isNew: boolean): Contai
   const launchContext: LaunchContext = {
     ...inside,
     release: releaseOfImage(image),
-    publishedPorts: isClosed ? portsOf(named(/^(?:-p|--publish)$/)) : undefined,
+    publishedPorts: isClosed ? allDefined(named(/^(?:-p|--publish)$/).map(portOf)) : undefined,
     resources: { ...unknownResources, gpusPerNode: maySeeMore ? undefined : gpusOf(named(/^--gpus$/)) },
   };
   return { words: entrypoint?.text ? [entrypoint, ...command] : command, launchContext, passed };
@@ -84,10 +85,7 @@ function isImage(words: readonly Word[], at: number, hasEntrypoint: boolean): bo
   return next.text.startsWith("-") ? hasEntrypoint : !/[:/]/.test(next.text);
 }
 
-/** The ports inside the container. Undefined if one is unknown, or a range. */
-function portsOf(options: readonly OptionValue[]): Written<number>[] | undefined {
-  const ports = options.map(({ name, value }) =>
-    writtenNumber(value, name, /(?:^|:)(\d+)(?:\/tcp)?$/.exec(value.text)?.[1]),
-  );
-  return ports.every((port) => port !== undefined) ? ports : undefined;
+/** The port inside the container. Undefined if it is unknown, or a range. */
+function portOf({ name, value }: OptionValue): Written<number> | undefined {
+  return writtenNumber(value, name, /(?:^|:)(\d+)(?:\/tcp)?$/.exec(value.text)?.[1]);
 }

@@ -1,4 +1,4 @@
-import type { LaunchContext, Variable, Written } from "../../launch/launch";
+import type { LaunchContext, Variable } from "../../launch/launch";
 import type { UnquotedItem } from "../../launch/observation";
 import { type Word, wordOf } from "../../launch/word";
 import { placeholdersIn, withUnknown } from "../../syntax/shell/prepare";
@@ -127,9 +127,4 @@ export function observeUnquoted(
 
 export function callersValue(name: string): Fragment {
   return { text: `$${name}`, doubt: "word" };
-}
-
-/** The ports, unless one of them is not known: then nothing can be said about any port. */
-export function allPorts(ports: readonly (Written<number> | undefined)[]): Written<number>[] | undefined {
-  return ports.every((port) => port !== undefined) ? [...ports] : undefined;
 }

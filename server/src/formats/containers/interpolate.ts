@@ -1,13 +1,4 @@
-import {
-  type Encoder,
-  type Fragment,
-  fragmentsAt,
-  type MappedText,
-  mappedText,
-  originOf,
-  type Source,
-  verbatim,
-} from "../../text/source";
+import { type Encoder, excerpt, type Fragment, type MappedText, type Source } from "../../text/source";
 import { substitute, unknownAt, valueAt } from "../../text/substitute";
 
 /** Null for a variable that is set to something unknown, and undefined for one that is not set. */
@@ -47,8 +38,7 @@ export function interpolate(text: Source, how: Interpolation): MappedText {
         return (value?.text && valueAt(value, at)?.map((part) => ({ origin: at, ...part }))) || unknown;
       }
       if (operand === "") return unknown;
-      const inside = originOf(text, at.end - 1 - operand.length, at.end - 1);
-      const fallback = interpolate(mappedText(fragmentsAt(inside, verbatim)), how);
+      const fallback = interpolate(excerpt(text, at.end - 1 - operand.length, at.end - 1), how);
       return fallback.fragments.map((fragment) => ({ ...fragment, usedAt: at, doubt: fragment.doubt ?? "assumed" }));
     },
     encode,

@@ -30,6 +30,6 @@ export function shadowsSglang({ name, value }: Variable): boolean {
 }
 
 /** The release of an image whose SGLang may have been changed or replaced. */
-export function asPatched(release: ReleaseEvidence | undefined): ReleaseEvidence | undefined {
-  return release?.kind === "exact" ? asHint(release, `${release.description}, which may be changed`) : release;
+export function asPatched(release: ReleaseEvidence | undefined, how = "may be changed"): ReleaseEvidence | undefined {
+  return release?.kind === "exact" ? asHint(release, `${release.description}, which ${how}`) : release;
 }

@@ -10,24 +10,16 @@ import {
 } from "../../syntax/dockerfile/instructions";
 import { expandHeredoc } from "../../syntax/dockerfile/words";
 import { parseYaml } from "../../syntax/yaml/parse";
-import {
-  fragmentsAt,
-  type MappedText,
-  mappedText,
-  maskedText,
-  originOf,
-  type Source,
-  sliceText,
-  verbatim,
-} from "../../text/source";
-import { allPorts, itemWords, launchContainer, precedesScript } from "../containers/container";
+import { allDefined } from "../../text/all-defined";
+import { excerpt, type MappedText, maskedText, originOf, type Source, sliceText } from "../../text/source";
+import { itemWords, launchContainer, precedesScript } from "../containers/container";
 import type { FormatReader, ReadContext } from "../context";
 import { concernsSglang, detect } from "../detect";
 import { type Format, hashComments } from "../format";
 import { launchMarks, reviseLaunches } from "../nested";
 import { readBroken } from "../shell/breaks";
 import { cutInstructions } from "./cut-instructions";
-import { applyInstruction, emptyStage, type Stage, startStage } from "./stage";
+import { buildStages, type Stage } from "./stage";
 
 const readDockerfile: FormatReader = (source, outer, context) => {
   const dockerfile = parseDockerfile(maskedText(source));
@@ -37,30 +29,19 @@ const readDockerfile: FormatReader = (source, outer, context) => {
 };
 
 function readStages(source: Source, dockerfile: Dockerfile, outer: LaunchContext, context: ReadContext): void {
-  const globals = emptyStage();
-  const stages: Stage[] = [];
-  const named = new Map<string, Stage>();
-  for (const instruction of dockerfile.instructions) {
-    const stage = stages.at(-1) ?? globals;
-    if (instruction.keyword === "FROM") {
-      const next = startStage(source, instruction, globals, named);
-      stages.push(next);
-      if (next.name) named.set(next.name, next);
-    } else {
-      readBuildStep(source, instruction, stage, () => contextOf(stage, instruction, outer, context), context);
-      applyInstruction(source, instruction, stage, globals);
-    }
-  }
+  const stages = buildStages(source, dockerfile.instructions, (instruction, stage) =>
+    readBuildStep(source, instruction, stage, () => contextOf(stage, instruction, outer, context), context),
+  );
   // What a stage inherits unchanged is checked once, as the last image that runs it.
   const started = new Set<string>();
-  for (const stage of [globals, ...stages].reverse()) {
+  for (const stage of stages.toReversed()) {
     const { entrypoint, command } = stage;
     const last = command ?? entrypoint;
     const key = `${entrypoint?.start} ${command?.start}`;
     if (!last || started.has(key)) continue;
     started.add(key).add(`${entrypoint?.start} undefined`);
     const launchContext = contextOf(stage, last, outer, context);
-    readStart(source, stage, { ...launchContext, publishedPorts: allPorts(stage.ports) }, context);
+    readStart(source, stage, { ...launchContext, publishedPorts: allDefined(stage.ports) }, context);
   }
 }
 
@@ -140,7 +121,7 @@ function execWords(text: MappedText, previous?: Word): Word[] | undefined {
   if (!/^\s*\[\s*(?:"(?:[^"\\]|\\.)*"\s*(?:,\s*(?=")|(?=\])))*\]\s*$/.test(maskedText(text))) return undefined;
   const [list] = parseYaml(text).documents;
   if (list?.kind !== "list") return undefined;
-  return itemWords(list, (item) => mappedText(fragmentsAt(originOf(item), verbatim)), previous);
+  return itemWords(list, (item) => excerpt(item), previous);
 }
 
 function readStart(source: Source, stage: Stage, outer: LaunchContext, context: ReadContext): void {

@@ -28,6 +28,8 @@ export interface Stage {
   /** Where each variable is last set. */
   readonly defaults: Map<string, Origin>;
   readonly ports: (Written<number> | undefined)[];
+  /** What its own instructions take from the build context. */
+  readonly copied: string[];
   release?: ReleaseEvidence;
   /** Absent while it is the base image's. */
   folder?: string;
@@ -36,8 +38,31 @@ export interface Stage {
   inheritsCommand?: boolean;
 }
 
-export function emptyStage(): Stage {
-  return { values: new Map(), env: [], defaults: new Map(), ports: [] };
+/** The first stage is what comes ahead of any `FROM`. `onStep` sees a stage before each step changes it. */
+export function buildStages(
+  source: Source,
+  instructions: readonly Instruction[],
+  onStep?: (instruction: Instruction, stage: Stage) => void,
+): Stage[] {
+  const globals = emptyStage();
+  const stages = [globals];
+  const named = new Map<string, Stage>();
+  let stage = globals;
+  for (const instruction of instructions) {
+    if (instruction.keyword === "FROM") {
+      stage = startStage(source, instruction, globals, named);
+      stages.push(stage);
+      if (stage.name) named.set(stage.name, stage);
+    } else {
+      onStep?.(instruction, stage);
+      applyInstruction(source, instruction, stage, globals);
+    }
+  }
+  return stages;
+}
+
+function emptyStage(): Stage {
+  return { values: new Map(), env: [], defaults: new Map(), ports: [], copied: [] };
 }
 
 function expanded(word: Source, { mark }: Instruction, { values }: Stage): MappedText {
@@ -54,21 +79,16 @@ function wordsOf(source: Source, instruction: Instruction, stage: Stage): Mapped
   return words.map((word) => expanded(word, instruction, stage));
 }
 
-export function startStage(
-  source: Source,
-  from: Instruction,
-  globals: Stage,
-  named: ReadonlyMap<string, Stage>,
-): Stage {
+function startStage(source: Source, from: Instruction, globals: Stage, named: ReadonlyMap<string, Stage>): Stage {
   const [image, , alias] = wordsOf(source, from, globals).filter(({ text }) => !text.startsWith("--"));
   const name = alias?.text.toLowerCase();
   const base = image && named.get(image.text.toLowerCase());
   if (!base) return { ...emptyStage(), name, release: image && releaseOfImage(image) };
   const copies = { values: new Map(base.values), env: [...base.env], defaults: new Map(base.defaults) };
-  return { ...base, ...copies, name, ports: [...base.ports], inheritsCommand: true };
+  return { ...base, ...copies, name, ports: [...base.ports], copied: [], inheritsCommand: true };
 }
 
-export function applyInstruction(source: Source, instruction: Instruction, stage: Stage, globals: Stage): void {
+function applyInstruction(source: Source, instruction: Instruction, stage: Stage, globals: Stage): void {
   const { keyword } = instruction;
   const texts = (): string[] => wordsOf(source, instruction, stage).map(({ text }) => text);
   if (keyword === "CMD") {
@@ -81,9 +101,7 @@ export function applyInstruction(source: Source, instruction: Instruction, stage
   else if (keyword === "EXPOSE") stage.ports.push(...wordsOf(source, instruction, stage).map(portOf));
   else if (keyword === "WORKDIR") stage.folder = pathIn(stage, texts().join(" "));
   else if (keyword === "RUN") run(source, instruction, stage);
-  else if (/^(?:COPY|ADD)$/.test(keyword) && copiedPaths(texts(), stage).some(holdsSglang)) {
-    stage.release = asPatched(stage.release);
-  }
+  else if (keyword === "COPY" || keyword === "ADD") copy(texts(), stage);
 }
 
 /** The official images start in SGLang's checkout. A path that starts with an unknown variable may be absolute. */
@@ -91,25 +109,15 @@ function pathIn({ folder = "/sgl-workspace/sglang" }: Stage, path: string): stri
   return path.startsWith("$") ? path : posix.resolve("/", folder, path).slice(0, 4096);
 }
 
-/** What an instruction takes from the build context. */
-export function copiedSources(source: Source, instruction: Instruction, stage: Stage): string[] {
-  if (!/^(?:COPY|ADD)$/.test(instruction.keyword)) return [];
-  const words = wordsOf(source, instruction, stage).map(({ text }) => text);
-  return words.some((word) => word.startsWith("--from=")) ? [] : pathsAmong(words).slice(0, -1);
-}
-
-function pathsAmong(words: readonly string[]): string[] {
-  return words.filter((word) => !word.startsWith("--")).flatMap((word) => word.match(/[^[\],]+/g) ?? []);
-}
-
-function copiedPaths(words: readonly string[], stage: Stage): string[] {
-  const paths = pathsAmong(words);
+function copy(words: readonly string[], stage: Stage): void {
+  const paths = words.filter((word) => !word.startsWith("--")).flatMap((word) => word.match(/[^[\],]+/g) ?? []);
   const target = paths.pop() ?? "";
+  if (!words.some((word) => word.startsWith("--from="))) for (const path of paths) stage.copied.push(path);
   // A file goes into a folder under its own name, whereas a folder's contents are merged into it.
   const isFolder = /(?:^|\/)\.*$/.test(target);
-  return paths.map((path) =>
-    pathIn(stage, isFolder && /\w\.\w+$/.test(path) ? `${target}/${posix.basename(path)}` : target),
-  );
+  const destinationOf = (path: string): string =>
+    pathIn(stage, isFolder && /\w\.\w+$/.test(path) ? `${target}/${posix.basename(path)}` : target);
+  if (paths.map(destinationOf).some(holdsSglang)) stage.release = asPatched(stage.release);
 }
 
 function run(source: Source, instruction: Instruction, stage: Stage): void {

@@ -1,40 +1,13 @@
 import { posix } from "node:path";
-import type { ReleaseEvidence } from "../../launch/release";
 import { parseDockerfile } from "../../syntax/dockerfile/instructions";
-import { LimitExceeded } from "../../text/limits";
+import { unlessPastLimit } from "../../text/limits";
 import { isInside } from "../../text/paths";
 import type { FileSource } from "../../text/source";
-import { applyInstruction, copiedSources, emptyStage, type Stage, startStage } from "../dockerfile/stage";
+import { buildStages, type Stage } from "../dockerfile/stage";
 
-/** A stage of a Dockerfile: what it takes from the build context, and the release that it ends up with. */
-export interface Image {
-  readonly copied: readonly string[];
-  readonly release: ReleaseEvidence | undefined;
-}
-
-export function imagesOf(source: FileSource): Image[] {
+export function imagesOf(source: FileSource): Stage[] {
   if (!/sgl/i.test(source.text)) return [];
-  const globals = emptyStage();
-  const stages: { stage: Stage; copied: string[] }[] = [];
-  const named = new Map<string, Stage>();
-  try {
-    for (const instruction of parseDockerfile(source.text).instructions) {
-      const last = stages.at(-1);
-      if (instruction.keyword === "FROM") {
-        const stage = startStage(source, instruction, globals, named);
-        stages.push({ stage, copied: [] });
-        if (stage.name) named.set(stage.name, stage);
-      } else {
-        last?.copied.push(...copiedSources(source, instruction, last.stage));
-        applyInstruction(source, instruction, last?.stage ?? globals, globals);
-      }
-    }
-  } catch (error) {
-    // That is the Dockerfile's own finding.
-    if (error instanceof LimitExceeded) return [];
-    throw error;
-  }
-  return stages.map(({ stage, copied }) => ({ copied, release: stage.release }));
+  return unlessPastLimit(() => buildStages(source, parseDockerfile(source.text).instructions).slice(1)) ?? [];
 }
 
 /** Whether a path of `COPY` takes in a file, when the build starts in `context`. A `*` stays within one name. */

@@ -2,7 +2,7 @@ import type { ReleaseEvidence } from "../../launch/release";
 import { placeOfWord, type Word, wordOf } from "../../launch/word";
 import { splitWords } from "../../syntax/split-words";
 import { visible } from "../../text/prose";
-import { fragmentsAt, mappedText, maskedText, originOf, type Source, verbatim } from "../../text/source";
+import { excerpt, maskedText, type Source } from "../../text/source";
 import type { Dependency } from "./dependency-files";
 import { releaseOfImage } from "./image";
 import { releaseInstalledBy } from "./pip-install";
@@ -17,7 +17,7 @@ function commandsMatching(step: Source, program: RegExp): Word[][] {
   const code = maskedText(step).replace(comments, (comment) => "\n".repeat(comment.length));
   const commands = code.matchAll(new RegExp(String.raw`${program.source}(?:\\\n|[^\n;&|])*`, "g"));
   return [...commands].map(({ 0: text, index }) => {
-    const command = mappedText(fragmentsAt(originOf(step, index, index + text.length), verbatim));
+    const command = excerpt(step, index, index + text.length);
     return splitWords(command, "joins").map(({ fragments }) => wordOf(fragments));
   });
 }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { compareVersions } from "../../catalog/versions";
 import { isBareImage, type ReleaseEvidence } from "../../launch/release";
-import { cached } from "../../text/cached";
+import { memoized } from "../../text/cached";
 import { childOf, foldersAbove, isInside, pathBelow } from "../../text/paths";
 import { listOf, visible } from "../../text/prose";
 import type { FileSource } from "../../text/source";
@@ -20,7 +20,9 @@ const mostFiles = 32;
 
 const dependencies = new FileCache(dependenciesIn, 64);
 const images = new FileCache(imagesOf, 64);
-const namesByListing = new WeakMap<readonly string[], string[]>();
+const candidatesAmong = memoized((names: readonly string[]) =>
+  names.filter((name) => isTelling(name) || annex.test(name)),
+);
 
 function isTelling(name: string): boolean {
   return lockFile.test(name) || manifest.test(name) || dockerfile.test(name);
@@ -71,9 +73,7 @@ export function releaseOfProject(source: FileSource, workspace: Workspace): Rele
 }
 
 function candidatesIn(folder: string, workspace: Workspace): string[] {
-  const listing = workspace.list(folder);
-  const names = cached(namesByListing, listing, () => listing.filter((name) => isTelling(name) || annex.test(name)));
-  return names.flatMap((name) => {
+  return candidatesAmong(workspace.list(folder)).flatMap((name) => {
     const path = childOf(folder, name);
     return annex.test(name) ? workspace.list(path).map((inner) => childOf(path, inner)) : [path];
   });

@@ -3,7 +3,7 @@ import type { Word } from "../../launch/word";
 import { isTruthy } from "../../syntax/yaml/python";
 import { entriesAt, entryOf, nodeAt, scalarAt, type YamlEntry, type YamlNode } from "../../syntax/yaml/tree";
 import { placeKey } from "../../text/place";
-import { addLaunch, type ReadContext } from "../context";
+import { addLaunch, launchServer, type ReadContext } from "../context";
 import { releaseOfScalar } from "../releases/image";
 import { added, blockOf, blockWords } from "./srt-slurm/commands";
 import {
@@ -36,8 +36,7 @@ export function readCiRecipe(root: YamlNode, outer: LaunchContext, context: Read
         workload: { concurrency: highestOf(nodeAt(root, "bench", "concurrencies"), "concurrencies") },
         group: placeKey(placeOfNode(root)),
       }),
-      entry: "launch_server",
-      command: ["python3", "-m", "sglang.launch_server"],
+      ...launchServer,
       place: placeOfNode(block.key),
       extent: placeOfEntry(block),
       words: [...runtimeWords(root, role), ...words, ...laterWords(root, role)],

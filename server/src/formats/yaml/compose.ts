@@ -1,10 +1,10 @@
 import { type LaunchContext, type Variable, type Written, within } from "../../launch/launch";
 import { type Word, wordOf } from "../../launch/word";
 import { splitWords } from "../../syntax/split-words";
-import { entriesAt, entryOf, itemsAt, nodeAt, scalarAt, type YamlNode } from "../../syntax/yaml/tree";
+import { entriesAt, entryOf, isNull, itemsAt, nodeAt, scalarAt, type YamlNode } from "../../syntax/yaml/tree";
+import { allDefined } from "../../text/all-defined";
 import { originOf, sliceText } from "../../text/source";
 import {
-  allPorts,
   callersValue,
   type Expand,
   extentOf,
@@ -73,16 +73,18 @@ function extended(service: YamlNode, root: YamlNode, depth = 0): YamlNode {
     : (nodeAt(service, "extends", "service") ?? nodeAt(service, "extends"));
   const base = name?.kind === "scalar" && depth < 8 ? nodeAt(root, "services", name.text) : undefined;
   if (!base || service.kind !== "map") return service;
-  const inherited = entriesAt(extended(base, root, depth + 1));
+  const inherited = extended(base, root, depth + 1);
   const own = service.entries
     .filter(({ key }) => key.text !== "extends")
     .map((entry) => {
-      const addsUp = /^(?:ports|volumes|configs|gpus)$/.test(entry.key.text) && entry.value.kind === "list";
-      const before = addsUp ? inherited.find(({ key }) => key.text === entry.key.text)?.value : undefined;
-      if (!before || entry.value.kind !== "list") return entry;
+      const before = entryOf(inherited, entry.key.text)?.value;
+      const addsUp = /^(?:ports|volumes|configs|gpus)$/.test(entry.key.text);
+      if (!before || !addsUp || entry.value.kind !== "list") return entry;
       return { ...entry, value: { ...entry.value, items: [...itemsAt(before), ...entry.value.items] } };
     });
-  const kept = inherited.filter(({ key }) => /^(?:environment|extends)$/.test(key.text) || !entryOf(service, key.text));
+  const kept = entriesAt(inherited).filter(
+    ({ key }) => /^(?:environment|extends)$/.test(key.text) || !entryOf(service, key.text),
+  );
   return { ...service, entries: [...kept, ...own] };
 }
 
@@ -93,7 +95,7 @@ function environmentsOf(service: YamlNode): YamlNode[] {
 
 function wordsOf(node: YamlNode | undefined, expand: Expand, previous?: Word): Word[] {
   if (node?.kind === "list") return itemWords(node, expand, previous);
-  if (!node || (node.kind === "scalar" && node.type === "null")) return [];
+  if (!node || isNull(node)) return [];
   const text = withoutPlaceholders(expand(textOf(node), true));
   return splitWords(text, "escapes").map(({ fragments, start, end }) =>
     wordOf(fragments, { syntax: "shell", at: originOf(text, start, end), holder: "string" }),
@@ -116,7 +118,7 @@ function environmentOf(node: YamlNode | undefined, expand: Expand): Variable[] {
 function portsOf(service: YamlNode): LaunchContext["publishedPorts"] {
   const mode = scalarAt(service, "network_mode")?.text ?? "bridge";
   if (mode !== "bridge") return undefined;
-  return allPorts(
+  return allDefined(
     itemsAt(service, "ports").map((node): Written<number> | undefined => {
       if (node.kind === "map") return writtenInteger(nodeAt(node, "target"), "ports");
       const port = /(?:^|:)(\d+)(?:\/\w+)?$/.exec(textOf(node).text)?.[1];

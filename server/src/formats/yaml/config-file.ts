@@ -3,7 +3,8 @@ import type { ConfigWords, Launch } from "../../launch/launch";
 import { type Word, wordOf } from "../../launch/word";
 import { parseYaml } from "../../syntax/yaml/parse";
 import { jsonDumps, pythonRepr } from "../../syntax/yaml/python";
-import type { YamlEntry, YamlMap } from "../../syntax/yaml/tree";
+import { isNull, type YamlEntry, type YamlMap } from "../../syntax/yaml/tree";
+import { memoized } from "../../text/cached";
 import type { Source } from "../../text/source";
 import type { ReadContext } from "../context";
 import { flagWord, nodeFragments, nodeWord, observeNull, observeShadowedKeys } from "./words";
@@ -43,30 +44,17 @@ export function mappingRenderer(
   };
 }
 
-interface Destinations {
-  readonly switches: ReadonlySet<string>;
-  readonly refused: ReadonlySet<string>;
-}
-
-const destinationsCache = new WeakMap<FlagSet, Destinations>();
-
-function destinationsOf(flagSet: FlagSet): Destinations {
-  let found = destinationsCache.get(flagSet);
-  if (!found) {
-    const { flags, traits } = flagSet;
-    const lenient = traits.config?.lenient;
-    const isPlain = ({ action }: Flag): boolean => action === "store" || action === "store_true";
-    const shared = new Set(lenient ? flags.filter(isPlain).map(({ dest }) => dest) : []);
-    const custom = flags.filter((flag) => !isPlain(flag) && !shared.has(flag.dest));
-    const keysOf = ({ dest, options }: Flag): string[] => [dest, ...(lenient ? options.map(destOf) : [])];
-    found = {
-      switches: new Set(flags.filter(({ action }) => action === "store_true").flatMap(keysOf)),
-      refused: new Set(traits.config?.dropsEveryFalse === false ? custom.map(({ dest }) => dest) : []),
-    };
-    destinationsCache.set(flagSet, found);
-  }
-  return found;
-}
+const destinationsOf = memoized(({ flags, traits }: FlagSet): Record<"switches" | "refused", ReadonlySet<string>> => {
+  const lenient = traits.config?.lenient;
+  const isPlain = ({ action }: Flag): boolean => action === "store" || action === "store_true";
+  const shared = new Set(lenient ? flags.filter(isPlain).map(({ dest }) => dest) : []);
+  const custom = flags.filter((flag) => !isPlain(flag) && !shared.has(flag.dest));
+  const keysOf = ({ dest, options }: Flag): string[] => [dest, ...(lenient ? options.map(destOf) : [])];
+  return {
+    switches: new Set(flags.filter(({ action }) => action === "store_true").flatMap(keysOf)),
+    refused: new Set(traits.config?.dropsEveryFalse === false ? custom.map(({ dest }) => dest) : []),
+  };
+});
 
 /** The loader stops at a key that names the destination of any option with a custom action. */
 export function isRefusedKey(key: string, flags: FlagSet): boolean {
@@ -81,7 +69,7 @@ function valueWords(entry: YamlEntry, flags: FlagSet, addedBy: Word["addedBy"]):
   if (value.kind === "list") {
     return value.items.length > 0 ? value.items.map((item) => nodeWord(entry, item, "config", addedBy)) : undefined;
   }
-  if (loader?.lenient && value.kind === "scalar" && value.type === "null") return undefined;
+  if (loader?.lenient && isNull(value)) return undefined;
   if (value.kind === "map" || value.type !== "bool") {
     return [wordOf(nodeFragments(value, loader?.mappingAsJson ? jsonDumps : pythonRepr), site, addedBy)];
   }

@@ -2,10 +2,10 @@ import { type LaunchContext, type Resources, type Variable, within } from "../..
 import { wordOf } from "../../launch/word";
 import { scalarText } from "../../syntax/yaml/scalar-text";
 import { entriesAt, entryOf, itemsAt, nodeAt, scalarAt, type YamlMap, type YamlNode } from "../../syntax/yaml/tree";
+import { allDefined } from "../../text/all-defined";
 import type { Encoder } from "../../text/source";
 import { substitute, unknownAt, valueAt } from "../../text/substitute";
 import {
-  allPorts,
   callersValue,
   type Expand,
   extentOf,
@@ -19,7 +19,7 @@ import { asPatched, mountsSglang, shadowsSglang } from "../containers/patched-im
 import type { ReadContext } from "../context";
 import { releaseOfImage } from "../releases/image";
 import { asPatch, kustomizeOverlays, overlaid } from "./overlays";
-import { writtenInteger } from "./words";
+import { siteInEntry, writtenInteger } from "./words";
 
 const workloads = /^(?:Pod|Deployment|StatefulSet|DaemonSet|ReplicaSet|Job|CronJob|LeaderWorkerSet)$/;
 
@@ -94,12 +94,10 @@ function environmentOf(container: YamlMap, values: Map<string, Variable>, expand
     const entry = entryOf(node, "value");
     const value =
       entry?.value.kind === "scalar"
-        ? wordOf(withoutPlaceholders(expand(scalarText(entry.value), false)).fragments, {
-            syntax: "pair",
-            entry,
-            node: entry.value,
-            keys: "config",
-          })
+        ? wordOf(
+            withoutPlaceholders(expand(scalarText(entry.value), false)).fragments,
+            siteInEntry(entry, entry.value, "config"),
+          )
         : wordOf([callersValue(name.text)]);
     const variable = { name: wordOf(scalarText(name).fragments, { syntax: "item", list, node }), value };
     values.set(name.text, variable);
@@ -129,7 +127,7 @@ function portsOf(container: YamlMap, pod: YamlNode | undefined): LaunchContext["
   if (!containers.includes(container) || (hostNetwork && hostNetwork.text !== "False")) return undefined;
   // The containers of a pod share its loopback address, so a sidecar may be the way in.
   if (containers.some((other) => other !== container && itemsAt(other, "ports").length > 0)) return undefined;
-  return allPorts(
+  return allDefined(
     itemsAt(container, "ports").map((port) => writtenInteger(nodeAt(port, "containerPort"), "containerPort")),
   );
 }

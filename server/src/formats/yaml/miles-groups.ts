@@ -3,7 +3,7 @@ import { type Word, wordOf } from "../../launch/word";
 import { jsonDumps } from "../../syntax/yaml/python";
 import { entriesAt, entryOf, itemsAt, scalarAt, type YamlEntry, type YamlNode } from "../../syntax/yaml/tree";
 import { placeKey } from "../../text/place";
-import { addLaunch, type ReadContext } from "../context";
+import { addLaunch, launchServer, type ReadContext } from "../context";
 import { added, recipeFlag } from "./srt-slurm/commands";
 import { argumentWords, flagWord, isOff, nodeFragments, observeShadowedKeys, placeOfNode } from "./words";
 
@@ -22,8 +22,7 @@ export function readServerGroups(root: YamlNode, outer: LaunchContext, context: 
       const fields = entriesAt(overrides.value);
       addLaunch(context, {
         ...within(outer, { model: scalarAt(model, "model_path")?.text, group: placeKey(placeOfNode(model)) }),
-        entry: "launch_server",
-        command: ["python3", "-m", "sglang.launch_server"],
+        ...launchServer,
         place: placeOfNode(overrides.key),
         extent: placeOfNode(group),
         words: [

@@ -3,7 +3,7 @@ import { entriesAt, itemsAt, scalarAt, type YamlEntry, type YamlMap } from "../.
 import { substitute, unknownAt } from "../../text/substitute";
 import { isDiffusion } from "../commands/entry-points";
 import { itemWords, readCommand, withoutPlaceholders } from "../containers/container";
-import { addLaunch, type ReadContext } from "../context";
+import { addLaunch, launchServer, type ReadContext } from "../context";
 import { releaseOfScalar } from "../releases/image";
 import { placeOfEntry, placeOfNode, splitWords } from "./words";
 
@@ -31,14 +31,12 @@ export function readOperatorFlags(
   const words = itemWords(value, (text) =>
     withoutPlaceholders(substitute(text, /\$\(\w+\)|\$\{?\w+\}?/g, (_, at) => [unknownAt(at, "word")])),
   ).flatMap((word, index) => (/^--[\w-]+ /.test(word.text) ? splitWords(value.items[index]) : [word]));
-  const command = ["python3", "-m", "sglang.launch_server"];
   if (isDiffusion({ entry: "serve", words }, context.file.slice(context.workspace.root.length))) return;
   const image = around.map((map) => scalarAt(map, "image")).find(Boolean);
   readCommand(value, context, () =>
     addLaunch(context, {
       ...within(outer(), { release: releaseOfScalar(image), elsewhere: true }),
-      entry: "launch_server",
-      command,
+      ...launchServer,
       place: placeOfNode(key),
       extent: placeOfEntry(entry),
       words,

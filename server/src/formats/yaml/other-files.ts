@@ -1,6 +1,6 @@
 import { parseYaml } from "../../syntax/yaml/parse";
 import type { YamlNode } from "../../syntax/yaml/tree";
-import { LimitExceeded, limits } from "../../text/limits";
+import { limits, unlessPastLimit } from "../../text/limits";
 import type { FileSource, Source } from "../../text/source";
 
 /** What is needed of other files, kept for as long as their text stays the same. */
@@ -31,12 +31,12 @@ export class YamlFileCache<Summary> extends FileCache<Summary | undefined> {
   }
 }
 
+export const yamlRoots = new YamlFileCache((root) => root, 64);
+
 export function summarizeYaml<Summary>(source: Source, summarize: (root: YamlNode) => Summary): Summary | undefined {
-  try {
-    const [root] = source.text.length > limits.fileBytes ? [] : parseYaml(source).documents;
+  if (source.text.length > limits.fileBytes) return undefined;
+  return unlessPastLimit(() => {
+    const [root] = parseYaml(source).documents;
     return root && summarize(root);
-  } catch (error) {
-    if (error instanceof LimitExceeded) return undefined;
-    throw error;
-  }
+  });
 }

@@ -5,15 +5,15 @@ import { quoted } from "../../text/prose";
 import { type FileSource, type Origin, originOf } from "../../text/source";
 import { asPatched, mountsSglang } from "../containers/patched-image";
 import type { ReadContext } from "../context";
-import { YamlFileCache } from "./other-files";
+import { yamlRoots } from "./other-files";
 
 /** Text that may be merged with a container's own. Nothing is merged here: it only earns doubt. */
 interface Overlay {
   readonly at: Unfollowed;
   /** Whether it may bring another SGLang. */
-  readonly changesImage: boolean;
+  readonly changesImage?: boolean;
   /** Whether it may bring other GPUs or ports. */
-  readonly changesDevices: boolean;
+  readonly changesDevices?: boolean;
 }
 
 export function overlaid(launchContext: LaunchContext, overlays: readonly Overlay[]): LaunchContext {
@@ -31,18 +31,13 @@ export function overlaid(launchContext: LaunchContext, overlays: readonly Overla
 
 /** For a container that names no image, and so is itself a patch of one that does. */
 export function asPatch(at: Origin): Overlay {
-  return {
-    at: assuming(at, "this is the whole container, though it names no image"),
-    changesImage: false,
-    changesDevices: false,
-  };
+  return { at: assuming(at, "this is the whole container, though it names no image") };
 }
 
 function assuming({ source, start, end }: Origin, assumption: string): Unfollowed {
   return { source, start, end, assumption };
 }
 
-const parsed = new YamlFileCache((root) => root, 64);
 const mostNeighbours = 32;
 
 /** The file's folder and the nearest ones above it. Those outside the workspace hold nothing. */
@@ -77,7 +72,7 @@ function composeNeighbours({ file, workspace }: ReadContext, own: YamlNode): Nei
     .slice(0, mostNeighbours)
     .flatMap((path) => {
       const source = workspace.read(path);
-      const root = source && /^["']?services["']?:/m.test(source.text) ? parsed.of(source) : undefined;
+      const root = source && /^["']?services["']?:/m.test(source.text) ? yamlRoots.of(source) : undefined;
       return root ? [{ file: path, root }] : [];
     });
 }
@@ -120,7 +115,7 @@ export function composeOverlays(root: YamlNode, context: ReadContext): (name: st
     const unread = entryOf(service, "extends");
     if (!unread) return others;
     const at = assuming(unread.key, "the service that it extends adds nothing");
-    return [{ at, changesImage: false, changesDevices: true }, ...others];
+    return [{ at, changesDevices: true }, ...others];
   };
 }
 

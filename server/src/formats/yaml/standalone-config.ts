@@ -3,7 +3,7 @@ import type { LaunchContext } from "../../launch/launch";
 import type { YamlEntry, YamlMap, YamlNode } from "../../syntax/yaml/tree";
 import { markerWord } from "../../text/marker";
 import { nearest } from "../../text/similar";
-import { addLaunch, type ReadContext } from "../context";
+import { addLaunch, launchServer, type ReadContext } from "../context";
 import { mappingRenderer } from "./config-file";
 import { engineKey, isKnownOption, namesSglang, optionOfKey, variantKey, variantsKey } from "./team/keys";
 import { flagWord, isOff, placeOfNode } from "./words";
@@ -18,8 +18,7 @@ export function readStandaloneConfig(root: YamlNode, launchContext: LaunchContex
   const [first] = root.written;
   addLaunch(context, {
     ...launchContext,
-    entry: "launch_server",
-    command: ["python3", "-m", "sglang.launch_server"],
+    ...launchServer,
     place: placeOfNode(first?.key ?? root),
     extent: placeOfNode(root),
     words: [],

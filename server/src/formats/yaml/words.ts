@@ -3,7 +3,7 @@ import { type PairSite, placeOfWord, type Word, wordOf } from "../../launch/word
 import { isMergeKey } from "../../syntax/yaml/build";
 import { pythonRepr } from "../../syntax/yaml/python";
 import { scalarText } from "../../syntax/yaml/scalar-text";
-import type { YamlEntry, YamlMap, YamlNode } from "../../syntax/yaml/tree";
+import { isNull, type YamlEntry, type YamlNode } from "../../syntax/yaml/tree";
 import type { Place } from "../../text/place";
 import {
   type Fragment,
@@ -42,7 +42,7 @@ export function nodeFragments(node: YamlNode, print: (node: YamlNode) => string 
   return fragments.map((fragment) => (fragment.doubt === "words" ? { ...fragment, doubt: "word" } : fragment));
 }
 
-function pairSite(entry: YamlEntry, node: YamlNode, keys: Keys): PairSite {
+export function siteInEntry(entry: YamlEntry, node: YamlNode, keys: Keys): PairSite {
   return { syntax: "pair", entry: entry.asWritten ?? entry, node, keys };
 }
 
@@ -53,12 +53,12 @@ export function flagWord(entry: YamlEntry, keys: Keys, name = entry.key.text, ad
   const quote = key.style === "plain" ? 0 : 1;
   const origin = { source: key.source, start: key.start + quote, end: key.end - quote };
   const fragments = name === key.text || written.some(isUnknown) ? written : [{ text: name, origin }];
-  return wordOf([{ text: "--" }, ...fragments], pairSite(entry, key, keys), addedBy);
+  return wordOf([{ text: "--" }, ...fragments], siteInEntry(entry, key, keys), addedBy);
 }
 
 /** The word of a key, of its value or of an element of that. */
 export function nodeWord(entry: YamlEntry, node: YamlNode, keys: Keys, addedBy?: Word["addedBy"]): Word {
-  return wordOf(nodeFragments(node), pairSite(entry, node, keys), addedBy);
+  return wordOf(nodeFragments(node), siteInEntry(entry, node, keys), addedBy);
 }
 
 /** A key's flag with its values: none for `true`, and a word for each item of a list. */
@@ -128,8 +128,12 @@ export function namesOf(kind: ScenarioName["kind"], ...nodes: (YamlNode | undefi
 }
 
 /** Notes the keys that a later one of the same name replaces. `wordOfKey` tells a flag from a variable. */
-export function observeShadowedKeys(map: YamlMap, wordOfKey: (entry: YamlEntry) => Word, context: ReadContext): void {
-  if (map.entries === map.written) return;
+export function observeShadowedKeys(
+  map: YamlNode | undefined,
+  wordOfKey: (entry: YamlEntry) => Word,
+  context: ReadContext,
+): void {
+  if (map?.kind !== "map" || map.entries === map.written) return;
   const winners = new Map(map.written.map((entry) => [entry.key.text, entry]));
   for (const entry of map.written) {
     const last = winners.get(entry.key.text);
@@ -142,7 +146,6 @@ export function observeShadowedKeys(map: YamlMap, wordOfKey: (entry: YamlEntry) 
 
 /** Notes a null that reaches the program as the word `None`. */
 export function observeNull(key: Word, value: Word, context: ReadContext): void {
-  const node = value.site?.syntax === "pair" ? value.site.node : undefined;
-  if (node?.kind === "scalar" && node.type === "null")
+  if (value.site?.syntax === "pair" && isNull(value.site.node))
     context.reading.observations.push({ kind: "null-value", key, value });
 }

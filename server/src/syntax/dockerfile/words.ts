@@ -1,14 +1,13 @@
 import type { Span } from "../../text/place";
 import {
   type Encoder,
+  excerpt,
   type Fragment,
   fragmentsAt,
   type MappedText,
-  mappedText,
   maskedText,
   originOf,
   type Source,
-  verbatim,
 } from "../../text/source";
 import { substitute, unknownAt, valueAt } from "../../text/substitute";
 
@@ -52,7 +51,7 @@ export function expandWord(word: Source, mark: Escape, lookUp: LookUp): MappedTe
       if (quote === "$") return referredTo(match, word, lookUp, operandOf);
       const inside = originOf(word, at.start + 1, written.length > 1 && written.endsWith(quote) ? at.end - 1 : at.end);
       if (quote === "'") return fragmentsAt(inside, (text) => (/['\n]/.test(text) ? undefined : text));
-      const text = mappedText(fragmentsAt(inside, verbatim));
+      const text = excerpt(word, inside.start, inside.end);
       return expandText(text, `${inPattern(mark)}${special}`, inDoubleQuotes, lookUp, operandOf).fragments;
     },
     bare,
@@ -101,7 +100,7 @@ function referredTo(
   // Patterns, as in `${V%x}`, are not followed.
   if (operator === "" && operand !== "") return unknown;
   const written = (): Fragment[] => {
-    const inside = mappedText(fragmentsAt(originOf(text, at.end - 1 - operand.length, at.end - 1), verbatim));
+    const inside = excerpt(text, at.end - 1 - operand.length, at.end - 1);
     return operandOf(inside).fragments.map((part) => ({ ...part, usedAt: at, doubt: part.doubt ?? "assumed" }));
   };
   if (!value) return operator.endsWith("-") && operand !== "" ? written() : unknown;

@@ -84,16 +84,13 @@ interface Attempt {
 
 function attempt(masked: Masked, marker: string | undefined, blankedAt?: ReadonlySet<number>): Attempt {
   const builder = new TreeBuilder(masked, blankedAt);
-  return { masked, parsed: read(masked, builder, marker), badSpans: builder.badSpans };
-}
-
-function read(masked: Masked, builder: TreeBuilder, marker: string | undefined): ParsedYaml {
   const sections = sectionsOf(masked.text);
   const wantsComments = marker !== undefined && masked.text.includes(marker);
   if (wantsComments) builder.subjects = [];
   const documents = sections.length > 1 ? [joinedRoot(sections, builder)] : roots(sections[0]?.tokens ?? [], builder);
   const comments = wantsComments ? commentsOf(sections, marker, builder.subjects ?? [], masked) : [];
-  return { documents, errors: builder.errors, repeatedKeys: builder.repeatedKeys, comments };
+  const { errors, repeatedKeys, badSpans } = builder;
+  return { masked, parsed: { documents, errors, repeatedKeys, comments }, badSpans };
 }
 
 function blanked(text: string, badSpans: readonly BadSpan[]): string {

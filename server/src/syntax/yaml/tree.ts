@@ -59,6 +59,15 @@ export function nodeAt(node: YamlNode | undefined, ...keys: string[]): YamlNode 
   return keys.reduce((inner: YamlNode | undefined, key) => entryOf(inner, key)?.value, node);
 }
 
+/** The entry of a key in the first of some mappings that has it. */
+export function firstEntry(key: string, layers: readonly (YamlNode | undefined)[]): YamlEntry | undefined {
+  return layers.map((layer) => entryOf(layer, key)).find(Boolean);
+}
+
+export function isNull(node: YamlNode | undefined): boolean {
+  return node?.kind === "scalar" && node.type === "null";
+}
+
 /** The scalar at a path of keys, unless it is null. */
 export function scalarAt(node: YamlNode | undefined, ...keys: string[]): YamlScalar | undefined {
   const found = nodeAt(node, ...keys);

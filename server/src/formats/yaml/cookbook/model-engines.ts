@@ -2,6 +2,7 @@ import type { Word } from "../../../launch/word";
 import {
   entriesAt,
   entryOf,
+  firstEntry,
   itemsAt,
   nodeAt,
   scalarAt,
@@ -41,10 +42,6 @@ function* compiledEngines(model: YamlNode): Generator<Engine> {
       }
     }
   }
-}
-
-function firstEntry(key: string, layers: readonly (YamlNode | undefined)[]): YamlEntry | undefined {
-  return layers.map((layer) => entryOf(layer, key)).find(Boolean);
 }
 
 function hardwareNames(defaults: YamlNode | undefined, family: YamlNode, model: YamlNode): string[] {

@@ -3,13 +3,14 @@ import type { Word } from "../../../launch/word";
 import {
   entriesAt,
   entryOf,
+  firstEntry,
   itemsAt,
   nodeAt,
   scalarAt,
   type YamlEntry,
   type YamlNode,
 } from "../../../syntax/yaml/tree";
-import { addLaunch, type ReadContext } from "../../context";
+import { addLaunch, launchServer, type ReadContext } from "../../context";
 import { added } from "../srt-slurm/commands";
 import { argumentWords, flagWord, isOff, namesOf, placeOfNode, variableOf } from "../words";
 import { type Engine, enginesOf } from "./model-engines";
@@ -58,7 +59,6 @@ function addEngine(
 ): void {
   const { configuration, hardware, role, field } = engine;
   const owners = [nodeAt(model, "attributes", "llm"), nodeAt(model, "llm"), model, nodeAt(family, "llm"), family];
-  const parser = (key: string): YamlEntry | undefined => owners.map((owner) => entryOf(owner, key)).find(Boolean);
   const words: Word[] = field("tp") ? [] : added("--tp-size", "8");
   const unsent: Word[] = [];
   const put = (entry: YamlEntry | undefined, flag: string): void => {
@@ -66,7 +66,7 @@ function addEngine(
     else if (entry) words.push(...argumentWords(entry, "fields", flag));
   };
   for (const [key, flag] of engineFlags) put(field(key), flag);
-  for (const [key, flag] of parserFlags) put(parser(key), flag);
+  for (const [key, flag] of parserFlags) put(firstEntry(key, owners), flag);
   const name = nodeAt(configuration, "name");
   const optimization = nodeAt(configuration, "optimization") ?? nodeAt(configuration, "attributes", "optimization");
   addLaunch(context, {
@@ -76,8 +76,7 @@ function addEngine(
       names: [...namesOf("field", optimization), ...namesOf("title", name)],
       resources: { gpuType: hardware },
     }),
-    entry: "launch_server",
-    command: ["python3", "-m", "sglang.launch_server"],
+    ...launchServer,
     place: placeOfNode(name ?? configuration),
     extent: placeOfNode(configuration),
     words: [...words, ...engine.extraWords],

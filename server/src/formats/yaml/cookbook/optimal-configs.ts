@@ -10,7 +10,7 @@ import {
   type YamlNode,
 } from "../../../syntax/yaml/tree";
 import { sliceText } from "../../../text/source";
-import { addLaunch, type ReadContext } from "../../context";
+import { addLaunch, launchServer, type ReadContext } from "../../context";
 import {
   argumentWords,
   flagWord,
@@ -74,8 +74,7 @@ export function readOptimalConfigs(root: YamlNode, outer: LaunchContext, context
         names: namesOf("field", scenario),
         resources: { gpus, gpuType: hardware?.text },
       }),
-      entry: "launch_server",
-      command: ["python3", "-m", "sglang.launch_server"],
+      ...launchServer,
       place: placeOfNode(parameters.key),
       extent: placeOfNode(config),
       words: [...(model ? [model] : []), ...others].filter(isSent).flatMap(parameterWords),

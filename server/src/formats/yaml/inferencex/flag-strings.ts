@@ -1,6 +1,6 @@
 import type { LaunchContext } from "../../../launch/launch";
 import { entriesAt, entryOf, scalarAt, type YamlNode } from "../../../syntax/yaml/tree";
-import { addLaunch, type ReadContext } from "../../context";
+import { addLaunch, launchServer, type ReadContext } from "../../context";
 import { placeOfEntry, placeOfNode, splitWords } from "../words";
 
 const stringKeys = ["base_flags", "mtp_flags", "dp_flags", "ep_flags"];
@@ -17,8 +17,7 @@ export function readFlagStrings(root: YamlNode, launchContext: LaunchContext, co
       addLaunch(context, {
         ...launchContext,
         model: model.text,
-        entry: "launch_server",
-        command: ["python3", "-m", "sglang.launch_server"],
+        ...launchServer,
         place: placeOfNode(entry.key),
         extent: placeOfEntry(entry),
         words,

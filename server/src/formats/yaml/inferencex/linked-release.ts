@@ -1,6 +1,7 @@
 import { posix } from "node:path";
 import type { ReleaseEvidence } from "../../../launch/release";
 import { scalarAt, type YamlNode } from "../../../syntax/yaml/tree";
+import { cached, memoized } from "../../../text/cached";
 import { type FileSource, mappedText, originOf, type Source } from "../../../text/source";
 import type { ReadContext } from "../../context";
 import { asHint, releaseOfScalar } from "../../releases/image";
@@ -15,9 +16,7 @@ interface Run {
 }
 
 /** By the scripts and recipes that they may run. */
-type RunsByFile = ReadonlyMap<string, readonly Run[]>;
-
-function runsOf(root: YamlNode): RunsByFile {
+function runsOf(root: YamlNode): ReadonlyMap<string, readonly Run[]> {
   const runs = new Map<string, Run[]>();
   for (const { entry, scripts, recipe } of rowsOf(root)) {
     const image = releaseOfScalar(scalarAt(entry.value, "image"));
@@ -25,36 +24,28 @@ function runsOf(root: YamlNode): RunsByFile {
     const description = `${image.description} in ${posix.basename(image.place?.file ?? "")}`;
     // The image belongs to the master config, so upgrading a script does not move it.
     const run = { scripts, variant: recipe?.variant, release: { ...image, description, pin: undefined } };
-    for (const file of recipe ? [...scripts, recipe.path] : scripts) {
-      const known = runs.get(file);
-      if (known) known.push(run);
-      else runs.set(file, [run]);
-    }
+    for (const file of recipe ? [...scripts, recipe.path] : scripts) cached(runs, file, () => []).push(run);
   }
   return runs;
 }
 
-/** A top-level entry of a master config. It is parsed once a script is read that it may run. */
-interface Entry {
-  readonly source: Source;
-  runs?: RunsByFile;
-}
-
-/** Less those that cannot run a script for SGLang, which are most of them. */
-function singleNodeEntries(file: FileSource): Entry[] {
+/** The top-level entries of a master config, less those that cannot run a script for SGLang, which are most of them. */
+function singleNodeEntries(file: FileSource): Source[] {
   // An alias may reach from one entry into another.
-  if (/\s&\w/.test(file.text)) return [{ source: file }];
+  if (/\s&\w/.test(file.text)) return [file];
   let start = 0;
   return file.text.split(/^(?=\w)/m).flatMap((text) => {
     const origin = originOf(file, start, start + text.length);
     start = origin.end;
     const mayRunScript = text.includes("sglang") && !/^ {2}multinode: true$/m.test(text);
-    return mayRunScript ? { source: mappedText([{ text, origin }]) } : [];
+    return mayRunScript ? mappedText([{ text, origin }]) : [];
   });
 }
 
 const allRuns = new YamlFileCache(runsOf, 8);
 const entries = new FileCache(singleNodeEntries, 8);
+/** An entry is parsed once a script is read that it may run. */
+const runsOfEntry = memoized((entry: Source) => summarizeYaml(entry, runsOf));
 
 function masterConfigsOf(project: string, { workspace }: ReadContext): FileSource[] {
   return [`${project}/configs`, `${project}/.github/configs`].flatMap((folder) =>
@@ -70,11 +61,8 @@ function runsOfScript(path: string, masterConfig: FileSource): Run[] {
   const named = posix.basename(path, ".sh").split("_").slice(0, 3);
   return entries
     .of(masterConfig)
-    .filter(({ source }) => named.every((part) => source.text.includes(part)))
-    .flatMap((entry) => {
-      entry.runs ??= summarizeYaml(entry.source, runsOf) ?? new Map();
-      return entry.runs.get(path) ?? [];
-    });
+    .filter(({ text }) => named.every((part) => text.includes(part)))
+    .flatMap((entry) => runsOfEntry(entry)?.get(path) ?? []);
 }
 
 /** The release of the script being read, from the master config entries that run it. */

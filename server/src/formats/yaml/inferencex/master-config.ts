@@ -1,7 +1,8 @@
 import { type LaunchContext, type Role, within } from "../../../launch/launch";
 import { wordOf } from "../../../launch/word";
 import { isTruthy } from "../../../syntax/yaml/python";
-import { entryOf, nodeAt, scalarAt, type YamlEntry, type YamlNode } from "../../../syntax/yaml/tree";
+import { entryOf, nodeAt, scalarAt, type YamlNode } from "../../../syntax/yaml/tree";
+import { groupBy } from "../../../text/group-by";
 import type { FileSource } from "../../../text/source";
 import { addLaunch, type ReadContext } from "../../context";
 import { releaseOfScalar } from "../../releases/image";
@@ -10,7 +11,7 @@ import { recipeFigures } from "./recipe-figures";
 import { isMasterConfig, projectOf, type Row, rowsOf } from "./rows";
 
 /** InferenceX's master configs. Their keys are not flags: they describe what a script or a recipe launches. */
-export function readMasterConfig(root: YamlNode, launchContext: LaunchContext, context: ReadContext): boolean {
+export function readMasterConfig(root: YamlNode, outer: LaunchContext, context: ReadContext): boolean {
   if (!isMasterConfig(root)) return false;
   const project = projectOf(context.file);
   const open = (path: string): FileSource | undefined =>
@@ -18,27 +19,26 @@ export function readMasterConfig(root: YamlNode, launchContext: LaunchContext, c
   const link = (from: YamlNode | undefined, to: FileSource | undefined): void => {
     if (from && to) context.reading.links.push({ from: placeOfNode(from), to: { file: to.file, start: 0, end: 0 } });
   };
-  const linked = new Set<string>();
-  const rows = [...rowsOf(root)];
-  const contexts = new Map<YamlEntry, LaunchContext>();
-  for (const entry of new Set(rows.map((row) => row.entry))) {
-    const { key, value } = entry;
-    const release = releaseOfScalar(scalarAt(value, "image"));
-    const model = scalarAt(value, "model")?.text;
-    contexts.set(entry, { ...within(launchContext, { release, names: [{ kind: "title", text: key.text }] }), model });
+  for (const [{ key, value }, rows] of groupBy(rowsOf(root), ({ entry }) => entry)) {
+    const image = scalarAt(value, "image");
+    const { release, names } = within(outer, {
+      release: releaseOfScalar(image),
+      names: [{ kind: "title", text: key.text }],
+    });
+    const launchContext = { release, model: scalarAt(value, "model")?.text, names };
     const place = placeOfNode(key);
     const extent = { ...place, end: placeOfNode(value).end };
-    context.reading.sections.push({ name: key.text, detail: scalarAt(value, "image")?.text, place, extent });
-  }
-  for (const row of rows) {
-    for (const [role, worker] of workersIn(row.node)) addWorker(row, role, worker, contexts.get(row.entry), context);
-    const recipe = row.recipe && open(row.recipe.path);
-    link(row.recipe?.launchContext, recipe);
-    if (recipe) compareWithRecipe(row, recipe, context);
-    const script = row.scripts.map(open).find(Boolean);
-    const pair = `${row.entry.start} ${script?.file}`;
-    if (!linked.has(pair)) link(row.entry.key, script);
-    linked.add(pair);
+    context.reading.sections.push({ name: key.text, detail: image?.text, place, extent });
+    const linked = new Set<string | undefined>();
+    for (const row of rows) {
+      for (const [role, worker] of workersIn(row.node)) addWorker(row, role, worker, launchContext, context);
+      const recipe = row.recipe && open(row.recipe.path);
+      link(row.recipe?.setting, recipe);
+      if (recipe) compareWithRecipe(row, recipe, context);
+      const script = row.scripts.map(open).find(Boolean);
+      if (!linked.has(script?.file)) link(key, script);
+      linked.add(script?.file);
+    }
   }
   return true;
 }
@@ -59,7 +59,7 @@ function addWorker(
   { node }: Row,
   role: Role,
   worker: YamlNode,
-  launchContext: LaunchContext | undefined,
+  launchContext: LaunchContext,
   context: ReadContext,
 ): void {
   const [tp, attention] = [entryOf(worker, "tp"), entryOf(worker, "dp-attn")];
@@ -73,9 +73,7 @@ function addWorker(
   const concurrency =
     highestOf(nodeAt(node, "conc-list"), "conc-list") ?? highestOf(nodeAt(node, "conc-end"), "conc-end");
   addLaunch(context, {
-    release: launchContext?.release,
-    model: launchContext?.model,
-    names: launchContext?.names,
+    ...launchContext,
     workload: { concurrency },
     entry: "launch_server",
     command: [],

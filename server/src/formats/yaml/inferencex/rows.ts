@@ -2,7 +2,6 @@ import {
   entriesAt,
   entryOf,
   itemsAt,
-  nodeAt,
   scalarAt,
   type YamlEntry,
   type YamlNode,
@@ -25,7 +24,7 @@ interface RecipeReference {
   readonly path: string;
   /** srtctl's suffix, where the row selects one variant. */
   readonly variant?: string;
-  readonly launchContext: YamlScalar;
+  readonly setting: YamlScalar;
 }
 
 const frameworks = new Set(["sglang", "dynamo-sglang", "sglang-disagg"]);
@@ -66,13 +65,11 @@ function scriptsOf(entry: YamlNode, scenario: string, row: YamlNode): string[] {
 }
 
 function recipeOf(row: YamlNode): RecipeReference | undefined {
-  for (const launchContext of ["prefill", "decode"].flatMap((role) =>
-    itemsAt(nodeAt(row, role), "additional-settings"),
-  )) {
-    if (launchContext.kind !== "scalar") continue;
-    const [, path, selector] = /^CONFIG_FILE=recipes\/([^:]+)(?::(.*))?$/.exec(launchContext.text) ?? [];
+  for (const setting of ["prefill", "decode"].flatMap((role) => itemsAt(row, role, "additional-settings"))) {
+    if (setting.kind !== "scalar") continue;
+    const [, path, selector] = /^CONFIG_FILE=recipes\/([^:]+)(?::(.*))?$/.exec(setting.text) ?? [];
     const variant = selector?.replace(/^(?:zip_)?override_/, "").replace(/\[(\d+)\]$/, "_$1");
-    if (path) return { path: `benchmarks/multi_node/srt-slurm-recipes/${path}`, variant, launchContext };
+    if (path) return { path: `benchmarks/multi_node/srt-slurm-recipes/${path}`, variant, setting };
   }
   return undefined;
 }

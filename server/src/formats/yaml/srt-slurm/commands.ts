@@ -54,12 +54,9 @@ export function added(...texts: string[]): Word[] {
 export function workerPreamble(recipe: YamlMap, role: Role): Word[] {
   const path = scalarAt(recipe, "model", "path");
   const model = path && !isUnknownNode(path) ? path.text : "<model>";
-  const served = servedNameOf(recipe);
   const words = [
     ...added("--model-path", model.startsWith("hf:") ? model.slice(3) : "/model", "--served-model-name"),
-    ...(served
-      ? [wordOf(nodeFragments(served), undefined, "launcher")]
-      : added(posix.basename(model.replace(/^hf:/, "")))),
+    ...valueOr(servedNameOf(recipe), posix.basename(model.replace(/^hf:/, ""))),
     ...added("--host", "0.0.0.0", "--port", "<port>", "--nccl-port", "<nccl-port>"),
   ];
   if (role !== "aggregated") words.push(...added("--disaggregation-mode", role));
@@ -69,24 +66,20 @@ export function workerPreamble(recipe: YamlMap, role: Role): Word[] {
   const dumps = nodeAt(recipe, "enable_config_dump");
   if (usesDynamo(recipe) && (!dumps || isTruthy(dumps))) words.push(...added("--dump-config-to", "<config-dump>"));
   words.push(...kvEvents(nodeAt(recipe, "backend", "kv_events_config"), role));
-  if (usesDynamo(recipe)) {
-    const plane = scalarAt(recipe, "dynamo", "request_plane");
-    words.push(
-      ...added("--request-plane"),
-      plane ? wordOf(nodeFragments(plane), undefined, "launcher") : launcherWord("tcp"),
-    );
-  }
+  if (usesDynamo(recipe))
+    words.push(...added("--request-plane"), ...valueOr(scalarAt(recipe, "dynamo", "request_plane"), "tcp"));
   return words;
 }
 
+function valueOr(node: YamlNode | undefined, fallback: string): Word[] {
+  return node ? [wordOf(nodeFragments(node), undefined, "launcher")] : added(fallback);
+}
+
 export function servedNameOf(recipe: YamlMap): YamlNode | undefined {
-  for (const role of ["prefill", "aggregated", "decode"] as const) {
-    for (const key of ["served-model-name", "served_model_name"]) {
-      const name = nodeAt(blockOf(recipe, role)?.value, key);
-      if (name && isTruthy(name)) return name;
-    }
-  }
-  return undefined;
+  const blocks = (["prefill", "aggregated", "decode"] as const).map((role) => blockOf(recipe, role)?.value);
+  return blocks
+    .flatMap((block) => [nodeAt(block, "served-model-name"), nodeAt(block, "served_model_name")])
+    .find(isTruthy);
 }
 
 function kvEvents(config: YamlNode | undefined, role: Role): Word[] {

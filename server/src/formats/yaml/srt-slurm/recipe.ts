@@ -1,13 +1,5 @@
 import { type Launch, type LaunchContext, type Role, type Workload, within } from "../../../launch/launch";
-import {
-  entriesAt,
-  entryOf,
-  nodeAt,
-  scalarAt,
-  type YamlEntry,
-  type YamlMap,
-  type YamlNode,
-} from "../../../syntax/yaml/tree";
+import { entriesAt, entryOf, isNull, nodeAt, scalarAt, type YamlEntry, type YamlNode } from "../../../syntax/yaml/tree";
 import { placeKey } from "../../../text/place";
 import { addLaunch, type ReadContext } from "../../context";
 import {
@@ -145,8 +137,7 @@ function siteOf(
 function restoredKeys({ recipe, slice }: Variant, role: Role, { reading }: ReadContext): Set<string> {
   const restored = new Set<string>();
   for (const { key, value } of entriesAt(blockOf(slice, role)?.value)) {
-    const isNull = value.kind === "scalar" && value.type === "null";
-    const entry = isNull ? entryOf(blockOf(recipe, role)?.value, key.text) : undefined;
+    const entry = isNull(value) ? entryOf(blockOf(recipe, role)?.value, key.text) : undefined;
     if (!entry || blockWords({ ...entry.parent, entries: [entry] }, "recipe").words.length === 0) continue;
     restored.add(key.text);
     const place = placeOfNode(value.end > value.start ? value : key);
@@ -156,15 +147,12 @@ function restoredKeys({ recipe, slice }: Variant, role: Role, { reading }: ReadC
 }
 
 function observeRepeats(layer: YamlNode, context: ReadContext): void {
-  const maps = (...nodes: (YamlNode | undefined)[]): YamlMap[] => nodes.filter((node) => node?.kind === "map");
-  for (const block of maps(...roles.map((role) => blockOf(layer, role)?.value))) {
-    observeShadowedKeys(block, (entry) => flagWord(entry, "recipe", recipeFlag(entry)), context);
+  for (const role of roles) {
+    observeShadowedKeys(blockOf(layer, role)?.value, (entry) => flagWord(entry, "recipe", recipeFlag(entry)), context);
   }
-  for (const args of maps(nodeAt(layer, "frontend", "args"))) {
-    observeShadowedKeys(args, (entry) => flagWord(entry, "config"), context);
-  }
+  observeShadowedKeys(nodeAt(layer, "frontend", "args"), (entry) => flagWord(entry, "config"), context);
   const environments = roles.map((role) => nodeAt(layer, "backend", `${role}_environment`));
-  for (const environment of maps(...environments, nodeAt(layer, "environment"))) {
+  for (const environment of [...environments, nodeAt(layer, "environment")]) {
     observeShadowedKeys(environment, (entry) => nodeWord(entry, entry.key, "config"), context);
   }
 }

@@ -2,20 +2,19 @@ import { posix } from "node:path";
 import type { ReleaseEvidence } from "../../../launch/release";
 import { scalarAt, type YamlNode } from "../../../syntax/yaml/tree";
 import { childOf, foldersAbove } from "../../../text/paths";
+import { asPatched } from "../../containers/patched-image";
 import type { ReadContext } from "../../context";
 import { asHint, releaseOfScalar } from "../../releases/image";
 import { releaseOfRecipe } from "../inferencex/linked-release";
-import { YamlFileCache } from "../other-files";
+import { yamlRoots } from "../other-files";
 import type { Variant } from "./variants";
-
-const clusterFiles = new YamlFileCache((root) => root, 4);
 
 /** The cluster's own `srtslurm.yaml`, where the workspace has one. */
 export function clusterConfig({ file, workspace }: ReadContext): YamlNode | undefined {
   // srtctl looks in its working directory, which is most often the project's root or the recipe's folder.
   for (const folder of new Set([...foldersAbove(file).slice(0, 3), workspace.root])) {
     const source = workspace.read(childOf(folder, "srtslurm.yaml"));
-    if (source) return clusterFiles.of(source);
+    if (source) return yamlRoots.of(source);
   }
   return undefined;
 }
@@ -27,8 +26,7 @@ export function releaseOfVariant(
 ): ReleaseEvidence | undefined {
   const evidence = imageEvidence(variant, cluster, context);
   const script = scalarAt(variant.recipe, "setup_script");
-  if (!script || evidence?.kind !== "exact") return evidence;
-  return asHint(evidence, `${evidence.description}, which ${posix.basename(script.text)} may change`);
+  return script ? asPatched(evidence, `${posix.basename(script.text)} may change`) : evidence;
 }
 
 function imageEvidence(

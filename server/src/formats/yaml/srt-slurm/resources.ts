@@ -1,5 +1,5 @@
 import type { Role, Written } from "../../../launch/launch";
-import { nodeAt, type YamlNode } from "../../../syntax/yaml/tree";
+import { isNull, nodeAt, type YamlNode } from "../../../syntax/yaml/tree";
 import { integerOf, writtenInteger } from "../words";
 
 export const roles: readonly Role[] = ["prefill", "decode", "aggregated"];
@@ -25,7 +25,7 @@ export function gpusOf(recipe: YamlNode, role: Role): Written<number> | undefine
   const name = shortName(role);
   const at = (key: string): YamlNode | undefined => {
     const node = nodeAt(recipe, "resources", key);
-    return node?.kind === "scalar" && node.type === "null" ? undefined : node;
+    return isNull(node) ? undefined : node;
   };
   const workers = workersOf(recipe, role)?.value;
   if (!workers && roles.some((other) => workersOf(recipe, other))) return undefined;

@@ -3,6 +3,7 @@ import { validateRecipe } from "../../../../../schemas/generated/recipe.js";
 import schema from "../../../../../schemas/recipe.schema.json";
 import type { RecipeFault } from "../../../launch/observation";
 import { entryOf, nodeAt, type YamlEntry, type YamlMap, type YamlNode } from "../../../syntax/yaml/tree";
+import { groupBy } from "../../../text/group-by";
 import { isUnknownNode, placeOfNode } from "../words";
 import { type Axis, axesOf, isZip } from "./variants";
 
@@ -81,8 +82,6 @@ export function sectionFaults(section: YamlEntry): RecipeFault[] {
 /** The first list of the length that most of them have. */
 function usualAxis(axes: readonly Axis[]): Axis | undefined {
   const long = axes.filter(({ list }) => list.items.length > 1);
-  const counts = new Map<number, number>();
-  for (const { list } of long) counts.set(list.items.length, (counts.get(list.items.length) ?? 0) + 1);
-  const most = Math.max(...counts.values());
-  return long.find(({ list }) => counts.get(list.items.length) === most);
+  const byLength = groupBy(long, ({ list }) => list.items.length);
+  return [...byLength.values()].sort((a, b) => b.length - a.length)[0]?.[0];
 }

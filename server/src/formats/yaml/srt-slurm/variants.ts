@@ -2,13 +2,14 @@ import { pythonStr } from "../../../syntax/yaml/python";
 import {
   entriesAt,
   entryOf,
+  isNull,
   nodeAt,
   type YamlEntry,
   type YamlList,
   type YamlMap,
   type YamlNode,
 } from "../../../syntax/yaml/tree";
-import { LimitExceeded, limits } from "../../../text/limits";
+import { checkLaunchCount } from "../../context";
 
 /** One job of a recipe file. */
 export interface Variant {
@@ -44,7 +45,8 @@ export function variantsOf(root: YamlMap): Variant[] {
   const variants: Variant[] = [];
   const add = (variant: Variant): void => {
     const axes = entriesAt(variant.recipe, "sweep").flatMap(axisOf);
-    checkCount(variants.length + axes.reduce((count, { list }) => count * list.items.length, 1));
+    const points = axes.reduce((count, { list }) => count * list.items.length, 1);
+    checkLaunchCount(variants.length + points - 1);
     variants.push(...(axes.length > 0 ? sweepPoints(variant, axes) : [variant]));
   };
   if (base?.kind !== "map") {
@@ -68,11 +70,6 @@ export function variantsOf(root: YamlMap): Variant[] {
   return variants;
 }
 
-function checkCount(count: number): void {
-  if (count <= limits.launches) return;
-  throw new LimitExceeded(`This file has more than ${limits.launches.toLocaleString("en")} launches`);
-}
-
 function withValue(entry: YamlEntry, value: YamlNode): YamlEntry {
   return value === entry.value ? entry : { ...entry, value, asWritten: entry.asWritten ?? entry };
 }
@@ -82,7 +79,7 @@ function merged(base: YamlMap, override: YamlMap): YamlMap {
   for (const entry of override.entries) {
     const { key, value } = entry;
     const below = byKey.get(key.text)?.value;
-    if (value.kind === "scalar" && value.type === "null") byKey.delete(key.text);
+    if (isNull(value)) byKey.delete(key.text);
     else if (value.kind !== "map" || below?.kind !== "map" || value === below) byKey.set(key.text, entry);
     else byKey.set(key.text, withValue(entry, merged(below, value)));
   }

@@ -1,7 +1,7 @@
 import { posix } from "node:path";
 import { type LaunchContext, within } from "../../../launch/launch";
 import { isMergeKey } from "../../../syntax/yaml/build";
-import { entriesAt, entryOf, nodeAt, scalarAt, type YamlEntry, type YamlNode } from "../../../syntax/yaml/tree";
+import { entriesAt, entryOf, isNull, nodeAt, scalarAt, type YamlEntry, type YamlNode } from "../../../syntax/yaml/tree";
 import { foldersAbove } from "../../../text/paths";
 import { isDiffusion } from "../../commands/entry-points";
 import { checkLaunchCount, type ReadContext } from "../../context";
@@ -112,8 +112,7 @@ function partOf(node: YamlNode, holder: YamlEntry | undefined, key: string, oute
 function childrenOf({ node, holder, key, engine }: Part): Part[] {
   if (node.kind === "list")
     return startsWithFlag(node) ? [] : node.items.filter(isBlock).map((item) => partOf(item, holder, key, engine));
-  const isEmptyVariant = ({ key, value }: YamlEntry): boolean =>
-    value.kind === "scalar" && value.type === "null" && variantKey.test(key.text);
+  const isEmptyVariant = ({ key, value }: YamlEntry): boolean => isNull(value) && variantKey.test(key.text);
   return entriesAt(node)
     .filter((entry) => (isBlock(entry.value) || isEmptyVariant(entry)) && !isMergeKey(entry))
     .filter((entry) => !namesFlag(entry) || /^(?:model|config)$/.test(entry.key.text))

@@ -1,5 +1,5 @@
 import type { Launch, LaunchContext } from "../../../launch/launch";
-import { entryOf, type YamlEntry, type YamlNode } from "../../../syntax/yaml/tree";
+import { entryOf, isNull, type YamlEntry, type YamlNode } from "../../../syntax/yaml/tree";
 import { LimitExceeded } from "../../../text/limits";
 import { addLaunch, type ReadContext } from "../../context";
 import { launchOfFields } from "../../fields";
@@ -76,6 +76,6 @@ function ownBlockOf({ node, holder, layers }: TeamLaunch): Launch["ownBlock"] {
     missing.shift();
   }
   const { value, alias } = entry;
-  const isMapping = value.kind === "map" || (value.kind === "scalar" && value.type === "null");
+  const isMapping = value.kind === "map" || isNull(value);
   return isMapping && !(alias && missing.length > 0) ? { entry, missing } : undefined;
 }
