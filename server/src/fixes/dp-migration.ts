@@ -2,7 +2,7 @@ import { type Argument, type FlagUse, placeOfName } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
 import { optionAt, spellingIn } from "../launch/spellings";
 import { attnDpSize, dpSize, dpSwitch } from "../sglang/parallelism";
-import { cached } from "../text/cached";
+import { cached, memoized } from "../text/cached";
 import { placeKey } from "../text/place";
 import { listOf } from "../text/prose";
 import { expressionOf } from "./followed-value";
@@ -38,11 +38,11 @@ export function isOldDpSwitch(launch: BoundLaunch, use: FlagUse): boolean {
   return use.flag.name === dpSwitch && launch.flags.flag(attnDpSize) !== undefined;
 }
 
-const plans = new WeakMap<readonly BoundLaunch[], ReadonlyMap<BoundLaunch, Plan | undefined>>();
+const plansFor = memoized(plansOf);
 
 /** `launches` are all those of the file. */
 export function dpRemedy(launch: BoundLaunch, use: FlagUse, launches: readonly BoundLaunch[]): DpRemedy {
-  const plan = launch.doubts.withoutDoubts(() => cached(plans, launches, () => plansOf(launches))).get(launch);
+  const plan = launch.doubts.withoutDoubts(() => plansFor(launches)).get(launch);
   const { prefixed } = spellingIn(launch, use.spelling);
   const size = launch.flags.use(dpSize)?.spelling ?? prefixed(dpSize);
   const advice =
@@ -94,7 +94,7 @@ function plansOf(launches: readonly BoundLaunch[]): Map<BoundLaunch, Plan | unde
     ...(unsentKeys ? [`role ${role}`] : []),
   ];
   for (const launch of launches) {
-    for (const key of keysOf(launch)) if (!groups.get(key)?.push(launch)) groups.set(key, [launch]);
+    for (const key of keysOf(launch)) cached(groups, key, () => []).push(launch);
   }
   const result = new Map<BoundLaunch, Plan | undefined>();
   for (const first of launches) {

@@ -7,6 +7,11 @@ import type { Origin } from "../text/source";
 /** A flag and its values, as the program should get them: `["--dp-size", "8"]`. */
 export type NewArgument = readonly [flag: string, ...values: string[]];
 
+/** The words of a new argument. They are joined by `=` if those of `model` are. */
+export function textsLike(model: Argument, [flag, ...values]: NewArgument): string[] {
+  return model.inline && values.length === 1 ? [`${flag}=${values[0]}`] : [flag, ...values];
+}
+
 /** A change to a launch, in no format's terms. The writers turn it into text, or decline. */
 export type Intent =
   /** Another name, with the values as they are. For a trainer, `to` has its prefix. */

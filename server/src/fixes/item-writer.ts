@@ -1,9 +1,10 @@
 import { type Argument, wordsOf } from "../launch/binding";
 import type { ItemSite, Word } from "../launch/word";
+import { groupBy } from "../text/group-by";
 import { lineEnd, lineStart } from "../text/lines";
 import { editAt, type Origin } from "../text/source";
 import { type Edits, insertAt, together } from "./edits";
-import type { NewArgument } from "./intent";
+import { type NewArgument, textsLike } from "./intent";
 import { removeBlockParts, removeFlowParts } from "./pair-writer";
 import { doubleQuoted, yamlString } from "./yaml-text";
 
@@ -29,19 +30,14 @@ function insertItems(after: ItemSite, texts: readonly string[]): Edits {
   return insertAt(node, lineEnd(text, node.end), texts.map((each) => `\n${column}- ${itemText(each, after)}`).join(""));
 }
 
-function itemsLike(model: Argument, added: readonly NewArgument[]): string[] {
-  return added.flatMap(([flag, ...values]) =>
-    model.inline && values.length === 1 ? [`${flag}=${values[0]}`] : [flag, ...values],
-  );
-}
-
 export function addItems(after: Argument, added: NewArgument): Edits {
   const last = itemSite(wordsOf(after).at(-1));
-  return last && insertItems(last, itemsLike(after, [added]));
+  return last && insertItems(last, textsLike(after, added));
 }
 
 export function replaceItemArgument(argument: Argument, by: readonly NewArgument[]): Edits {
-  return replaceItems(wordsOf(argument), itemsLike(argument, by));
+  const texts = by.flatMap((each) => textsLike(argument, each));
+  return replaceItems(wordsOf(argument), texts);
 }
 
 export function replaceItems(words: readonly Word[], by: readonly string[]): Edits {
@@ -56,10 +52,8 @@ export function replaceItems(words: readonly Word[], by: readonly string[]): Edi
 }
 
 export function removeItems(sites: readonly ItemSite[]): Edits {
-  const lists = new Set(sites.map(({ list }) => list));
   return together(
-    [...lists].map((list) => {
-      const own = sites.filter((site) => site.list === list);
+    [...groupBy(sites, ({ list }) => list)].map(([list, own]) => {
       if (list.flow) return removeFlowParts(own.map(({ node }) => node));
       const origins = own.map(
         (site): Origin => ({ source: site.node.source, start: dashOf(site), end: site.node.end }),

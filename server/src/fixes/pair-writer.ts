@@ -2,10 +2,12 @@ import type { Argument } from "../launch/binding";
 import type { Launch } from "../launch/launch";
 import type { PairSite, Word } from "../launch/word";
 import type { YamlEntry, YamlMap } from "../syntax/yaml/tree";
+import { groupBy } from "../text/group-by";
 import { indentationAt, lineEnd, lineStart, nextLineStart, startsLine } from "../text/lines";
 import { editAt, type Origin } from "../text/source";
 import { type Edits, insertAt, joinNeighbours, together } from "./edits";
-import { isJson, writtenLike, yamlValue } from "./yaml-text";
+import type { NewArgument } from "./intent";
+import { isJson, writtenLike, yamlKey, yamlValue } from "./yaml-text";
 
 export function pairSite(word: Word | undefined): PairSite | undefined {
   return word?.site?.syntax === "pair" ? word.site : undefined;
@@ -67,12 +69,14 @@ export function insertEntries(after: YamlEntry, pairs: readonly string[]): Edits
   return insertAt(at, lineEnd(at.source.text, at.end), pairs.map((pair) => `\n${columnOf(after)}${pair}`).join(""));
 }
 
-export function replaceEntry(entry: YamlEntry, [first, ...more]: readonly (readonly [string, string])[]): Edits {
+/** The new keys are spelled as at `site`. */
+export function replaceEntry(entry: YamlEntry, site: PairSite, by: readonly NewArgument[]): Edits {
+  const [first, ...more] = by.map(([flag, ...values]) => ({ key: yamlKey(flag, site), value: yamlValue(values) }));
   if (!first) return undefined;
-  const rest = more.map(([key, value]) => `${key}: ${value}`);
+  const rest = more.map(({ key, value }) => `${key}: ${value}`);
   return together([
-    renameKey(entry, first[0]),
-    setEntryValue(entry, first[1]),
+    renameKey(entry, first.key),
+    setEntryValue(entry, first.value),
     more.length ? insertEntries(entry, rest) : [],
   ]);
 }
@@ -102,15 +106,13 @@ function placeForInherited({ written }: YamlMap, missing: readonly string[]): Ya
 
 /** `extentOf` may give an entry more text than its own, such as its comments. */
 export function removeEntries(entries: readonly YamlEntry[], extentOf = entryOrigin): Edits {
-  const byMap = new Map<YamlMap, Set<YamlEntry>>();
-  for (const entry of entries) byMap.set(entry.parent, (byMap.get(entry.parent) ?? new Set()).add(entry));
   if (entries.some(({ value, alias }) => !alias && value.anchor !== undefined)) return undefined;
   return together(
-    [...byMap].map(([map, gone]) => {
-      const origins = [...gone].map(extentOf);
+    [...groupBy(new Set(entries), ({ parent }) => parent)].map(([map, gone]) => {
+      const origins = gone.map(extentOf);
       return map.flow
         ? removeFlowParts(origins)
-        : removeBlockParts(origins, gone.size >= map.written.length ? "{}" : "", extentOf !== entryOrigin);
+        : removeBlockParts(origins, gone.length >= map.written.length ? "{}" : "", extentOf !== entryOrigin);
     }),
   );
 }

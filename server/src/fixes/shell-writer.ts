@@ -1,10 +1,11 @@
 import { type Argument, wordsOf } from "../launch/binding";
 import type { ShellSite, Word } from "../launch/word";
+import { allDefined } from "../text/all-defined";
 import { indentationAt, lineEnd, lineStart, nextLineStart, startsLine } from "../text/lines";
 import { shellQuote } from "../text/shell-quote";
 import { editAt, isUnknown, locate, type Origin, originOf } from "../text/source";
 import { type Edits, insertAt, joinNeighbours, textAt, together } from "./edits";
-import type { NewArgument } from "./intent";
+import { type NewArgument, textsLike } from "./intent";
 
 /** White space and line continuations. */
 export const shellGap = /^(?:\s|\\\r?\n)*$/;
@@ -15,8 +16,7 @@ export function shellSite(word: Word | undefined): ShellSite | undefined {
 
 /** Where the words are written, if all of them are shell words. */
 export function shellOrigins(words: readonly Word[]): Origin[] | undefined {
-  const origins = words.map((word) => shellSite(word)?.at);
-  return origins.every((origin) => origin !== undefined) ? origins : undefined;
+  return allDefined(words.map((word) => shellSite(word)?.at));
 }
 
 export function removeShellWords(origins: readonly Origin[]): Edits {
@@ -65,10 +65,7 @@ function separatorAfter(argument: Argument): string {
 }
 
 function writtenLike(model: Argument, added: readonly NewArgument[]): string | undefined {
-  const texts = added.map(([flag, ...values]) =>
-    written(model.inline && values.length === 1 ? [`${flag}=${values[0]}`] : [flag, ...values], model.word),
-  );
-  return texts.includes(undefined) ? undefined : texts.join(separatorAfter(model));
+  return allDefined(added.map((each) => written(textsLike(model, each), model.word)))?.join(separatorAfter(model));
 }
 
 export function addShellArgument(after: Argument, added: NewArgument): Edits {

@@ -4,7 +4,7 @@ import type { YamlEntry } from "../syntax/yaml/tree";
 import { type Edits, together } from "./edits";
 import type { Intent } from "./intent";
 import { pairSite, renameKey, replaceEntry } from "./pair-writer";
-import { yamlKey, yamlValue } from "./yaml-text";
+import { yamlKey } from "./yaml-text";
 
 type Renaming = Extract<Intent, { kind: "rename" | "replace" }>;
 
@@ -17,12 +17,11 @@ export function withUnsentKeys(alone: Edits, intent: Renaming, launch: BoundLaun
     if (intent.kind === "rename") return renameKey(entry, yamlKey(intent.to, site));
     const [only, other] = intent.by;
     if (!only || other) return undefined;
-    const [flag, ...values] = only;
-    if (isOff(entry.value)) return renameKey(entry, yamlKey(flag, site));
+    if (isOff(entry.value)) return renameKey(entry, yamlKey(only[0], site));
     // The replacement was worked out for one value, and only a switch has no other.
     const isSwitch =
       entry.value.kind === "scalar" && entry.value.type === "bool" && intent.argument.values.length === 0;
-    return isSwitch ? replaceEntry(entry, [[yamlKey(flag, site), yamlValue(values)]]) : undefined;
+    return isSwitch ? replaceEntry(entry, site, [only]) : undefined;
   };
   return [together([alone, ...alike.map(follow)]), alone];
 }

@@ -4,6 +4,7 @@ import type { BoundLaunch } from "../launch/bound-launch";
 import type { Reading } from "../launch/reading";
 import { hasTrainerPrefix } from "../launch/trainer";
 import type { Word } from "../launch/word";
+import { cached } from "../text/cached";
 import { placeKey } from "../text/place";
 import type { Change } from "./change";
 import type { Intent } from "./intent";
@@ -27,21 +28,15 @@ export function changesOnlyWhatWasMeant(
   if (after.reading.syntaxErrors > before.reading.syntaxErrors) return false;
   if (after.reading.repeatedKeys > before.reading.repeatedKeys) return false;
   const byLaunch = new Map<BoundLaunch | undefined, Intent[]>();
-  for (const { launch, intents } of changes) {
-    if (!byLaunch.get(launch)?.push(...intents)) byLaunch.set(launch, [...intents]);
-  }
+  for (const { launch, intents } of changes) cached(byLaunch, launch, () => []).push(...intents);
   const staying = before.launches.filter((launch) => !vanishes(launch, byLaunch.get(launch) ?? [], safe));
   if (safe && !sameSets(staying.map(meaningOf), after.launches.map(meaningOf))) return false;
   const intents = changes.flatMap((change) => change.intents);
   if (intents.some(({ kind }) => kind === "edit")) return keepsOtherLaunches(before, after, changes);
   // Words that belong to no launch yet are replaced so that they start one.
-  if (
-    changes.some(
-      (change) => !change.launch && change.intents.some((each) => each.kind === "replace-words" && each.by.length > 0),
-    )
-  ) {
+  const unbound = byLaunch.get(undefined) ?? [];
+  if (unbound.some((each) => each.kind === "replace-words" && each.by.length > 0))
     return after.launches.length > before.launches.length;
-  }
   const expected = staying.map((launch) => signatureOf(launch, byLaunch.get(launch) ?? [], safe));
   const actual = after.launches.map((launch) => signatureOf(launch, [], safe));
   // Paths through a script may split or fall together, so only the distinct launches are compared.

@@ -206,11 +206,7 @@ function replaceFollowing(argument: Argument, by: readonly NewArgument[], follow
 
 function replace(argument: Argument, by: readonly NewArgument[]): Edits {
   const site = pairSite(argument.word);
-  if (site)
-    return replaceEntry(
-      site.entry,
-      by.map(([flag, ...values]) => [yamlKey(flag, site), yamlValue(values)]),
-    );
+  if (site) return replaceEntry(site.entry, site, by);
   return itemSite(argument.word) ? replaceItemArgument(argument, by) : replaceShellArgument(argument, by);
 }
 
