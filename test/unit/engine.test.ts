@@ -147,3 +147,9 @@ test.each([
   const { release } = open(`VERSION = "0.5.9"\nimage = modal.${image}\n${engine("")}`, { file: "app.py" }).launches[0];
   expect(release.exact ? release.version : undefined).toBe(version);
 });
+
+test("what is done with an engine afterwards adds no condition to its launch", () => {
+  const code = 'import sglang\nllm = sglang.Engine(model_path="m")\nassert llm.generate("a")\n';
+  const { launches } = open(code, { file: "a.py", release: "0.5.18" });
+  expect(launches.map(({ written }) => written.conditions ?? [])).toEqual([[]]);
+});

@@ -244,7 +244,7 @@ export class Outline {
     if (receiver && (appends || changing.test(name)))
       this.write(receiver, appends ? "append" : "change", routine, summary);
     if (name === "useState") summary.reads.add(controlsName);
-    if (this.marks.launchers.has(name) || this.marks.constructors?.has(dottedName(callee))) summary.hasSeed = true;
+    if (this.isLauncher(callee)) summary.hasSeed = true;
     this.add(callee, routine, summary, isMention || (appends && receiver?.kind === "name"));
     for (const argument of node.parts.slice(1)) {
       const passed = argument.kind === "keyword" ? argument.parts[0] : argument;
@@ -255,12 +255,24 @@ export class Outline {
     }
   }
 
+  private isLauncher({ dotted }: Expression): boolean {
+    return this.marks.launchers.has(lastName(dotted)) || this.marks.constructors?.has(dotted) === true;
+  }
+
+  /** A class, or a process as in `self.engine = Engine(…)`. Code that reads one need not be followed for its sake. */
+  private givesNoCommand({ parts: [first] }: Statement): boolean {
+    const value = first?.kind === "assign" ? first.parts[1] : undefined;
+    if (value?.routine?.isClass) return true;
+    const callee = value?.kind === "call" ? value.parts[0] : undefined;
+    return callee !== undefined && (this.isLauncher(callee) || callee.dotted.startsWith("subprocess."));
+  }
+
   private spreadCarriers(): boolean {
     let hasGrown = false;
     for (const [routine, { statements }] of this.routines) {
       for (const each of statements) {
         const summary = this.summaryOf(each);
-        if (!this.carries(summary, routine)) continue;
+        if (!this.carries(summary, routine) || this.givesNoCommand(each)) continue;
         for (const { name, kind, routine: writer } of summary.writes) {
           if (kind === "pass" || writer !== routine) continue;
           const { carriers } = this.factsOf(this.ownerOf(name, routine));
