@@ -254,7 +254,7 @@ export const limitCases: Record<string, LimitCase> = {
   "Python calls that double": python(
     () =>
       `def f0():\n  return " "\n${times(60, (n) => `def f${n + 1}():\n  return f${n}() + f${n}() + f${n}()\n`)}run("${serve} --tp eight " + f60())\n`,
-    either(found, /^Checked/m),
+    either(found, /\[unread-launch\]/),
   ),
   "a ladder of 5,000 elifs": python(
     () =>
@@ -278,7 +278,7 @@ export const limitCases: Record<string, LimitCase> = {
   "endless JavaScript": javascript(() => `function f() { while (true) { f(); exec("${serve} --tp eight"); } }\nf();\n`),
   "a sum of 20,000 strings": javascript(
     () => `exec("${serve} --tp eight"${' + " "'.repeat(20_000)});\n`,
-    either(found, tooDeep, /^Checked/m),
+    either(found, tooDeep, /\[unread-launch\]/),
   ),
   "a page of 500 cells": javascript(() => cells(500)),
   "a page of 12,000 cells": javascript(() => cells(12_000), /more than 100,000 values/, true),

@@ -9,7 +9,7 @@ test.each([
   'cmd = ["sglang", "serve"]\nif big:\n    cmd += [f"«--tp_size»={n}"]',
   'cmd = ["sglang", "serve"]\ncmd.append("«--tp_size»")\ncmd = ["ls"]\ncmd.extend(["--all"])',
   'import sglang\npopen_launch_server(model, url, timeout=9, other_args=["«--tp_size»", 2])',
-  'import sglang\ndef f():\n    a = ["«--tp_size»"]\n    popen_launch_server(m, u, other_args=[*a, "--dp", "2"])',
+  'import sglang\ndef f():\n    a = ["«--tp_size»", "2"]\n    popen_launch_server(m, u, other_args=[*a, "--dp", "2"])',
   'start(f"""\npython -m sglang.launch_server --model-path {model} \\\n  «--tp_size» 2 > log\n""")',
 ])("checks and renames a literal name: %s", (code) => {
   const fixed = `${code.replace("«--tp_size»", "--tp-size")}\n`;
