@@ -70,6 +70,11 @@ function isRespelling(typed: string, meant: string, isWord: (word: string) => bo
   return mine.every((word, index) => isTypoOf(word, theirs[index] ?? "", isWord));
 }
 
+function partsOf(text: string, count: number): string[] {
+  const edge = (index: number): number => Math.ceil((text.length * index) / count);
+  return Array.from({ length: count }, (_, index) => text.slice(edge(index), edge(index + 1)));
+}
+
 /** The candidate that a name is a misspelling of. None if that would change its meaning, or if two meanings fit. */
 export function nearest(name: string, candidates: Iterable<string>): string | undefined {
   const plain = (text: string): string => text.toLowerCase().replaceAll("_", "-");
@@ -83,9 +88,13 @@ export function nearest(name: string, candidates: Iterable<string>): string | un
   const letters = wanted.replace(/^-+/, "").length;
   let best: string[] = [];
   let fewest = letters <= 4 ? 1 : letters <= 16 ? 2 : 3;
+  // An edit spoils one part at most, and a swap two, so a near name still has one of them.
+  const parts = partsOf(wanted, Math.max(fewest, 2) + 1);
   for (const candidate of all) {
     if (Math.abs(candidate.length - name.length) > fewest) continue;
-    const count = editDistance(wanted, plain(candidate));
+    const spelling = plain(candidate);
+    if (!parts.some((part) => spelling.includes(part))) continue;
+    const count = editDistance(wanted, spelling);
     if (count > fewest || !isRespelling(name, candidate, isWord)) continue;
     best = count < fewest ? [candidate] : [...best, candidate];
     fewest = count;
