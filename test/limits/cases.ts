@@ -351,7 +351,8 @@ export const limitCases: Record<string, LimitCase> = {
   ),
   "5,000 overrides of a trainer": shell(
     () =>
-      `python3 -m verl.trainer.main_ppo ${times(5_000, (n) => `a${n}.rollout.name=vllm `)} +a.rollout.engine_kwargs.sglang.page_size=x\n`,
+      `python3 -m verl.trainer.main_ppo ${times(5_000, (n) => `a${n}.rollout.name=sglang `)} +a.rollout.engine_kwargs.sglang.page_sizee=2\n`,
+    /\[unknown-flag\]/,
   ),
   ...Object.fromEntries(longRuns),
 };

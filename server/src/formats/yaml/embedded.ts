@@ -63,9 +63,11 @@ export const readEmbedded: Recogniser = (root, outer, context) => {
       }
     }
   };
-  const before = context.reading.launches.length;
+  // A command that cannot start is found too, as an observation.
+  const found = (): number => context.reading.launches.length + context.reading.observations.length;
+  const before = found();
   visit(root, "", [], () => outer);
-  return context.reading.launches.length > before;
+  return found() > before;
 };
 
 /** A list that starts with a program, as opposed to a list of shell lines. */
