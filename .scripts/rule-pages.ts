@@ -39,8 +39,9 @@ function listing(file: string, text: string): string {
   return fenced(text, language === "shell" ? "sh" : language);
 }
 
-function outputOf(id: string, file: string, release: string, { bad, beside = {} }: Example): string {
-  const service = new Service(memoryHost(root, beside), () => ({ ...defaultOptions, forcedRelease: release }));
+function outputOf(id: string, file: string, release: string, { bad, beside = {}, namesRelease }: Example): string {
+  const forcedRelease = namesRelease ? undefined : release;
+  const service = new Service(memoryHost(root, beside), () => ({ ...defaultOptions, forcedRelease }));
   const analysis = service.analyze({ path: posix.join(root, file), text: bad });
   const locator = new Locator(analysis, (path) => posix.relative(root, path));
   const findings = analysis.findings.filter(({ rule }) => rule === id);
@@ -59,10 +60,11 @@ function exampleSection(id: string, example: Example): string[] {
   const { file = "serve.sh", bad, good, beside = {} } = example;
   const named = example.release?.replace(/^v/, "") ?? (ruleById(id)?.verified && lastVerified);
   const release = named ?? shipped.server.newest;
+  // Naming the newest release would change every page whenever one is added.
+  const where = named ? `, on SGLang ${release}` : ", on the newest SGLang in the catalog";
   return [
     "## Example",
-    // Naming the newest release would change every page whenever one is added.
-    named ? `\`${file}\`, on SGLang ${release}:` : `\`${file}\`, on the newest SGLang in the catalog:`,
+    `\`${file}\`${example.namesRelease ? "" : where}:`,
     listing(file, bad),
     ...Object.entries(beside).flatMap(([name, text]) => [`\`${name}\`, beside it:`, listing(name, text)]),
     "This rule reports:",

@@ -24,6 +24,9 @@ test("offers snippets in an empty file, with no server", async () => {
 });
 
 test("starts no server until a document concerns SGLang", async () => {
+  await show("app.js", 'spawn("node", ["serve.js", "--port", "80"]);\n');
+  await show("app.py", 'run(["python3", "-m", "http.server", "--bind", "::1"])\n');
+  await show("package.json", '{ "scripts": { "start": "node app.js --port 80" } }\n');
   const document = await show("build.sh", "make all\n");
   await eventually(() => assert.ok(extension().isActive));
   await replace(document, "all", "install");
@@ -42,6 +45,20 @@ test("underlines as you type, with a link to the rule's page", async () => {
   assert.equal(code.target.toString(true), 'command:launchlint.openRule?["unknown-flag"]');
   await replace(document, "cod3", "code");
   await expectRules(document.uri, []);
+});
+
+test("checks a notebook's cell in the notebook editor", async () => {
+  const source = ["!sglang serve --model-path acme/small --tp eight"];
+  const cells = [{ cell_type: "code", metadata: {}, outputs: [], execution_count: null, source }];
+  const metadata = { language_info: { name: "python" } };
+  const uri = await create("serve.ipynb", JSON.stringify({ nbformat: 4, nbformat_minor: 2, metadata, cells }));
+  const { notebook } = await vscode.window.showNotebookDocument(await vscode.workspace.openNotebookDocument(uri));
+  const { document } = notebook.cellAt(0);
+  await expectRules(document.uri, ["invalid-value"]);
+  assert.equal(document.getText(diagnosticsOf(document.uri)[0].range), "eight");
+  await replace(document, "eight", "8");
+  await expectRules(document.uri, []);
+  await notebook.save();
 });
 
 test("applies a quick fix", async () => {
@@ -214,7 +231,7 @@ test("compares two launches", async () => {
 test("shows an upgrade as a diff, and applies it once accepted", async () => {
   const document = await show("upgrade.sh", launch("--cuda-graph-max-bs 8"));
   void execute("launchlint.upgrade");
-  await acceptUntilShown(/deprecated: line 2/);
+  await acceptUntilShown(/stops parsing: line 2/);
   assert.equal(document.getText(), launch("--cuda-graph-max-bs 8"));
   await eventually(async () => {
     await execute("notification.acceptPrimaryAction");
@@ -225,7 +242,7 @@ test("shows an upgrade as a diff, and applies it once accepted", async () => {
 test("applies an upgrade from its diff, and closes the diff", async () => {
   const document = await show("review.sh", launch("--cuda-graph-max-bs 8"));
   void execute("launchlint.upgrade");
-  await acceptUntilShown(/deprecated: line 2/);
+  await acceptUntilShown(/stops parsing: line 2/);
   const diffs = () =>
     vscode.window.tabGroups.all
       .flatMap(({ tabs }) => tabs)
