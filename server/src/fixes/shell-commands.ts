@@ -32,11 +32,10 @@ export function positionsOf(argument: SyntaxNode | undefined, { args }: Command)
 }
 
 export function variablesFilledBy({ name, args }: Command): string[] {
+  if (!/^(?:printf|read|mapfile|readarray)$/.test(name?.text ?? "")) return [];
   const words = args.map(({ text }) => text);
   if (name?.text === "printf") return words[0] === "-v" ? words.slice(1, 2).filter((word) => /^\w+$/.test(word)) : [];
-  return /^(?:read|mapfile|readarray)$/.test(name?.text ?? "")
-    ? words.filter((word) => /^[A-Za-z_]\w*$/.test(word))
-    : [];
+  return words.filter((word) => /^[A-Za-z_]\w*$/.test(word));
 }
 
 export function isDeclaredBy(command: Command, { node }: Nested): boolean {

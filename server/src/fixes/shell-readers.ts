@@ -222,10 +222,11 @@ export class ShellReaders {
 
   /** Whether a command starts a launch on one path and another program on another. A bare `"$@"` has no words to share. */
   private isShared(command: Nested): boolean {
+    if (!this.text.runsOtherProgram(command)) return false;
     const passesAll =
       command.node.type === "Command" &&
       [command.node.name, ...command.node.args].some((word) => word?.text === '"$@"');
-    return !passesAll && this.text.runsOtherProgram(command) && this.isLaunch(command);
+    return !passesAll && this.isLaunch(command);
   }
 
   private isLaunch(command: Pick<Nested, "script" | "node">): boolean {

@@ -60,6 +60,7 @@ class Binder {
   private readonly faults: Fault[] = [];
   private readonly foreign: Argument[] = [];
   private lastUnknownWord: Binding["lastUnknownWord"];
+  private hasModelFlag: boolean | undefined;
   private next = 0;
 
   constructor(
@@ -183,8 +184,9 @@ class Binder {
   /** Whether the words after an unknown flag may be more flags, or the model of `sglang serve`. */
   private mayBeOthers(values: readonly Word[]): boolean {
     if (values.length > 1 || values.some(isUnknown)) return true;
-    const lacksModel = this.parser.entry === "serve" && !this.uses.some(({ spelling }) => spelling === "");
-    return values.length > 0 && lacksModel && !this.words.some(({ text }) => /^--model(?:-path)?(?:=|$)/.test(text));
+    if (values.length === 0 || this.parser.entry !== "serve") return false;
+    this.hasModelFlag ??= this.words.some(({ text }) => /^--model(?:-path)?(?:=|$)/.test(text));
+    return !this.hasModelFlag && !this.uses.some(({ spelling }) => spelling === "");
   }
 
   private bindUse(argument: Argument, option: DeclaredFlag, index: number): void {
