@@ -162,6 +162,7 @@ async function capture(theme, scratch) {
     await page.getByRole("tab", { name: /sglang-command/ }).waitFor();
     await shoot("9-shell-colours");
 
+    await page.getByRole("tab", { name: /^serve\.sh/ }).click();
     await word("acme/moe").click();
     await page.keyboard.press("End");
     await page.keyboard.press("ArrowLeft");
@@ -182,8 +183,9 @@ async function capture(theme, scratch) {
     await view.getByText("--enable-dp-attention").first().waitFor();
     await word("vals").click();
     await page.locator(".squiggly-warning").click({ force: true });
+    await page.waitForTimeout(3000);
     await page.keyboard.press("Control+.");
-    await page.locator(".action-widget", { hasText: "Scope DP attention" }).waitFor();
+    await page.locator(".action-widget", { hasText: "Scope DP attention" }).waitFor({ timeout: 20_000 });
     await shoot("11-jsx-scoping");
   } catch (error) {
     await shoot("failure");

@@ -22,7 +22,7 @@ const found = /\[invalid-value\]/;
 const tooDeep = /more than 200 levels/;
 const tooMany = /more than 10,000 launches/;
 const tooLong = /more than a million steps/;
-const either = (...outcomes: RegExp[]) => new RegExp(outcomes.map(({ source }) => source).join("|"));
+const either = (...outcomes: RegExp[]) => new RegExp(outcomes.map(({ source }) => source).join("|"), "m");
 
 const of =
   (file: string) =>

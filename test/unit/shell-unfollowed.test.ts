@@ -117,6 +117,7 @@ describe.skipIf(!hasModernBash)("with bash as the judge", () => {
     'while :; do [ "$TP" = 2 ] || exit; break; done',
     "f() { while :; do return; done; TP=auto; }; TP=2; f",
     "echo 2 | read X && TP=2",
+    "X=$(false) || TP=2",
     "grep -q a <<< b || TP=2",
     "for ((TP=1; TP<2; TP++)); do :; done",
     'TP=; : "${!NAME:=2}"',

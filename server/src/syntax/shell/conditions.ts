@@ -30,8 +30,9 @@ const relations = new Map<string, Relation>([
 const probes =
   /^(?:! )?(?:curl|wget|nc|ping|docker|kill|command|which|type|ssh|srun|lsof|ss|ps|pgrep|ls|read|getopts) /;
 
-/** A command that is fed written text tends to give the same answer in every run. */
-const hasFixedInput = /^(?![^$`]*[$`])(?:(?:! )?(?:echo|printf|true|false)\b[^|]*\||.*<<<)/;
+/** A command that is fed written text, or that only captures some, tends to give the same answer in every run. */
+const hasFixedInput =
+  /^\w+=(?:"?\$\(|`)(?:echo|printf|true|false)\b|^(?![^$`]*[$`])(?:(?:! )?(?:echo|printf|true|false)\b[^|]*\||.*<<<)/;
 
 function unquoted(text: string): string {
   return text.replace(/["']/g, "");
