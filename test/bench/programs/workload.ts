@@ -9,9 +9,14 @@ const scale = Number(process.argv[3]);
 const files = workloads[process.argv[2]](scale);
 const host = memoryHost("/bench", {});
 
+let passesMade = 0;
+
 function pass(): number {
+  // Guesses for unknown flags are remembered, which would favour the small scale, so each pass has new names.
+  const prefix = `option${passesMade++}-`;
+  const renamed = files.map(([name, text]) => [name, text.replaceAll("option-", prefix)]);
   const start = performance.now();
-  for (const [name, text] of files) {
+  for (const [name, text] of renamed) {
     const { launches, findings } = analyze({ path: `/bench/${name}`, text }, defaultOptions, host);
     const fault = findings.find(({ rule }) => rule in ownFaults);
     if (fault || launches.length === 0) throw new Error(`${name} was not read in full: ${fault?.message}`);
