@@ -120,3 +120,19 @@ execSync(c);`;
     expect(fixed(page(String.raw` \\\n  --enable-dp-attention`), { file: "run.js" })).toBe(page(""));
   });
 });
+
+test("bare JSON is a fault in a string for a shell, and not in one for a helper that may split it", () => {
+  const command = 'python3 -m sglang.launch_server --model-path m --lora-paths {"lora_name":"a","lora_path":"b"}';
+  const rules = (run) => open(`${run}("""${command}""")\n`, { file: "a.py", release }).findings.map(({ rule }) => rule);
+  expect(rules("launch_server_cmd")).toEqual([]);
+  expect(rules("import os\nos.system")).toEqual(["shell-quoting"]);
+});
+
+test("a field that may be left empty, and a document's sample of a generator, lack nothing", () => {
+  const page = (rest) =>
+    `const page = { generateCommand: function (values) {\n  let cmd = "python3 -m sglang.launch_server";\n  cmd += ${rest};\n  return cmd;\n} };\n`;
+  const rules = (text, file) => open(text, { file }).findings.map(({ rule }) => rule);
+  expect(rules(page('" --model " + (values.name || "")'), "page.js")).toEqual([]);
+  expect(rules(page('" --model " + ""'), "page.js")).toEqual(["missing-value"]);
+  expect(rules(`~~~js\n${page('" --tp 2"')}~~~\n`, "README.md")).toEqual([]);
+});

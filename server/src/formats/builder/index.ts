@@ -15,7 +15,7 @@ import { addLaunch, type ReadContext } from "../context";
 import { launchMarks, reviseLaunches } from "../nested";
 import { conditionsAfter } from "../shell/conditions";
 import { droppedKeys, gluedFlags } from "./observations";
-import { isProse, variablesOf, withUnknownFields, wordsOfItem, wordsOfText } from "./words";
+import { isProse, variablesOf, withoutBareJson, withUnknownFields, wordsOfItem, wordsOfText } from "./words";
 
 /** The helpers of `sglang.test`, with the command to which they pass `other_args`. */
 const launchers: ReadonlyMap<string, readonly string[]> = new Map([
@@ -102,7 +102,9 @@ class CommandReader {
       const hasModel = launch.words.some(
         ({ text }, index) => /^--(?:model|config)/.test(text) || (index === 0 && !text.startsWith("-")),
       );
-      const isOpen = (fate !== "run" && fate !== "shown") || launch.words.at(-1)?.doubt === "words";
+      // A document's sample of a generator leaves parts out.
+      const isSample = fate === "shown" && !("file" in this.code.source);
+      const isOpen = (fate !== "run" && fate !== "shown") || isSample || launch.words.at(-1)?.doubt === "words";
       const isStart = isOpen && !hasModel && launch.entry !== "router";
       const partial = isLoose ? "names" : (launch.partial ?? (launcher || isStart ? "flags" : undefined));
       return { ...launch, builder, partial, group: undefined };
@@ -155,9 +157,10 @@ class CommandReader {
     } else if (!this.launchTrainer(words, launchContext)) launchCommand(words, launchContext, this.context);
   }
 
-  private launchText(text: Text, { fate }: Built, launchContext: LaunchContext): void {
-    const words = wordsOfText(text);
+  private launchText(written: Text, { fate }: Built, launchContext: LaunchContext): void {
     const isWhole = fate === "run" || fate === "shown";
+    const text = !isWhole && this.code.isPython ? withoutBareJson(written) : written;
+    const words = wordsOfText(text);
     if (!isWhole && isProse(words) && (words.length > 0 || !text.text.includes("--")) && !/^\s*#|[;&|]/.test(text.text))
       return;
     if (words.find(({ doubt }) => !doubt)?.text.startsWith("--") && this.launchTrainer(words, launchContext)) return;

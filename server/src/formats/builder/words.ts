@@ -1,7 +1,7 @@
 import type { Variable } from "../../launch/launch";
 import { type Word, wordOf } from "../../launch/word";
 import type { Code } from "../../syntax/builder/code";
-import type { Piece, Table, Text, Value } from "../../syntax/builder/values";
+import { type Piece, type Table, type Text, textOf, type Value } from "../../syntax/builder/values";
 import { splitWords } from "../../syntax/split-words";
 import { type MappedText, originOf } from "../../text/source";
 import { substitute, unknownAt } from "../../text/substitute";
@@ -11,6 +11,12 @@ const field = /\{\{ *[\w.]+ *\}\}|(?<!\$)\{[\w.]*(?:![rs]|:[\w.]+)?\}|%(?:\(\w+\
 
 export function withUnknownFields(text: MappedText): MappedText {
   return text.text.search(field) < 0 ? text : substitute(text, field, (_, at) => [unknownAt(at, "words")]);
+}
+
+/** A shell would eat the quotes of JSON that has none around it, and a helper that splits at white space would not. */
+export function withoutBareJson(text: Text): Text {
+  if (!text.text.includes('{"') || text.text.includes("'")) return text;
+  return textOf(substitute(text, /(?<=\s)\{"\S*\}(?!\S)/g, (_, at) => [unknownAt(at, "word")]).fragments);
 }
 
 export function wordsOfText(text: Text): Word[] {

@@ -107,6 +107,8 @@ function operate(run: Run, node: Expression): Value {
       const fallback = second.value;
       const isDefault =
         fallback?.kind === "text" ? /^[^\s-]\S*$/.test(fallback.text) : typeof fallback?.value === "number";
+      // An empty default says nothing of what is given.
+      if (left.kind === "unknown" && fallback?.kind === "text" && fallback.text === "") return left;
       if (left.kind === "unknown" && isDefault) return { ...left, fallback: left.fallback ?? fallback };
       const isGiven = name === "||" ? isTruthy(run, left, first) : !areEqual(run, left, nothing, first);
       return isGiven ? left : evaluate(run, second);
