@@ -126,12 +126,14 @@ class Readers {
   private readonly text: LaunchText;
   private readonly scripts: readonly Script[];
   private readonly shell: ShellReaders;
+  private readonly builders: readonly NonNullable<BoundLaunch["written"]["builder"]>[];
   private readonly anchors = new Map<FileSource, AnchorReaders>();
   private byPlace: Map<string, BoundLaunch[]> | undefined;
 
   constructor(private readonly subject: Subject) {
     const { reading, launches, files } = subject;
     this.text = new LaunchText(launches);
+    this.builders = [...new Set(launches.flatMap(({ written }) => written.builder ?? []))];
     const scriptOf = (source: FileSource | undefined): Script[] => (source ? [parseLibrary(source)] : []);
     const own = distinct(reading.scripts ?? []);
     const linked = [...new Set(reading.links.map(({ to }) => to.file))];
@@ -155,7 +157,7 @@ class Readers {
   allow(edits: readonly TextEdit[]): boolean {
     const deletions = edits.filter(({ text }) => text === "");
     const cut = this.scripts.filter((script) => deletions.some((edit) => offsetIn(script, edit) !== undefined));
-    return cut.every((script) => keepsStructure(script, deletions)) && edits.every((edit) => this.allowsOne(edit));
+    return edits.every((edit) => this.allowsOne(edit)) && cut.every((script) => keepsStructure(script, deletions));
   }
 
   launchesAt(key: string): readonly BoundLaunch[] {
@@ -181,7 +183,7 @@ class Readers {
     if (this.subject.reading.otherReaders?.some((reads) => reads(edit, (use) => this.text.takes(use)))) return false;
     const keepsWords = /^\S+$/.test(edit.text) && /^\S+$/.test(source.text.slice(edit.start, edit.end));
     if (!this.shell.onlyLaunchesRead(edit, keepsWords)) return false;
-    if (this.subject.launches.some(({ written }) => written.builder?.onlyCommandsRead(edit) === false)) return false;
+    if (this.builders.some((builder) => builder.onlyCommandsRead(edit) === false)) return false;
     if (/\.ya?ml$/.test(source.file) && !this.shell.onlyLaunchesLoad(posix.basename(source.file))) return false;
     if (this.scripts.some((script) => script.isFile && offsetIn(script, edit) !== undefined)) return true;
     return this.onlyLaunchesInherit(source, edit) && this.onlyLaunchesInterpolate(edit, keepsWords);

@@ -10,10 +10,14 @@ export interface Nested<Kind extends SyntaxNode = SyntaxNode> {
   readonly parent: Nested | undefined;
 }
 
+const firstHeredocs = new WeakMap<Script, number>();
+const knownChildren = new WeakMap<SyntaxNode, SyntaxNode[]>();
+
 /** The innermost node at an offset. For a comment, that is the list or the array in which it stands. */
 export function nodeAt(script: Script, offset: number): Nested {
   let nested: Nested = { script, node: script.tree, parent: undefined };
-  const mayBeInHeredoc = script.text.lastIndexOf("<<", offset) >= 0;
+  const firstHeredoc = cached(firstHeredocs, script, () => script.text.indexOf("<<"));
+  const mayBeInHeredoc = firstHeredoc >= 0 && firstHeredoc <= offset;
   for (
     let inner = childAt(nested.node, offset, mayBeInHeredoc);
     inner;
@@ -26,8 +30,11 @@ export function nodeAt(script: Script, offset: number): Nested {
 
 /** A heredoc's body lies outside the span of its command. */
 function childAt(parent: SyntaxNode, offset: number, mayBeInHeredoc: boolean): SyntaxNode | undefined {
-  const children: SyntaxNode[] = [];
-  forEachChild(parent, (child) => void children.push(child));
+  const children = cached(knownChildren, parent, () => {
+    const found: SyntaxNode[] = [];
+    forEachChild(parent, (child) => void found.push(child));
+    return found;
+  });
   const covers = ({ pos, end }: SyntaxNode): boolean => pos <= offset && offset < end;
   const holder = mayBeInHeredoc ? children.find((child) => heredocsIn(child).some(covers)) : undefined;
   return holder ?? children.find(covers);

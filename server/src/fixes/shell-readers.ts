@@ -36,6 +36,9 @@ const toolchain = /\/activate\b|conda\.sh|bashrc|profile\b|\/set_?(?:env|vars)\.
 const indirect =
   /\$\{![A-Za-z_\d]\w*(?!\w|\[[@*]\])|(?<=(?:^|[;&|({!]|\b(?:if|then|else|do))[ \t]*)eval\s(?!\s*"?\$\()|\b(?:declare|local|typeset) -\w*n\b/;
 
+/** Each costs a search of the scripts, so the fixes of any more wait for the next reading. */
+const mostVariables = 500;
+
 const reads = new WeakMap<Script, Map<string, Nested[]>>();
 
 /** A library is searched once for all the scripts that source it. */
@@ -89,6 +92,7 @@ export class ShellReaders {
     if (seen.has(name)) return true;
     const key = `${name} ${keepsWords}`;
     const isOutermost = seen.size === 0;
+    if (this.verdicts.size >= mostVariables && !this.verdicts.has(key)) return false;
     seen.add(name);
     const verdict =
       this.verdicts.get(key) ?? this.mentionsOf(name).every((at) => this.isOwned(at, keepsWords, seen, name));
