@@ -47,7 +47,7 @@ export async function unrelated(): Promise<Row[]> {
     for (const [name, text] of Object.entries(unrelatedFiles)) {
       analyze({ path: `/bench/${name}`, text: text + suffix }, defaultOptions, memoryHost("/bench", {}));
       const { result } = await inspector.post("Profiler.takePreciseCoverage");
-      const parsers = result.filter(({ url }) => /\/readers\/|node_modules\/(?:yaml|unbash|@lezer)\//.test(url));
+      const parsers = result.filter(({ url }) => /\/syntax\/|node_modules\/(?:yaml|unbash|@lezer)\//.test(url));
       if (parsers.some(({ functions }) => functions.some(({ ranges }) => ranges[0].count > 0))) parsed++;
     }
     return parsed;
