@@ -3,7 +3,7 @@ import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire, isBuiltin } from "node:module";
 import { basename, dirname, join } from "node:path";
 import { fileURLToPath } from "node:url";
-import { build } from "esbuild";
+import { build, transform } from "esbuild";
 import "./generate.mjs";
 import { noticesOf } from "./notices.mjs";
 
@@ -19,6 +19,24 @@ const jsonAsText = {
       contents: `export default /* @__PURE__ */ JSON.parse(${JSON.stringify(compactJson(path))});`,
       loader: "js",
     }));
+  },
+};
+
+/**
+ * Node 20 makes a new hidden class for most objects that open with a spread, which slows all code that reads them.
+ * esbuild's own stand-ins are no faster. `Object.assign` is, but it would call a getter that is written beside the spread.
+ */
+const spreadsAsAssign = {
+  name: "spreads-as-assign",
+  setup(bundler) {
+    const tsconfigRaw = readFileSync(join(root, "tsconfig.json"), "utf8");
+    const lowering = { loader: "ts", tsconfigRaw, supported: { "object-rest-spread": false } };
+    bundler.onLoad({ filter: /[\\/]server[\\/]src[\\/].*\.ts$/ }, async ({ path }) => {
+      const source = readFileSync(path, "utf8");
+      if (!source.includes("...") || /^ +[gs]et \w+\(/m.test(source)) return undefined;
+      const { code } = await transform(source, { ...lowering, sourcefile: path });
+      return { contents: code.replace(/\b__spread(?:Values|Props)\(/g, "Object.assign(") };
+    });
   },
 };
 
@@ -87,12 +105,17 @@ const options = {
   target: "node20",
   mainFields: ["module", "main"],
   external: ["vscode"],
-  // As `require`, which spares Node its ES module loader.
-  supported: { "dynamic-import": false },
+  supported: {
+    // As `require`, which spares Node its ES module loader.
+    "dynamic-import": false,
+    // Or else such a pattern is built anew at each use.
+    "regexp-unicode-property-escapes": true,
+  },
   logLevel: "warning",
   metafile: true,
 };
-const programs = await build({ ...options, entryPoints, plugins: [jsonAsText, loadedOnUse, importedByName] });
+const plugins = [jsonAsText, spreadsAsAssign, loadedOnUse, importedByName];
+const programs = await build({ ...options, entryPoints, plugins });
 const libraries = await build({ ...options, entryPoints: onUse });
 const outputs = { ...programs.metafile.outputs, ...libraries.metafile.outputs };
 

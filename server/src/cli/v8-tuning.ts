@@ -8,7 +8,7 @@ export type Tuning = "usual" | "short" | "crowded" | "busy";
  * It is made to wait for more bytecodes, and longest where compiling takes a core from the work. Later versions lack the flag.
  */
 const interruptBudget: Readonly<Record<Tuning, number>> | undefined = process.versions.v8.startsWith("11.3.")
-  ? { usual: 67_584, short: 400_000, crowded: 1_500_000, busy: 400_000 }
+  ? { usual: 67_584, short: 400_000, crowded: 1_500_000, busy: 900_000 }
   : undefined;
 
 /** What V8 does by default, for programs that run long, with the runs that are faster without it. */

@@ -62,7 +62,7 @@ export class BoundLaunch {
         ? previous.attempt
         : bindAtBestRelease(written, release, catalogs, extrasOf(options));
     this.attempt = best;
-    this.release = { ...release, version: best.version };
+    this.release = best.version === release.version ? release : { ...release, version: best.version };
     this.rank = rankOf(best.version);
     this.catalogs = catalogs;
     this.variableCatalog = variables;
