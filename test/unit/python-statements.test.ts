@@ -1,10 +1,15 @@
 import { expect, test } from "vitest";
-import { readFieldLookups, statementsOfLookups } from "../../server/src/formats/python/field-lookups";
+import { readFieldLookups } from "../../server/src/formats/python/field-lookups";
+import { statementsOfLookups } from "../../server/src/formats/python/lookup-scan";
+import { addsSyntaxErrors } from "../../server/src/launch/reading";
 import { unwantedStatements } from "../../server/src/syntax/python/statements";
 import { PythonTree } from "../../server/src/syntax/python/tree";
+import { check, open } from "../support/project";
 
 const left = (text) =>
-  unwantedStatements(text, { marks: /mark/g, whole: /whole/ }).map(({ start, end }) => text.slice(start, end).trim());
+  unwantedStatements(text, { offsets: [text.indexOf("mark")], whole: /whole/ }).map(({ start, end }) =>
+    text.slice(start, end).trim(),
+  );
 
 test.each([
   ["a = 1\nb = (\n2)\nmark()\nc = 3\n", ["a = 1\nb = (\n2)", "c = 3"]],
@@ -44,6 +49,7 @@ test.each([
   "def f(server_args):\n    try:\n        a = server_args.mine\n    except AttributeError:\n        a = 1\n    # Next.\n    …\ndef g(x):\n    x.mine = 2",
   'def f(server_args):\n    …\n    return "mine" in vars(server_args) or server_args.__dict__.get("other")\ndef g(x):\n    x.other = 2',
   'def p():\n    q = Parser()\n    ServerArgs.add_cli_args(q)\n    q.add_argument("--mine")\n    …\n    return q\ngiven = p().parse_args()\ngetattr(given, "mine", 0)',
+  'import sglang.multimodal_gen\nfrom sglang.srt.utils import (\n  a,  # (why)\n  server_args,\n)\n…\ngetattr(server_args, "revision", 0)',
   'from sglang.multimodal_gen import x\n…\ngetattr(server_args, "revision", 0)',
 ])("a partial parse gives the lookups of a whole one: %j", (code) => {
   for (const end of ["\n", "\r\n"]) {
@@ -53,4 +59,21 @@ test.each([
     expect(partial.lookups).toEqual(whole.lookups);
     expect(partial.calls).toBeLessThan(whole.calls);
   }
+});
+
+test("in SGLang's package, a lookup in a statement that is left out is reported once, as is one beside launch arguments", () => {
+  const text = 'a = «getattr(x, "one", 0)»\nb = «getattr(server_args, "revision")» + «getattr(y, "two", 0)»\n';
+  const findings = ["info", "warning", "info"].map((severity) => `defensive-getattr:${severity}`);
+  check(text, { file: "sglang/srt/loader.py", beside: { "sglang/srt/server_args.py": "" }, findings });
+});
+
+test("a fix's syntax errors are counted in the whole text, however little of it was parsed", () => {
+  const readingOf = (text) => open(text, { file: "a.py" }).analysis.reading;
+  const lookup = 'a = getattr(server_args, "revision")\n';
+  const broken = "b = = 1\n";
+  expect(addsSyntaxErrors(readingOf(lookup), readingOf("a = server_args.revision\n"))).toBe(false);
+  expect(addsSyntaxErrors(readingOf(lookup), readingOf("a = server_args..revision\n"))).toBe(true);
+  expect(addsSyntaxErrors(readingOf(lookup), readingOf(lookup + broken))).toBe(true);
+  const withDirective = `# launchlint: sglang=0.5.18\n${lookup}${broken}`;
+  expect(addsSyntaxErrors(readingOf(lookup + broken), readingOf(withDirective))).toBe(false);
 });

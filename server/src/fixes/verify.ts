@@ -1,7 +1,7 @@
 import type { Value } from "../catalog/format";
 import { type Argument, wordsOf } from "../launch/binding";
 import type { BoundLaunch } from "../launch/bound-launch";
-import type { Reading } from "../launch/reading";
+import { addsSyntaxErrors, type Reading } from "../launch/reading";
 import { hasTrainerPrefix } from "../launch/trainer";
 import type { Word } from "../launch/word";
 import { cached } from "../text/cached";
@@ -24,7 +24,7 @@ export function changesOnlyWhatWasMeant(
   changes: readonly Change[],
   safe: boolean,
 ): boolean {
-  if (after.reading.syntaxErrors > before.reading.syntaxErrors) return false;
+  if (addsSyntaxErrors(before.reading, after.reading)) return false;
   if (after.reading.repeatedKeys > before.reading.repeatedKeys) return false;
   const byLaunch = new Map<BoundLaunch | undefined, Intent[]>();
   for (const { launch, intents } of changes) cached(byLaunch, launch, () => []).push(...intents);

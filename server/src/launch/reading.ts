@@ -1,4 +1,5 @@
 import type { Script } from "../syntax/shell/syntax";
+import { memoized } from "../text/cached";
 import type { Place } from "../text/place";
 import type { Directive } from "./directive";
 import type { Launch } from "./launch";
@@ -15,6 +16,8 @@ export interface Reading {
   readonly sections: Section[];
   /** Faults of the host languages. They are not reported, but a fix may not add one. */
   syntaxErrors: number;
+  /** Each counts those of a text that was not parsed whole. */
+  uncounted?: (() => number)[];
   /** YAML keys that their mapping already has. A fix may not add one either. */
   repeatedKeys: number;
   /** The shell text that was read, embedded or not, in which a fix looks for other readers of a variable. */
@@ -42,6 +45,15 @@ export interface Section {
   readonly place: Place;
   readonly extent: Place;
 }
+
+export function addsSyntaxErrors(before: Reading, after: Reading): boolean {
+  const errors = syntaxErrorsIn(after);
+  return errors > 0 && errors > syntaxErrorsIn(before);
+}
+
+const syntaxErrorsIn = memoized(({ syntaxErrors, uncounted = [] }: Reading): number =>
+  uncounted.reduce((sum, count) => sum + count(), syntaxErrors),
+);
 
 export function emptyReading(): Reading {
   return { launches: [], directives: [], observations: [], links: [], sections: [], syntaxErrors: 0, repeatedKeys: 0 };

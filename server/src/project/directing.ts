@@ -3,6 +3,7 @@ import { changesOnlyWhatWasMeant } from "../fixes/verify";
 import { type Comments, hashComments } from "../formats/format";
 import { formatOf } from "../formats/index";
 import { lineWord } from "../launch/directive";
+import { addsSyntaxErrors } from "../launch/reading";
 import type { Finding } from "../rules/finding";
 import type { TextEdit } from "../text/edits";
 import { lineEnd, lineStart } from "../text/lines";
@@ -93,8 +94,7 @@ export function pinningEdits(
     JSON.stringify(launches.map(({ written }) => written.words.map(({ text }) => text)));
   return [moved, [...commentAtTop(file, comments, `${pinned}=${to}`), ...moved]].find((edits) => {
     const after = edits.length > 0 ? withEdits(before, edits, host)?.analysis : undefined;
-    if (!after || after.reading.syntaxErrors > before.reading.syntaxErrors || words(after) !== words(before))
-      return false;
+    if (!after || addsSyntaxErrors(before.reading, after.reading) || words(after) !== words(before)) return false;
     return after.launches.every((launch) => launch.directive(pinned)?.value === to);
   });
 }

@@ -1,7 +1,5 @@
 import type { LaunchContext, Program } from "../../launch/launch";
 import type { Expression, FieldLookup } from "../../launch/python-observations";
-import { lastName } from "../../syntax/builder/code";
-import { unwantedStatements, type Wanted } from "../../syntax/python/statements";
 import {
   childrenOf,
   enclosing,
@@ -11,10 +9,8 @@ import {
   type PythonTree,
   sameNode,
 } from "../../syntax/python/tree";
-import { lineEnd, lineStart } from "../../text/lines";
-import { fragmentsAt, maskedText, type Origin, originOf, placeIn, type Source } from "../../text/source";
+import { fragmentsAt, type Origin, originOf, placeIn } from "../../text/source";
 import type { ReadContext } from "../context";
-import { type BuiltinCall, builtinCalls } from "./builtin-calls";
 import { literalName, lookupForms } from "./lookup-forms";
 import { isInOwnPackage } from "./own-package";
 
@@ -22,107 +18,6 @@ const classes: ReadonlyMap<string | undefined, Program> = new Map([
   ["ServerArgs", "server"],
   ["RouterArgs", "router"],
 ]);
-
-/** What `ownerOf` needs: a telling name before a literal or a comment, a trainer's field, a class or a maker. */
-const ownerMarks =
-  /(?:server|router)_args[\s\\]*(?:#|,[\s\\]*[ruRU]?["'#])|["'](?:sglang|router)_|(?:Server|Router)Args|_server_args[\s\\]*[(#]/;
-const builtinMarks = /(?:get|has)attr\s*\(/;
-const otherForms = /\bvars\s*\(|__dict__|AttributeError/;
-const otherMarks =
-  /(?:\bvars\([^\n]{1,80}\)|__dict__)\s*\.get\(|["']\s+in\s+(?:vars\(|[\w.]+\.__dict__)|(?:except|suppress)\b[^\n]{0,80}AttributeError/;
-
-export function hasLookups(text: string): boolean {
-  return builtinMarks.test(text) || hasOtherLookups(text);
-}
-
-function hasOtherLookups(text: string): boolean {
-  return ["vars(", "__dict__", "AttributeError"].some((word) => text.includes(word)) && otherMarks.test(text);
-}
-
-/**
- * The lookups to note in text where no object holds launch arguments, which only SGLang's own package has. Undefined
- * where it takes a parse to tell. That costs far more than all else, and most files use `getattr` on other objects.
- */
-export function plainLookupsIn(source: Source, context: ReadContext): BuiltinCall[] | undefined {
-  const { text } = source;
-  const isOwn = (): boolean => isInOwnPackage(context.file, context.workspace);
-  if (context.wantsEveryLookup) return hasLookups(text) ? undefined : [];
-  if (
-    hasOtherLookups(text) &&
-    (/(?:server|router)_args|args\.(?:sglang|router)_/.test(text) || ownerMarks.test(text) || isOwn())
-  )
-    return undefined;
-  if (!builtinMarks.test(text)) return [];
-  if (!ownerMarks.test(text)) return isOwn() ? builtinCalls(maskedText(source)) : [];
-  if (/attr\([\w.]*(?:server|router)_args, *["']|add_cli_args/.test(text)) return undefined;
-  const calls = builtinCalls(maskedText(source));
-  const holders = possibleHolders(text);
-  const mayBeOwned = ({ object, field }: BuiltinCall): boolean =>
-    /(?:server|router)_args|(?:Server|Router)Args|\]$/.test(object) ||
-    /^(?:sglang|router)_/.test(field) ||
-    holders.has(lastName(object));
-  return calls.some(mayBeOwned) ? undefined : isOwn() ? calls : [];
-}
-
-/** The last name of each variable that `declaredOwners` can find, and of some others. */
-function possibleHolders(text: string): Set<string> {
-  const joined = text.replace(/\\\r?\n/g, " ");
-  const holders = new Set<string>();
-  let end = -1;
-  const addTargetsOfLine = (index: number): void => {
-    if (index < end) return;
-    end = lineEnd(joined, index);
-    for (const name of joined.slice(lineStart(joined, index), end).match(/\b\w+(?=\s*[:=])/g) ?? []) holders.add(name);
-  };
-  for (const { index } of joined.matchAll(/(?:Server|Router)Args|_server_args/g)) addTargetsOfLine(index);
-  end = -1;
-  for (const { 1: value = "", index } of joined.matchAll(/=[^\S\n]*(\w+)(?=[^\S\n]*(?:$|[\n#;]))/g))
-    if (holders.has(value)) addTargetsOfLine(index);
-  return holders;
-}
-
-/** The statements that `readFieldLookups` draws on, and those that a fix makes of them. */
-export function statementsOfLookups(source: Source): Wanted {
-  const text = maskedText(source);
-  const anyOf = (names: readonly string[]): string => `(?:${[...new Set(names), "(?!)"].join("|")})`;
-  const holders = anyOf([...possibleHolders(text)].filter((name) => name !== "None"));
-  const fields = anyOf([...builtinCalls(text).map(({ field }) => field), ...wordsOfOtherLookups(text)]);
-  const marks = [
-    String.raw`attr\s*\(|${otherForms.source}|add_argument|multimodal_gen`,
-    String.raw`(?:\b|_)args|(?:Server|Router)Args|\b${holders}\.|=[\s\\]*${holders}\b`,
-    String.raw`\.${fields}[\s\\]*(?:=(?!=)|[:,].*[=[\\])`,
-  ];
-  return { marks: new RegExp(marks.join("|"), "g"), whole: new RegExp(`hasattr|${otherForms.source}`) };
-}
-
-/** Among them is each field that is looked up in another way than by `getattr` or `hasattr`. */
-function wordsOfOtherLookups(text: string): string[] {
-  if (!otherForms.test(text)) return [];
-  const others = unwantedStatements(text, { marks: new RegExp(otherForms, "g"), whole: otherForms });
-  const kept = [0, ...others.map(({ end }) => end)].map((start, index) => text.slice(start, others[index]?.start));
-  return Array.from(kept.join(" ").matchAll(/[."']\s*(\w+)/g), ([, word = ""]) => word);
-}
-
-export function notePlainLookups(calls: readonly BuiltinCall[], source: Source, context: ReadContext): void {
-  for (const { builtin, start, end, object, field } of calls) {
-    context.reading.observations.push({
-      kind: "field-lookup",
-      builtin,
-      form: builtin,
-      call: originOf(source, start, end),
-      place: placeIn(source, start, end),
-      owner: undefined,
-      isNamespace: true,
-      inOwnPackage: true,
-      object: { text: object, pure: false },
-      field,
-      room: "atom",
-      rewritable: false,
-      assigned: false,
-      reads: [],
-    });
-  }
-}
 
 /** Notes each lookup of a field by a literal name, and whose arguments its object holds. */
 export function readFieldLookups(tree: PythonTree, { release }: LaunchContext, context: ReadContext): void {

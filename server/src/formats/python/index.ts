@@ -2,6 +2,7 @@ import { directiveMarker, directivesIn } from "../../launch/directive";
 import { spanOf } from "../../syntax/builder/code";
 import { lowerPython } from "../../syntax/python/lower";
 import { enclosing, isStatement, PythonTree } from "../../syntax/python/tree";
+import { unlessPastLimit } from "../../text/limits";
 import type { Span } from "../../text/place";
 import { originOf } from "../../text/source";
 import { subjectOfComment } from "../builder/comments";
@@ -10,7 +11,8 @@ import type { FormatReader } from "../context";
 import { type Format, hashComments } from "../format";
 import { mayConstruct } from "./constructors";
 import { readEngines } from "./engine";
-import { hasLookups, notePlainLookups, plainLookupsIn, readFieldLookups, statementsOfLookups } from "./field-lookups";
+import { readFieldLookups } from "./field-lookups";
+import { hasLookups, notePlainLookups, plainLookupsAmong, plainLookupsIn, statementsOfLookups } from "./lookup-scan";
 import { gpuOfModalApp, mayBuildImage, releaseOfModalImage } from "./modal";
 import { isInOwnPackage } from "./own-package";
 
@@ -34,11 +36,16 @@ const readPython: FormatReader = (source, outer, context) => {
   const plainLookups = plainLookupsIn(source, context);
   notePlainLookups(plainLookups ?? [], source, context);
   const hasOnlyLookups = !constructs && !builds && !text.includes(directiveMarker);
-  if (plainLookups && hasOnlyLookups) return;
-  const isPartial = hasOnlyLookups && !context.wantsEveryLookup && !mayBuildImage(text);
-  const tree = new PythonTree(source, kinds, isPartial ? statementsOfLookups(source) : undefined);
+  const needsNoTree = plainLookups && hasOnlyLookups;
+  const isPartial = needsNoTree || (hasOnlyLookups && !context.wantsEveryLookup && !mayBuildImage(text));
   const { reading } = context;
-  reading.syntaxErrors += tree.faultOffsets.length;
+  if (isPartial) {
+    reading.uncounted ??= [];
+    reading.uncounted.push(() => unlessPastLimit(() => new PythonTree(source, []).faultOffsets.length) ?? 0);
+  }
+  if (needsNoTree) return;
+  const tree = new PythonTree(source, kinds, isPartial ? statementsOfLookups(source) : undefined);
+  if (!isPartial) reading.syntaxErrors += tree.faultOffsets.length;
   for (const comment of tree.all("Comment")) {
     if (!tree.text(comment).includes(directiveMarker)) continue;
     const origin = originOf(source, comment.from, comment.from + tree.text(comment).trimEnd().length);
@@ -56,6 +63,7 @@ const readPython: FormatReader = (source, outer, context) => {
   const launchContext = { ...outer, ...(image && { release: image }), ...(gpuType && { resources: { gpuType } }) };
   if (constructs) readEngines(tree, launchContext, context);
   if (!plainLookups) readFieldLookups(tree, launchContext, context);
+  notePlainLookups(plainLookupsAmong(tree.skipped, source, context), source, context);
   if (builds) readBuilders(() => lowerPython(tree), launchContext, context);
 };
 

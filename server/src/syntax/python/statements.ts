@@ -3,8 +3,8 @@ import { stringOrComment } from "./lexical";
 
 /** The statements that a reader needs. Those around them are kept too, without the rest of their blocks. */
 export interface Wanted {
-  /** Global. */
-  readonly marks: RegExp;
+  /** One in each of them, in order. */
+  readonly offsets: readonly number[];
   /** In the head of a statement or of one of its clauses, this keeps all of its blocks. */
   readonly whole: RegExp;
 }
@@ -14,13 +14,13 @@ interface Line extends Span {
   readonly indent: number;
 }
 
-const tokens = new RegExp(String.raw`${stringOrComment}|[()[\]{}]|\\\r?\n|\n *(?=[^ #\r\n])`, "g");
+const skipped = new RegExp(String.raw`${stringOrComment}|\\\r?\n`, "y");
+const stops = /[()[\]{}#"'\\]|\n *(?=[^ #\r\n])/g;
 const clause = /^(?:else|elif|except|finally)\b/;
 
 /** The runs of statements that need no parse, told by brackets and indentation. None where those are not plain. */
-export function unwantedStatements(text: string, { marks, whole }: Wanted): Span[] {
+export function unwantedStatements(text: string, { offsets, whole }: Wanted): Span[] {
   const lines = linesOf(text);
-  const marked = Array.from(text.matchAll(marks), ({ index }) => index);
   const textOf = ({ start, end }: Line): string => text.slice(start, end);
   const runs: Line[] = [];
   let mark = 0;
@@ -37,8 +37,8 @@ export function unwantedStatements(text: string, { marks, whole }: Wanted): Span
       heads.push(textOf(line));
     }
     const { end } = lines[next - 1] as Line;
-    while ((marked[mark] ?? end) < start) mark++;
-    if ((marked[mark] ?? end) >= end) {
+    while ((offsets[mark] ?? end) < start) mark++;
+    if ((offsets[mark] ?? end) >= end) {
       const before = runs.at(-1)?.indent === indent && runs.at(-1)?.end === start - indent - 1 ? runs.pop() : undefined;
       runs.push({ start: before?.start ?? start, end, indent });
       index = next;
@@ -52,15 +52,21 @@ function linesOf(text: string): Line[] {
   if (/^[ \t\f]|\n *[\t\f]|\r(?!\n)/.test(text)) return [];
   const lines: Line[] = [];
   let [start, indent, depth] = [0, 0, 0];
-  tokens.lastIndex = 0;
-  for (let match = tokens.exec(text); match; match = tokens.exec(text)) {
-    const { 0: token, index } = match;
-    const first = token[0];
-    if (first === "(" || first === "[" || first === "{") depth++;
-    else if ((first === ")" || first === "]" || first === "}") && --depth < 0) return [];
-    else if (first === "\n" && depth === 0) {
-      lines.push({ start, end: index, indent });
-      [start, indent] = [index + token.length, token.length - 1];
+  // `test` makes no object for a match, of which a file has tens of thousands.
+  for (stops.lastIndex = 0; stops.test(text); ) {
+    const at = stops.lastIndex - 1;
+    const last = text[at];
+    if (last === "(" || last === "[" || last === "{") depth++;
+    else if (last === ")" || last === "]" || last === "}") {
+      if (--depth < 0) return [];
+    } else if (last !== " " && last !== "\n") {
+      skipped.lastIndex = at;
+      if (skipped.test(text)) stops.lastIndex = skipped.lastIndex;
+    } else if (depth === 0) {
+      const end = text.lastIndexOf("\n", at);
+      lines.push({ start, end, indent });
+      start = at + 1;
+      indent = at - end;
     }
   }
   return depth === 0 ? [...lines, { start, end: text.length, indent }] : [];

@@ -24,6 +24,8 @@ function loadParser(): typeof import("@lezer/python").parser {
 export class PythonTree {
   readonly top: PythonNode;
   readonly faultOffsets: number[] = [];
+  /** The runs of statements that were left out. */
+  readonly skipped: readonly Span[];
   private readonly byKind = new Map<string, PythonNode[]>();
 
   /** Only nodes of the given kinds can be asked for later. Statements that are not `wanted` may be left out. */
@@ -33,7 +35,11 @@ export class PythonTree {
     wanted?: Wanted,
   ) {
     for (const kind of kinds) this.byKind.set(kind, []);
-    this.top = parse(maskedText(source), wanted);
+    const text = maskedText(source);
+    checkOpenBrackets(text);
+    if (hasEndlessOperators(text)) throw tooDeep();
+    this.skipped = wanted ? unwantedStatements(text, wanted).filter(({ start, end }) => end - start >= 3) : [];
+    this.top = withinNesting(() => parseWithout(text, this.skipped));
     const cursor = this.top.cursor();
     while (cursor.next()) {
       if (cursor.type.isError) this.faultOffsets.push(cursor.from);
@@ -84,12 +90,6 @@ export class PythonTree {
   }
 }
 
-function parse(text: string, wanted?: Wanted): PythonNode {
-  checkOpenBrackets(text);
-  if (hasEndlessOperators(text)) throw tooDeep();
-  return withinNesting(() => parseWithout(text, wanted ? unwantedStatements(text, wanted) : []));
-}
-
 /** Each of a row of signs nests the rest, and Python's own parser gives up long before this many. */
 function hasEndlessOperators(text: string): boolean {
   const isAmong = (pattern: RegExp): boolean => {
@@ -105,7 +105,6 @@ function parseWithout(text: string, runs: readonly Span[]): PythonNode {
   const ranges: { from: number; to: number }[] = [];
   let [shown, from] = ["", 0];
   for (const { start, end } of runs) {
-    if (end - start < 3) continue;
     shown += text.slice(shown.length, start) + "0".padEnd(end - start);
     ranges.push({ from, to: start + 2 });
     from = end - 1;
