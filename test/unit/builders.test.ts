@@ -17,6 +17,12 @@ const problems = (code, given) =>
     .map(({ rule, severity }) => `${rule}:${severity}`);
 
 describe("Python", () => {
+  test("a command behind more branches than can be gone through is still checked", () => {
+    const branches = Array.from({ length: 70 }, (_, n) => `  if a.x${n}:\n    host += "${n}"\n`).join("");
+    const code = `def f(a):\n  host = "h"\n${branches}  if not a.z:\n    os.system("${serve} --tp eight --host " + host)\n`;
+    expect(problems(code, py)).toEqual(["invalid-value:error"]);
+  });
+
   test.each([
     [`TP = 8\nos.system(f"${serve} --tp {TP // 2}")`, "--tp 4"],
     [`os.system("${serve} --tp %d --host %s" % (2, "h"))`, "--tp 2 --host h"],

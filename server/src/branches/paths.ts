@@ -146,7 +146,8 @@ export class BranchPath {
 
   decide(test: Test): boolean | undefined {
     const seen = this.answer(test);
-    this.drawOn((path) => path.answer(test), seen);
+    this.isDependent = true;
+    if (this.lastInput) this.drawOn((path) => path.answer(test), seen);
     return seen;
   }
 

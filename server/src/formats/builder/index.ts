@@ -188,7 +188,7 @@ class CommandReader {
   private launchText(written: Text, { fate }: Built, launchContext: LaunchContext): void {
     const isWhole = fate === "run" || fate === "shown";
     const text = !isWhole && this.code.isPython ? withoutBareJson(written) : written;
-    const words = wordsOfText(text);
+    const words = isWhole && !text.text.includes("sglang-") ? [] : wordsOfText(text);
     if (!isWhole && isProse(words) && (words.length > 0 || !text.text.includes("--")) && !/^\s*#|[;&|]/.test(text.text))
       return;
     if (words.find(({ doubt }) => !doubt)?.text.startsWith("--") && this.launchTrainer(words, launchContext)) return;

@@ -29,6 +29,8 @@ export interface Expression extends Span {
   readonly routine?: Routine;
   /** `a.b.c` for a chain of plain names; of any other member, its last name after a dot. */
   readonly dotted: string;
+  /** An outline has found a flag or an entry point in this literal. */
+  isTelling: boolean;
 }
 
 export interface Statement extends Span {
@@ -65,6 +67,8 @@ export interface Code {
   readonly faults: readonly number[];
 }
 
+const noParts: readonly Expression[] = [];
+
 export function expression(
   kind: Expression["kind"],
   { start, end }: Span,
@@ -74,16 +78,36 @@ export function expression(
   const key = kind === "member" ? parts[1]?.value : undefined;
   const dotted = key?.kind === "text" ? `${dottedName(parts[0])}.${key.text}` : kind === "name" ? (name ?? "") : "";
   // With the same fields in each kind, the evaluator reads them much faster.
-  return { kind, start, end, parts, name, value: undefined, routine: undefined, dotted };
+  return { kind, start, end, parts, name, value: undefined, routine: undefined, dotted, isTelling: false };
 }
 
 export function literal({ start, end }: Span, value: Text | Scalar): Expression {
-  return { kind: "literal", start, end, parts: [], name: undefined, value, routine: undefined, dotted: "" };
+  return {
+    kind: "literal",
+    start,
+    end,
+    parts: noParts,
+    name: undefined,
+    value,
+    routine: undefined,
+    dotted: "",
+    isTelling: false,
+  };
 }
 
 export function functionOf(routine: Routine): Expression {
   const { start, end } = routine;
-  return { kind: "function", start, end, parts: [], name: undefined, value: undefined, routine, dotted: "" };
+  return {
+    kind: "function",
+    start,
+    end,
+    parts: noParts,
+    name: undefined,
+    value: undefined,
+    routine,
+    dotted: "",
+    isTelling: false,
+  };
 }
 
 export function statement(
@@ -96,7 +120,7 @@ export function statement(
 }
 
 export function named(span: Span, name: string): Expression {
-  return expression("name", span, [], name);
+  return expression("name", span, noParts, name);
 }
 
 /** `name` is `declare`, `=`, or the operator of `+=` and its like. */

@@ -78,7 +78,8 @@ export class Commands {
   /** A value that takes the place of those that it is made from. */
   made<Made extends Value>(value: Made, from: readonly Value[] = []): Made {
     if (this.isQuiet || seedOf(value) === undefined) return value;
-    const earlier = [value, ...from].map((part) => this.open.get(part)).find((setting) => setting !== undefined);
+    let earlier = this.open.get(value);
+    for (const part of from) earlier ??= this.open.get(part);
     for (const part of from) this.open.delete(part);
     this.open.set(value, this.settingAfter(earlier));
     return value;
@@ -114,8 +115,9 @@ export class Commands {
   }
 
   private settingAfter(earlier: Setting | undefined): Setting {
-    const scenarios = new Map(earlier?.scenarios);
     const names = this.run.outline.namesLike(scenarioVariable);
+    if (earlier && names.length === 0) return earlier;
+    const scenarios = new Map(earlier?.scenarios);
     const scope: Scope = this.run.scope;
     for (const name of names) {
       const text = primitive(scope.get(name));

@@ -17,6 +17,7 @@ import {
   readAt,
   type Scope,
   scalar,
+  seedOf,
   type Table,
   textOf,
   unknownOf,
@@ -27,56 +28,71 @@ import {
 export function evaluate(run: Run, node: Expression | undefined): Value {
   if (!node) return nothing;
   run.step();
-  const { parts } = node;
+  // Each kind has a function of its own, since a closure here would cost every call an allocation.
   switch (node.kind) {
-    case "literal": {
-      run.runner.evaluated.add(node);
-      const seeded = run.outline.seeds.get(node);
-      return seeded ? run.commands.made(seeded) : (node.value ?? nothing);
-    }
+    case "literal":
+      return node.isTelling ? tellingLiteral(run, node) : (node.value ?? nothing);
     case "name":
       return variable(run, node);
-    case "template":
-      return joinTexts(
-        run,
-        parts.map((part) => evaluate(run, part)),
-        node,
-        parts.map((part) => (part.kind === "literal" ? part : withBraces(run, part))),
-      );
+    case "member":
+      return member(run, node);
     case "operator":
       return operate(run, node);
-    case "list": {
-      const { items, sources } = evaluateItems(run, parts);
-      return run.commands.made(
-        listOf(items),
-        sources.filter((source) => source.kind === "text" || !items.includes(source)),
-      );
-    }
-    case "table":
-      return evaluateWrittenTable(run, node);
-    case "member": {
-      const object = evaluate(run, parts[0]);
-      if (isNull(object) && isOptional(node)) return nothing;
-      const value = memberOf(run, object, evaluate(run, parts[1]), node, dottedName(parts[0]));
-      if (value === missing && run.isPython) throw deadEnd;
-      return value;
-    }
     case "call":
       return evaluateCall(run, node);
-    case "function":
-      return node.routine ? { kind: "function", routine: node.routine, scope: run.scope } : nothing;
     case "assign":
       return update(run, node);
-    case "shown":
-      for (const part of parts) {
-        if (run.outline.carries(run.outline.summaryOf(part), run.scope.routine))
-          run.commands.handOver(evaluate(run, part), "shown");
-      }
-      return run.unknown(node);
+    case "template":
+      return template(run, node);
+    case "list":
+      return list(run, node);
+    case "table":
+      return evaluateWrittenTable(run, node);
+    case "function":
+      return node.routine ? { kind: "function", routine: node.routine, scope: run.scope } : nothing;
     default:
-      for (const part of parts) spoil(run, evaluate(run, part), node);
-      return run.unknown(node);
+      return unfollowed(run, node);
   }
+}
+
+function tellingLiteral(run: Run, node: Expression): Value {
+  run.runner.evaluated.add(node);
+  const seeded = run.outline.seeds.get(node);
+  return seeded ? run.commands.made(seeded) : (node.value ?? nothing);
+}
+
+function member(run: Run, node: Expression): Value {
+  const { parts } = node;
+  const object = evaluate(run, parts[0]);
+  if (isNull(object) && isOptional(node)) return nothing;
+  const value = memberOf(run, object, evaluate(run, parts[1]), node, dottedName(parts[0]));
+  if (value === missing && run.isPython) throw deadEnd;
+  return value;
+}
+
+function template(run: Run, node: Expression): Value {
+  const values = node.parts.map((part) => evaluate(run, part));
+  const spans = node.parts.map((part) => (part.kind === "literal" ? part : withBraces(run, part)));
+  return joinTexts(run, values, node, spans);
+}
+
+function list(run: Run, { parts }: Expression): Value {
+  const { items, sources } = evaluateItems(run, parts);
+  const made = listOf(items);
+  if (seedOf(made) === undefined) return made;
+  return run.commands.made(
+    made,
+    sources.filter((source) => source.kind === "text" || !items.includes(source)),
+  );
+}
+
+function unfollowed(run: Run, node: Expression): Value {
+  for (const part of node.parts) {
+    if (node.kind !== "shown") spoil(run, evaluate(run, part), node);
+    else if (run.outline.carries(run.outline.summaryOf(part), run.scope.routine))
+      run.commands.handOver(evaluate(run, part), "shown");
+  }
+  return run.unknown(node);
 }
 
 /** A field of a template is shown as it is written. */
@@ -126,7 +142,7 @@ function operate(run: Run, node: Expression): Value {
     }
     case "+":
     case "adjacent":
-      return add(run, [left, ...parts.slice(1).map((part) => evaluate(run, part))], parts, node, name === "adjacent");
+      return add(run, operandsAfter(run, left, node), parts, node, name === "adjacent");
   }
   const right = evaluate(run, parts[1]);
   if (name === "==") return scalar(areEqual(run, left, right, node));
@@ -154,6 +170,10 @@ function operate(run: Run, node: Expression): Value {
   return arithmetic(run, name, left, right, node);
 }
 
+function operandsAfter(run: Run, first: Value, { parts }: Expression): Value[] {
+  return parts.map((part, index) => (index === 0 ? first : evaluate(run, part)));
+}
+
 function update(run: Run, node: Expression): Value {
   const target = node.parts[0] ?? node;
   const given = node.parts[1] ?? node;
@@ -163,7 +183,8 @@ function update(run: Run, node: Expression): Value {
     assign(run, target, value, name);
     return value;
   }
-  const [old, operand] = [evaluate(run, target), evaluate(run, node.parts[1])];
+  const old = evaluate(run, target);
+  const operand = evaluate(run, node.parts[1]);
   let value = old;
   if (name === "+" && old.kind === "list" && run.isPython) {
     old.items.push(...itemsOf(run, operand, given));
@@ -176,16 +197,22 @@ function update(run: Run, node: Expression): Value {
 
 /** An undefined value is an argument that was left out. */
 export function assign(run: Run, pattern: Expression, value: Value | undefined, how: "=" | "declare"): void {
+  const { kind, name } = pattern;
+  if (kind !== "name" || !name) {
+    takeApart(run, pattern, value, how);
+    return;
+  }
+  const owner = run.outline.ownerOf(name, run.scope.routine);
+  let scope: Scope = how === "declare" ? run.scope : (run.scope.holding(name) ?? run.scope);
+  while (scope.routine !== owner && scope.parent) scope = scope.parent;
+  scope.variables.set(name, value ?? nothing);
+  run.runner.audit?.holds(name, owner, value ?? nothing);
+}
+
+function takeApart(run: Run, pattern: Expression, value: Value | undefined, how: "=" | "declare"): void {
   const { 0: first, 1: second } = pattern.parts;
   const given = value ?? nothing;
-  if (pattern.kind === "name" && pattern.name) {
-    const { name } = pattern;
-    const owner = run.outline.ownerOf(name, run.scope.routine);
-    let scope: Scope = how === "declare" ? run.scope : (run.scope.holding(name) ?? run.scope);
-    while (scope.routine !== owner && scope.parent) scope = scope.parent;
-    scope.variables.set(name, given);
-    run.runner.audit?.holds(name, owner, given);
-  } else if (pattern.kind === "member") setMember(run, evaluate(run, first), evaluate(run, second), given, pattern);
+  if (pattern.kind === "member") setMember(run, evaluate(run, first), evaluate(run, second), given, pattern);
   else if (pattern.kind === "default" && first) {
     const isLeftOut = !value || (!run.isPython && isNull(value));
     const fallback = typeof primitive(second?.value) === "boolean" || isNull(second?.value) ? undefined : second?.value;
@@ -203,7 +230,7 @@ export function assign(run: Run, pattern: Expression, value: Value | undefined, 
   } else if (pattern.kind === "table") {
     const taken = new Set<string>();
     for (const part of pattern.parts) {
-      const [key, target] = part.parts;
+      const { 0: key, 1: target } = part.parts;
       if (part.kind === "pair" && key && target) {
         const name = evaluate(run, key);
         taken.add(textOf(piecesOf(run, name, key)).text);

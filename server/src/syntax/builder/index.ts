@@ -17,6 +17,8 @@ export interface Builds {
 }
 
 const mostKeptWhole = 64;
+/** A path without a command may have gone down a ladder of checks, each of which adds just one path. None is 64 deep. */
+const mostPathsOfLadder = 2 ** 64;
 const mostIdleRounds = 24;
 const mostStepsToExplore = 300_000;
 const mostSteps = 3_000_000;
@@ -53,6 +55,7 @@ export function commandsIn(outline: Outline, audit?: Audit): Builds {
 
 /** What is left in a variable, and is also used, is a mere part. Only a flag that no whole command has keeps it. */
 function withoutParts(commands: readonly Built[]): Built[] {
+  if (commands.every(({ fate }) => fate !== "left")) return [...commands];
   const used = commands.filter(({ fate }) => fate !== "left").flatMap(({ value }) => piecesIn(value));
   const seeds = new Set(used.map(({ seed }) => seed));
   const flagsIn = (pieces: readonly Piece[]): string[] => pieces.flatMap(({ text }) => text.match(/--[\w-]+/g) ?? []);
@@ -117,7 +120,7 @@ function commandsOf(runner: Runner, routine: Routine): Builds {
       (product, { test, holds }) => product * (holds ? ((test as Question).among ?? 2) : 1),
       1,
     );
-    const isProduct = result.length > 0 && size > mostRuns;
+    const isProduct = size > (result.length > 0 ? mostRuns : mostPathsOfLadder);
     isWhole = ++runs <= mostRuns && !isProduct && found.all.size <= limits.paths && runner.steps < deadline;
     if (!isWhole) break;
   }

@@ -6,6 +6,7 @@ import {
   asKeyOf,
   isMany,
   isNull,
+  joinedText,
   listOf,
   type Piece,
   primitive,
@@ -42,14 +43,17 @@ export function piecesOf(run: Run, value: Value, at: Span): readonly Piece[] {
 }
 
 export function joinTexts(run: Run, values: readonly Value[], at: Span, spans: readonly Span[] = []): Value {
-  const pieces: Piece[] = [];
-  for (const [index, value] of values.entries()) {
-    for (const piece of piecesOf(run, value, spans[index] ?? (value.kind === "unknown" ? value.at : at)))
-      pieces.push(piece);
-    if (pieces.length > mostPieces) break;
+  const parts: Text[] = [];
+  let count = 0;
+  for (let index = 0; index < values.length && count <= mostPieces; index++) {
+    const value = values[index] as Value;
+    const span = spans[index] ?? (value.kind === "unknown" ? value.at : at);
+    const part = value.kind === "text" ? value : textOf(piecesOf(run, value, span));
+    parts.push(part);
+    count += part.fragments.length;
   }
-  run.step(pieces.length >> 4);
-  const text = pieces.length > mostPieces ? undefined : textOf(pieces);
+  run.step(count >> 4);
+  const text = count > mostPieces ? undefined : joinedText(parts);
   return text && text.text.length <= longestText ? run.commands.made(text, values) : run.unknown(at);
 }
 

@@ -195,10 +195,10 @@ export class Outline {
 
   /** In a message or a comparison, text that names an entry point starts nothing. */
   private add(node: Expression, routine: Routine, summary: Summary, isMention = false, holder?: Expression): void {
-    const [first, ...others] = node.parts;
+    const { 0: first, 1: second } = node.parts;
     if (node.kind === "template" || node.kind === "shown" || node.value?.kind === "text") this.texts.push(node);
-    if (node.kind === "operator" && (node.name === "?:" || node.name === "&&") && first && others[0])
-      this.guards.push({ test: first, body: others[0] });
+    if (node.kind === "operator" && (node.name === "?:" || node.name === "&&") && first && second)
+      this.guards.push({ test: first, body: second });
     if (node.kind === "literal") this.addLiteral(node, routine, summary, isMention);
     else if (node.kind === "name" && node.name) {
       summary.reads.add(node.name);
@@ -209,7 +209,7 @@ export class Outline {
       const kind = node.name === "declare" ? "declare" : node.name === "+" ? "append" : "assign";
       this.addPattern(first, kind, routine, summary);
       if (kind === "append") summary.reads.add(dottedName(first));
-      for (const part of others) this.add(part, routine, summary, isMention);
+      if (second) this.add(second, routine, summary, isMention);
     } else if (node.kind === "call" && first) this.addCall(node, first, routine, summary, isMention);
     else if (node.kind === "shown") {
       for (const part of node.parts) {
@@ -221,18 +221,20 @@ export class Outline {
     } else {
       const compares = node.kind === "operator" && /^(?:==|in)$/.test(node.name ?? "");
       const inner = node.kind === "table" ? node : node.kind === "pair" ? holder : undefined;
-      for (const [index, part] of node.parts.entries()) {
-        const isKey = node.kind === "member" ? index === 1 : node.kind === "pair" && index === 0;
-        this.add(part, routine, summary, isMention || ((compares || isKey) && isConstant(part)), inner);
-      }
+      const key = node.kind === "member" ? second : node.kind === "pair" ? first : undefined;
+      for (const part of node.parts)
+        this.add(part, routine, summary, isMention || ((compares || part === key) && isConstant(part)), inner);
     }
   }
 
   private addLiteral(node: Expression, routine: Routine, summary: Summary, isMention: boolean): void {
     const { value, start, end } = node;
     if (value?.kind !== "text" || isMention) return;
-    if (/(?:^|\s)--[a-z]/.test(value.text)) this.flags.push({ node, routine });
-    if (!this.marks.isEntryPoint(value.text, this.code.source.text.slice(start, end + 80))) return;
+    const holdsFlag = /(?:^|\s)--[a-z]/.test(value.text);
+    const isSeed = this.marks.isEntryPoint(value.text, this.code.source.text.slice(start, end + 80));
+    node.isTelling ||= holdsFlag || isSeed;
+    if (holdsFlag) this.flags.push({ node, routine });
+    if (!isSeed) return;
     this.seeds.set(node, textOf(value.fragments.map((fragment) => ({ ...fragment, seed: start }))));
     summary.hasSeed = true;
   }

@@ -43,7 +43,8 @@ export function choiceOf(run: Run, state: Unknown, key: string, choice: Unknown)
   const isHidden = field(control, "condition") !== undefined && !holds(field(control, "condition"));
   const enabled = items.items.filter((item) => !holds(field(item, "disabled")) && !holds(field(item, "disabledWhen")));
   const defaults = (): Value[] => items.items.filter((item) => holds(field(item, "default")));
-  const idsOf = (some: readonly Value[]): Value[] => some.flatMap((item) => field(item, "id") ?? []);
+  const idsOf = (some: readonly Value[]): Value[] =>
+    some.map((item) => field(item, "id")).filter((id) => id !== undefined);
   const isTicked = (item: Value): boolean => {
     const id = primitive(field(item, "id"));
     const label = `${run.questions.written(choice.at)} has ${id}`;

@@ -1,8 +1,8 @@
 import type { Test, ValueTest } from "../../branches/decisions";
 import type { BranchPath } from "../../branches/paths";
-import { cached, memoized } from "../../text/cached";
+import { memoized } from "../../text/cached";
 import type { Span } from "../../text/place";
-import type { Source } from "../../text/source";
+import { originOf, type Source } from "../../text/source";
 import { primitive, type Unknown, type Value } from "./values";
 
 export interface Question extends Test {
@@ -14,6 +14,7 @@ export interface Question extends Test {
 export const deadEnd = new Error("No command comes of this path.");
 
 const falsy = ["", "null", "0", "false"];
+const truthy = { accepts: (text: string): boolean => !falsy.includes(text), samples: ["true", ...falsy] };
 
 const longestLabel = 200;
 /** Each path asks about the same places. */
@@ -27,26 +28,33 @@ export class Questions {
   /** What an answer has shown a value to be. */
   readonly pinned = new Map<string, Value>();
 
+  private readonly labels: Map<number, string>;
+
   constructor(
     private readonly path: BranchPath,
     private readonly source: Source,
-  ) {}
+  ) {
+    this.labels = labelsIn(source);
+  }
 
   written({ start, end }: Span): string {
     const length = Math.max(Math.min(end - start, longestLabel), 0);
-    const label = (): string => this.source.text.slice(start, start + length).replace(/\s+/g, " ");
-    return cached(labelsIn(this.source), start * (longestLabel + 1) + length, label);
+    const key = start * (longestLabel + 1) + length;
+    const known = this.labels.get(key);
+    if (known !== undefined) return known;
+    const label = this.source.text.slice(start, start + length).replace(/\s+/g, " ");
+    this.labels.set(key, label);
+    return label;
   }
 
   /** About something that is not followed at all. */
   opaque(id: string, at: Span, label = this.written(at)): boolean {
-    return this.ask({ id, label, isUnfollowed: isMadeUp(id), origin: { ...at, source: this.source } });
+    return this.ask({ id, label, isUnfollowed: isMadeUp(id), origin: originOf(this.source, at.start, at.end) });
   }
 
   isTruthy(value: Unknown): boolean {
     const name = this.written(value.at);
-    const about = { accepts: (text: string) => !falsy.includes(text), samples: ["true", ...falsy] };
-    return this.about(value, "is set", about, { label: name, selects: { variable: name, values: ["true"] } });
+    return this.about(value, "is set", truthy, { label: name, selects: { variable: name, values: ["true"] } });
   }
 
   equals(value: Unknown, other: Value, among?: number, isForced = false): boolean {
@@ -90,7 +98,7 @@ export class Questions {
     { label, denial, selects, among }: Pick<Question, "label" | "denial" | "selects" | "among">,
     isForced = false,
   ): boolean {
-    const origin = { start: at.start, end: at.end, source: this.source };
+    const origin = originOf(this.source, at.start, at.end);
     const test: Question = {
       id: `${symbol} ${key}`,
       origin,

@@ -9,7 +9,7 @@ import { areEqual, isTruthy, itemsOf, joinTexts } from "./operators";
 import type { Outline, Summary, Write } from "./outline";
 import { controlsName, correctsState, stateOf } from "./page";
 import { deadEnd, Questions } from "./questions";
-import { defines, type Purpose, sliceOf } from "./slice";
+import { defines, type Exposure, exposureOf, type Purpose, sliceOf } from "./slice";
 import {
   type Closure,
   field,
@@ -52,6 +52,8 @@ export class Runner {
   steps = 0;
   private readonly slices = new Map<Routine, Map<Purpose, ReadonlySet<Statement>>>();
   private readonly writes = new Map<Statement | Routine, readonly Write[]>();
+  private readonly changes = new Map<Routine, Map<Routine, Map<string, Write[]>>>();
+  private readonly exposures = new Map<Statement, Exposure>();
 
   constructor(
     readonly outline: Outline,
@@ -59,15 +61,19 @@ export class Runner {
   ) {}
 
   slice(routine: Routine, purpose: Purpose): ReadonlySet<Statement> {
+    const made = this.slices.get(routine)?.get(purpose);
+    if (made) return made;
     const known = cached(this.slices, routine, () => new Map<Purpose, ReadonlySet<Statement>>());
     return cached(known, purpose, () => sliceOf(this.outline, routine, purpose));
   }
 
   /** Those of its blocks too, less the variables of the functions in it. */
   writesIn(each: Statement, routine: Routine): readonly Write[] {
+    return this.writes.get(each) ?? this.findWrites(each, routine);
+  }
+
+  private findWrites(each: Statement, routine: Routine): readonly Write[] {
     const { outline } = this;
-    const known = this.writes.get(each);
-    if (known) return known;
     const writes = [
       ...outline
         .summaryOf(each)
@@ -84,6 +90,19 @@ export class Runner {
 
   effectsOf(routine: Routine): readonly Write[] {
     return cached(this.writes, routine, () => this.outline.effectsOf(routine));
+  }
+
+  /** By variable that is `wanted` of an enclosing function, how other code than the one that runs may change it. */
+  changesElsewhere(owner: Routine, running: Routine, wanted: Summary): ReadonlyMap<string, readonly Write[]> {
+    const known = cached(this.changes, running, () => new Map<Routine, Map<string, Write[]>>());
+    return cached(known, owner, () => {
+      const all = [...wanted.reads].map((name) => [name, this.outline.changesElsewhere(name, owner, running)] as const);
+      return new Map(all.filter(([, writes]) => writes.length > 0));
+    });
+  }
+
+  exposureOf(each: Statement): Exposure {
+    return this.exposures.get(each) ?? cached(this.exposures, each, () => exposureOf(this.outline, each));
   }
 }
 
@@ -183,9 +202,9 @@ export class Run {
     this.stack.push(routine);
     for (const each of routine.body) if (this.slice.has(each) || defines(each)) this.execute(each);
     const maker = routine.isClass ? this.construct(wanted, inner) : undefined;
-    for (const name of [...this.scope.variables.keys()]) {
-      if (!wanted.reads.has(name)) continue;
-      const changes = this.outline.changesElsewhere(name, routine, inner).filter((write) => write.routine !== maker);
+    const changed = this.runner.changesElsewhere(routine, inner, wanted);
+    for (const name of changed.size > 0 ? [...this.scope.variables.keys()] : []) {
+      const changes = changed.get(name)?.filter((write) => write.routine !== maker) ?? [];
       if (changes.some(({ kind }) => kind !== "append")) this.scope.variables.delete(name);
       else if (changes[0]) this.forget(changes, changes[0]);
     }
@@ -242,9 +261,8 @@ export class Run {
     }
     let takesCommand = false;
     for (const value of this.scope.variables.values()) takesCommand ||= seedOf(value) !== undefined;
-    const exit = this.commands.aloud(() =>
-      this.body(routine, takesCommand || extent ? undefined : this.runner.slice(routine, "result")),
-    );
+    const wanted = takesCommand || extent ? undefined : this.runner.slice(routine, "result");
+    const exit = this.commands.aloud(() => this.body(routine, wanted));
     this.scope = outer;
     this.slice = slice;
     return typeof exit === "object" ? exit.result : nothing;
@@ -312,19 +330,16 @@ export class Run {
 
   /** What names alone do not show: it hands a list or a table to a call, or calls a function with effects. */
   private mayChangeValues(each: Statement): boolean {
-    if (each.kind === "return") return false;
-    const { reads, writes } = this.outline.summaryOf(each);
-    const effect = reads.has("useEffect") ? each.parts[0]?.parts[1]?.routine : undefined;
-    if (effect && correctsState(this, effect)) return true;
-    if (each.parts[0]?.kind === "call" || each.parts[0]?.parts[1]?.kind === "call") {
-      for (const name of reads) {
-        const value = this.scope.get(name);
-        if (value?.kind === "function" && this.runner.effectsOf(value.routine).length > 0) return true;
-      }
+    const { effects, callees, passed } = this.runner.exposureOf(each);
+    for (const effect of effects) if (correctsState(this, effect)) return true;
+    for (const name of callees) {
+      const value = this.scope.get(name);
+      if (value?.kind === "function" && this.runner.effectsOf(value.routine).length > 0) return true;
     }
-    const isPassed = ({ name, kind, routine }: Write): boolean =>
-      kind === "pass" && routine === this.scope.routine && isCollection(this.scope.get(name));
-    return writes.some(isPassed) || each.blocks.some((block) => block.some((inner) => this.mayChangeValues(inner)));
+    for (const { name, routine } of passed) {
+      if (routine === this.scope.routine && isCollection(this.scope.get(name))) return true;
+    }
+    return false;
   }
 
   private choose({ parts: [subject, ...labels], blocks }: Statement): Exit {

@@ -1,6 +1,6 @@
 import { limits } from "../../text/limits";
 import type { Built } from "./commands";
-import { piecesIn } from "./values";
+import { type Piece, piecesIn } from "./values";
 
 const mostParts = 200;
 
@@ -17,7 +17,8 @@ export function scenariosOf({ decisions, setting }: Built): string[] {
 
 /** Its text, piece by piece, each with the place where it is written. */
 function partsOf({ value, env, launcher }: Built): string[] {
-  const pieces = [value, env, launcher?.model, launcher?.positional].flatMap((each) => (each ? piecesIn(each) : []));
+  const pieces: Piece[] = [];
+  for (const each of [value, env, launcher?.model, launcher?.positional]) if (each) piecesIn(each, pieces);
   const items = value.kind === "list" ? value.items : [];
   const unknown = items.flatMap((item) => (item.kind === "unknown" ? [`${item.at.start} unknown`] : []));
   return [...pieces.map(({ origin, text }) => `${origin?.start} ${text}`), ...unknown];

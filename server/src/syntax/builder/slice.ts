@@ -1,5 +1,5 @@
 import type { Routine, Statement } from "./code";
-import type { Outline, Summary } from "./outline";
+import type { Outline, Summary, Write } from "./outline";
 
 /** Why a body is followed: for the commands that it builds, for its result too, or for the variables that an inner function reads. */
 export type Purpose = "commands" | "result" | Summary;
@@ -66,7 +66,34 @@ export function sliceOf(outline: Outline, routine: Routine, purpose: Purpose): R
   return slice;
 }
 
+/** The ways in which a statement, with its blocks, may change values that it does not assign to. */
+export interface Exposure {
+  /** The functions that it gives to `useEffect`. */
+  readonly effects: Routine[];
+  /** The names in its calls, any of which may be a function. */
+  readonly callees: Set<string>;
+  readonly passed: Write[];
+}
+
+export function exposureOf(outline: Outline, whole: Statement): Exposure {
+  const exposure: Exposure = { effects: [], callees: new Set(), passed: [] };
+  const visit = (each: Statement): void => {
+    if (each.kind === "return") return;
+    const { reads, writes } = outline.summaryOf(each);
+    const [first] = each.parts;
+    const effect = reads.has("useEffect") ? first?.parts[1]?.routine : undefined;
+    if (effect) exposure.effects.push(effect);
+    if (first?.kind === "call" || first?.parts[1]?.kind === "call")
+      for (const name of reads) exposure.callees.add(name);
+    for (const write of writes) if (write.kind === "pass") exposure.passed.push(write);
+    for (const block of each.blocks) block.forEach(visit);
+  };
+  visit(whole);
+  return exposure;
+}
+
 /** Whether a statement only gives a function or a class its name. */
-export function defines({ parts: [first] }: Statement): boolean {
+export function defines({ parts }: Statement): boolean {
+  const first = parts[0];
   return first?.kind === "assign" && first.parts[1]?.kind === "function";
 }

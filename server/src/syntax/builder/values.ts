@@ -99,10 +99,10 @@ export class Scope {
   }
 }
 
-export const nothing: Scalar = { kind: "scalar", value: null };
+export const nothing = scalar(null);
 
 /** What a table gives for a key that it lacks. */
-export const missing: Scalar = { kind: "scalar", value: null };
+export const missing = scalar(null);
 
 /** Of every call that has none, so it is never changed. */
 export const noKeywords: Table = { kind: "table", entries: new Map(), at: { start: 0, end: 0 }, isOpen: false };
@@ -119,6 +119,22 @@ export function textOf(fragments: readonly Piece[]): Text {
     isKnown &&= !fragment.doubt;
     text += fragment.text;
     seed ??= fragment.seed;
+  }
+  return { kind: "text", text, fragments, seed, isKnown, keyOf: undefined, isSplit: undefined };
+}
+
+/** A command grows by many small additions, so its pieces are not gone through again. */
+export function joinedText(parts: readonly Text[]): Text {
+  let text = "";
+  let seed: number | undefined;
+  let isKnown = true;
+  const fragments = parts[0]?.fragments.slice() ?? [];
+  for (let index = 0; index < parts.length; index++) {
+    const part = parts[index] as Text;
+    isKnown &&= part.isKnown;
+    text += part.text;
+    seed ??= part.seed;
+    if (index > 0) for (const fragment of part.fragments) fragments.push(fragment);
   }
   return { kind: "text", text, fragments, seed, isKnown, keyOf: undefined, isSplit: undefined };
 }
@@ -203,12 +219,12 @@ export function seedOf(value: Value): number | undefined {
 }
 
 /** All the written text in a value, at any depth. */
-export function piecesIn(value: Value, found: Piece[] = [], seen = new Set<Value>()): Piece[] {
+export function piecesIn(value: Value, found: Piece[] = [], seen?: Set<Value>): Piece[] {
   if (value.kind === "text") found.push(...value.fragments);
   else if (value.kind === "scalar" && value.printed) found.push(value.printed);
   else if (value.kind === "unknown" && value.fallback) piecesIn(value.fallback, found, seen);
-  else if (!seen.has(value)) {
-    seen.add(value);
+  else if (isCollection(value) && !seen?.has(value)) {
+    seen = (seen ?? new Set<Value>()).add(value);
     if (value.kind === "list") for (const item of value.items) piecesIn(item, found, seen);
     if (value.kind === "table") for (const entry of value.entries.values()) piecesIn(entry.value, found, seen);
   }

@@ -19,11 +19,11 @@ import { nothing, numberAt, plain, scalar, textOf } from "../builder/values";
 import { stringFragments } from "./strings";
 import { childrenOf, groupsOf, type JavaScriptNode, type JavaScriptTree } from "./tree";
 
-const isToken = ({ name }: JavaScriptNode): boolean =>
-  !/^[A-Z]/.test(name) || /Op$|^(?:Equals|Arrow|Spread|Star)$/.test(name);
+const isToken = ({ name }: JavaScriptNode): boolean => /^(?![A-Z])|Op$|^(?:Equals|Arrow|Spread|Star)$/.test(name);
 
 /** A string that is being typed into a list has no comma yet. */
 function apartAtLostCommas(group: JavaScriptNode[]): JavaScriptNode[][] {
+  if (group.length === 1 && !group[0]?.type.isError) return [group];
   const strings = group.flatMap((node) => (node.type.isError ? childrenOf(node) : node));
   return strings.length > 1 && strings.every(({ name }) => /^(?:String|JSXAttributeValue)$/.test(name))
     ? strings.map((each) => [each])
@@ -166,6 +166,7 @@ class Lowering {
 
   /** What stands between two commas of a list, a call or a pattern. */
   private item(nodes: readonly JavaScriptNode[], parent: JavaScriptNode): Expression {
+    if (nodes.length === 1 && nodes[0]?.name !== "readonly") return this.expression(nodes[0], parent);
     const [first, second, third] = nodes.filter(({ name }) => name !== "readonly");
     const span = { start: first?.from ?? parent.from, end: nodes.at(-1)?.to ?? parent.to };
     if (!second) return this.expression(first, parent);
@@ -205,14 +206,6 @@ class Lowering {
     if (!node) return expression("unknown", spanOf(parent));
     const { tree } = this;
     const span = spanOf(node);
-    const children = childrenOf(node);
-    const [first, second, third] = children;
-    const lower = (child: JavaScriptNode | undefined): Expression => this.expression(child, node);
-    const items = (list: JavaScriptNode | null): Expression[] =>
-      groupsOf(list ? childrenOf(list) : [])
-        .flatMap(apartAtLostCommas)
-        .map((group) => this.item(group, node));
-    const optional = children.some((child) => child.name === "?.") ? "?." : undefined;
     switch (node.name) {
       case "VariableName":
       case "VariableDefinition":
@@ -231,7 +224,24 @@ class Lowering {
       case "String":
       case "JSXAttributeValue":
       case "TemplateString":
-        return this.string(node, children);
+        return this.string(node, node.name === "TemplateString" ? childrenOf(node) : []);
+      default:
+        return this.compound(node, name);
+    }
+  }
+
+  private compound(node: JavaScriptNode, name: string | undefined): Expression {
+    const { tree } = this;
+    const span = spanOf(node);
+    const children = childrenOf(node);
+    const { 0: first, 1: second, 2: third } = children;
+    const lower = (child: JavaScriptNode | undefined): Expression => this.expression(child, node);
+    const items = (list: JavaScriptNode | null): Expression[] =>
+      groupsOf(list === node ? children : list ? childrenOf(list) : [])
+        .flatMap(apartAtLostCommas)
+        .map((group) => this.item(group, node));
+    const optional = children.some((child) => child.name === "?.") ? "?." : undefined;
+    switch (node.name) {
       case "ArrayExpression":
       case "ArrayPattern":
         return expression("list", span, items(node));

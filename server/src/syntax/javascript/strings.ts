@@ -1,3 +1,4 @@
+import { matchesIn } from "../../text/matches";
 import { Rewriter } from "../../text/rewriter";
 import type { Encoder, Fragment, Source } from "../../text/source";
 
@@ -17,7 +18,7 @@ const encoders = new Map(
 /** The value of a stretch of text between some quotes. */
 export function stringFragments(source: Source, start: number, end: number, quote: string): Fragment[] {
   const copy = new Rewriter(source, encoders.get(quote), start);
-  for (const { 0: written, index } of source.text.slice(start, end).matchAll(escapeOrLineEnd))
+  for (const { 0: written, index } of matchesIn(source.text.slice(start, end), escapeOrLineEnd))
     copy.replace(start + index, start + index + written.length, decoded(written));
   copy.copyUpTo(end);
   return copy.fragments;

@@ -1,8 +1,20 @@
-import type { SyntaxNode } from "@lezer/common";
+import type { Parser, SyntaxNode } from "@lezer/common";
+import { cached } from "../../text/cached";
 import { checkOpenBrackets, withinNesting } from "../../text/limits";
 import { maskedText, type Source } from "../../text/source";
 
 export type JavaScriptNode = SyntaxNode;
+
+type Dialect = "ts" | "jsx" | "jsx ts";
+
+const parsers = new Map<Dialect, Parser>();
+
+/** The parser is a file of its own, which is loaded for the first JavaScript text. */
+function parserOf(dialect: Dialect): Parser {
+  return cached(parsers, dialect, () =>
+    (require("@lezer/javascript") as typeof import("@lezer/javascript")).parser.configure({ dialect }),
+  );
+}
 
 /** Parsed JavaScript, TypeScript or JSX. */
 export class JavaScriptTree {
@@ -13,18 +25,17 @@ export class JavaScriptTree {
   /** In a `.ts` file `<T>x` is a cast, and elsewhere it is JSX. */
   constructor(
     readonly source: Source,
-    dialect: "ts" | "jsx" | "jsx ts",
+    dialect: Dialect,
   ) {
     const text = maskedText(source);
     checkOpenBrackets(text);
-    // The parser is a file of its own, which is loaded for the first JavaScript text.
-    const { parser } = require("@lezer/javascript") as typeof import("@lezer/javascript");
-    this.top = withinNesting(() => parser.configure({ dialect }).parse(text).topNode);
+    this.top = withinNesting(() => parserOf(dialect).parse(text).topNode);
     const cursor = this.top.cursor();
     while (cursor.next()) {
-      if (cursor.name.endsWith("Comment")) this.comments.push(cursor.node);
+      const { name, isError } = cursor.type;
+      if (name === "LineComment" || name === "BlockComment") this.comments.push(cursor.node);
       // The grammar wants an expression in `{/* … */}`.
-      else if (cursor.type.isError && !(cursor.from === cursor.to && cursor.node.parent?.name === "JSXEscape"))
+      else if (isError && !(cursor.from === cursor.to && cursor.node.parent?.name === "JSXEscape"))
         this.faultOffsets.push(cursor.from);
     }
   }

@@ -1,3 +1,4 @@
+import { matchesIn } from "../../text/matches";
 import { Rewriter } from "../../text/rewriter";
 import type { Encoder, Fragment } from "../../text/source";
 import { childrenOf, type PythonNode, type PythonTree } from "./tree";
@@ -14,7 +15,7 @@ export function literalParts(tree: PythonTree, node: PythonNode): (Fragment[] | 
   let start = node.from + opening.length;
   const copy = new Rewriter(source, encoderFor(quote, isRaw, isFormat), start);
   const decodeUpTo = (end: number, next = end): void => {
-    for (const { 0: written, index } of source.text.slice(start, end).matchAll(/\\\r\n|\\[^{}]|\r\n|\{\{|\}\}/g)) {
+    for (const { 0: written, index } of matchesIn(source.text.slice(start, end), /\\\r\n|\\[^{}]|\r\n|\{\{|\}\}/g)) {
       const text = decoded(written, isRaw, isFormat);
       if (text !== undefined) copy.replace(start + index, start + index + written.length, text);
     }
@@ -38,8 +39,8 @@ function decoded(written: string, isRaw: boolean, isFormat: boolean): string | u
 }
 
 function encoderFor(quote: string, isRaw: boolean, isFormat: boolean): Encoder {
-  const special = new RegExp(`[\\\\\\r\\n${quote[0] ?? ""}]`, "g");
   return (text) => {
+    const special = new RegExp(`[\\\\\\r\\n${quote[0] ?? ""}]`, "g");
     const escaped = text.replace(special, (character) => `\\${{ "\n": "n", "\r": "r" }[character] ?? character}`);
     if (isRaw && escaped !== text) return undefined;
     return isFormat ? escaped.replace(/[{}]/g, "$&$&") : escaped;
