@@ -281,7 +281,7 @@ export const limitCases: Record<string, LimitCase> = {
     either(found, tooDeep, /\[unread-launch\]/),
   ),
   "a page of 500 cells": javascript(() => cells(500)),
-  "a page of 12,000 cells": javascript(() => cells(12_000), /more than 100,000 values/, true),
+  "a page of 12,000 cells": javascript(() => cells(12_000), /more than 10,000 cells/, true),
   "an overlay that doubles its work": javascript(
     () =>
       `const f0 = () => [];\n${times(40, (n) => `const f${n + 1} = () => [...f${n}(), ...f${n}(), ...f${n}()];\n`)}${cells(200, 'overlayDims: [{ id: "a", options: [{ id: "b", flags: f40 }] }],')}`,

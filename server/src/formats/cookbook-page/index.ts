@@ -7,7 +7,7 @@ import { deadEnd } from "../../syntax/builder/questions";
 import { Run, Runner } from "../../syntax/builder/run";
 import { field, piecesIn, plain, primitive, type Table, type Text, type Value } from "../../syntax/builder/values";
 import { StringLists } from "../../syntax/javascript/string-lists";
-import { LimitExceeded, withinNesting } from "../../text/limits";
+import { LimitExceeded, limits, withinNesting } from "../../text/limits";
 import type { Span } from "../../text/place";
 import { locate, originOf, placeIn } from "../../text/source";
 import { isDiffusion } from "../commands/entry-points";
@@ -32,6 +32,12 @@ const anyWords = wordOf([{ text: "…", doubt: "words" }]);
 
 export function mayHaveCells(text: string): boolean {
   return /\bcells["']?\s*[:=]/.test(text) && /\bmatch["']?\s*:/.test(text) && /\bflags["']?\s*:/.test(text);
+}
+
+/** Ahead of the parser, which takes seconds over so many. */
+export function checkCellCount(text: string): void {
+  if ((text.match(/\bmatch["']?\s*:\s*\{/g)?.length ?? 0) > limits.launches)
+    throw new LimitExceeded("This page has more than 10,000 cells");
 }
 
 /** Says whether the file is such a page. */

@@ -7,7 +7,7 @@ import { originOf } from "../../text/source";
 import { subjectOfComment } from "../builder/comments";
 import { mayBuild, readBuilders } from "../builder/index";
 import type { FormatReader, ReadContext } from "../context";
-import { mayHaveCells, readCells } from "../cookbook-page/index";
+import { checkCellCount, mayHaveCells, readCells } from "../cookbook-page/index";
 import type { Format } from "../format";
 import { pageRelease } from "./page-release";
 
@@ -18,13 +18,15 @@ function isMinified(text: string): boolean {
 
 const readJavaScript: FormatReader = (source, launchContext, context) => {
   const { text } = source;
-  if (!mayBuild(text, context) && !text.includes(directiveMarker) && !mayHaveCells(text)) return;
+  const mayBePage = mayHaveCells(text);
+  if (!mayBePage && !mayBuild(text, context) && !text.includes(directiveMarker)) return;
   if (isMinified(text)) return;
+  if (mayBePage) checkCellCount(text);
   const dialect = /\.[cm]?ts$/i.test(context.file) ? "ts" : /\.(?:[cm]?js|jsx)$/i.test(context.file) ? "jsx" : "jsx ts";
   const tree = new JavaScriptTree(source, dialect);
   context.reading.syntaxErrors += tree.faultOffsets.length;
   readDirectives(tree, context);
-  if (mayHaveCells(text) && readCells(() => lowerJavaScript(tree), launchContext, context)) return;
+  if (mayBePage && readCells(() => lowerJavaScript(tree), launchContext, context)) return;
   const release = pageRelease(source) ?? launchContext.release;
   readBuilders(() => lowerJavaScript(tree), { ...launchContext, release }, context);
 };

@@ -129,6 +129,8 @@ export class Calls {
     const mark = state.jumps.length;
     const locals = new Map<string, number>();
     this.called.add(node);
+    // Its arguments are kept with the script's variables, which is what makes endless calls slow to refuse.
+    state.host.budget.spend(8);
     state.frames = [{ name: node.name.value, locals }, ...frames];
     const last = inScript(state, script, file, () => this.run(node.body));
     let status = and(state.guard, last);
