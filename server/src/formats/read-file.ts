@@ -44,7 +44,8 @@ export function readFile(
     },
   };
   // The file's own name tells more than its folders, and nothing above the workspace counts.
-  const titles = posix.relative(workspace.root, source.file).split("/").reverse();
+  const path = posix.relative(workspace.root, source.file);
+  const titles = path.split("/").reverse();
   const folders = foldersAbove(source.file);
   const names = titles.map((text, index): ScenarioName => {
     const beside = isLatencyAlone(text) ? workspace.list(folders[index] ?? "") : [];
@@ -52,7 +53,7 @@ export function readFile(
   });
   const release = byId.get(language)?.releaseOf?.(context);
   context.read(language, source, { release, names, openedFile: source });
-  observeUnread(code, posix.relative(workspace.root, source.file), context.reading);
+  observeUnread(code, path, context.reading);
   addProjectRelease(context.reading, source, workspace);
   return context.reading;
 }

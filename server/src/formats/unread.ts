@@ -7,7 +7,7 @@ import { launchMarks } from "./nested";
 const start =
   /(?<=-m["',\s]{1,40})(?:sglang(?:_router)?\.launch_(?:server|router)|dynamo\.sglang)\b(?!\.)|(?<![\w-])sglang["',\s]{1,40}serve\b/g;
 const ownFlag =
-  /(?<![\w-])--(?:mem-fraction-static|chunked-prefill-size|max-running-requests|max-total-tokens|enable-dp-attention|disable-radix-cache|schedule-conservativeness|disaggregation-transfer-backend|cuda-graph-max-bs|speculative-eagle-topk|dist-init-addr|moe-a2a-backend)(?![\w-])/g;
+  /--(?<![\w-]--)(?:mem-fraction-static|chunked-prefill-size|max-running-requests|max-total-tokens|enable-dp-attention|disable-radix-cache|schedule-conservativeness|disaggregation-transfer-backend|cuda-graph-max-bs|speculative-eagle-topk|dist-init-addr|moe-a2a-backend)(?![\w-])/g;
 const fewestFlags = 3;
 const mostCandidates = 200;
 

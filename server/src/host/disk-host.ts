@@ -25,6 +25,8 @@ export class DiskHost implements FileHost {
   loaders: LoaderIndex | undefined;
   trusted: TrustedMachine | undefined;
   private readonly marked = new Map<string, boolean>();
+  /** By folder, the nearest marked one. */
+  private readonly projects = new Map<string, string | undefined>();
   private readonly texts = new TextCache();
   private readonly realPathOf: typeof realPathOf;
   private readonly namesIn: typeof namesIn;
@@ -37,12 +39,12 @@ export class DiskHost implements FileHost {
   }
 
   rootOf(path: string): string {
-    const above = foldersAbove(path);
     const { folders, workingDirectory } = this.options;
-    const open = folders?.() ?? [];
+    const isOpen = (folder: string): boolean =>
+      folders?.().some((each) => isInside(each, folder) && isInside(folder, each)) ?? false;
     return (
-      above.find((folder) => open.some((each) => isInside(each, folder) && isInside(folder, each))) ??
-      above.find((folder) => this.isProject(folder)) ??
+      (folders && foldersAbove(path).find(isOpen)) ??
+      cached(this.projects, posix.dirname(path), () => foldersAbove(path).find((folder) => this.isProject(folder))) ??
       (workingDirectory !== undefined && isInside(path, workingDirectory) ? workingDirectory : posix.dirname(path))
     );
   }
@@ -67,6 +69,7 @@ export class DiskHost implements FileHost {
   /** To be called when a `.git` or a `.launchlint.yaml` comes or goes. */
   forget(): void {
     this.marked.clear();
+    this.projects.clear();
   }
 
   private isProject(folder: string): boolean {

@@ -42,20 +42,24 @@ function tokenOf(word: Word, { options }: Parser): Token {
   if (text === "-") return { kind: "value" };
   if (text === "--") return { kind: "terminator" };
   const spelling = equals < 0 ? text : text.slice(0, equals);
-  const matches = options.match(spelling).filter(({ flag }) => !word.isField || isFieldOption(flag, spelling));
+  const all = options.match(spelling);
+  const matches = word.isField ? fieldsAmong(all, spelling) : all;
   const isValue = matches.length === 0 && (isNegativeNumber(text) || text.includes(" "));
   return isValue ? { kind: "value" } : { kind: "flag", spelling, matches };
+}
+
+function fieldsAmong(options: readonly DeclaredFlag[], spelling: string): DeclaredFlag[] {
+  return options.filter(({ flag }) => isFieldOption(flag, spelling));
 }
 
 function isNegativeNumber(text: string): boolean {
   return text[1] !== "-" && /^-(?:\p{Nd}+|\p{Nd}*\.\p{Nd}+)\n?$/u.test(text);
 }
 
-function valueCounts(flag: Flag): [least: number, most: number] {
-  if (isSwitch(flag)) return [0, 0];
-  const { nargs = 1 } = flag;
-  if (typeof nargs === "number") return [nargs, nargs];
-  return [nargs === "+" ? 1 : 0, nargs === "?" ? 1 : Infinity];
+function valueCounts(flag: Flag): { least: number; most: number } {
+  const nargs = isSwitch(flag) ? 0 : (flag.nargs ?? 1);
+  if (typeof nargs === "number") return { least: nargs, most: nargs };
+  return { least: nargs === "+" ? 1 : 0, most: nargs === "?" ? 1 : Infinity };
 }
 
 class Binder {
@@ -150,7 +154,7 @@ class Binder {
     const inlineValues = inline
       ? [wordOf(sliceText(word, spelling.length + 1).fragments, word.site, word.addedBy)]
       : [];
-    const [option, rival] = matches;
+    const { 0: option, 1: rival } = matches;
     const isExtra = option?.text !== spelling && this.extras.isFlag(spelling);
     if (option && !rival && !isExtra) {
       const values = inline ? inlineValues : this.takeValuesOf(option.flag);
@@ -166,13 +170,11 @@ class Binder {
   }
 
   private takeValuesOf(flag: Flag): Word[] {
-    const [least, most] = valueCounts(flag);
+    const { least, most } = valueCounts(flag);
     const start = this.next;
     const values = this.take(most, (token) => token.kind === "value" || token.kind === "unknown");
-    for (const [offset, word] of values.entries()) {
-      const index = start + offset;
-      if (offset >= Math.max(least, 1) && this.tokens[index]?.kind === "unknown")
-        this.lastUnknownWord = { word, index };
+    for (let index = start + Math.max(least, 1); index < this.next; index++) {
+      if (this.tokens[index]?.kind === "unknown") this.lastUnknownWord = { word: this.words[index] as Word, index };
     }
     return values;
   }
@@ -198,7 +200,7 @@ class Binder {
     const { word, spelling, values, inline } = argument;
     const use = { word, spelling, values, inline, flag, option, index, value: undefined as Value | undefined };
     this.uses.push(use);
-    const [least, most] = valueCounts(flag);
+    const { least, most } = valueCounts(flag);
     if (most === 0 && inline) this.faults.push({ kind: "unexpected-value", argument: use });
     else if (flag.action === "deprecated_error") this.faults.push({ kind: "removed", argument: use });
     else if (values.length >= least) use.value = this.storedValue(use);

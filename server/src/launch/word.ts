@@ -1,7 +1,7 @@
 import type { ShellSite } from "../syntax/shell/value";
 import type { YamlEntry, YamlList, YamlNode } from "../syntax/yaml/tree";
 import type { Place } from "../text/place";
-import { type Doubt, type Fragment, locate, type MappedText, mappedText, type Origin, originOf } from "../text/source";
+import { type Doubt, type Fragment, locate, type MappedText, type Origin, originOf } from "../text/source";
 
 /** One element of argv. Unknown parts keep the text that was written for them. */
 export interface Word extends MappedText {
@@ -45,10 +45,12 @@ const doubtOrder: readonly (Doubt | undefined)[] = [undefined, "assumed", "word"
 
 export function wordOf(fragments: readonly Fragment[], site?: Site, addedBy?: Word["addedBy"]): Word {
   let doubt: Doubt | undefined;
+  let text = "";
   for (const fragment of fragments) {
+    text += fragment.text;
     if (fragment.doubt && doubtOrder.indexOf(fragment.doubt) > doubtOrder.indexOf(doubt)) doubt = fragment.doubt;
   }
-  return { text: mappedText(fragments).text, fragments, doubt, site, addedBy };
+  return { text, fragments, doubt, site, addedBy };
 }
 
 /** A word that a launcher makes up. `origin` is the text that it is derived from, if any. */

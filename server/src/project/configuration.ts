@@ -4,7 +4,7 @@ import { normalizeVersion } from "../catalog/versions";
 import { chooseRelease } from "../launch/choose-release";
 import { type CheckOptions, defaultOptions } from "../launch/options";
 import { type NamedSeverities, severitiesByRule, withTurnedOn } from "../rules/selection";
-import { cached } from "../text/cached";
+import { cached, memoized } from "../text/cached";
 import { childOf, foldersAbove, isInside } from "../text/paths";
 import type { Analysis } from "./analysis";
 import { catalogFor } from "./catalog-mapping";
@@ -32,6 +32,8 @@ export interface Sources {
 /** The configuration of each file: the nearest `.launchlint.yaml` in its workspace, over the editor's settings. */
 export class Configurations {
   private readonly byFolder = new Map<string, ConfigurationFile | undefined>();
+  /** By workspace and folder, the nearest of those. */
+  private readonly governing = new Map<string, ConfigurationFile | undefined>();
 
   constructor(
     private readonly host: FileHost,
@@ -40,9 +42,7 @@ export class Configurations {
 
   optionsFor(path: string): CheckOptions {
     const { forcedRelease, turnedOn = [] } = this.sources;
-    const settings = this.settingsFor(path);
-    const base: CheckOptions = { ...defaultOptions, forcedRelease, severities: severitiesByRule(settings.rules) };
-    const options = withSettings(base, settings, settingNamed);
+    const options = optionsOf(this.settingsFor(path), forcedRelease);
     const file = this.fileFor(path);
     if (!file) return options;
     const folder = posix.dirname(file.path);
@@ -75,16 +75,19 @@ export class Configurations {
   /** The `.launchlint.yaml` that governs a path. */
   fileFor(path: string): ConfigurationFile | undefined {
     const root = this.host.rootOf(path);
-    for (const folder of foldersAbove(path).filter((each) => isInside(each, root))) {
-      const file = cached(this.byFolder, folder, () => this.load(folder, root));
-      if (file) return file;
-    }
-    return undefined;
+    return cached(this.governing, `${root}\0${posix.dirname(path)}`, () => {
+      for (const folder of foldersAbove(path).filter((each) => isInside(each, root))) {
+        const file = cached(this.byFolder, folder, () => this.load(folder, root));
+        if (file) return file;
+      }
+      return undefined;
+    });
   }
 
   /** To be called when a `.launchlint.yaml` changes, comes or goes. */
   forget(): void {
     this.byFolder.clear();
+    this.governing.clear();
   }
 
   private settingsFor(path: string): UserConfig {
@@ -104,6 +107,11 @@ export class Configurations {
     return unreadableConfiguration("", { file: path, start: 0, end: 0 }, message);
   }
 }
+
+const optionsOf = memoized((settings: UserConfig, forcedRelease: string | undefined): CheckOptions => {
+  const base: CheckOptions = { ...defaultOptions, forcedRelease, severities: severitiesByRule(settings.rules) };
+  return withSettings(base, settings, settingNamed);
+});
 
 export function settingNamed(key: string): string {
   return `the setting launchlint.${key}`;

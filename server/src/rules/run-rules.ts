@@ -64,26 +64,40 @@ function withLaunches(finding: Finding, current: (launch: BoundLaunch) => BoundL
 const launchesInBatch = 32;
 
 /** Some launches, as each kind of rule gets them. */
-function batchOf(
-  running: readonly BoundLaunch[],
-): Record<"running" | "written" | "fullOrFacts" | "full", readonly BoundLaunch[]> {
+type Batch = Record<"running" | "written" | "fullOrFacts" | "full", readonly BoundLaunch[]>;
+
+/** A rule in one shape for all, which makes it quick to read hundreds of them for each file. */
+interface Step {
+  readonly rule: Rule;
+  readonly check: Rule["check"];
+  readonly checksFacts: boolean;
+  readonly takes: keyof Batch;
+}
+
+function stepOf(rule: Rule): Step {
+  const { check, checksNames, checksFacts = false } = rule;
+  const takes = checksNames ? (checksFacts ? "running" : "written") : checksFacts ? "fullOrFacts" : "full";
+  return { rule, check, checksFacts, takes };
+}
+
+function batchOf(running: readonly BoundLaunch[]): Batch {
   const written = running.filter((launch) => launch.written.partial !== "facts");
   const isFull = (launch: BoundLaunch): boolean => launch.written.partial !== "names";
   return { running, written, fullOrFacts: running.filter(isFull), full: written.filter(isFull) };
 }
 
 /** A rule that checks the file starts a stage: it waits for all earlier rules, whose findings may absorb its own. */
-const stagesOf = memoized((rules: readonly Rule[], ofSyntax: boolean): readonly (readonly Rule[])[] => {
-  const stages: Rule[][] = [];
+const stagesOf = memoized((rules: readonly Rule[], ofSyntax: boolean): readonly (readonly Step[])[] => {
+  const stages: Step[][] = [];
   for (const rule of rules.filter(({ category }) => (category === "syntax") === ofSyntax)) {
     if (rule.checkFile || stages.length === 0) stages.push([]);
-    stages.at(-1)?.push(rule);
+    stages.at(-1)?.push(stepOf(rule));
   }
   return stages;
 });
 
 /** In the order of the rules. */
-function findingsOf(stages: readonly (readonly Rule[])[], subject: Subject, causes: Causes): Finding[] {
+function findingsOf(stages: readonly (readonly Step[])[], subject: Subject, causes: Causes): Finding[] {
   const { reading, options, doubts } = subject;
   const all = batchOf(subject.launches.filter(runs));
   const batches = Array.from({ length: Math.ceil(all.running.length / launchesInBatch) }, (_, index) =>
@@ -108,18 +122,16 @@ function findingsOf(stages: readonly (readonly Rule[])[], subject: Subject, caus
   const withFacts: RuleContext = { launches: all.running, reading, options, observed, report };
   const withoutFacts: RuleContext = { ...withFacts, launches: all.written };
   /** On the file, if there is no batch. */
-  const run = (rule: Rule, batch?: typeof all): void => {
+  const run = ({ rule, check, checksFacts, takes }: Step, batch?: Batch): void => {
     if (stopped.size > 0 && stopped.has(rule.id)) return;
-    const context = rule.checksFacts ? withFacts : withoutFacts;
+    const context = checksFacts ? withFacts : withoutFacts;
     active = rule;
     current = undefined;
     try {
       doubts.reason = undefined;
       if (!batch) rule.checkFile?.(context);
-      const { check, checksNames, checksFacts } = rule;
       if (!check || !batch) return;
-      const named = checksFacts ? batch.running : batch.written;
-      const subjects = checksNames ? named : checksFacts ? batch.fullOrFacts : batch.full;
+      const subjects = batch[takes];
       // This runs for every rule and launch, mostly before it is optimised, when an iterator would double its cost.
       for (let index = 0; index < subjects.length; index++) {
         current = subjects[index] as BoundLaunch;
@@ -134,10 +146,11 @@ function findingsOf(stages: readonly (readonly Rule[])[], subject: Subject, caus
   };
   const inOrder: Finding[][] = [];
   for (const stage of stages) {
-    if (stage[0]?.checkFile) run(stage[0]);
-    for (const batch of batches) for (let index = 0; index < stage.length; index++) run(stage[index] as Rule, batch);
+    if (stage[0]?.rule.checkFile) run(stage[0]);
+    for (const batch of batches) for (let index = 0; index < stage.length; index++) run(stage[index] as Step, batch);
     if (findings.size === 0) continue;
-    const reporting = [...findings].sort(([a], [b]) => stage.indexOf(a) - stage.indexOf(b));
+    const placeOf = (reporter: Rule): number => stage.findIndex(({ rule }) => rule === reporter);
+    const reporting = [...findings].sort(([a], [b]) => placeOf(a) - placeOf(b));
     for (const [, found] of reporting) inOrder.push(found);
     findings.clear();
   }

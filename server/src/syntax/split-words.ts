@@ -1,3 +1,4 @@
+import { matchesIn } from "../text/matches";
 import type { Span } from "../text/place";
 import { type Encoder, type Fragment, fragmentsAt, maskedText, originOf, type Source } from "../text/source";
 
@@ -29,7 +30,7 @@ export function splitWords(source: Source, backslashNewline: "joins" | "escapes"
   const text = maskedText(source);
   const isCompose = backslashNewline === "escapes";
   const unescaped = (pair: string): string => (isCompose && composeEscapes[pair]) || pair.slice(1);
-  for (const { 0: token, index: start } of text.matchAll(isCompose ? composeTokens : plainTokens)) {
+  for (const { 0: token, index: start } of matchesIn(text, isCompose ? composeTokens : plainTokens)) {
     const end = start + token.length;
     if (/^(?:\d*>|[;&|<])$/.test(token)) break;
     if ((isCompose ? /^[ \t\r\n]/ : /^\s/).test(token) || (token === "\\\n" && !isCompose)) {

@@ -67,9 +67,9 @@ export function textAt({ source, start, end }: Origin): string {
 
 const startsCache = new WeakMap<MappedText, number[]>();
 
-/** The index and offset of the last fragment that starts at or before an offset. */
-function seek(source: MappedText, offset: number): [index: number, start: number] {
-  if (source.fragments.length < 16) return [0, 0];
+/** Where each fragment starts, if there are enough of them for a search to pay. */
+function startsOf(source: MappedText): readonly number[] | undefined {
+  if (source.fragments.length < 16) return undefined;
   let starts = startsCache.get(source);
   if (!starts) {
     let at = 0;
@@ -79,8 +79,7 @@ function seek(source: MappedText, offset: number): [index: number, start: number
     });
     startsCache.set(source, starts);
   }
-  const index = indexOfPart(starts, offset);
-  return [index, starts[index] ?? 0];
+  return starts;
 }
 
 interface Overlap {
@@ -93,15 +92,19 @@ interface Overlap {
 }
 
 function overlaps(source: MappedText, start: number, end: number): Overlap[] {
+  const { fragments } = source;
+  const starts = startsOf(source);
   const found: Overlap[] = [];
-  let [index, offset] = seek(source, start);
-  for (; offset < end; index++) {
-    const fragment = source.fragments[index];
-    if (!fragment) break;
+  let index = starts ? indexOfPart(starts, start) : 0;
+  for (let offset = starts?.[index] ?? 0; offset < end && index < fragments.length; index++) {
+    const fragment = fragments[index] as Fragment;
+    const { length } = fragment.text;
     const from = Math.max(start - offset, 0);
-    const to = Math.min(end - offset, fragment.text.length);
+    const to = Math.min(end - offset, length);
+    // Most spans lie in one fragment, and a list that is pushed to takes room for many.
+    if (from < to && found.length === 0 && end <= offset + length) return [{ fragment, offset, from, to }];
     if (from < to) found.push({ fragment, offset, from, to });
-    offset += fragment.text.length;
+    offset += length;
   }
   return found;
 }
@@ -141,8 +144,8 @@ export function sliceText(text: MappedText, start: number, end = text.text.lengt
 /** Fragments that point at a span of a source, and inherit the doubt of the text there. */
 export function fragmentsAt(origin: Origin, encode: Encoder | undefined): Fragment[] {
   const { source, start, end } = origin;
-  const parts = "file" in source ? [] : overlaps(source, start, end);
-  if (!parts.some(({ fragment }) => fragment.doubt || fragment.usedAt)) {
+  const parts = "file" in source ? undefined : overlaps(source, start, end);
+  if (!parts?.some(isMarked)) {
     return [{ text: source.text.slice(start, end), origin, encode }];
   }
   return parts.map(({ fragment, offset, from, to }) => ({
@@ -152,6 +155,10 @@ export function fragmentsAt(origin: Origin, encode: Encoder | undefined): Fragme
     usedAt: fragment.usedAt,
     doubt: fragment.doubt,
   }));
+}
+
+function isMarked({ fragment }: Overlap): boolean {
+  return fragment.doubt !== undefined || fragment.usedAt !== undefined;
 }
 
 /** A span as a text of its own, through which edits pass unchanged. */

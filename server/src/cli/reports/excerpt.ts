@@ -47,5 +47,6 @@ const wide =
   /[\u1100-\u115f\u2e80-\ua4cf\uac00-\ud7a3\uf900-\ufaff\ufe30-\ufe6f\uff00-\uff60\u{20000}-\u{3fffd}\p{Emoji_Presentation}]/gu;
 
 function widthOf(text: string): number {
+  if (/^[ -~]*$/.test(text)) return text.length;
   return [...text.replace(/\p{Mn}/gu, "").replace(wide, "  ")].length;
 }

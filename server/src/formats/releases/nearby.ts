@@ -15,6 +15,7 @@ const comments = /(?<!\S)#.*|<!--[\s\S]*?(?:-->|$)|\{\/\*[\s\S]*?(?:\*\/|$)/g;
 function commandsMatching(step: Source, program: RegExp): Word[][] {
   // A comment ends its command.
   const code = maskedText(step).replace(comments, (comment) => "\n".repeat(comment.length));
+  if (!program.test(code)) return [];
   const commands = code.matchAll(new RegExp(String.raw`${program.source}(?:\\\n|[^\n;&|])*`, "g"));
   return [...commands].map(({ 0: text, index }) => {
     const command = excerpt(step, index, index + text.length);

@@ -5,7 +5,7 @@ import { listOf } from "../../text/prose";
 import type { Rule } from "../rule";
 import { constraint } from "./constraint";
 import { served, serverScript } from "./examples";
-import { flagForMissing, hasKernel, keepsFa3, kernels, trtllmMha, trtllmMhaPrefill } from "./kernels";
+import { flagForMissing, hasKernel, keepsFa3, kernelsNamedBy, trtllmMha, trtllmMhaPrefill } from "./kernels";
 
 const [both] = backendFlags;
 
@@ -81,7 +81,7 @@ export const gpuRules: readonly Rule[] = [
     example: served(`${both} trtllm_mha`, `${both} flashinfer`, { gpu: "rtx5090", model: "Qwen/Qwen3-8B" }),
     check(input) {
       const { effective, withoutDoubts, shown, fix } = input;
-      const kernel = withoutDoubts(() => kernels.find((each) => flagForMissing(input, each)));
+      const kernel = withoutDoubts(() => kernelsNamedBy(input).find((each) => flagForMissing(input, each)));
       const flag = kernel && flagForMissing(input, kernel);
       const gpu = flag ? effective.knownGpu() : undefined;
       if (!kernel || !flag || !gpu?.family || hasOwnKernels(effective)) return undefined;

@@ -1,4 +1,4 @@
-import { flagChoosing } from "../../sglang/backend";
+import { backendFlags, flagChoosing } from "../../sglang/backend";
 import type { GpuFamily } from "../../sglang/gpu";
 import { isDense } from "../../sglang/model-name";
 import { loadedFormatOf } from "../../sglang/weight-format";
@@ -122,6 +122,16 @@ export const kernels: readonly Kernel[] = [
   { ...experts, flag: "--moe-a2a-backend", values: ["mori"], runsOn: { amd: true } },
   { flag: "--enable-single-batch-overlap", runsOn: { ...anyGpu, hopper: undefined }, since: "0.5.13" },
 ];
+
+const choosingFlags = [...new Set([...backendFlags, ...kernels.map(({ flag }) => flag)])];
+
+/** Those whose switch or value is written, which few are. */
+export function kernelsNamedBy({ flags }: ConstraintInput): Kernel[] {
+  const written = choosingFlags.flatMap((flag) => (flags.use(flag) ? String(flags.use(flag)?.value) : []));
+  return written.length > 0
+    ? kernels.filter(({ values }) => values?.some((each) => written.includes(each)) ?? true)
+    : [];
+}
 
 function isAny({ effective }: ConstraintInput, ...families: GpuFamily[]): boolean {
   return families.some((family) => effective.knownGpu()?.family === family);

@@ -148,15 +148,13 @@ const companions: readonly Pair[] = [
 ];
 
 function firstOf(pairs: readonly Pair[], input: ConstraintInput): Pair | undefined {
-  return pairs.find(
-    ({ one, other, since, until, checkedIn }) =>
-      input.flags.use(one.name) &&
-      reachesCheck({ checkedIn }, input.launch) &&
-      (!since || input.since(since)) &&
-      !(until && input.since(until)) &&
-      one.holds(input) &&
-      other.holds(input),
-  );
+  const holds = ({ one, other, since, until, checkedIn }: Pair): boolean =>
+    reachesCheck({ checkedIn }, input.launch) &&
+    (!since || input.since(since)) &&
+    !(until && input.since(until)) &&
+    one.holds(input) &&
+    other.holds(input);
+  return pairs.find((pair) => input.flags.use(pair.one.name) && holds(pair));
 }
 
 function violationOf({ one, other, since, until, confirmedFrom, verified }: Pair, message: string): Violation {

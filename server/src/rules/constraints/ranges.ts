@@ -56,10 +56,10 @@ export const rangeRules: readonly Rule[] = [
     check(input) {
       const { launch, flags, since, shown, fix } = input;
       for (const [flag, bound] of bounds) {
-        const { least, since: first, verified, confirmedFrom, isCertain } = bound;
         const written = flags.use(flag)?.value;
-        if (typeof written !== "number" || written >= least || (first && !since(first)) || !reachesCheck(bound, launch))
-          continue;
+        if (typeof written !== "number") continue;
+        const { least, since: first, verified, confirmedFrom, isCertain } = bound;
+        if (written >= least || (first && !since(first)) || !reachesCheck(bound, launch)) continue;
         if (flags.number(flag) === undefined || (flag === "--tp-size" && launch.program === "trainer")) continue;
         return {
           at: [flag],

@@ -1,4 +1,5 @@
 import { lineEnd, nextLineStart } from "../../text/lines";
+import { matchesIn } from "../../text/matches";
 import type { Span } from "../../text/place";
 
 export type Block = Fence | Heading | Tab | MarkdownComment;
@@ -57,8 +58,8 @@ export function blocksOf(text: string, isMdx: boolean): Block[] {
       start = Math.max(start, nextLineStart(text, directives.pop()?.end ?? end));
       continue;
     }
-    followItems(items, line);
-    const fence = fenceAt(text, start, limit, isMdx ? undefined : (items.at(-1) ?? 0));
+    if (!isMdx) followItems(items, line);
+    const fence = fenceAt(text, start, line, limit, isMdx ? undefined : (items.at(-1) ?? 0));
     const comment = /^([ \t>]*)(<!--|\{\/\*)/.exec(line);
     const closer = comment?.[2] === "<!--" ? "-->" : "*/}";
     if (fence && /^\{(?!code|\.)[\w-]+\}/.test(fence.title) && fence.tag === "" && directives.length < 8) {
@@ -93,6 +94,7 @@ function followItems(items: number[], line: string): void {
 }
 
 function titlesOf(line: string, previous: string): (Heading | Tab)[] {
+  if (!/[#<]|===|---|\{tab/.test(line)) return [];
   const [, marks, text] = /^[ \t>]*(#{1,6})[ \t]+(.*)/.exec(line) ?? [];
   if (marks && text) return [{ kind: "heading", level: marks.length, text }];
   if (/^(?:={3,}|-{3,})\s*$/.test(line) && /^[\w*`]/.test(previous)) {
@@ -102,7 +104,7 @@ function titlesOf(line: string, previous: string): (Heading | Tab)[] {
   const tab = /^\s*(?:===\+? +"(.*)"|[:`]{3,}\{tab-item\}(.*))/.exec(line);
   if (tab) return [{ kind: "heading", level: 7, text: (tab[1] ?? tab[2] ?? "").trim() }];
   if (!line.includes("<")) return [];
-  return [...line.matchAll(panelTag)].flatMap(([tag]): Tab[] => {
+  return matchesIn(line, panelTag).flatMap(([tag]): Tab[] => {
     if (tag.endsWith("/>")) return [];
     const title = /\b(?:title|label)=["']([^"']*)/.exec(tag) ?? /\bvalue=["']([^"']*)/.exec(tag);
     return [{ kind: "tab", title: tag.startsWith("</") ? undefined : (title?.[1] ?? "") }];
@@ -113,14 +115,20 @@ function titlesOf(line: string, previous: string): (Heading | Tab)[] {
  * `item` is the column of the list item around it, with which a fence that is not closed ends. Lines that are indented
  * too little still count if the closing line follows, since the author meant them. MDX has no such columns.
  */
-function fenceAt(text: string, start: number, limit: number, item: number | undefined): Fence | undefined {
-  const line = text.slice(start, lineEnd(text, start));
-  const [, lead = "", marks, info = ""] = (/```|~~~/.test(line) && fenceOpening.exec(line)) || [];
+function fenceAt(
+  text: string,
+  start: number,
+  line: string,
+  limit: number,
+  item: number | undefined,
+): Fence | undefined {
+  if (!/```|~~~/.test(line)) return undefined;
+  const [, lead = "", marks, info = ""] = fenceOpening.exec(line) ?? [];
   if (!marks) return undefined;
   const [, tag = "", title = ""] = /^(?:\{code[\w-]*\}\s*|\{\s*\.)?([\w+-]*)(.*)/.exec(info) ?? [];
   const margin = lead.replace(/[^>\s]/g, " ");
   const quotes = margin.lastIndexOf(">") + 1;
-  const quoteMarks = new RegExp(`^(?:[ \\t]*>){${margin.split(">").length - 1}}`);
+  const quoteMarks = quotes > 0 ? new RegExp(`^(?:[ \\t]*>){${margin.split(">").length - 1}}`) : undefined;
   const lines: Span[] = [];
   const fence = (close: number, end: number): Fence => {
     return { kind: "fence", start, end, tag: tag.toLowerCase(), title: title.trim(), margin, lines, close };
@@ -136,7 +144,7 @@ function fenceAt(text: string, start: number, limit: number, item: number | unde
   };
   for (let at = nextLineStart(text, start); at < text.length; at = nextLineStart(text, at)) {
     const end = lineEnd(text, at);
-    const quoted = quoteMarks.exec(text.slice(at, end))?.[0];
+    const quoted = quoteMarks ? quoteMarks.exec(text.slice(at, end))?.[0] : "";
     if (quoted === undefined || end > limit) return unclosed(at);
     const rest = text.slice(at + quoted.length, end);
     const content = rest.trimStart();

@@ -87,6 +87,13 @@ export class Expander {
       characters === blanks ? blankRuns : new RegExp(`[${characters.replace(/[\\\]^-]/g, "\\$&")}]+`, "g");
     for (const word of words) {
       const site = this.site(word, holder);
+      const pieces = word.type === "Word" && !word.parts ? this.literal(word.pos, word.end, quotings.bare).pieces : [];
+      // Most words are one literal.
+      if (pieces.length > 0 && !pieces.some(isUnknown)) {
+        this.path.budget.spend(1);
+        fields.push({ pieces, site, isMany: false });
+        continue;
+      }
       for (const parts of expandBraces(this.snapshot.script, this.partsOf(word))) {
         this.path.budget.spend(1);
         const segments: Segment[] = [];

@@ -1,3 +1,4 @@
+import { matchesIn } from "../../text/matches";
 import { isUnknown, originOf } from "../../text/source";
 import { type Item, pieceWith, type ShellFragment, type ShellSite, slicePiece } from "./value";
 
@@ -55,7 +56,7 @@ export function splitFields(segments: readonly Segment[], site: ShellSite, separ
       } else if (kind !== "expanded") add(piece, segment);
       else {
         let start = 0;
-        for (const { 0: gap, index } of piece.text.matchAll(separators)) {
+        for (const { 0: gap, index } of matchesIn(piece.text, separators)) {
           if (index > start) add(slicePiece(piece, start, index), segment);
           isCut = true;
           finish();

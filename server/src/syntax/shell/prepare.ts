@@ -1,3 +1,4 @@
+import { matchesIn } from "../../text/matches";
 import type { Span } from "../../text/place";
 import { Rewriter } from "../../text/rewriter";
 import { type Fragment, mappedText, originOf, type Source, verbatim } from "../../text/source";
@@ -69,8 +70,8 @@ function anyOf(patterns: readonly RegExp[]): RegExp {
 
 /** Text that stands for something the reader is to fill in. */
 export function placeholdersIn(text: string, isFile: boolean): Span[] {
-  const found = text.matchAll(isFile ? inFiles : inEmbeddedText);
-  const spans = [...found].map((match) => ({ start: match.index, end: match.index + match[0].length }));
+  const found = matchesIn(text, isFile ? inFiles : inEmbeddedText);
+  const spans = found.map((match) => ({ start: match.index, end: match.index + match[0].length }));
   return isFile ? spans.filter(({ start }) => !isInRemark(text, start)) : spans;
 }
 

@@ -1,3 +1,4 @@
+import { matchesIn } from "../../text/matches";
 import type { Origin } from "../../text/source";
 import type { Script } from "./syntax";
 import type { EnclosingCode } from "./value";
@@ -41,7 +42,7 @@ export function namesExpandedIn(text: string): string[] {
 
 /** Equal for the same text over the same values of the variables that it names. */
 export function identityOf(text: string, { execution, time }: Snapshot): string {
-  const names = [...text.matchAll(/\$\{?[#!]?([A-Za-z_]\w*|[\d@*])/g)].map(([, name = ""]) => storedName(name));
+  const names = matchesIn(text, /\$\{?[#!]?([A-Za-z_]\w*|[\d@*])/g).map(([, name = ""]) => storedName(name));
   return [text, ...names.map((name) => execution.variables.version(name, time))].join("@");
 }
 

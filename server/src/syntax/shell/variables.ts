@@ -1,5 +1,6 @@
 import { type BranchPath, Lazy, type Predicate } from "../../branches/paths";
 import { always } from "../../branches/predicate";
+import { cached } from "../../text/cached";
 import { type Item, type ShellFragment, unknownValue, unset, type Value } from "./value";
 
 type Compute = (path: BranchPath) => Value;
@@ -14,6 +15,8 @@ interface Binding {
   /** The variable just after it. */
   readonly state: Lazy<Value>;
 }
+
+const noHistory = (): Binding[] => [];
 
 const longestText = 128 * 1024;
 const mostParts = 30_000;
@@ -110,11 +113,13 @@ export class Variables {
   }
 
   private bind(name: string, guard: Predicate, change: Binding["change"], time = this.time + 1): void {
-    const history = this.histories.get(name) ?? [];
-    this.histories.set(name, history);
-    const state = new Lazy((path) => this.resolve(name, history, time, path));
-    history.splice(indexAt(history, time) + 1, 0, { time, guard, change, state });
-    if (time <= this.time) return;
+    const history = cached(this.histories, name, noHistory);
+    const binding = { time, guard, change, state: new Lazy((path) => this.resolve(name, history, time, path)) };
+    if (time <= this.time) {
+      history.splice(indexAt(history, time) + 1, 0, binding);
+      return;
+    }
+    history.push(binding);
     this.time = time;
     this.log.push({ time, name });
   }
