@@ -21,8 +21,10 @@ const mention =
  */
 export function unreadLaunchIn(source: Source, path: string): UnreadLaunch | undefined {
   const { text } = source;
-  const hasOnlyReturns = text.includes("\r") && !text.includes("\n");
+  const hasOnlyReturns = !text.includes("\n") && text.includes("\r");
+  // A command needs a flag too.
   if (
+    !text.includes("--") ||
     !/sglang/i.test(text) ||
     /change(?:log|s)|release[-_]?notes|(?:^|[/_.-])(?:logs?|tests?|spec|results?)[/_.]/i.test(path)
   )

@@ -67,7 +67,7 @@ class Binder {
   private readonly uses: FlagUse[] = [];
   private readonly faults: Fault[] = [];
   private readonly foreign: Argument[] = [];
-  private lastUnknownWord: Binding["lastUnknownWord"];
+  private lastUnknownWord: Binding["lastUnknownWord"] = undefined;
   private hasModelFlag: boolean | undefined;
   private next = 0;
 

@@ -70,7 +70,7 @@ export class BoundLaunch {
     this.words = best.words;
     this.refusedKeys = best.refusedKeys;
     this.binding = best.binding;
-    if (written.unfollowed) for (const word of exposedWords(written, this.binding)) doubts.expose(word);
+    if (written.unfollowed) for (const word of exposedWords(written, this.binding, doubts)) doubts.expose(word);
     const hasUnreadConfig = !written.config && written.words.some(({ text }) => text === "--config");
     const hasDynamoConfig = this.binding.uses.some(({ flag }) => flag.name === "--disagg-config");
     this.incomplete = written.partial !== undefined || hasUnreadConfig || hasDynamoConfig || hasLostFlags;

@@ -10,7 +10,7 @@ import type { Word } from "./word";
  */
 export class Doubts {
   /** A sentence that says what was assumed. */
-  reason: string | undefined;
+  reason: string | undefined = undefined;
 
   /** Words that are written out, but whose fault may come from an expansion. */
   private readonly exposed = new Set<Word>();

@@ -1,17 +1,23 @@
 import { contains } from "../text/place";
 import { locate, originOf, textAt } from "../text/source";
 import { type Binding, wordOfFault } from "./binding";
+import type { Doubts } from "./doubts";
 import type { Launch } from "./launch";
 import type { Word } from "./word";
 
 /**
  * The words that something unfollowed may change, or give another meaning: those that come from an expansion, and
- * those that lack a value or a flag where an expansion came to nothing.
+ * those that lack a value or a flag where an expansion came to nothing. Some that `doubts` already has are left out.
  */
-export function exposedWords({ words, extent, env = [], hasEmptyExpansion }: Launch, binding: Binding): Word[] {
+export function exposedWords(
+  { words, extent, env = [], hasEmptyExpansion }: Launch,
+  binding: Binding,
+  doubts: Doubts,
+): Word[] {
   const isExpanded = (word: Word): boolean => {
     const { site } = word;
-    if (site?.syntax !== "shell") return false;
+    // The paths to a command share most of their words.
+    if (site?.syntax !== "shell" || doubts.restsOnExpansion(word)) return false;
     // A string that no script holds, such as Compose's, is the command itself.
     const isStored = site.holder !== "command" && site.statement !== undefined;
     if (isStored || /[$`]/.test(textAt(site.at))) return true;

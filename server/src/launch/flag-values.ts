@@ -18,7 +18,7 @@ export class FlagValues {
   private readonly byOption = new Map<string, FlagUse>();
   private readonly hasUnknownFlag: boolean;
   /** The index of the last flag that an expansion gives. */
-  private lastExpanded: number | undefined;
+  private lastExpanded: number | undefined = undefined;
 
   constructor(
     private readonly flags: FlagSet,

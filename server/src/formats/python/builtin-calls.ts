@@ -28,7 +28,9 @@ const longestArgument = 1000;
 export function builtinCalls(text: string, offset = 0): BuiltinCall[] {
   const calls: BuiltinCall[] = [];
   const open: (OpenCall | undefined)[] = [];
+  const last = text.lastIndexOf("attr");
   for (let end = 0; ; ) {
+    if (open.length === 0 && end > last) return calls;
     const tokens = open.length > 0 ? insideCalls : outsideCalls;
     tokens.lastIndex = end;
     const match = tokens.exec(text);
@@ -50,10 +52,14 @@ export function builtinCalls(text: string, offset = 0): BuiltinCall[] {
   }
 }
 
+function withoutComment(token: string): string {
+  return token[0] === "#" ? "" : token;
+}
+
 function closedAt(text: string, { builtin, start, stops }: OpenCall, end: number): BuiltinCall | undefined {
   const given = stops
     .map((stop, index) => text.slice(stop + 1, Math.min(stops[index + 1] ?? end - 1, stop + longestArgument)))
-    .map((argument) => argument.replace(strings, (token) => (token[0] === "#" ? "" : token)).trim())
+    .map((argument) => (argument.includes("#") ? argument.replace(strings, withoutComment) : argument).trim())
     .filter(Boolean);
   const [object, name = "", , excess] = given;
   const field = fieldOfLiteral(name);

@@ -19,7 +19,7 @@ export function copiedBy(source: FileSource): string[] {
     const needsValues = texts.some((text) => text.includes("$") && !/^\s*\w+ +--from=/.test(text));
     return buildStages(source, needsValues ? instructions.filter(({ keyword }) => keyword !== "RUN") : copying);
   });
-  return stages?.flatMap(({ copied }) => copied) ?? [];
+  return [...new Set(stages?.flatMap(({ copied }) => copied))];
 }
 
 /** Whether a path of `COPY` takes in a file, when the build starts in `context`. A `*` stays within one name. */

@@ -52,18 +52,20 @@ export function releaseOfProject(source: FileSource, workspace: Workspace): Rele
   let range = evidenceOf(rangesInstalledIn(source), shown);
   for (const folder of foldersAbove(source.file).filter((each) => isInside(each, workspace.root))) {
     const paths = candidatesIn(folder, workspace).filter((path) => path !== source.file);
+    if (paths.length === 0) continue;
     const named = (kind: RegExp): FileSource[] => read(paths.filter((path) => kind.test(posix.basename(path))));
+    const dockerfiles = named(dockerfile);
     const asked = (files: readonly FileSource[]): ReleaseEvidence | undefined =>
       evidenceOf(
         files.flatMap((file) => dependencies.of(file)),
         shown,
       );
     const built = (isWanted: (path: string) => boolean): ReleaseEvidence[] =>
-      named(dockerfile).flatMap((file) => releasesCopying(source.file, file, folder, isWanted, shown));
+      dockerfiles.flatMap((file) => releasesCopying(source.file, file, folder, isWanted, shown));
     const isWhole = (path: string): boolean => /^[./*]*$/.test(path);
     // The images beside one that copies everything may clone or mount the project.
     const withSiblings = (own: readonly ReleaseEvidence[]): readonly ReleaseEvidence[] =>
-      own.length > 0 ? [...own, ...named(dockerfile).flatMap((file) => numberedRelease(file, shown))] : own;
+      own.length > 0 ? [...own, ...dockerfiles.flatMap((file) => numberedRelease(file, shown))] : own;
     const found =
       agreed(built((path) => !isWhole(path))) ??
       asked(named(lockFile)) ??

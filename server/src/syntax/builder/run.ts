@@ -117,7 +117,7 @@ export class Run {
   readonly members = new Map<string, Value>();
   /** The functions that are being followed, the outermost first. */
   readonly stack: Routine[] = [];
-  private slice: ReadonlySet<Statement> | undefined;
+  private slice: ReadonlySet<Statement> | undefined = undefined;
   private readonly counts = new Map<number, number>();
   private readonly lastStep: number;
 

@@ -28,7 +28,7 @@ interface Capture {
 
 /** Follows the commands inside `$(…)`, and keeps what they print for the expansion to read. */
 export class Captures {
-  private current: Capture | undefined;
+  private current: Capture | undefined = undefined;
   private count = 0;
 
   constructor(

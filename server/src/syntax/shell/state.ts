@@ -96,12 +96,13 @@ export class State {
   readonly choices: Choice[] = [];
   readonly sourced: { readonly from: Origin; readonly file: string }[] = [];
 
+  // Each field is set from the start, so that all states have one shape.
   file: string | undefined;
-  statement: Origin | undefined;
+  statement: Origin | undefined = undefined;
   /** The test whose true branch directly holds the statement. */
-  test: Origin | undefined;
+  test: Origin | undefined = undefined;
   guard: Predicate = always;
-  exits: Exit | undefined;
+  exits: Exit | undefined = undefined;
   jumps: Jump[] = [];
   /** The calls in progress, innermost first, each with the times at which it declared its locals. */
   frames: readonly { readonly name: string; readonly locals: Map<string, number> }[] = [];
@@ -117,8 +118,8 @@ export class State {
   /** Where `set -u` is on, and the variables that `unset` has named. */
   exitsOnUnset: Predicate = never;
   readonly unsetNames = new Set<string>();
-  unfollowed: Unfollowed | undefined;
-  moves: Move | undefined;
+  unfollowed: Unfollowed | undefined = undefined;
+  moves: Move | undefined = undefined;
   /** The variables that convert or refuse what is assigned to them, each with the time of its declaration. */
   attributed: ReadonlyMap<string, number> = new Map();
   /** The variables whose text may be an expression that assigns. */
@@ -133,7 +134,7 @@ export class State {
   /** The same for the output of a `$(…)`, by its text. */
   readonly markedOutputs = new Set<string>();
   references: ReadonlyMap<string, string> = new Map();
-  private guardedPath: { readonly guard: Predicate; readonly path: BranchPath } | undefined;
+  private guardedPath: { readonly guard: Predicate; readonly path: BranchPath } | undefined = undefined;
 
   constructor(
     public script: Script,
