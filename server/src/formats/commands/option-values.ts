@@ -26,6 +26,8 @@ export function optionAt(words: readonly Word[], index: number): OptionValue | u
 /** An option with or without a value. */
 export interface GivenOption extends Omit<OptionValue, "value"> {
   readonly value?: Word;
+  /** The word before the value, for an option that takes two. */
+  readonly key?: Word;
 }
 
 /** The options in the word at an index, as getopt reads them: `-itu0` is `-i`, `-t` and `-u 0`. */
@@ -84,6 +86,11 @@ export function variableIn(word: Word, whole: readonly Word[] = [word]): Variabl
   const length = /^[A-Za-z_]\w*(?==)/.exec(word.text)?.[0].length;
   if (!length) return undefined;
   return { name: partOfWord(word, 0, length), value: partOfWord(word, length + 1), assignment: originOfWords(whole) };
+}
+
+/** A variable whose name and value are words of their own. */
+export function variableOfPair(name: Word, value: Word, whole: readonly Word[]): Variable | undefined {
+  return /^[A-Za-z_]\w*$/.test(name.text) ? { name, value, assignment: originOfWords(whole) } : undefined;
 }
 
 function originOfWords(words: readonly Word[]): Origin | undefined {

@@ -1,5 +1,5 @@
 import { type LaunchContext, within } from "../../launch/launch";
-import type { Word } from "../../launch/word";
+import { type Word, wordOf } from "../../launch/word";
 import { isUnknown, originOf, type Source } from "../../text/source";
 import { containerCommand } from "./docker-run";
 import { afterPythonOptions, type EntryPoint, entryPointAt, isPython, programName } from "./entry-points";
@@ -60,9 +60,10 @@ export function unwrap(command: readonly Word[]): Unwrapped {
     const target = targetAt(words, at);
     const wrapper = target?.kind === "launch" ? undefined : wrapperNamed(name);
     if (wrapper) {
-      const { effect, options, end } = readWrapper(wrapper, words, at, startsCommand);
+      const { effect, options, end, isModule } = readWrapper(wrapper, words, at, startsCommand);
       enter(effect);
       if (wrapper.slots) words = [...words.slice(0, end), ...withSlots(words.slice(end), wrapper.slots(options))];
+      if (isModule) words = [...words.slice(0, end), ...asModuleRun(words.slice(end))];
       if (!target) at = end - 1;
     }
     if (target) {
@@ -92,6 +93,13 @@ export function unwrap(command: readonly Word[]): Unwrapped {
     }
   }
   return { target: { kind: "other", words }, launchContext, inherits };
+}
+
+/** `uv run -m MODULE` stands for `python -m MODULE`. The words that are not written take the module's place. */
+function asModuleRun(words: readonly Word[]): Word[] {
+  const own = words.slice(words[0]?.text === "--" ? 1 : 0);
+  const origin = own[0] && originOf(own[0]);
+  return [...["python", "-m"].map((text) => wordOf([{ text, origin }])), ...own];
 }
 
 function targetAt(words: readonly Word[], at: number): Target | undefined {
