@@ -50,7 +50,19 @@ export function wordOf(fragments: readonly Fragment[], site?: Site, addedBy?: Wo
     text += fragment.text;
     if (fragment.doubt && doubtOrder.indexOf(fragment.doubt) > doubtOrder.indexOf(doubt)) doubt = fragment.doubt;
   }
+  if (!doubt && startsWithSlot(text)) {
+    return { text, fragments: fragments.map((each) => ({ ...each, doubt: "word" })), doubt: "word", site, addedBy };
+  }
   return { text, fragments, doubt, site, addedBy };
+}
+
+const slot = /^(?:__[A-Z][A-Z\d_]{0,60}__(?!=)|@@?[A-Z]\w{0,60}@|%%?[A-Z]\w{1,60}%|(?:[A-Z\d_]{1,60}_)?PLACEHOLDER)/;
+
+/** `__PORT__`, `@PORT@`: what `sed` or an installer fills in. It is plain text to every syntax, so it is told by the word. */
+function startsWithSlot(text: string): boolean {
+  const first = text.charCodeAt(0);
+  // `%`, or `@` to `_`: most words are spared the pattern.
+  return (first === 37 || (first >= 64 && first <= 95)) && slot.test(text);
 }
 
 /** A word that a launcher makes up. `origin` is the text that it is derived from, if any. */
