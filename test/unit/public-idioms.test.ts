@@ -187,3 +187,34 @@ test.each([
   const text = `{"runs": [{"command": "${serve} --cuda-graph-max-bs 8", ${figure}}]}\n`;
   expect(open(text, { file: "runs.json", release }).launches).toHaveLength(launches);
 });
+
+describe("slots that an installer fills in", () => {
+  test.each(["__PORT__", "@PORT@", "@@PORT@@", "%PORT%", "PORT_PLACEHOLDER"])("%s is an unknown word", (slot) => {
+    expect(problems(`${serve} --port ${slot} --tp=${slot} --trust-remote-code ${slot}\n`)).toEqual([]);
+    const list = JSON.stringify([...serve.split(" "), "--port", slot]);
+    expect(problems(`subprocess.run(${list})\n`, py)).toEqual([]);
+  });
+
+  test("the rest of a unit's template is checked and fixed", () => {
+    const unit = (flag) => `[Service]\nExecStart=/usr/bin/${serve} --port __PORT__ ${flag} __SHARE__\n`;
+    check(unit("«--mem-fraction-statik»"), {
+      file: "llm.service.in",
+      release,
+      findings: ["unknown-flag:error"],
+      fixed: unit("--mem-fraction-static"),
+    });
+  });
+
+  test.each(["__PORT", "@8000", "PORT"])("%s is no slot", (value) => {
+    expect(problems(`${serve} --port ${value}\n`)).toEqual(["invalid-value:error"]);
+  });
+});
+
+test("a project that has sglang_ fields which no trainer registers is told nothing of their defaults", () => {
+  const share = 'share = getattr(args, "sglang_mem_fraction_static", 0.7)\n';
+  const told = (code) => open(code, py).findings[0].message;
+  const own = `${share}nodes = getattr(args, "sglang_nnodes", 1)\n`;
+  expect(told(share)).toContain("defaults to None");
+  expect(told(own)).toContain("If the field is always there");
+  expect(fixesOf(own, "defensive-getattr", py)).toEqual({});
+});

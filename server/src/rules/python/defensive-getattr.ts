@@ -2,6 +2,7 @@ import type { Fix, Intent } from "../../fixes/intent";
 import { chooseRelease } from "../../launch/choose-release";
 import { releaseDirectiveAt } from "../../launch/directive";
 import type { FieldLookup } from "../../launch/python-observations";
+import { unregisteredFlags } from "../../launch/trainer";
 import { quoted } from "../../text/prose";
 import { editDistance, nearest } from "../../text/similar";
 import type { Origin } from "../../text/source";
@@ -19,10 +20,13 @@ export const defensiveGetattr: Rule = {
     good: "revision = server_args.revision\n",
   },
   checkFile(context) {
-    for (const lookup of context.observed("field-lookup")) {
+    const lookups = context.observed("field-lookup");
+    const hasOwnFields = lookups.some(isNoTrainers);
+    for (const lookup of lookups) {
       if (isMethod(lookup)) continue;
       if (lookup.owner || context.options.getattrObjects === "all") {
-        context.report({ place: lookup.place, ...judge(lookup, context) });
+        const judged = hasOwnFields && lookup.owner === "trainer" ? { ...lookup, owner: undefined } : lookup;
+        context.report({ place: lookup.place, ...judge(judged, context) });
       } else if (lookup.inOwnPackage) {
         const message = `${subjects[lookup.form]} hides a rename of ${quoted(lookup.field)}, and SGLang's maintainers ban it on every object. Test with isinstance, or always set the field.`;
         context.report({ place: lookup.place, severity: "info", message });
@@ -34,6 +38,11 @@ export const defensiveGetattr: Rule = {
 /** A test for something that the same statement calls. */
 function isMethod({ reads }: FieldLookup): boolean {
   return reads.some(({ source, end }) => source.text[end] === "(");
+}
+
+/** A setting that trainers do not register. The project then declares its `sglang_` fields itself, with its own defaults. */
+function isNoTrainers({ owner, field }: FieldLookup): boolean {
+  return owner === "trainer" && field.replace(/^sglang_/, "--").replaceAll("_", "-") in unregisteredFlags;
 }
 
 const subjects: Readonly<Record<FieldLookup["form"], string>> = {
