@@ -25,3 +25,24 @@ test.each([
 ])("%s with %j gets none", (file, text) => {
   check(text, { file, findings: [], only: ["unread-launch"] });
 });
+
+test.each([
+  [
+    'TABLE = {"«--context-length»": "8192", "--max-prefill-tokens": "4096", "--mem-fraction-static": "0.8"}  # sglang\n',
+  ],
+  [
+    'class Run(Base):\n    «sglang_enable_dp_attention» = True\n    sglang_context_length = 8192\n    sglang_speculative_algorithm = "EAGLE"\n',
+  ],
+  ['deploy(env={"«SM_SGLANG_TP_SIZE»": "4"})\n'],
+])("settings that other code turns into flags get the notice: %j", (marked) => {
+  check(marked, { file: "job.py", findings: ["unread-launch:info"] });
+});
+
+test.each([
+  "args.sglang_context_length = 1\nargs.sglang_max_total_tokens = 2\nargs.sglang_enable_dp_attention = True\n",
+  "make(sglang_context_length=a, sglang_max_total_tokens=b, sglang_enable_dp_attention=c)\n",
+  'sglang = has_flag("--context-length") or has_flag("--max-total-tokens") or argv.index("--dist-init-addr")\n',
+  'size = os.environ.get("SM_SGLANG_TP_SIZE")\n',
+])("code that only handles such settings gets none: %j", (text) => {
+  check(text, { file: "job.py", findings: [], only: ["unread-launch"] });
+});

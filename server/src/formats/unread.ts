@@ -6,14 +6,21 @@ import { launchMarks } from "./nested";
 
 const start =
   /(?<=-m["',\s]{1,40})(?:sglang(?:_router)?\.launch_(?:server|router)|dynamo\.sglang)\b(?!\.)|(?<![\w-])sglang["',\s]{1,40}serve\b/g;
-const ownFlag =
-  /--(?<![\w-]--)(?:mem-fraction-static|chunked-prefill-size|max-running-requests|max-total-tokens|enable-dp-attention|disable-radix-cache|schedule-conservativeness|disaggregation-transfer-backend|cuda-graph-max-bs|speculative-eagle-topk|dist-init-addr|moe-a2a-backend)(?![\w-])/g;
+const ownNames =
+  "mem-fraction-static|chunked-prefill-size|max-(?:running-requests|total-tokens|prefill-tokens)|context-length|" +
+  "enable-dp-attention|disable-radix-cache|schedule-conservativeness|disaggregation-transfer-backend|cuda-graph-max-bs|" +
+  "speculative-(?:algorithm|num-steps|eagle-topk)|dist-init-addr|moe-a2a-backend";
+const ownFlag = new RegExp(`--(?<![\\w-]--)(?:${ownNames})(?![\\w-])`, "g");
+/** A trainer's flag as an attribute or a keyword, which a team's launcher turns back into one. */
+const ownField = new RegExp(`sglang_(?<![\\w.]sglang_)(?:${ownNames.replaceAll("-", "_")})(?= ?= ?[\\d"'TF])`, "g");
+/** SageMaker's image of SGLang makes a flag of each such variable. */
+const flagVariable = /SM_SGLANG_\w+(?=["']?\]? ?[:=])/g;
 const fewestFlags = 3;
 const mostCandidates = 200;
 
 /** What comes before, on its line, text that is shown, searched for or declared rather than run. */
 const mention =
-  /(?:^|\s)(?:#|\/\/|\/?\*|<!--|[-+]{3} )|`[^`]*$|\b(?:echo|print\w*|log\w*|warn\w*|info|error|raise|throw|assert\w*|expect|p?grep|pkill|kill\w*|ps|sed|usage|help|example|description|message|title|note|add_argument|add_option)\b/i;
+  /(?:^|\s)(?:#|\/\/|\/?\*|<!--|[-+]{3} )|`[^`]*$|\b(?:has|includes|index)\w*\(["']$|\b(?:echo|print\w*|log\w*|warn\w*|info|error|raise|throw|assert\w*|expect|p?grep|pkill|kill\w*|ps|sed|usage|help|example|description|message|title|note|add_argument|add_option)\b/i;
 
 /**
  * Where code that gave no launch plainly starts SGLang, or holds several flags that only SGLang has. It looks at the
@@ -32,7 +39,11 @@ export function unreadLaunchIn(source: Source, path: string): UnreadLaunch | und
   let code: string | undefined;
   const inCode = (pattern: RegExp): RegExpExecArray[] => {
     const found: RegExpExecArray[] = [];
-    for (const match of text.matchAll(pattern)) if (found.push(match) >= mostCandidates) break;
+    // `matchAll` would copy the pattern for each file.
+    pattern.lastIndex = 0;
+    for (let match = pattern.exec(text); match && found.length < mostCandidates; match = pattern.exec(text)) {
+      found.push(match);
+    }
     return found.filter(({ index }) => {
       code ??= withoutProse(hasOnlyReturns ? text.replaceAll("\r", "\n") : text);
       const before = code.slice(Math.max(lineStart(code, index), index - 300), index);
@@ -52,9 +63,14 @@ export function unreadLaunchIn(source: Source, path: string): UnreadLaunch | und
     return /^[^\r\n]*(?:[\r\n]+[^\r\n]*)?--(?!help|version)[a-z]/.test(rest) && !namesDiffusion(rest, path);
   };
   const starts = launchMarks.test(text) ? inCode(start) : [];
-  const flags = starts.length > 0 || namesDiffusion("", path) ? [] : inCode(ownFlag);
+  const firstOfSeveral = (pattern: RegExp): RegExpExecArray | undefined => {
+    const names = inCode(pattern);
+    return new Set(names.map(([name]) => name)).size >= fewestFlags ? names[0] : undefined;
+  };
   const found =
-    starts.find(isCommand) ?? (new Set(flags.map(([flag]) => flag)).size >= fewestFlags ? flags[0] : undefined);
+    starts.length > 0 || namesDiffusion("", path)
+      ? starts.find(isCommand)
+      : (firstOfSeveral(ownFlag) ?? firstOfSeveral(ownField) ?? inCode(flagVariable)[0]);
   return (
     found && { kind: "unread-launch", at: originOf(source, found.index, found.index + found[0].length), hasOnlyReturns }
   );
