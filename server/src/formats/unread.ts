@@ -29,9 +29,7 @@ const mention =
 export function unreadLaunchIn(source: Source, path: string): UnreadLaunch | undefined {
   const { text } = source;
   const hasOnlyReturns = !text.includes("\n") && text.includes("\r");
-  // A command needs a flag too.
   if (
-    !text.includes("--") ||
     !/sglang/i.test(text) ||
     /change(?:log|s)|release[-_]?notes|(?:^|[/_.-])(?:logs?|tests?|spec|results?)[/_.]/i.test(path)
   )
@@ -62,7 +60,8 @@ export function unreadLaunchIn(source: Source, path: string): UnreadLaunch | und
     if (/--model-type[\s="',]+(?!llm|auto)\w/.test(rest)) return false;
     return /^[^\r\n]*(?:[\r\n]+[^\r\n]*)?--(?!help|version)[a-z]/.test(rest) && !namesDiffusion(rest, path);
   };
-  const starts = launchMarks.test(text) ? inCode(start) : [];
+  const hasFlags = text.includes("--");
+  const starts = hasFlags && launchMarks.test(text) ? inCode(start) : [];
   const firstOfSeveral = (pattern: RegExp): RegExpExecArray | undefined => {
     const names = inCode(pattern);
     return new Set(names.map(([name]) => name)).size >= fewestFlags ? names[0] : undefined;
@@ -70,7 +69,7 @@ export function unreadLaunchIn(source: Source, path: string): UnreadLaunch | und
   const found =
     starts.length > 0 || namesDiffusion("", path)
       ? starts.find(isCommand)
-      : (firstOfSeveral(ownFlag) ?? firstOfSeveral(ownField) ?? inCode(flagVariable)[0]);
+      : ((hasFlags ? firstOfSeveral(ownFlag) : undefined) ?? firstOfSeveral(ownField) ?? inCode(flagVariable)[0]);
   return (
     found && { kind: "unread-launch", at: originOf(source, found.index, found.index + found[0].length), hasOnlyReturns }
   );
