@@ -217,4 +217,17 @@ test("a project that has sglang_ fields which no trainer registers is told nothi
   expect(told(share)).toContain("defaults to None");
   expect(told(own)).toContain("If the field is always there");
   expect(fixesOf(own, "defensive-getattr", py)).toEqual({});
+  expect(told(`${share}groups = getattr(args, "sglang_config", None)\n`)).toContain("defaults to None");
+});
+
+test("a version shim stays info in such a project", () => {
+  const code = 'a = getattr(args, "sglang_moe_dp_size", 1)\nb = getattr(args, "sglang_nnodes", 1)\n';
+  expect(open(code, { file: "run.py" }).findings.map(({ severity }) => severity)).toEqual(["info", "warning"]);
+});
+
+test("flags in a message of several lines are no unread launch", () => {
+  const lines = '    "--context-length and "\n    f"--max-running-requests {n} "\n    "--disable-radix-cache"\n)\n';
+  const rulesOf = (head) => open(`import sglang\n${head}(\n${lines}`, py).findings.map(({ rule }) => rule);
+  expect(rulesOf("raise ValueError")).toEqual([]);
+  expect(rulesOf("flags = ")).toEqual(["unread-launch"]);
 });

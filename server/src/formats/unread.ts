@@ -22,6 +22,10 @@ const mostCandidates = 200;
 const mention =
   /(?:^|\s)(?:#|\/\/|\/?\*|<!--|[-+]{3} )|`[^`]*$|\b(?:has|includes|index)\w*\(["']$|\b(?:echo|print\w*|log\w*|warn\w*|info|error|raise|throw|assert\w*|expect|p?grep|pkill|kill\w*|ps|sed|usage|help|example|description|message|title|note|add_argument|add_option)\b/i;
 
+/** The same for a message whose strings go over several lines. */
+const longMessage =
+  /\b(?:raise|throw|assert|print|log\w*|warn\w*)\b[^\n]*\(\r?\n(?:[ \t]*f?["'`][^\n]*\n)*[ \t]*f?["'`][^\n]*$/;
+
 /**
  * Where code that gave no launch plainly starts SGLang, or holds several flags that only SGLang has. It looks at the
  * text alone, so it errs towards silence.
@@ -49,6 +53,7 @@ export function unreadLaunchIn(source: Source, path: string): UnreadLaunch | und
       return (
         code[index] !== " " &&
         !mention.test(before) &&
+        !longMessage.test(code.slice(Math.max(index - 600, 0), index)) &&
         !/(?:[A-Za-z]+[,:]? ){4}(?:\S*python[\d.]* -m )?\S*$/.test(before)
       );
     });

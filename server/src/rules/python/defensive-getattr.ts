@@ -1,3 +1,4 @@
+import { shipped } from "../../catalog/catalog";
 import type { Fix, Intent } from "../../fixes/intent";
 import { chooseRelease } from "../../launch/choose-release";
 import { releaseDirectiveAt } from "../../launch/directive";
@@ -25,8 +26,7 @@ export const defensiveGetattr: Rule = {
     for (const lookup of lookups) {
       if (isMethod(lookup)) continue;
       if (lookup.owner || context.options.getattrObjects === "all") {
-        const judged = hasOwnFields && lookup.owner === "trainer" ? { ...lookup, owner: undefined } : lookup;
-        context.report({ place: lookup.place, ...judge(judged, context) });
+        context.report({ place: lookup.place, ...judge(lookup, context, hasOwnFields) });
       } else if (lookup.inOwnPackage) {
         const message = `${subjects[lookup.form]} hides a rename of ${quoted(lookup.field)}, and SGLang's maintainers ban it on every object. Test with isinstance, or always set the field.`;
         context.report({ place: lookup.place, severity: "info", message });
@@ -42,7 +42,9 @@ function isMethod({ reads }: FieldLookup): boolean {
 
 /** A setting that trainers do not register. The project then declares its `sglang_` fields itself, with its own defaults. */
 function isNoTrainers({ owner, field }: FieldLookup): boolean {
-  return owner === "trainer" && field.replace(/^sglang_/, "--").replaceAll("_", "-") in unregisteredFlags;
+  if (owner !== "trainer" || !(field.replace(/^sglang_/, "--").replaceAll("_", "-") in unregisteredFlags)) return false;
+  // `--sglang-config` is a trainer's own.
+  return !fieldsOf(owner, shipped, shipped.server.newest).has(field);
 }
 
 const subjects: Readonly<Record<FieldLookup["form"], string>> = {
@@ -53,7 +55,11 @@ const subjects: Readonly<Record<FieldLookup["form"], string>> = {
   except: "Catching AttributeError",
 };
 
-function judge(lookup: FieldLookup, { reading, options }: RuleContext): Pick<Report, "message" | "fixes" | "severity"> {
+function judge(
+  lookup: FieldLookup,
+  { reading, options }: RuleContext,
+  hasOwnFields: boolean,
+): Pick<Report, "message" | "fixes" | "severity"> {
   const { builtin, owner, field: name, fallback, place } = lookup;
   const subject = subjects[lookup.form];
   const general = `${subject} hides a rename of ${quoted(name)}, or a typo in it. If the field is always there, read it directly.`;
@@ -67,6 +73,7 @@ function judge(lookup: FieldLookup, { reading, options }: RuleContext): Pick<Rep
     const message = `Only SGLang ${having} has ${name}, so this may be how several releases are supported. If you need just one, pin it and read the field directly.`;
     return { message, severity: "info" };
   }
+  if (hasOwnFields && owner === "trainer") return { message: general };
   const found = fields.get(name);
   const known = found && lookup.isNamespace ? fields.get(found.dest) : found;
   const isPlausible = lookup.assigned || isFieldOfSomeRelease(owner, name, catalogs);
