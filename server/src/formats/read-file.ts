@@ -5,7 +5,7 @@ import { emptyReading, type Reading } from "../launch/reading";
 import { isBareImage, type ReleaseEvidence } from "../launch/release";
 import { isLatencyAlone, namesThroughput } from "../launch/scenario";
 import { checkNesting } from "../text/limits";
-import { foldersAbove } from "../text/paths";
+import { foldersAbove, isInside, pathBelow } from "../text/paths";
 import type { FileSource, Source } from "../text/source";
 import type { ReadContext, Workspace } from "./context";
 import { formats, type Language } from "./index";
@@ -44,7 +44,8 @@ export function readFile(
     },
   };
   // The file's own name tells more than its folders, and nothing above the workspace counts.
-  const path = posix.relative(workspace.root, source.file);
+  const { root } = workspace;
+  const path = isInside(source.file, root) ? pathBelow(root, source.file) : posix.relative(root, source.file);
   const titles = path.split("/").reverse();
   const folders = foldersAbove(source.file);
   const names = titles.map((text, index): ScenarioName => {

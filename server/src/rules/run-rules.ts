@@ -32,6 +32,9 @@ export function runRules(
   rules: readonly Rule[] = allRules,
 ): { launches: BoundLaunch[]; findings: Finding[] } {
   const { reading, options } = subject;
+  // As in most files that name SGLang.
+  if (subject.launches.length + reading.observations.length + reading.directives.length === 0)
+    return { launches: [], findings: [] };
   const causes = new Causes();
   // The syntax rules come first, since they judge the words that the parser really gets.
   const ofSyntax = findingsOf(stagesOf(rules, true), subject, causes);

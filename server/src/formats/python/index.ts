@@ -20,12 +20,10 @@ const kinds = [
   "AssignStatement",
   "CallExpression",
   "Comment",
-  "FormatString",
   "ImportStatement",
   "String",
   "TryStatement",
   "TypeDef",
-  "UpdateStatement",
   "WithStatement",
 ];
 

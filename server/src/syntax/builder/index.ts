@@ -8,6 +8,7 @@ import { deadEnd, type Question } from "./questions";
 import { type Audit, Run, Runner } from "./run";
 import { Covering, Distinct, scenarioName, scenariosOf } from "./selection";
 import { defines } from "./slice";
+import { type Ending, Trodden } from "./trodden";
 import { type Piece, piecesIn } from "./values";
 
 export interface Builds {
@@ -113,8 +114,12 @@ function commandsOf(runner: Runner, routine: Routine): Builds {
   const mostRuns = scenarioName.test(runner.outline.code.source.text) ? 2 * limits.paths : 2 * mostKeptWhole;
   let runs = 0;
   let isWhole = true;
+  let { steps } = runner;
+  const trodden = new Trodden();
   for (const { path, result } of eachPath(new Budget(), once, {})) {
     for (const command of result) found.add(command);
+    if (result.length === 0) trodden.add(path.decided.decisions, runner.steps - steps, false);
+    steps = runner.steps;
     // The choices that one path has passed tell how many paths there are.
     const size = path.decided.decisions.reduce(
       (product, { test, holds }) => product * (holds ? ((test as Question).among ?? 2) : 1),
@@ -128,29 +133,43 @@ function commandsOf(runner: Runner, routine: Routine): Builds {
   if (isWhole && (all.length <= mostKeptWhole || all.some((command) => scenariosOf(command).length > 0)))
     return { commands: all, isSampled: false };
   const covering = new Covering();
-  if (!isWhole) sample(runner, once, covering);
+  if (!isWhole) sample(runner, once, covering, trodden);
   for (const command of all) covering.add(command);
   return { commands: covering.kept, isSampled: true };
 }
 
 /** Takes paths as by a coin, the same ones each time, until they bring nothing new. */
-function sample(runner: Runner, once: (path: BranchPath) => readonly Built[], covering: Covering): void {
+function sample(
+  runner: Runner,
+  once: (path: BranchPath) => readonly Built[],
+  covering: Covering,
+  trodden: Trodden,
+): void {
   const deadline = Math.min(runner.steps + mostStepsToExplore / 2, mostSteps);
   // The answers that have ended a path early, or else few would get past a row of checks.
   const fatal = new Map<string, boolean>();
-  let idle = 0;
-  for (let round = 1; round <= limits.paths && idle < mostIdleRounds && runner.steps < deadline; round++) {
+  const coinOf = (round: number): ((question: Question) => boolean) => {
     let seed = (round * 2_654_435_761) % 2_147_483_647;
-    const path = new BranchPath(new Budget(), ({ id, among }: Question): boolean => {
+    return ({ id, among }) => {
       seed = (seed * 48_271) % 2_147_483_647;
       const isAvoided = among === undefined && fatal.has(id) && (seed >> 4) % 16 > 0;
       return isAvoided ? !fatal.get(id) : (seed >> 8) % (among ?? 2) === 0;
-    });
-    const before = covering.kept.length;
+    };
+  };
+  const follow = (round: number): Ending => {
+    const { steps } = runner;
+    const path = new BranchPath(new Budget(), coinOf(round));
     const commands = once(path);
     for (const command of commands) covering.add(command);
-    const last = path.decided.decisions.at(-1);
-    if (commands.length > 0) idle = covering.kept.length > before ? 0 : idle + 1;
+    return trodden.add(path.decided.decisions, runner.steps - steps, commands.length > 0);
+  };
+  let idle = 0;
+  for (let round = 1; round <= limits.paths && idle < mostIdleRounds && runner.steps < deadline; round++) {
+    const before = covering.kept.length;
+    const known = trodden.endingOf(coinOf(round));
+    runner.steps += known?.steps ?? 0;
+    const { hasCommands, last } = known ?? follow(round);
+    if (hasCommands) idle = covering.kept.length > before ? 0 : idle + 1;
     else if (last) fatal.set(last.test.id, last.holds);
   }
 }

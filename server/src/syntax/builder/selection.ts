@@ -15,13 +15,14 @@ export function scenariosOf({ decisions, setting }: Built): string[] {
   ];
 }
 
-/** Its text, piece by piece, each with the place where it is written. */
-function partsOf({ value, env, launcher }: Built): string[] {
+/** Its text, piece by piece, each with the place where it is written. With `wanted`, only the pieces that match. */
+function partsOf({ value, env, launcher }: Built, wanted?: RegExp): string[] {
   const pieces: Piece[] = [];
   for (const each of [value, env, launcher?.model, launcher?.positional]) if (each) piecesIn(each, pieces);
   const items = value.kind === "list" ? value.items : [];
   const unknown = items.flatMap((item) => (item.kind === "unknown" ? [`${item.at.start} unknown`] : []));
-  return [...pieces.map(({ origin, text }) => `${origin?.start} ${text}`), ...unknown];
+  const kept = wanted ? pieces.filter(({ text }) => wanted.test(text)) : pieces;
+  return [...kept.map(({ origin, text }) => `${origin?.start} ${text}`), ...unknown];
 }
 
 /** Commands that differ in their text, in where it is written, or in the scenario that they are for. */
@@ -48,7 +49,7 @@ export class Covering {
   add(command: Built): void {
     const { shownBy, kept } = this;
     if (kept.length >= limits.paths) return;
-    const parts = [...new Set([...partsOf(command).filter((part) => / .*\w/s.test(part)), ...scenariosOf(command)])];
+    const parts = [...new Set([...partsOf(command, /\w/), ...scenariosOf(command)])];
     // Most pieces always come together, and so count as one.
     const showings = [...new Set(parts.map((part) => shownBy.get(part) ?? 0n))];
     const isNew =
