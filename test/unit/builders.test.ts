@@ -17,6 +17,13 @@ const problems = (code, given) =>
     .map(({ rule, severity }) => `${rule}:${severity}`);
 
 describe("Python", () => {
+  test("a long file gives its launch, and none for a message", () => {
+    const padding = "def other():\n  return 1\n".repeat(400);
+    const inFunction = (line) => `${padding}def f():\n  tp = "eight"\n  ${line}\n`;
+    expect(problems(inFunction(`os.system("${serve} --tp " + tp)`), py)).toEqual(["invalid-value:error"]);
+    expect(open(inFunction(`print("${serve} --tp " + tp)`), py).findings).toEqual([]);
+  });
+
   test("a command behind more branches than can be gone through is still checked", () => {
     const branches = Array.from({ length: 70 }, (_, n) => `  if a.x${n}:\n    host += "${n}"\n`).join("");
     const code = `def f(a):\n  host = "h"\n${branches}  if not a.z:\n    os.system("${serve} --tp eight --host " + host)\n`;

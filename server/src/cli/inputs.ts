@@ -201,8 +201,9 @@ export class Inputs {
       if (name === "") throw new UsageError("A path is empty.");
       const path = toCorePath(name);
       if (isAbsolute(name)) this.absoluteArguments.add(path);
-      for (const input of this.at(path)) {
-        const key = names.length > 1 ? (realPathOf(input.path) ?? input.path) : input.path;
+      const reals = new Map<string, string>();
+      for (const input of this.at(path, reals)) {
+        const key = names.length > 1 ? (reals.get(input.path) ?? realPathOf(input.path) ?? input.path) : input.path;
         const earlier = found.get(key);
         found.set(key, earlier ? { ...earlier, named: earlier.named || input.named } : input);
       }
@@ -210,7 +211,7 @@ export class Inputs {
     return [...found.values()];
   }
 
-  private at(path: string): Input[] {
+  private at(path: string, reals = new Map<string, string>()): Input[] {
     try {
       if (!statSync(toSystemPath(path)).isDirectory()) return [{ path, named: true }];
     } catch (error) {
@@ -222,6 +223,7 @@ export class Inputs {
     const files = walk(path, {
       root: this.host.rootOf(anyFile),
       isIgnored: (each) => this.configurations.isIgnored(each),
+      onFound: (each, real) => reals.set(each, real),
       onUnreadable: (folder, reason) => this.remark(this.unreadable(folder, reason)),
     });
     return Array.from(files, (each) => ({ path: each, named: false }));

@@ -10,6 +10,8 @@ export interface WalkOptions {
   readonly root: string;
   /** Files and folders that configuration leaves out. */
   readonly isIgnored?: (path: string) => boolean;
+  /** Hears where each file that is no link really lies. */
+  readonly onFound?: (path: string, real: string) => void;
   readonly onUnreadable?: (folder: string, reason: string) => void;
 }
 
@@ -31,7 +33,9 @@ export function* walk(start: string, options: WalkOptions): Generator<string> {
   const realRoot = realPathOf(options.root) ?? options.root;
   const seen = new Set<string>();
   for (const path of filesIn(start, inheritedIgnores(start), options, links)) {
-    seen.add(childOf(realStart, pathBelow(start, path)));
+    const real = childOf(realStart, pathBelow(start, path));
+    seen.add(real);
+    options.onFound?.(path, real);
     if (hasKnownFormat(path)) yield path;
   }
   for (const link of links) {

@@ -46,6 +46,16 @@ const seeds: Seeds = {
     text.includes("sglang") && (launchMarks.test(text) || (/(?:^|\/)sglang$/.test(text) && program.test(written))),
 };
 
+/** The offsets at which a text may start a command. */
+export function builderMarksIn(text: string): number[] {
+  return Array.from(text.matchAll(new RegExp(builderMarks, "g")), ({ index }) => index);
+}
+
+/** False for code that names entry points only in messages, comments and the like. */
+export function startsCommand(code: Code): boolean {
+  return new Outline(code, seeds).factsOf(code.top).whole.hasSeed;
+}
+
 /** Reads the commands that Python or JavaScript puts together. */
 export function readBuilders(lower: () => Code, outer: LaunchContext, context: ReadContext): void {
   const { reading } = context;

@@ -13,7 +13,7 @@ const homes: ReadonlyMap<string, readonly Constructor[]> = new Map([
 ]);
 
 const call =
-  /\b(?:Engine|Runtime|ServerArgs)\(\s*(?:#.*\s*)*(?:\w+\s*=|\*\*|["']|\w+\s*,)|\b(?:Engine|Runtime|ServerArgs) as \w/;
+  /\b(?:Engine|Runtime|ServerArgs)\((?<!\bclass \w+\()\s*(?:#.*\s*)*(?:\w+\s*=|\*\*|["']|\w+\s*,)|\b(?:Engine|Runtime|ServerArgs) as \w/;
 
 export function mayConstruct(text: string, prelude = ""): boolean {
   const isNamed = ["Engine", "Runtime", "ServerArgs"].some((name) => text.includes(name));

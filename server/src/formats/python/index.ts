@@ -2,11 +2,11 @@ import { directiveMarker, directivesIn } from "../../launch/directive";
 import { spanOf } from "../../syntax/builder/code";
 import { lowerPython } from "../../syntax/python/lower";
 import { enclosing, isStatement, PythonTree } from "../../syntax/python/tree";
-import { unlessPastLimit } from "../../text/limits";
+import { unlessPastLimit, withinNesting } from "../../text/limits";
 import type { Span } from "../../text/place";
-import { originOf } from "../../text/source";
+import { originOf, type Source } from "../../text/source";
 import { subjectOfComment } from "../builder/comments";
-import { mayBuild, readBuilders } from "../builder/index";
+import { builderMarksIn, mayBuild, readBuilders, startsCommand } from "../builder/index";
 import type { FormatReader } from "../context";
 import { type Format, hashComments } from "../format";
 import { mayConstruct } from "./constructors";
@@ -27,10 +27,12 @@ const kinds = [
   "WithStatement",
 ];
 
+const longText = 8000;
+
 const readPython: FormatReader = (source, outer, context) => {
   const constructs = mayConstruct(source.text, outer.prelude);
   const { text } = source;
-  const builds = mayBuild(text, context);
+  const builds = mayBuild(text, context) && (text.length < longText || hasEntryPoint(source));
   const plainLookups = plainLookupsIn(source, context);
   notePlainLookups(plainLookups ?? [], source, context);
   const hasOnlyLookups = !constructs && !builds && !text.includes(directiveMarker);
@@ -64,6 +66,12 @@ const readPython: FormatReader = (source, outer, context) => {
   notePlainLookups(plainLookupsAmong(tree.skipped, source, context), source, context);
   if (builds) readBuilders(() => lowerPython(tree), launchContext, context);
 };
+
+/** Told from the statements that name one, which in a long text are few. */
+function hasEntryPoint(source: Source): boolean {
+  const tree = new PythonTree(source, [], { offsets: builderMarksIn(source.text), whole: /(?!)/ });
+  return tree.skipped.length === 0 || withinNesting(() => startsCommand(lowerPython(tree)));
+}
 
 /** A module's docstring is not code. */
 function firstCode(tree: PythonTree): number {
