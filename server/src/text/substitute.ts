@@ -66,5 +66,6 @@ export function readOnly(origin: Origin): Origin {
 /** A value where it is referred to. Unlike `valueAt`, it keeps the references within the value. */
 export function nestedAt(value: MappedText, usedAt: Origin): Fragment[] {
   if (value.text === "") return [];
-  return fragmentsAt(originOf(value), verbatim).map((part) => ({ ...part, usedAt }));
+  const parts = fragmentsAt(originOf(value), verbatim);
+  return parts.map(({ text, origin, encode, doubt }) => ({ text, origin, encode, usedAt, doubt }));
 }
